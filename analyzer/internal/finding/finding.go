@@ -1,0 +1,70 @@
+// Package finding defines what tenantvet reports.
+package finding
+
+// Severity is the level of a finding.
+type Severity string
+
+// The levels: an error is a way across the boundary, and a warning is a missing defence.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Place is a position in a Go or SQL file.
+type Place struct {
+	// File is slash-separated, and relative to the project's root until a report rewrites it.
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column,omitempty"`
+	// Function is the enclosing declared function. In a SQL file it is the table, view, function
+	// or query concerned.
+	Function string `json:"function"`
+}
+
+// Step is one step on the way from an entry point to a statement.
+type Step struct {
+	Place
+	Note string `json:"note"`
+}
+
+// Finding is one fault.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	Place
+	// Entry names the route or tool of a path-level finding.
+	Entry string `json:"entry,omitempty"`
+	Table string `json:"table,omitempty"`
+	SQL   string `json:"sql,omitempty"`
+	// Advice says in one sentence how to mend the fault.
+	Advice string `json:"advice,omitempty"`
+	// CorrectedSQL is the statement with its missing predicate.
+	CorrectedSQL string `json:"corrected_sql,omitempty"`
+	// Query is where a generator's input holds the statement.
+	Query *Place `json:"query,omitempty"`
+	// Group is the guard directive that would clear this error along with others.
+	Group       string `json:"group,omitempty"`
+	Fingerprint string `json:"fingerprint"`
+	Path        []Step `json:"path"`
+
+	// Handler is the function of the entry point.
+	Handler Place `json:"-"`
+	// Statement is the call that supplies the SQL.
+	Statement Place `json:"-"`
+	// Dialect is the name of the dialect that SQL was read in.
+	Dialect string `json:"-"`
+	// Principals lists the ways to spell, at Statement, the principal's value for the owner column.
+	Principals []Spelling `json:"-"`
+}
+
+// Spelling leads to a value from a variable or call in a function's source.
+type Spelling struct {
+	// Variable is a parameter or local variable. If it is empty, the value starts at the result
+	// with index Result of the call at Call, which is positioned like summary.Instr.Pos.
+	Variable string
+	Call     Place
+	Result   int
+	// Fields are selected from that, in order.
+	Fields []string
+}
