@@ -199,7 +199,7 @@ type Op uint8
 const (
 	// Alloc makes a zeroed variable called Name, and yields its address.
 	Alloc Op = iota
-	// Phi has one argument for each of the block's Preds.
+	// Phi has one argument for each of the block's Preds. Name is its variable, if it has one.
 	Phi
 	// Copy [x] is any conversion that leaves the value recognisable.
 	Copy
@@ -284,6 +284,8 @@ type Instr struct {
 	Type  TypeID
 	Of    TypeID
 	Index int32
+	// File is the file of Pos. It differs from Func.File only in "path.init", which spans the package.
+	File int32
 	// Pos is where the expression starts. For a call through a selector it is the selected name, so
 	// that each link of a chain has a position of its own.
 	Pos  Pos

@@ -1,0 +1,172 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/build"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"go/types"
+	"go/version"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+)
+
+// maxProblems is how many errors of one package are worth showing.
+const maxProblems = 5
+
+// newestGo is the latest language version that this build's type checker knows.
+var newestGo = build.Default.ReleaseTags[len(build.Default.ReleaseTags)-1]
+
+// knownVersion lets code for a later Go be read as the latest that we know, and not be refused.
+func knownVersion(goVersion string) string {
+	if version.Compare(version.Lang(goVersion), newestGo) > 0 {
+		return newestGo
+	}
+	return goVersion
+}
+
+func (n *node) typesConfig(onError func(error)) *types.Config {
+	return &types.Config{
+		Importer:    n,
+		Error:       onError,
+		FakeImportC: len(n.CgoFiles) > 0,
+		Sizes:       types.SizesFor("gc", build.Default.GOARCH),
+	}
+}
+
+// summarise checks the whole package, and keeps only its summary and its problems.
+func (n *node) summarise() {
+	src := summary.Source{Root: n.plan.workspace.Root, Fset: n.plan.fset}
+	faults := n.parse(&src)
+	faults = append(faults, n.typeCheck(&src)...)
+	if n.Error != nil && len(n.problems) == 0 {
+		n.problems = append(n.problems, n.listProblem())
+	}
+	var err error
+	if len(faults) == 0 && len(n.CgoFiles) == 0 {
+		n.summary, err = summary.Build(src)
+	}
+	if n.summary == nil {
+		n.salvage(src, faults)
+	}
+	if err != nil && len(n.problems) == 0 {
+		n.problems = append(n.problems, Problem{Cause: err.Error()})
+	}
+	if extra := len(n.problems) - maxProblems; extra > 1 {
+		n.problems = append(n.problems[:maxProblems], Problem{Cause: fmt.Sprintf("and %d more errors in package %s", extra, n.path())})
+	}
+	for _, file := range src.Files {
+		n.plan.fset.RemoveFile(n.plan.fset.File(file.FileStart))
+	}
+}
+
+// parse fills in the files, and returns the places of their errors.
+func (n *node) parse(src *summary.Source) (faults []token.Pos) {
+	for _, source := range n.sources {
+		file, err := parser.ParseFile(src.Fset, source.name, source.text, parser.ParseComments|parser.SkipObjectResolution)
+		if list, ok := errors.AsType[scanner.ErrorList](err); ok {
+			// The later errors of a file mostly follow from its first.
+			n.problems = append(n.problems, Problem{Position: list[0].Pos, Cause: list[0].Msg})
+			for _, fault := range list {
+				faults = append(faults, file.FileStart+token.Pos(fault.Pos.Offset))
+			}
+		}
+		if file.Package.IsValid() {
+			file.GoVersion = knownVersion(file.GoVersion)
+			src.Files = append(src.Files, file)
+		}
+	}
+	return faults
+}
+
+// typeCheck fills in the types, and returns the places of the errors that leave them incomplete.
+func (n *node) typeCheck(src *summary.Source) (faults []token.Pos) {
+	parsed := len(n.problems) == 0
+	config := n.typesConfig(func(err error) {
+		fault, _ := errors.AsType[types.Error](err)
+		if !fault.Soft {
+			faults = append(faults, fault.Pos)
+		}
+		// A message that starts with a tab continues the one before.
+		if parsed && fault.Msg != "" && fault.Msg[0] != '\t' {
+			n.problems = append(n.problems, Problem{Position: src.Fset.Position(fault.Pos), Cause: fault.Msg})
+		}
+	})
+	if n.Module.GoVersion != "" {
+		config.GoVersion = knownVersion("go" + n.Module.GoVersion)
+	}
+	// Source has an expression for about every 25 bytes, and growing these maps is costly.
+	expressions := n.size() / 25
+	src.Types = types.NewPackage(n.path(), n.Name)
+	src.Info = &types.Info{
+		Types:        make(map[ast.Expr]types.TypeAndValue, expressions),
+		Uses:         make(map[*ast.Ident]types.Object, expressions/2),
+		Defs:         map[*ast.Ident]types.Object{},
+		Implicits:    map[ast.Node]types.Object{},
+		Instances:    map[*ast.Ident]types.Instance{},
+		Selections:   map[*ast.SelectorExpr]*types.Selection{},
+		FileVersions: map[*ast.File]string{},
+	}
+	_ = types.NewChecker(config, src.Fset, src.Types, src.Info).Files(src.Files) // errors went to the handler
+	return faults
+}
+
+// salvage summarises an ill-typed package without the bodies and initialisers that are at fault.
+func (n *node) salvage(src summary.Source, faults []token.Pos) {
+	explained := len(n.problems) > 0
+	dropCode(src, func(code ast.Node) bool {
+		if slices.ContainsFunc(faults, func(pos token.Pos) bool { return code.Pos() <= pos && pos <= code.End() }) {
+			return true
+		}
+		untyped := firstUntyped(code, src.Info)
+		if untyped != nil && !explained {
+			n.problems = append(n.problems, Problem{
+				Position: src.Fset.Position(untyped.Pos()),
+				Cause:    fmt.Sprintf("the type of %s is unknown, since cgo or an import failed", types.ExprString(untyped)),
+			})
+		}
+		return untyped != nil
+	})
+	var err error
+	if n.summary, err = summary.Build(src); err != nil {
+		n.problems = append(n.problems, Problem{Cause: err.Error()})
+		dropCode(src, func(ast.Node) bool { return true })
+		n.summary, _ = summary.Build(src)
+	}
+}
+
+func dropCode(src summary.Source, unsound func(ast.Node) bool) {
+	src.Info.InitOrder = slices.DeleteFunc(src.Info.InitOrder, func(init *types.Initializer) bool { return unsound(init.Rhs) })
+	for _, file := range src.Files {
+		file.Decls = slices.DeleteFunc(file.Decls, func(decl ast.Decl) bool {
+			fn, ok := decl.(*ast.FuncDecl)
+			if ok && fn.Body != nil && unsound(fn) {
+				fn.Body = nil
+			}
+			return ok && src.Info.Defs[fn.Name] == nil
+		})
+	}
+}
+
+// firstUntyped finds an expression whose type depends on an error elsewhere.
+func firstUntyped(code ast.Node, info *types.Info) ast.Expr {
+	for node := range ast.Preorder(code) {
+		switch expr := node.(type) {
+		case *ast.BadExpr:
+			return expr
+		case *ast.CallExpr, *ast.SelectorExpr, *ast.IndexExpr, *ast.CompositeLit:
+			if t := info.TypeOf(expr.(ast.Expr)); t == nil || t.Underlying() == types.Typ[types.Invalid] {
+				return expr.(ast.Expr)
+			}
+		case *ast.Ident:
+			if v, ok := info.ObjectOf(expr).(*types.Var); ok && v.Type().Underlying() == types.Typ[types.Invalid] {
+				return expr
+			}
+		}
+	}
+	return nil
+}

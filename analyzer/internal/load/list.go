@@ -1,0 +1,217 @@
+package load
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"go/build"
+	"go/token"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/parallel"
+	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
+)
+
+// listed is what the go command says of a package. Asking for more would make it do more: it
+// would resolve go:embed patterns, for one, and fail on a web client that is not built yet.
+type listed struct {
+	ImportPath, Name, Dir, ForTest     string
+	GoFiles, CgoFiles, CompiledGoFiles []string
+	Imports, Match                     []string
+	ImportMap                          map[string]string
+	Module                             *struct {
+		Main               bool
+		Version, GoVersion string
+	}
+	Error *struct{ Pos, Err string }
+}
+
+const listedFields = "ImportPath,Name,Dir,ForTest,GoFiles,CgoFiles,Imports,Match,ImportMap,Module,Error"
+
+// Locate finds the workspace that the options point at. That is the one around Dir, unless the
+// patterns lead to another.
+func Locate(opts Options) (*workspace.Workspace, error) {
+	dir, err := filepath.Abs(opts.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if len(opts.Patterns) > 0 && isFolderPattern(opts.Patterns[0]) {
+		folder, _, _ := strings.Cut(opts.Patterns[0], "...")
+		dir = workspace.Resolve(dir, folder)
+	}
+	return workspace.Find(dir)
+}
+
+func isFolderPattern(pattern string) bool {
+	return build.IsLocalImport(filepath.ToSlash(pattern)) || filepath.IsAbs(pattern) || strings.HasSuffix(pattern, ".go")
+}
+
+// List finds and reads the project's packages.
+func List(opts Options) (*Plan, error) {
+	found, err := Locate(opts)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{opts: opts, workspace: found, fset: token.NewFileSet(), byID: map[string]*node{}}
+	asked, err := p.askedPatterns()
+	if err != nil {
+		return nil, err
+	}
+	args := []string{"-deps", "-json=" + listedFields, fmt.Sprintf("-test=%t", opts.Tests), "--"}
+	for _, module := range found.Modules {
+		args = append(args, p.folderPattern(filepath.Join(module, "...")))
+	}
+	packages, err := p.goList(append(args, asked...))
+	if err != nil {
+		return nil, err
+	}
+	for _, pkg := range packages {
+		p.byID[pkg.ImportPath] = newNode(p, pkg)
+	}
+	p.chooseTargets(packages, asked)
+	p.translateCgo()
+	parallel.Each(p.targets, (*node).read)
+	return p, nil
+}
+
+// askedPatterns respells the user's patterns for a go command that runs in the root.
+func (p *Plan) askedPatterns() ([]string, error) {
+	dir, err := filepath.Abs(p.opts.Dir)
+	if err != nil {
+		return nil, err
+	}
+	patterns := slices.Clone(p.opts.Patterns)
+	if len(patterns) == 0 {
+		patterns = []string{"./..."}
+	}
+	var asked []string
+	for _, pattern := range patterns {
+		if !isFolderPattern(pattern) {
+			asked = append(asked, pattern)
+			continue
+		}
+		path := workspace.Resolve(dir, pattern)
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			path = filepath.Dir(path)
+		}
+		asked = append(asked, p.withinModules(path)...)
+	}
+	return asked, nil
+}
+
+// withinModules spells a folder pattern. The go command refuses "dir/..." where dir is in no
+// module, as the root of a workspace often is, so that becomes the modules below dir.
+func (p *Plan) withinModules(path string) (patterns []string) {
+	if dir := filepath.Dir(path); filepath.Base(path) == "..." {
+		for _, module := range p.workspace.Modules {
+			if filepath.IsLocal(workspace.Relative(module, dir)) {
+				return []string{p.folderPattern(path)}
+			}
+			if filepath.IsLocal(workspace.Relative(dir, module)) {
+				patterns = append(patterns, p.folderPattern(filepath.Join(module, "...")))
+			}
+		}
+	}
+	if patterns == nil {
+		return []string{p.folderPattern(path)}
+	}
+	return patterns
+}
+
+func (p *Plan) folderPattern(path string) string {
+	relative := workspace.Relative(p.workspace.Root, path)
+	if build.IsLocalImport(relative) || filepath.IsAbs(relative) {
+		return relative
+	}
+	return "./" + relative
+}
+
+func (p *Plan) goList(args []string) ([]*listed, error) {
+	flags := []string{"list", "-e", "-buildvcs=false", "-pgo=off"}
+	if p.opts.Tags != "" {
+		flags = append(flags, "-tags="+p.opts.Tags)
+	}
+	var stderr bytes.Buffer
+	command := exec.Command("go", append(flags, args...)...)
+	command.Dir, command.Stderr = p.workspace.Root, &stderr
+	out, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the packages in %s: %s", command.Dir, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
+	}
+	var packages []*listed
+	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
+		pkg := new(listed)
+		if err := decoder.Decode(pkg); err != nil {
+			return nil, fmt.Errorf("cannot read the output of go list: %w", err)
+		}
+		packages = append(packages, pkg)
+	}
+	return packages, nil
+}
+
+func (p *Plan) chooseTargets(packages []*listed, asked []string) {
+	answered := map[string]bool{}
+	for _, pkg := range packages {
+		n := p.byID[pkg.ImportPath]
+		n.breakCycles()
+		own := pkg.Module != nil && pkg.Module.Main
+		for _, pattern := range pkg.Match {
+			if slices.Contains(asked, pattern) && (own || pkg.Error != nil) {
+				answered[pattern], n.matched = true, true
+			}
+		}
+		hasCode := len(pkg.GoFiles)+len(pkg.CgoFiles) > 0
+		switch {
+		case own && hasCode && p.standsForItsPath(n):
+			p.targets = append(p.targets, n)
+		case pkg.Error != nil && !hasCode && len(pkg.Match) > 0:
+			p.problems = append(p.problems, n.listProblem())
+		}
+	}
+	for _, n := range p.targets {
+		if tested := p.byID[n.ForTest]; tested != nil {
+			n.matched = tested.matched
+		}
+	}
+	slices.SortFunc(p.targets, func(x, y *node) int { return strings.Compare(x.path(), y.path()) })
+	for _, pattern := range asked {
+		if !answered[pattern] {
+			p.problems = append(p.problems, Problem{Cause: fmt.Sprintf("%s matches no package of the project in %s", pattern, p.workspace.Root)})
+		}
+	}
+}
+
+// standsForItsPath picks one of the variants that tests make of a package: that with its own tests.
+func (p *Plan) standsForItsPath(n *node) bool {
+	if n.ForTest != "" {
+		return strings.TrimSuffix(n.path(), "_test") == n.ForTest || n.path() == n.ForTest
+	}
+	testMain := p.opts.Tests && n.Name == "main" && strings.HasSuffix(n.ImportPath, ".test")
+	return !testMain && p.byID[fmt.Sprintf("%s [%[1]s.test]", n.ImportPath)] == nil
+}
+
+// translateCgo has cgo turn first-party files that call C into plain Go. Where it cannot, for want
+// of a C header say, only the functions that mention C are lost.
+func (p *Plan) translateCgo() {
+	var paths []string
+	for _, n := range p.targets {
+		if len(n.CgoFiles) > 0 {
+			paths = append(paths, n.path())
+		}
+	}
+	if len(paths) == 0 {
+		return
+	}
+	args := []string{"-compiled", "-json=ImportPath,CompiledGoFiles,Error", fmt.Sprintf("-test=%t", p.opts.Tests), "--"}
+	packages, _ := p.goList(append(args, paths...))
+	for _, pkg := range packages {
+		if n := p.byID[pkg.ImportPath]; n != nil && pkg.Error == nil && len(pkg.CompiledGoFiles) >= len(n.GoFiles)+len(n.CgoFiles) {
+			n.GoFiles, n.CgoFiles = pkg.CompiledGoFiles, nil
+		}
+	}
+}

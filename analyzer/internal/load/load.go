@@ -1,0 +1,114 @@
+// Package load turns a project's source into summaries, without compiling anything.
+//
+// Each first-party package is checked and summarised by itself, against slices of its imports that
+// hold only the declarations that somebody uses. So packages do not wait for each other, and none
+// outlives its summary.
+package load
+
+import (
+	"cmp"
+	"fmt"
+	"go/token"
+	"slices"
+	"sync/atomic"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/parallel"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
+)
+
+// Options say what to load.
+type Options struct {
+	// Dir is the folder that Patterns are relative to. It defaults to the working directory.
+	Dir string
+	// Patterns are as for the go command, and default to "./...". A Go file stands for its package.
+	Patterns []string
+	// Tags is a comma-separated list of build tags.
+	Tags string
+	// Tests adds test files.
+	Tests bool
+	// Progress, if set, is called from any goroutine as packages are summarised.
+	Progress func(done, total int)
+}
+
+// Result is a loaded project.
+type Result struct {
+	Root string
+	// Packages holds every first-party package in order of path, whatever the patterns were.
+	Packages []*summary.Package
+	// Matched holds the import paths that the patterns name.
+	Matched map[string]bool
+	// Problems says what could not be loaded. The rest is in Packages all the same.
+	Problems []Problem
+}
+
+// Whole reports whether the patterns name every package.
+func (r *Result) Whole() bool {
+	return !slices.ContainsFunc(r.Packages, func(p *summary.Package) bool { return !r.Matched[p.Path] })
+}
+
+// HasMain reports whether any package is a command.
+func (r *Result) HasMain() bool {
+	return slices.ContainsFunc(r.Packages, func(p *summary.Package) bool { return p.Name == "main" })
+}
+
+// Problem is a reason why some code was not checked.
+type Problem struct {
+	// Position has an absolute file name, or none.
+	Position token.Position
+	Cause    string
+}
+
+func (p Problem) Error() string {
+	if p.Position.Filename == "" {
+		return p.Cause
+	}
+	return fmt.Sprintf("%s: %s", p.Position, p.Cause)
+}
+
+// Project loads the module or workspace that the options point at.
+func Project(opts Options) (*Result, error) {
+	plan, err := List(opts)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Load(), nil
+}
+
+// Plan is a project whose packages have been found and read, but not yet checked.
+type Plan struct {
+	opts      Options
+	workspace *workspace.Workspace
+	fset      *token.FileSet
+	byID      map[string]*node
+	// targets are the packages to summarise.
+	targets  []*node
+	problems []Problem
+}
+
+// Load summarises the packages.
+func (p *Plan) Load() *Result {
+	pending := slices.Clone(p.targets)
+	// With the largest first, no core is left to finish one alone.
+	slices.SortStableFunc(pending, func(x, y *node) int { return cmp.Compare(y.size(), x.size()) })
+	parallel.Each(pending, (*node).demandImports)
+	var done atomic.Int64
+	parallel.Each(pending, func(n *node) {
+		n.summarise()
+		if p.opts.Progress != nil {
+			p.opts.Progress(int(done.Add(1)), len(pending))
+		}
+	})
+
+	result := &Result{Root: p.workspace.Root, Matched: map[string]bool{}, Problems: p.problems}
+	for _, n := range p.targets {
+		result.Problems = append(result.Problems, n.problems...)
+		if n.summary != nil {
+			result.Packages = append(result.Packages, n.summary)
+		}
+		if n.matched {
+			result.Matched[n.path()] = true
+		}
+	}
+	return result
+}

@@ -1,0 +1,107 @@
+package summary
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// Source is a type-checked package. Its files must have been parsed with their comments.
+type Source struct {
+	// Root is the folder that the summary's file paths are relative to.
+	Root  string
+	Fset  *token.FileSet
+	Files []*ast.File
+	Types *types.Package
+	Info  *types.Info
+}
+
+// Build summarises a package. It fails only where a function body or initialiser is ill-typed.
+func Build(src Source) (pkg *Package, err error) {
+	// The SSA builder assumes well-typed input, and panics on anything else.
+	defer func() {
+		if cause := recover(); cause != nil {
+			pkg, err = nil, fmt.Errorf("cannot analyse package %s: %v", src.Types.Path(), cause)
+		}
+	}()
+	b := &builder{
+		Source:    src,
+		out:       &Package{Path: src.Types.Path(), Name: src.Types.Name(), Types: []Type{{}}},
+		names:     map[types.Object]string{},
+		enums:     map[*types.TypeName]map[int64]string{},
+		fileIndex: map[*token.File]*sourceFile{},
+		starts:    map[token.Pos]token.Pos{},
+	}
+	for _, imported := range src.Types.Imports() {
+		// cgo adds these two to the files that it rewrites.
+		if path := imported.Path(); path != "unsafe" && path != "runtime/cgo" {
+			b.out.Imports = append(b.out.Imports, path)
+		}
+	}
+	slices.Sort(b.out.Imports)
+	b.indexFiles()
+	for _, file := range b.files {
+		b.declareTypes(file)
+		b.declareGlobals(file)
+		b.collectDirectives(file)
+	}
+	b.compileFunctions()
+	return b.out, nil
+}
+
+type builder struct {
+	Source
+	out       *Package
+	files     []*sourceFile
+	fileIndex map[*token.File]*sourceFile
+	// starts leads from the token that SSA gives as an expression's position to the one that we do.
+	starts map[token.Pos]token.Pos
+	names  map[types.Object]string
+	enums  map[*types.TypeName]map[int64]string
+	typeTable
+}
+
+func (b *builder) compileFunctions() {
+	program := ssa.NewProgram(b.Fset, ssa.BareInits)
+	program.SetNoReturn(neverReturns)
+	for _, imported := range b.Types.Imports() {
+		program.CreatePackage(imported, nil, nil, true)
+	}
+	pkg := program.CreatePackage(b.Types, b.Files, b.Info, false)
+	pkg.Build()
+
+	if len(b.files) > 0 {
+		b.compile(pkg.Func("init"), "init")
+	}
+	for _, file := range b.files {
+		for _, decl := range file.syntax.Decls {
+			decl, ok := decl.(*ast.FuncDecl)
+			if !ok || decl.Body == nil || decl.Name.Name == "_" {
+				continue
+			}
+			if object, ok := b.Info.Defs[decl.Name].(*types.Func); ok {
+				b.compile(program.FuncValue(object), declaredName(decl))
+			}
+		}
+	}
+}
+
+// neverReturns knows the standard functions that end a path.
+func neverReturns(fn *types.Func) bool {
+	if fn.Pkg() == nil {
+		return false
+	}
+	switch name := fn.Name(); fn.Pkg().Path() {
+	case "os":
+		return name == "Exit"
+	case "runtime":
+		return name == "Goexit"
+	case "log":
+		return slices.Contains([]string{"Fatal", "Fatalf", "Fatalln", "Panic", "Panicf", "Panicln"}, name)
+	}
+	return false
+}
