@@ -29,6 +29,13 @@ func knownVersion(goVersion string) string {
 	return goVersion
 }
 
+func (n *node) goVersion() string {
+	if n.Module == nil || n.Module.GoVersion == "" {
+		return ""
+	}
+	return "go" + n.Module.GoVersion
+}
+
 func (n *node) typesConfig(onError func(error)) *types.Config {
 	return &types.Config{
 		Importer:    n,
@@ -58,6 +65,10 @@ func (n *node) summarise() {
 	}
 	if extra := len(n.problems) - maxProblems; extra > 1 {
 		n.problems = append(n.problems[:maxProblems], Problem{Cause: fmt.Sprintf("and %d more errors in package %s", extra, n.path())})
+	}
+	if len(faults) > 0 && knownVersion(n.goVersion()) != n.goVersion() {
+		n.problems = append(n.problems, Problem{Cause: fmt.Sprintf(
+			"package %s is written for %s, and tenantvet was built with %s: install it again with the newer Go", n.path(), n.goVersion(), newestGo)})
 	}
 	for _, file := range src.Files {
 		n.plan.fset.RemoveFile(n.plan.fset.File(file.FileStart))
@@ -96,21 +107,8 @@ func (n *node) typeCheck(src *summary.Source) (faults []token.Pos) {
 			n.problems = append(n.problems, Problem{Position: src.Fset.Position(fault.Pos), Cause: fault.Msg})
 		}
 	})
-	if n.Module.GoVersion != "" {
-		config.GoVersion = knownVersion("go" + n.Module.GoVersion)
-	}
-	// Source has an expression for about every 25 bytes, and growing these maps is costly.
-	expressions := n.size() / 25
-	src.Types = types.NewPackage(n.path(), n.Name)
-	src.Info = &types.Info{
-		Types:        make(map[ast.Expr]types.TypeAndValue, expressions),
-		Uses:         make(map[*ast.Ident]types.Object, expressions/2),
-		Defs:         map[*ast.Ident]types.Object{},
-		Implicits:    map[ast.Node]types.Object{},
-		Instances:    map[*ast.Ident]types.Instance{},
-		Selections:   map[*ast.SelectorExpr]*types.Selection{},
-		FileVersions: map[*ast.File]string{},
-	}
+	config.GoVersion = knownVersion(n.goVersion())
+	src.Types, src.Info = types.NewPackage(n.path(), n.Name), summary.NewInfo(n.size())
 	_ = types.NewChecker(config, src.Fset, src.Types, src.Info).Files(src.Files) // errors went to the handler
 	return faults
 }

@@ -159,7 +159,7 @@ func (p *Plan) chooseTargets(packages []*listed, asked []string) {
 	for _, pkg := range packages {
 		n := p.byID[pkg.ImportPath]
 		n.breakCycles()
-		own := pkg.Module != nil && pkg.Module.Main
+		own := p.owns(pkg)
 		for _, pattern := range pkg.Match {
 			if slices.Contains(asked, pattern) && (own || pkg.Error != nil) {
 				answered[pattern], n.matched = true, true
@@ -184,6 +184,14 @@ func (p *Plan) chooseTargets(packages []*listed, asked []string) {
 			p.problems = append(p.problems, Problem{Cause: fmt.Sprintf("%s matches no package of the project in %s", pattern, p.workspace.Root)})
 		}
 	}
+}
+
+func (p *Plan) owns(pkg *listed) bool {
+	if pkg.Module == nil { // the standard library, which is a project too when it is the root
+		return pkg.ImportPath != "unsafe" && pkg.Dir != "" && filepath.IsLocal(workspace.Relative(p.workspace.Root, pkg.Dir)) &&
+			len(pkg.Match)+len(pkg.ForTest) > 0
+	}
+	return pkg.Module.Main
 }
 
 // standsForItsPath picks one of the variants that tests make of a package: that with its own tests.

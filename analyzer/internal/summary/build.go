@@ -20,6 +20,21 @@ type Source struct {
 	Info  *types.Info
 }
 
+// NewInfo returns the tables that Build needs the type checker to fill, sized for so many bytes of source.
+func NewInfo(size int) *types.Info {
+	// Source has an expression for about every 25 bytes, and growing these maps is costly.
+	expressions := size / 25
+	return &types.Info{
+		Types:        make(map[ast.Expr]types.TypeAndValue, expressions),
+		Uses:         make(map[*ast.Ident]types.Object, expressions/2),
+		Defs:         map[*ast.Ident]types.Object{},
+		Implicits:    map[ast.Node]types.Object{},
+		Instances:    map[*ast.Ident]types.Instance{},
+		Selections:   map[*ast.SelectorExpr]*types.Selection{},
+		FileVersions: map[*ast.File]string{},
+	}
+}
+
 // Build summarises a package. It fails only where a function body or initialiser is ill-typed.
 func Build(src Source) (pkg *Package, err error) {
 	// The SSA builder assumes well-typed input, and panics on anything else.
