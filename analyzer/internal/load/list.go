@@ -25,8 +25,8 @@ type listed struct {
 	Imports, Match                     []string
 	ImportMap                          map[string]string
 	Module                             *struct {
-		Main               bool
-		Version, GoVersion string
+		Main                    bool
+		Dir, Version, GoVersion string
 	}
 	Error *struct{ Pos, Err string }
 }
@@ -71,9 +71,13 @@ func List(opts Options) (*Plan, error) {
 		return nil, err
 	}
 	for _, pkg := range packages {
-		p.byID[pkg.ImportPath] = newNode(p, pkg)
+		n := newNode(p, pkg)
+		p.byID[pkg.ImportPath], p.nodes = n, append(p.nodes, n)
+		if pkg.Module == nil && pkg.Dir != "" && p.toolchain == "" {
+			p.toolchain = toolchainRelease(pkg.Dir, n.path())
+		}
 	}
-	p.chooseTargets(packages, asked)
+	p.chooseTargets(asked)
 	p.translateCgo()
 	parallel.Each(p.targets, (*node).read)
 	return p, nil
@@ -154,10 +158,10 @@ func (p *Plan) goList(args []string) ([]*listed, error) {
 	return packages, nil
 }
 
-func (p *Plan) chooseTargets(packages []*listed, asked []string) {
+func (p *Plan) chooseTargets(asked []string) {
 	answered := map[string]bool{}
-	for _, pkg := range packages {
-		n := p.byID[pkg.ImportPath]
+	for _, n := range p.nodes {
+		pkg := n.listed
 		n.breakCycles()
 		own := p.owns(pkg)
 		for _, pattern := range pkg.Match {

@@ -9,9 +9,11 @@ import (
 	"cmp"
 	"fmt"
 	"go/token"
+	"maps"
 	"slices"
 	"sync/atomic"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
 	"github.com/tenantvet/tenantvet/analyzer/internal/parallel"
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
@@ -27,6 +29,8 @@ type Options struct {
 	Tags string
 	// Tests adds test files.
 	Tests bool
+	// Cache keeps summaries between runs. It may be nil.
+	Cache *cache.Cache
 	// Progress, if set, is called from any goroutine as packages are summarised.
 	Progress func(done, total int)
 }
@@ -34,22 +38,27 @@ type Options struct {
 // Result is a loaded project.
 type Result struct {
 	Root string
+	Selection
 	// Packages holds every first-party package in order of path, whatever the patterns were.
 	Packages []*summary.Package
-	// Matched holds the import paths that the patterns name.
-	Matched map[string]bool
 	// Problems says what could not be loaded. The rest is in Packages all the same.
 	Problems []Problem
-}
-
-// Whole reports whether the patterns name every package.
-func (r *Result) Whole() bool {
-	return !slices.ContainsFunc(r.Packages, func(p *summary.Package) bool { return !r.Matched[p.Path] })
 }
 
 // HasMain reports whether any package is a command.
 func (r *Result) HasMain() bool {
 	return slices.ContainsFunc(r.Packages, func(p *summary.Package) bool { return p.Name == "main" })
+}
+
+// Selection says which of the project's packages the patterns name.
+type Selection struct {
+	// Folders maps each package's folder, relative to the root, to whether it is named.
+	Folders map[string]bool
+}
+
+// Whole reports whether the patterns name every package.
+func (s Selection) Whole() bool {
+	return !slices.Contains(slices.Collect(maps.Values(s.Folders)), false)
 }
 
 // Problem is a reason why some code was not checked.
@@ -80,35 +89,62 @@ type Plan struct {
 	opts      Options
 	workspace *workspace.Workspace
 	fset      *token.FileSet
+	// toolchain is the release of Go, or empty for a build from source.
+	toolchain string
+	nodes     []*node
 	byID      map[string]*node
 	// targets are the packages to summarise.
 	targets  []*node
 	problems []Problem
 }
 
+// Selection says which packages the patterns name.
+func (p *Plan) Selection() Selection {
+	folders := map[string]bool{}
+	for _, n := range p.targets {
+		folder := workspace.Relative(p.workspace.Root, n.Dir)
+		folders[folder] = folders[folder] || n.matched
+	}
+	return Selection{Folders: folders}
+}
+
+// Problems says what is wrong with the patterns. Load's result starts with the same.
+func (p *Plan) Problems() []Problem { return slices.Clone(p.problems) }
+
 // Load summarises the packages.
 func (p *Plan) Load() *Result {
-	pending := slices.Clone(p.targets)
+	parallel.Each(p.targets, (*node).collectUses)
+	if p.opts.Cache != nil {
+		p.setKeys()
+		parallel.Each(p.targets, (*node).recall)
+	}
+	pending := slices.DeleteFunc(slices.Clone(p.targets), func(n *node) bool { return n.summary != nil })
 	// With the largest first, no core is left to finish one alone.
 	slices.SortStableFunc(pending, func(x, y *node) int { return cmp.Compare(y.size(), x.size()) })
-	parallel.Each(pending, (*node).demandImports)
+	parallel.Each(pending, (*node).demandUses)
 	var done atomic.Int64
 	parallel.Each(pending, func(n *node) {
 		n.summarise()
+		if p.opts.Cache != nil && len(n.problems) == 0 {
+			p.opts.Cache.Put(n.key, summary.Encode(n.summary))
+		}
 		if p.opts.Progress != nil {
 			p.opts.Progress(int(done.Add(1)), len(pending))
 		}
 	})
 
-	result := &Result{Root: p.workspace.Root, Matched: map[string]bool{}, Problems: p.problems}
+	result := &Result{Root: p.workspace.Root, Selection: p.Selection(), Problems: p.Problems()}
 	for _, n := range p.targets {
 		result.Problems = append(result.Problems, n.problems...)
 		if n.summary != nil {
 			result.Packages = append(result.Packages, n.summary)
 		}
-		if n.matched {
-			result.Matched[n.path()] = true
-		}
 	}
 	return result
+}
+
+func (n *node) recall() {
+	if data, ok := n.plan.opts.Cache.Get(n.key); ok && len(n.problems) == 0 {
+		n.summary, _ = summary.Decode(data)
+	}
 }

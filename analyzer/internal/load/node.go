@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
 )
@@ -28,6 +29,11 @@ type node struct {
 	sources  []source
 	problems []Problem
 	summary  *summary.Package
+	// uses lists the names that the sources take from other packages, and key finds the summary in the cache.
+	uses []use
+	key  cache.Key
+	// content and closure are digests, made on first use.
+	content, closure func() cache.Key
 
 	// index and slice are what importers see. Both are made on first use.
 	index func() *index
@@ -45,6 +51,8 @@ func newNode(plan *Plan, pkg *listed) *node {
 	n := &node{listed: pkg, plan: plan}
 	n.index = sync.OnceValue(n.buildIndex)
 	n.slice = sync.OnceValue(n.checkSlice)
+	n.content = sync.OnceValue(n.hashContent)
+	n.closure = sync.OnceValue(n.hashClosure)
 	return n
 }
 
@@ -62,6 +70,15 @@ func (n *node) size() (total int) {
 }
 
 func (n *node) read() { n.sources, n.problems = n.readFiles() }
+
+// files returns the source. An unreadable file of a dependency shows as a name that its importer cannot find.
+func (n *node) files() []source {
+	if n.sources != nil {
+		return n.sources
+	}
+	sources, _ := n.readFiles()
+	return sources
+}
 
 func (n *node) readFiles() (sources []source, problems []Problem) {
 	for _, name := range slices.Concat(n.GoFiles, n.CgoFiles) {

@@ -32,7 +32,7 @@ func (x *index) add(name string, d *declaration) {
 	x.byName[name].decls = append(x.byName[name].decls, d)
 }
 
-// allConstants is the name under which an index lists every constant. A summary names the value
+// allConstants is the name under which an index lists the constants that may have a type. A summary names the value
 // of an enumeration, so whoever needs a type needs those too.
 const allConstants = "const "
 
@@ -51,20 +51,15 @@ type declaration struct {
 }
 
 func (n *node) buildIndex() *index {
-	sources := n.sources
-	if sources == nil {
-		// An unreadable file shows as a name that the importer cannot find.
-		sources, _ = n.readFiles()
-	}
 	x := &index{byName: map[string]*entry{}}
-	for _, source := range sources {
+	for _, source := range n.files() {
 		cut := outline.Of(source.text)
 		file := n.indexImports(cut.Imports)
 		file.decls = make([]declaration, len(cut.Decls))
 		for i, decl := range cut.Decls {
 			d := &file.decls[i]
 			d.Decl, d.file = decl, file
-			if decl.Kind == token.CONST {
+			if decl.Kind == token.CONST && !decl.OnlyLiterals() {
 				x.add(allConstants, d)
 			}
 			for _, name := range decl.Names {
@@ -120,10 +115,27 @@ func (d *declaration) uses(home *node, visit func(*node, []byte)) {
 	}
 }
 
-// demandImports marks all that the package's source takes from others.
-func (n *node) demandImports() {
-	for i, file := range n.index().files {
-		file.references(n.sources[i].text, nil, (*node).demand)
+// use is a name in a package.
+type use struct {
+	home *node
+	name string
+}
+
+// collectUses lists all that the package's source takes from others.
+func (n *node) collectUses() {
+	seen := map[use]bool{}
+	for i, source := range n.sources {
+		n.index().files[i].references(source.text, nil, func(home *node, name []byte) {
+			if used := (use{home, string(name)}); !seen[used] {
+				seen[used], n.uses = true, append(n.uses, used)
+			}
+		})
+	}
+}
+
+func (n *node) demandUses() {
+	for _, used := range n.uses {
+		used.home.demand([]byte(used.name))
 	}
 }
 
@@ -147,10 +159,7 @@ func (n *node) checkSlice() *types.Package {
 	var files []*ast.File
 	if n.demanded.Load() {
 		for _, file := range n.index().files {
-			if text := file.slice(n.Name); text != nil {
-				syntax, _ := parser.ParseFile(n.plan.fset, n.path(), text, parser.SkipObjectResolution)
-				files = append(files, syntax)
-			}
+			files = append(files, n.parseDecls(file, file.needed())...)
 		}
 	}
 	config := n.typesConfig(func(error) {})
@@ -160,20 +169,31 @@ func (n *node) checkSlice() *types.Package {
 	return pkg
 }
 
-func (f *indexedFile) slice(pkg string) []byte {
-	var text bytes.Buffer
+func (f *indexedFile) needed() (texts [][]byte) {
 	for i := range f.decls {
-		if !f.decls[i].needed.Load() {
-			continue
+		if f.decls[i].needed.Load() {
+			texts = append(texts, f.decls[i].Text)
 		}
-		if text.Len() == 0 {
-			fmt.Fprintf(&text, "package %s\n", pkg)
-			for _, spec := range f.imports {
-				fmt.Fprintf(&text, "import %s %q\n", spec.Name, spec.Path)
-			}
-		}
-		text.Write(f.decls[i].Text)
-		text.WriteByte('\n')
 	}
-	return text.Bytes()
+	return texts
+}
+
+// parseDecls parses some declarations of a file, less any that is malformed.
+func (n *node) parseDecls(file *indexedFile, decls [][]byte) []*ast.File {
+	if len(decls) == 0 {
+		return nil
+	}
+	text := fmt.Appendf(nil, "package %s\n", n.Name)
+	for _, spec := range file.imports {
+		text = fmt.Appendf(text, "import %s %q\n", spec.Name, spec.Path)
+	}
+	text = append(text, bytes.Join(decls, []byte("\n"))...)
+	syntax, err := parser.ParseFile(n.plan.fset, n.path(), text, parser.SkipObjectResolution)
+	switch half := len(decls) / 2; {
+	case err == nil:
+		return []*ast.File{syntax}
+	case half > 0:
+		return append(n.parseDecls(file, decls[:half]), n.parseDecls(file, decls[half:])...)
+	}
+	return nil
 }

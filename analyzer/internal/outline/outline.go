@@ -29,6 +29,19 @@ type Decl struct {
 	Text []byte
 }
 
+// OnlyLiterals reports whether each name in the declaration is being given a value.
+func (d Decl) OnlyLiterals() bool {
+	l := lexer{src: d.Text}
+	l.next()
+	for l.next() {
+		isName := l.kind == word && l.src[l.start] > '9'
+		if isName && (!l.next() || l.kind != '=') {
+			return false
+		}
+	}
+	return true
+}
+
 var (
 	byteOrderMark = []byte("\uFEFF")
 	declKinds     = map[string]token.Token{
@@ -159,7 +172,8 @@ func specNames(decl Decl) (names []string) {
 		case word:
 			// An alias adds to its target, which gains any method that is declared on the alias.
 			aliased := previous == '=' && decl.Kind == token.TYPE
-			if depth == specDepth && (l.gap == '\n' || previous == ';' || previous == ',' || previous == '(' || aliased) {
+			startsSpec := l.gap == '\n' || previous == ';' || previous == ',' || previous == '('
+			if depth == specDepth && (startsSpec || aliased) && token.IsIdentifier(string(l.text())) {
 				names = append(names, string(l.text()))
 			}
 		}
