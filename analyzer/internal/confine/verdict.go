@@ -99,6 +99,7 @@ const (
 	// Login is a login name or a tenant's slug.
 	Login
 	// Public is a public or shared mark tested against a constant, or an owner that IS NULL.
+	// If the pin has a Param, the mark is tested against that, and it must hold a constant.
 	Public
 	// Session is an owner compared with the database session's identity, by the statement or by
 	// row security.
@@ -127,6 +128,9 @@ type Store struct {
 	Param int
 	// From is the reference that the value is copied from, if any.
 	From *Ref
+	// Limit, for an owner or parent column, says what ties the value: its own parameter, and whatever
+	// confines a row whose key the statement finds equal to it. It is nil for other columns.
+	Limit *Limit
 }
 
 // Output is one column of the result.

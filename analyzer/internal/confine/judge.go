@@ -1,0 +1,198 @@
+package confine
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+)
+
+// maxRows caps the expansion of CTEs, views, functions and policies, which can double at each level.
+const maxRows = 400
+
+// judge reads one statement into rows and formulas.
+type judge struct {
+	schema  *schema.Schema
+	dialect sqltree.Dialect
+	// rows is in order of creation, so those of a subquery or a join's side form a range.
+	rows []*row
+	// listed holds the rows that the verdict reports.
+	listed []*row
+	// refs lets a shadow share the Ref of the row that was read from the same text.
+	refs   map[*sqltree.Table]*Ref
+	stores []pendingStore
+	// active holds the views, functions and policies that are being expanded.
+	active map[string]bool
+	serial int
+	mode
+}
+
+// mode is what changes inside a view, a function or a policy.
+type mode struct {
+	// shadow rows take part in formulas and are not reported: the text is read for a second time,
+	// or is not the statement's own.
+	shadow bool
+	// definer says that row security does not apply.
+	definer bool
+	// inDatabase says that the text is a policy or part of what it guards.
+	inDatabase bool
+}
+
+func newJudge(s *schema.Schema, dialect sqltree.Dialect) *judge {
+	return &judge{schema: s, dialect: dialect, refs: map[*sqltree.Table]*Ref{}, active: map[string]bool{}}
+}
+
+// Judge works out which rows each table reference of a statement can reach.
+func Judge(stmt *sqltree.Statement, s *schema.Schema) *Verdict {
+	j := newJudge(s, stmt.Dialect)
+	return j.verdict(j.body(stmt.Body, nil))
+}
+
+func (j *judge) body(body sqltree.Body, outer *scope) *relation {
+	switch b := body.(type) {
+	case *sqltree.Select:
+		return j.query(b, outer)
+	case *sqltree.Insert:
+		return j.insert(b, outer)
+	case *sqltree.Update:
+		return j.update(b, outer)
+	case *sqltree.Delete:
+		return j.delete(b, outer)
+	case *sqltree.Merge:
+		return j.merge(b, outer)
+	case *sqltree.Truncate:
+		for _, t := range b.Tables {
+			j.newRow(t, Delete)
+		}
+	}
+	return &relation{}
+}
+
+// switchTo changes the mode until the result is called.
+func (j *judge) switchTo(m mode) (restore func()) {
+	before := j.mode
+	j.mode = m
+	return func() { j.mode = before }
+}
+
+func (j *judge) shadowed() (restore func()) {
+	m := j.mode
+	m.shadow = true
+	return j.switchTo(m)
+}
+
+func (j *judge) newRow(t *sqltree.Table, access Access) *row {
+	table := j.schema.Lookup(t.Schema, t.Name)
+	if table == nil {
+		table = schema.Stray(t.Name)
+	}
+	ref := j.refs[t]
+	if ref == nil || ref.Access != access || !j.shadow && ref.Limit != nil {
+		ref = &Ref{Table: table, Alias: t.Alias, Access: access}
+		j.refs[t] = ref
+	}
+	r := &row{table: table, ref: ref}
+	j.rows = append(j.rows, r)
+	if !j.shadow {
+		ref.Limit = &Limit{Op: Open}
+		j.listed = append(j.listed, r)
+	}
+	return r
+}
+
+// constrain says that the formula holds for the rows from the given index on.
+func (j *judge) constrain(start int, f *formula) { constrain(j.rows[start:], f) }
+
+func constrain(rows []*row, f *formula) {
+	for _, r := range rows {
+		if f != nil {
+			r.context = append(r.context, f)
+		}
+	}
+}
+
+func (j *judge) verdict(result *relation) *Verdict {
+	v := &Verdict{OpenEnded: result.open, AlwaysRow: result.always}
+	var none *facts
+	known := none.assume(result.holds)
+	v.Matched = j.matched(known)
+	for _, f := range result.fields {
+		output := Output{Name: f.name, Sources: f.sources, Plain: f.plain, Matched: v.Matched}
+		if f.yes != nil {
+			output.Matched = j.matched(known.assume(f.yes))
+		}
+		v.Outputs = append(v.Outputs, output)
+	}
+	expose(result.shown())
+	for _, r := range j.listed {
+		f := none.assume(present(r))
+		var s *search
+		r.ref.Limit, s = limitOf(f, r)
+		r.ref.OneRow = isOneRow(f, r)
+		if r.table.Owned() {
+			r.ref.Checks = j.checks(s, r, result.fields)
+		}
+		v.Refs = append(v.Refs, r.ref)
+	}
+	j.finishStores()
+	return v
+}
+
+func (j *judge) matched(f *facts) []*Ref {
+	var refs []*Ref
+	for _, r := range j.listed {
+		matches := func(other *row) bool { return other.ref == r.ref && f.has(other) }
+		if r.ref.Access != Insert && (f.has(r) || len(j.rows) > len(j.listed) && slices.ContainsFunc(j.rows, matches)) {
+			refs = append(refs, r.ref)
+		}
+	}
+	return refs
+}
+
+func expose(sources []Source) {
+	for _, s := range sources {
+		s.Ref.Exposed = true
+	}
+}
+
+func isOneRow(f *facts, r *row) bool {
+	single := func(column string) bool {
+		return slices.ContainsFunc(f.class(term{kind: columnTerm, row: r, name: column}), func(t term) bool {
+			return t.kind != columnTerm && !t.many
+		})
+	}
+	for _, column := range f.columns(r) {
+		if isOwnKey(column) && single(column.name) {
+			return true
+		}
+	}
+	keys := r.table.Uniques
+	if len(keys) == 0 {
+		keys = [][]string{{"id"}}
+	}
+	return slices.ContainsFunc(keys, func(key []string) bool {
+		return !slices.ContainsFunc(key, func(column string) bool { return !single(column) })
+	})
+}
+
+// checks returns the outputs that confine the row once they are known to be the caller's.
+func (j *judge) checks(s *search, r *row, fields []field) []int {
+	const probe = NoParam - 1
+	var indexes []int
+	for i, f := range fields {
+		if !slices.ContainsFunc(f.alts, func(a alt) bool { return a.role() != schema.None }) {
+			continue
+		}
+		confines := s.tied[f.alts[0].term]
+		if len(f.alts) > 1 || !s.facts.has(f.alts[0].row) {
+			limit, _ := limitOf(s.facts.assume(j.equal(f.value, valueOf(term{kind: paramTerm, param: probe}))), r)
+			confines = limit.contains(Pinned) && limit.Confines(func(l *Limit) bool {
+				return l.Op == IfZero && l.Param == probe || l.Op == Pinned && l.Pin.Param == probe && l.Pin.Role <= Key
+			})
+		}
+		if confines {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}

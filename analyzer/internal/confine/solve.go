@@ -1,0 +1,196 @@
+package confine
+
+import "slices"
+
+// maxCrossings caps, for one row, how often an arm of one disjunction is tried against another.
+// That is the only step whose cost can grow exponentially.
+const maxCrossings = 256
+
+// origin is where a search starts: a row, or one owner column of it.
+type origin struct {
+	row    *row
+	column string
+}
+
+// solver turns what is known into the Limit of one row.
+type solver struct {
+	start     origin
+	barred    []*row
+	crossings *int
+}
+
+// limitOf returns the row's limit, and the search that needed no choice between arms.
+func limitOf(f *facts, r *row) (*Limit, *search) {
+	return solver{start: origin{row: r}, crossings: new(int)}.solve(f)
+}
+
+func (v solver) solve(f *facts) (*Limit, *search) {
+	s := explore(f, v.start, v.barred)
+	if f.impossible {
+		return &Limit{Op: Any}, s
+	}
+	parts := v.found(s, &search{}, nil)
+	var choices []*formula
+	for layer := f; layer != nil; layer = layer.below {
+		choices = append(choices, layer.choices...)
+		if slices.Contains(layer.limits, unreadable.limit) {
+			parts = append(parts, unreadable.limit)
+		}
+	}
+	for _, choice := range choices {
+		parts = append(parts, v.split(s, choice, choices, nil))
+	}
+	return all(parts), s
+}
+
+// found returns the limits that a search gives and the one before it did not.
+func (v solver) found(s, before *search, parts []*Limit) []*Limit {
+	for _, pin := range s.pins {
+		if !slices.Contains(before.pins, pin) {
+			parts = append(parts, &Limit{Op: Pinned, Pin: &pin})
+		}
+	}
+	if s.unknown && !before.unknown {
+		parts = append(parts, unreadable.limit)
+	}
+	for _, r := range s.required {
+		if !slices.Contains(before.required, r) {
+			parts = append(parts, v.everyOwner(s.facts, r))
+		}
+	}
+	return parts
+}
+
+func (v solver) everyOwner(f *facts, r *row) *Limit {
+	if *v.crossings++; *v.crossings > maxCrossings {
+		return unreadable.limit
+	}
+	every := &Limit{Op: Any}
+	for _, column := range r.table.Owners {
+		limit, _ := solver{origin{r, column}, append(slices.Clip(v.barred), r), v.crossings}.solve(f)
+		if limit.Op == Open {
+			return limit
+		}
+		every.Parts = append(every.Parts, limit)
+	}
+	return every
+}
+
+// split tries each arm of a disjunction. Those in pending hold too, and those in taken are being split.
+func (v solver) split(before *search, choice *formula, pending, taken []*formula) *Limit {
+	taken = append(slices.Clip(taken), choice)
+	var arms []*Limit
+	for _, arm := range choice.parts {
+		if f := before.facts.assume(arm); !f.impossible {
+			arms = append(arms, v.within(before, f, pending, taken))
+		}
+	}
+	return anyOf(arms)
+}
+
+// within returns what one arm adds to the limit.
+func (v solver) within(before *search, f *facts, pending, taken []*formula) *Limit {
+	parts := slices.Clone(f.limits)
+	if len(f.equals)+len(f.marks)+len(f.choices) == 0 {
+		return all(parts)
+	}
+	s := explore(f, v.start, v.barred)
+	parts = v.found(s, before, parts)
+	both := slices.Concat(pending, f.choices)
+	for _, choice := range f.choices {
+		parts = append(parts, v.split(s, choice, both, taken))
+	}
+	reached := s.beyond(before)
+	if reached == nil {
+		return all(parts)
+	}
+	for _, choice := range pending {
+		if slices.Contains(taken, choice) || !choice.mentions(reached, map[*formula]bool{}) {
+			continue
+		}
+		if *v.crossings++; *v.crossings > maxCrossings {
+			return all(append(parts, unreadable.limit))
+		}
+		parts = append(parts, v.split(s, choice, both, taken))
+	}
+	return all(parts)
+}
+
+// beyond returns a test for the columns that this search reached and the one before it did not,
+// or nil if there are none.
+func (s *search) beyond(before *search) func(term) bool {
+	rows := map[*row]bool{}
+	for _, g := range s.goals {
+		if !before.queued[g] {
+			rows[g.row] = true
+		}
+	}
+	for t := range s.tied {
+		if _, old := before.tied[t]; !old && t.kind == columnTerm {
+			rows[t.row] = true
+		}
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	return func(t term) bool { return t.kind == columnTerm && rows[t.row] }
+}
+
+func all(parts []*Limit) *Limit {
+	var kept []*Limit
+	for _, p := range parts {
+		switch {
+		case p.Op == Any && len(p.Parts) == 0:
+			return p
+		case p.Op == All:
+			kept = append(kept, p.Parts...)
+		case p.Op != Open && (p.Op == Pinned || !slices.Contains(kept, p)):
+			kept = append(kept, p)
+		}
+	}
+	switch len(kept) {
+	case 0:
+		return &Limit{Op: Open}
+	case 1:
+		return kept[0]
+	}
+	return &Limit{Op: All, Parts: kept}
+}
+
+// anyOf drops a disjunction that has no bearing on ownership, such as an optional filter on data.
+func anyOf(parts []*Limit) *Limit {
+	joined := &Limit{Op: Any}
+	for _, p := range parts {
+		if p.Op == Any {
+			joined.Parts = append(joined.Parts, p.Parts...)
+		} else {
+			joined.Parts = append(joined.Parts, p)
+		}
+	}
+	open := slices.ContainsFunc(joined.Parts, func(p *Limit) bool { return p.Op == Open })
+	switch {
+	case len(joined.Parts) == 0:
+		return joined
+	case len(joined.Parts) == 1 && joined.Parts[0].Op != IfZero && joined.Parts[0].Op != IfSet:
+		return joined.Parts[0]
+	case joined.contains(Pinned) || !open && joined.contains(Unknown):
+		return joined
+	}
+	return &Limit{Op: Open}
+}
+
+func (l *Limit) contains(op Op) bool {
+	return l.Op == op || slices.ContainsFunc(l.Parts, func(p *Limit) bool { return p.contains(op) })
+}
+
+// Confines reports whether every row satisfies a leaf that passes the test. A leaf is any limit but
+// All and Any.
+func (l *Limit) Confines(leaf func(*Limit) bool) bool {
+	switch l.Op {
+	case All:
+		return slices.ContainsFunc(l.Parts, func(p *Limit) bool { return p.Confines(leaf) })
+	case Any:
+		return !slices.ContainsFunc(l.Parts, func(p *Limit) bool { return !p.Confines(leaf) })
+	}
+	return leaf(l)
+}

@@ -1,0 +1,351 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+var (
+	// incidentalWords name what a principal carries besides its identity.
+	incidentalWords = setOf("role permission scope session token key request trace device plan language locale provider")
+	// identityWords are names, other than keys, under which an identity is stored.
+	identityWords = setOf("user owner creator author username subject sub namespace realm")
+	// peopleWords are further names for the person who signs in.
+	peopleWords = setOf("username subject sub member person profile employee student player")
+)
+
+// ownerSearch finds owner columns, from the surest evidence to the weakest.
+type ownerSearch struct {
+	schema *Schema
+	index  *nounIndex
+	users  *Table
+	// configured says that the config lists the owner columns, so that no other makes a table owned.
+	configured bool
+}
+
+func findOwners(s *Schema, index *nounIndex, configured []string, learned []Learned) {
+	o := &ownerSearch{schema: s, index: index, configured: len(configured) > 0}
+	o.users = o.findUsers()
+	for _, name := range configured {
+		o.ownEverywhere(name, kindByName(name), "the config names its owner column")
+	}
+	if !o.configured {
+		o.tenantsByName()
+		o.learn(learned)
+	}
+	o.markHolders(tenant)
+	if !o.configured {
+		o.tenantsByReference()
+	}
+	o.people()
+	o.markHolders(person)
+	o.rank()
+}
+
+func (o *ownerSearch) eachColumn(visit func(t *Table, column string)) {
+	for _, t := range o.schema.Tables {
+		for _, column := range t.Columns {
+			if !t.global && !t.ownersFixed && t.kinds[column] == nobody && t.family(column) != dataType {
+				visit(t, column)
+			}
+		}
+	}
+}
+
+func (t *Table) own(column string, kind ownerKind, why string) {
+	if !t.owned {
+		t.owned, t.Why = true, fmt.Sprintf("%s (%s)", why, column)
+	}
+	if t.kinds[column] == nobody {
+		t.kinds[column] = kind
+		t.Owners = append(t.Owners, column)
+	}
+}
+
+func (o *ownerSearch) ownEverywhere(name string, kind ownerKind, why string) {
+	o.eachColumn(func(t *Table, column string) {
+		if column == name {
+			t.own(column, kind, why)
+		}
+	})
+}
+
+// kindByName classifies a column that is already known to be an owner.
+func kindByName(column string) ownerKind {
+	for _, set := range []wordSet{holderWords, creatorWords, partyWords, peopleWords} {
+		if !mentions(column, tenantWords) && (mentions(column, set) || ownerWord(column, set) != "") {
+			return person
+		}
+	}
+	if mentions(column, bystanderWords) {
+		return person
+	}
+	return tenant
+}
+
+// findUsers returns the table that user_id refers to, or else the one named like it.
+func (o *ownerSearch) findUsers() *Table {
+	for _, t := range o.schema.Tables {
+		if link := t.links["user_id"]; link.declared && link.Key == link.Table.key() {
+			return link.Table
+		}
+	}
+	for _, noun := range userNouns {
+		t := o.index.named(noun)
+		if t != nil && t.key() != "" && (strings.Contains(noun, "user") || t.signsIn()) {
+			return t
+		}
+	}
+	return nil
+}
+
+func (t *Table) signsIn() bool {
+	return slices.ContainsFunc(t.Columns, func(c string) bool { return containsAny(c, "password", "username") })
+}
+
+func (o *ownerSearch) tenantsByName() {
+	const why = "it has a tenant column"
+	o.eachColumn(func(t *Table, column string) {
+		if ownerWord(column, tenantWords) != "" {
+			t.own(column, tenant, why)
+		}
+	})
+	// A label such as workspace_slug is a tenant only where no key does that job. A lone
+	// "organization" is more likely what someone typed into a form.
+	keyed := o.schema.HasTenants()
+	labels := map[string]int{}
+	o.eachColumn(func(_ *Table, column string) { labels[column]++ })
+	o.eachColumn(func(t *Table, column string) {
+		word := tenantLabel(fold(column))
+		sure := word == "tenant" || word == "workspace" || labels[column] > 1
+		if word != "" && sure && !t.has(tenant) && (!keyed || o.index.named(word) != nil) {
+			t.own(column, tenant, why)
+		}
+	})
+	o.eachColumn(func(t *Table, column string) {
+		if word := ownerWord(column, groupWords); word != "" && !t.has(tenant) && o.standsAlone(t, column) {
+			t.own(column, o.kindOf(t, column), why)
+		}
+	})
+}
+
+// standsAlone reports whether what the column refers to belongs to nobody else, as a tenant does.
+// A bank account belongs to a user, and a team to its organization.
+func (o *ownerSearch) standsAlone(t *Table, column string) bool {
+	target := t.Reference(column)
+	if target == nil && column == t.key() {
+		target = t
+	}
+	if target == nil {
+		return t.Definition == nil || !t.optional(column)
+	}
+	return !target.global && !slices.ContainsFunc(target.Columns, func(c string) bool {
+		return ownerWord(c, tenantWords) != "" || ownerWord(c, holderWords) == "user" ||
+			target.kinds[c] == tenant && c != target.key()
+	})
+}
+
+func (o *ownerSearch) kindOf(t *Table, column string) ownerKind {
+	if target := t.Reference(column); target != nil && target == o.users {
+		return person
+	}
+	return kindByName(column)
+}
+
+// learn accepts the columns that the program treats as the principal's, where they can be owners.
+func (o *ownerSearch) learn(learned []Learned) {
+	const why = "the program binds a column to the principal"
+	learned = slices.Clone(learned)
+	slices.SortFunc(learned, func(a, b Learned) int { return strings.Compare(a.Table+"."+a.Column, b.Table+"."+b.Column) })
+	for _, l := range learned {
+		t := o.schema.Table(l.Table)
+		if t == nil || t.global || t.ownersFixed || !t.Has(l.Column) || t.has(tenant) || !o.canOwn(t, l.Column) {
+			continue
+		}
+		if o.kindOf(t, l.Column) == tenant {
+			o.ownEverywhere(l.Column, tenant, why)
+		} else if !slices.ContainsFunc(t.Columns, func(c string) bool { return o.personWord(t, c) != "" }) {
+			t.own(l.Column, person, why)
+		}
+	}
+}
+
+func (o *ownerSearch) canOwn(t *Table, column string) bool {
+	switch {
+	case column == t.key() && t.Reference(column) == nil, t.family(column) == dataType, t == o.users && keyStem(column) == nil:
+		return false
+	case ownerWord(column, partyWords) != "":
+		return true
+	case mentions(column, bystanderWords), mentions(column, incidentalWords):
+		return false
+	case keyStem(column) != nil || t.Reference(column) != nil:
+		return t.Reference(column) == o.users || o.standsAlone(t, column)
+	}
+	parts := words(column)
+	return len(parts) > 0 && (identityWords[parts[0]] || tenantWords[parts[0]] || groupWords[parts[0]]) &&
+		(len(parts) == 1 || slices.Contains([]string{"email", "name", "subject", "sub", "slug"}, parts[1]))
+}
+
+// markHolders makes the table that owner columns of one kind refer to the table of those owners.
+func (o *ownerSearch) markHolders(kind ownerKind) {
+	for _, t := range o.schema.Tables {
+		for _, column := range t.Owners {
+			if t.kinds[column] != kind {
+				continue
+			}
+			if link := o.holderOf(t, column); link.Table != nil {
+				link.Table.hold(link.Key, kind)
+				if link.Table != t || link.Key != column {
+					t.links[column] = link
+				}
+			}
+		}
+	}
+	if kind == person && o.users != nil && o.users.owned {
+		o.users.hold(o.users.key(), person)
+	}
+}
+
+func (o *ownerSearch) holderOf(t *Table, column string) Link {
+	link := t.links[column]
+	if link.declared || link.Table != nil && t.kinds[column] == tenant && o.isNamedBy(link.Table, column) {
+		return link
+	}
+	target := o.users
+	if t.kinds[column] == tenant {
+		target = nil
+		for _, stem := range append(stems(fold(column)), tenantLabel(fold(column))) {
+			for _, noun := range spellings(stem) {
+				if target == nil {
+					target = o.index.named(noun)
+				}
+			}
+		}
+	}
+	if target == nil || target.keyFor(column) == "" {
+		return Link{}
+	}
+	return Link{Column: column, Table: target, Key: target.keyFor(column)}
+}
+
+// isNamedBy tells tenants, which tenant_id refers to, from user_tenants, which it does not.
+func (o *ownerSearch) isNamedBy(target *Table, column string) bool {
+	return slices.Contains(stems(fold(column)), fold(target.noun())) || !target.Has(column)
+}
+
+func spellings(noun string) []string {
+	if all := []string{"org", "organization", "organisation"}; slices.Contains(all, noun) {
+		return all
+	}
+	return []string{noun}
+}
+
+func (t *Table) hold(key string, kind ownerKind) {
+	if t.global || t.ownersFixed || t.holds != nobody && t.holds != kind {
+		return
+	}
+	t.holds = kind
+	why := map[ownerKind]string{tenant: "it is the table of tenants", person: "it is the table of users"}[kind]
+	for _, column := range []string{t.key(), key} {
+		if column != "" {
+			t.note(column)
+			t.own(column, kind, why)
+		}
+	}
+}
+
+// tenantsByReference accepts a required foreign key to the tenants under any name.
+func (o *ownerSearch) tenantsByReference() {
+	o.eachColumn(func(t *Table, column string) {
+		link := t.links[column]
+		if link.declared && link.Table.holds == tenant && !t.has(tenant) && !t.optional(column) {
+			t.own(column, tenant, "it refers to the table of tenants")
+		}
+	})
+}
+
+// personWord returns the usual word by which a column names a user, or "". An author_id that
+// refers to a table of authors names none.
+func (o *ownerSearch) personWord(t *Table, column string) string {
+	word := ownerWord(column, holderWords) + ownerWord(column, creatorWords)
+	if word == "" && (column == "creator" || column == "owner" && !t.Has("repo")) {
+		word = column
+	}
+	target := t.Reference(column)
+	if word != "user" && target != nil && target != o.users && !slices.Contains(userNouns, fold(target.noun())) {
+		return ""
+	}
+	return word
+}
+
+func (o *ownerSearch) people() {
+	tenants := o.schema.HasTenants()
+	o.eachColumn(func(t *Table, column string) {
+		word := o.personWord(t, column)
+		switch {
+		case word == "", t.IsTenants() && !holderWords[word], t == o.users && column != t.key():
+		case !t.owned && (o.configured || tenants && creatorWords[word] && t.optional(column)):
+			// It makes no table owned, though it confines one that a parent makes so.
+			t.kinds[column] = person
+		default:
+			t.own(column, person, "it has a person column")
+		}
+	})
+	if o.configured || !slices.ContainsFunc(o.schema.Tables, func(t *Table) bool { return t.has(person) }) {
+		return
+	}
+	var parties []Learned
+	o.eachColumn(func(t *Table, column string) {
+		if !t.owned && t != o.users && !t.optional(column) && o.isParty(t, column) && !t.mayBeChild(o.users) {
+			parties = append(parties, Learned{t.Name, column})
+		}
+	})
+	for _, p := range parties {
+		o.schema.byName[p.Table].own(p.Column, person, "it refers to a user")
+	}
+}
+
+func (o *ownerSearch) isParty(t *Table, column string) bool {
+	link := t.links[column]
+	if link.Table == nil {
+		return ownerWord(column, partyWords) != ""
+	}
+	return link.Table == o.users && link.declared && (!mentions(column, bystanderWords) || ownerWord(column, partyWords) != "")
+}
+
+func (t *Table) mayBeChild(users *Table) bool {
+	return slices.ContainsFunc(t.Columns, func(c string) bool {
+		target := t.Reference(c)
+		return target != nil && target != users && target.owned
+	})
+}
+
+// rank puts each table's primary owner first: tenants before people, holders before creators, and
+// then the name that most tables have.
+func (o *ownerSearch) rank() {
+	uses := map[string]int{}
+	for _, t := range o.schema.Tables {
+		for _, column := range t.Owners {
+			uses[column]++
+		}
+	}
+	for _, t := range o.schema.Tables {
+		weight := func(column string) int {
+			switch {
+			case t.kinds[column] == tenant && (column != t.key() || !t.IsTenants()):
+				return 0
+			case t.IsTenants() && column == t.key():
+				return 1
+			case ownerWord(column, holderWords) != "":
+				return 2
+			}
+			return 3
+		}
+		if !t.ownersFixed {
+			slices.SortStableFunc(t.Owners, func(a, b string) int {
+				return (weight(a)-weight(b))*(len(o.schema.Tables)+1) + uses[b] - uses[a]
+			})
+		}
+	}
+}
