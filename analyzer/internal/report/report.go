@@ -1,0 +1,121 @@
+// Package report writes findings as text, JSON, SARIF or GitHub annotations.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
+)
+
+// Report is the outcome of a run.
+type Report struct {
+	// Root is the folder that the findings' files are relative to, and Dir the working directory.
+	Root, Dir string
+	Findings  []finding.Finding
+	Stats     Stats
+	// Problems says what could not be loaded. The text format leaves them to standard error.
+	Problems []string
+
+	// Version and Rules describe the tool.
+	Version string
+	Rules   []Rule
+	// Colour and AllWarnings apply to text.
+	Colour, AllWarnings bool
+
+	sources map[string][]string
+}
+
+// Stats says how much was checked.
+type Stats struct {
+	Packages int `json:"packages"`
+	// Statements includes the Unreadable ones.
+	Statements   int      `json:"statements"`
+	Unreadable   int      `json:"unreadable"`
+	EntryPoints  int      `json:"entry_points"`
+	OwnedTables  int      `json:"owned_tables"`
+	OwnerColumns []string `json:"owner_columns"`
+	// Unfollowed counts the calls at which a path was given up.
+	Unfollowed  int  `json:"unfollowed"`
+	NoPrincipal bool `json:"no_principal"`
+	// Baselined counts the findings that the baseline accepts, and Fixed its entries that accept none.
+	Baselined int `json:"baselined"`
+	Fixed     int `json:"baseline_fixed"`
+}
+
+// Rule describes a rule.
+type Rule struct {
+	Name, Summary string
+	Severity      finding.Severity
+}
+
+// Formats maps the name of each format to its writer.
+var Formats = map[string]func(*Report, io.Writer) error{
+	"text":   (*Report).Text,
+	"json":   (*Report).JSON,
+	"sarif":  (*Report).SARIF,
+	"github": (*Report).GitHub,
+}
+
+// ordered returns the findings with errors first.
+func (r *Report) ordered() []finding.Finding {
+	findings := slices.Clone(r.Findings)
+	slices.SortStableFunc(findings, func(x, y finding.Finding) int { return cmp.Compare(x.Severity, y.Severity) })
+	return findings
+}
+
+// from respells a file of the project for the folder dir.
+func (r *Report) from(dir, file string) string {
+	return workspace.Relative(dir, workspace.Resolve(r.Root, file))
+}
+
+// repository is the folder that a code host's paths start from.
+func (r *Report) repository() string { return cmp.Or(workspace.Enclosing(r.Root, ".git"), r.Root) }
+
+// sourceLine returns the text of a place's line, split at its column.
+func (r *Report) sourceLine(place finding.Place) (before, after string) {
+	lines, ok := r.sources[place.File]
+	if !ok {
+		// A report is of use without its source lines.
+		text, _ := os.ReadFile(workspace.Resolve(r.Root, place.File))
+		if r.sources == nil {
+			r.sources = map[string][]string{}
+		}
+		lines = strings.Split(string(text), "\n")
+		r.sources[place.File] = lines
+	}
+	if place.Line < 1 || place.Line > len(lines) {
+		return "", ""
+	}
+	line := strings.TrimRight(lines[place.Line-1], " \t\r")
+	split := min(max(place.Column-1, 0), len(line))
+	return strings.TrimPrefix(line[:split], "\uFEFF"), strings.TrimPrefix(line[split:], "\uFEFF")
+}
+
+// Coverage says in one line how much was checked.
+func (s Stats) Coverage() string {
+	read := fmt.Sprintf("%s read, %d not read", Count(s.Statements-s.Unreadable, "statement"), s.Unreadable)
+	if s.OwnedTables == 0 {
+		return fmt.Sprintf("No table has an owner column, so nothing was checked against one (%s; %s). Set owner_columns or schema in .tenantvet.yaml.",
+			Count(s.EntryPoints, "entry point"), read)
+	}
+	line := fmt.Sprintf("Checked %s (%s), %s, %s.",
+		Count(s.OwnedTables, "owned table"), strings.Join(s.OwnerColumns, ", "), Count(s.EntryPoints, "entry point"), read)
+	if s.NoPrincipal && s.EntryPoints > 0 {
+		line += " No authentication was found, so path findings are warnings."
+	}
+	return line
+}
+
+// Count spells a number of things.
+func Count(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return fmt.Sprintf("%d %s", n, thing)
+}
