@@ -1,0 +1,288 @@
+package flow
+
+import "slices"
+
+// maxElements bounds how much of a list is kept apart.
+const maxElements = 2048
+
+// sized is the Model of a slice that was made with a length that is not constant.
+type sized struct{ length *Value }
+
+func (sized) IsModel() {}
+
+// NewList returns a list of the elements.
+func NewList(elements ...*Value) *Value { return New(List, "", elements...) }
+
+// MakeList returns a list of zero values.
+func MakeList(length *Value) *Value {
+	n := length.Int
+	if n > maxElements/2 {
+		return Something("")
+	}
+	if !length.IsConstant() {
+		n = max(n, 1)
+	}
+	list := NewList(slices.Repeat([]*Value{Zero}, int(max(n, 0)))...)
+	if !length.IsConstant() {
+		list.Model = sized{length}
+	}
+	return list
+}
+
+// Appended returns one list followed by another.
+func (s *State) Appended(a, b *Value) *Value {
+	a, b = s.Current(a), s.Current(b)
+	const maxCopied = 32
+	plain := func(v *Value) bool { return v.Kind == ZeroKind || v.Kind == List && v.Model == nil }
+	if plain(a) && plain(b) && len(a.Args) < maxCopied {
+		return NewList(slices.Concat(a.Args, b.Args)...)
+	}
+	return New(Append, "", a, b)
+}
+
+// Elements returns every element that a list can have, in order, and whether it has exactly those.
+// An element that only some paths have is a Choice that does not exist on the others.
+func (s *State) Elements(list *Value) (elements []*Value, exact bool) {
+	if list = s.Current(list); list.Kind == List {
+		return list.Args, list.Model == nil
+	}
+	f := flattener{State: s, exact: true}
+	elements = f.flatten(list)
+	return elements, f.exact
+}
+
+type flattener struct {
+	*State
+	exact bool
+	done  map[*Value][]*Value
+}
+
+func (f *flattener) flatten(list *Value) []*Value {
+	switch list = f.Resolve(list); list.Kind {
+	case ZeroKind:
+		return nil
+	case List:
+		f.exact = f.exact && list.Model == nil
+		return list.Args
+	case Append:
+		all := slices.Concat(f.flatten(list.Args[0]), f.flatten(list.Args[1]))
+		if len(all) > maxElements {
+			f.exact = false
+			return all[:maxElements]
+		}
+		return all
+	case Choice:
+		if _, ok := f.done[list]; !ok {
+			elements := f.align(list)
+			if f.done == nil {
+				f.done = map[*Value][]*Value{}
+			}
+			f.done[list] = elements
+		}
+		return f.done[list]
+	case Record:
+		f.exact = false
+		if rest := f.flatten(list.Args[0]); len(rest) > 1 {
+			return append(slices.Clone(rest), list.Args[1])
+		}
+		return []*Value{list.Args[1]}
+	}
+	f.exact = false
+	return []*Value{Part(list, AnyElement)}
+}
+
+// align merges the lists that a choice can be, position by position.
+func (f *flattener) align(choice *Value) []*Value {
+	lists := make([][]*Value, len(choice.Args))
+	shortest, longest := maxElements, 0
+	for arm := range f.Live(choice.Join).All {
+		if choice.Args[arm] != nil {
+			lists[arm] = f.flatten(choice.Args[arm])
+		}
+		shortest, longest = min(shortest, len(lists[arm])), max(longest, len(lists[arm]))
+	}
+	f.exact = f.exact && shortest == longest
+	elements := make([]*Value, longest)
+	for i := range elements {
+		values := make([]*Value, len(lists))
+		for arm, list := range lists {
+			if i < len(list) {
+				values[arm] = list[i]
+			}
+		}
+		if i < shortest {
+			elements[i] = choice.Join.Choose(values...)
+		} else {
+			elements[i] = choice.Join.choice(values)
+		}
+	}
+	return elements
+}
+
+func (s *State) element(list *Value, name string) *Value {
+	elements, _ := s.Elements(list)
+	if i, ok := position(name); ok && i < len(elements) {
+		return s.Resolve(elements[i])
+	}
+	if len(elements) == 0 {
+		return Zero
+	}
+	return s.Either(slices.Clone(elements)...)
+}
+
+// Len returns the length of a list.
+func (s *State) Len(list *Value) *Value {
+	list = s.Current(list)
+	if made, ok := list.Model.(sized); ok {
+		return made.length
+	}
+	elements, exact := s.Elements(list)
+	if exact {
+		return Int(int64(len(elements)))
+	}
+	length := New(Length, "", list, s.Filled(list))
+	length.Int = int64(len(elements))
+	return length
+}
+
+// Filled returns the condition that a list, map or string is not empty.
+func (s *State) Filled(v *Value) *Value {
+	filled := s.Map(v, func(v *Value) *Value {
+		if made, ok := v.Model.(sized); ok {
+			return made.length
+		}
+		switch v.Kind {
+		case List:
+			return Bool(len(v.Args) > 0)
+		case Append:
+			last := s.Filled(v.Args[1])
+			if last.NonZero {
+				return True
+			}
+			first := s.Filled(v.Args[0])
+			if first.NonZero || last == Zero {
+				return first
+			}
+			if first == Zero {
+				return last
+			}
+			return Unknown()
+		}
+		return v
+	})
+	if filled == nil {
+		return Unknown()
+	}
+	return filled
+}
+
+// Entry is a key of a map and its value.
+type Entry struct{ Key, Value *Value }
+
+// keyName returns the name under which a map keeps a constant key. All other keys share one name.
+func keyName(key *Value) string {
+	switch key.Kind {
+	case String:
+		return key.Name
+	case Number, ZeroKind:
+		return "=" + Position(key.Int)
+	}
+	return AnyElement
+}
+
+// Put sets a key of a map.
+func (s *State) Put(m, key, v *Value) {
+	key = s.Known(s.Resolve(key).Unboxed())
+	s.Update(m, func(content *Value) *Value { return New(Record, keyName(key), content, v, key) })
+}
+
+// Entries returns every entry that a map can have, oldest first.
+func (s *State) Entries(m *Value) []Entry {
+	content := s.Current(m)
+	var entries []Entry
+	seen := map[*Value]bool{}
+	named := map[string]bool{}
+	var visit func(int, *Value) bool
+	visit = func(_ int, v *Value) bool {
+		for ; !seen[v] && !v.IsConstant(); v = v.Args[0] {
+			switch seen[v] = true; {
+			case v.Kind == Choice:
+				return s.Arms(v, visit)
+			case v.Kind != Record:
+				entries = append(entries, Entry{Part(v, anyKey), Part(v, AnyElement)})
+				return true
+			case len(v.Args) < 3:
+			case v.Name == AnyElement:
+				entries = append(entries, Entry{s.guarded(v.Args[2]), s.guarded(v.Args[1])})
+			case !named[v.Name]:
+				named[v.Name] = true
+				entries = append(entries, Entry{v.Args[2], s.Resolve(Part(content, v.Name))})
+			}
+		}
+		return true
+	}
+	visit(0, content)
+	slices.Reverse(entries)
+	return entries
+}
+
+// guarded returns v as a value that exists only on the arms that are being visited.
+func (s *State) guarded(v *Value) *Value {
+	for _, j := range slices.Backward(s.forced) {
+		var values []*Value
+		for arm := range j.all.All {
+			if values = append(values, nil); j.forced == 1<<arm {
+				values[arm] = v
+			}
+		}
+		v = j.choice(values)
+	}
+	return v
+}
+
+// Get looks a key up in a map, and returns its value and the condition that it is there.
+func (s *State) Get(m, key *Value) (value, found *Value) {
+	content := s.Current(m)
+	key = s.Known(s.Resolve(key).Unboxed())
+	if content.Kind == ZeroKind {
+		return Zero, Zero
+	}
+	if key.IsConstant() {
+		if value = s.Resolve(Part(content, keyName(key))); value != absent {
+			return value, s.present(value)
+		}
+	} else if content.Kind != Record && content.Kind != Choice {
+		return Part(content, AnyElement), s.Contains(Part(content, anyKey), key)
+	}
+	var keys, values []*Value
+	for _, e := range s.Entries(m) {
+		if e.Key == key {
+			return e.Value, True
+		}
+		if !key.IsConstant() || !e.Key.IsConstant() {
+			keys, values = append(keys, e.Key), append(values, e.Value)
+		}
+	}
+	if len(keys) == 0 {
+		return Zero, Zero
+	}
+	all := content.Recall(anyKey, True)
+	if all == nil {
+		all = content.Remember(anyKey, True, NewList(keys...))
+	}
+	found = condition(Member, all, key)
+	return s.Select(found, s.Either(values...), Zero), found
+}
+
+func (s *State) present(value *Value) *Value {
+	found := s.Map(value, func(v *Value) *Value {
+		if v.Parent() != nil && !v.NonZero {
+			return IsSet(v)
+		}
+		return Bool(v != absent)
+	})
+	if found == nil {
+		return Unknown()
+	}
+	return found
+}

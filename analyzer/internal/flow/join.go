@@ -1,0 +1,374 @@
+package flow
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// maxArms is the width of an Arms mask. Wider joins are nested.
+const maxArms = 62
+
+// Arms is a set of the arms of a join.
+type Arms uint64
+
+// All iterates over the arms.
+func (a Arms) All(yield func(int) bool) {
+	for ; a != 0; a &= a - 1 {
+		if !yield(bits.TrailingZeros64(uint64(a))) {
+			return
+		}
+	}
+}
+
+func (a Arms) single() bool { return a != 0 && a&(a-1) == 0 }
+
+func (a Arms) first() int { return bits.TrailingZeros64(uint64(a)) }
+
+// Join is a place where one of several things has happened.
+type Join struct {
+	id  int64
+	all Arms
+	// forced is the arm that a query has fixed, as a mask, or 0.
+	forced Arms
+	// tails are the last points of the paths that met. A Fork has none.
+	tails []*Point
+	// groups are the inner joins of one that is wider than maxArms.
+	groups []*Join
+	// narrowed holds the arms that a path has not ruled out.
+	narrowed Cell
+	phis     map[*Cell]*Value
+}
+
+// Fork returns a join for an outcome that the program does not decide, such as a query's.
+func (s *State) Fork(arms int) *Join {
+	s.clock++
+	return &Join{id: s.clock, all: 1<<arms - 1}
+}
+
+// Merge makes the paths that end at the points into the current one. With one point, it returns nil.
+func (s *State) Merge(tails []*Point) *Join {
+	switch {
+	case len(tails) == 0:
+		s.At = nil
+		return nil
+	case len(tails) == 1:
+		s.At = tails[0]
+		return nil
+	case len(tails) > maxArms:
+		var groups []*Join
+		var ends []*Point
+		for group := range slices.Chunk(tails, maxArms) {
+			groups = append(groups, s.Merge(group))
+			ends = append(ends, s.At)
+		}
+		return &Join{groups: append(groups, s.Merge(ends))}
+	}
+	base := tails[0]
+	for _, tail := range tails[1:] {
+		base = commonAncestor(base, tail)
+	}
+	j := s.Fork(len(tails))
+	j.tails = tails
+	s.At = s.extend(base)
+	s.At.join = j
+	return j
+}
+
+// Choose returns the value that is values[i] on arm i. It keeps the slice.
+func (j *Join) Choose(values ...*Value) *Value {
+	if j == nil {
+		return values[0]
+	}
+	if j.groups != nil {
+		var chosen []*Value
+		for group := range slices.Chunk(values, maxArms) {
+			chosen = append(chosen, j.groups[len(chosen)].Choose(group...))
+		}
+		return j.groups[len(chosen)].Choose(chosen...)
+	}
+	var only *Value
+	for _, v := range values {
+		if only == nil {
+			only = v
+		} else if v != nil && !same(v, only) {
+			return j.choice(values)
+		}
+	}
+	return only
+}
+
+func (j *Join) choice(values []*Value) *Value {
+	c := &Value{Kind: Choice, Join: j, Args: values, NonZero: true, size: 1 << 20, Has: FromUnknown}
+	for _, v := range values {
+		if v != nil {
+			c.Has |= v.Has
+			c.NonZero = c.NonZero && v.NonZero
+			c.size = min(c.size, v.size)
+		}
+	}
+	return c
+}
+
+// merged returns the content of a cell where the arms meet. It is worked out only when asked for,
+// since most cells are never read again.
+func (j *Join) merged(c *Cell) *Value {
+	if v, ok := j.phis[c]; ok {
+		return v
+	}
+	values := make([]*Value, len(j.tails))
+	for i, tail := range j.tails {
+		values[i] = c.at(tail)
+	}
+	if j.phis == nil {
+		j.phis = map[*Cell]*Value{}
+	}
+	v := j.Choose(values...)
+	j.phis[c] = v
+	return v
+}
+
+// Either returns a value that is any one of the values, of which there is at least one.
+func (s *State) Either(values ...*Value) *Value {
+	if len(values) > maxArms {
+		values = append([]*Value{s.Either(values[maxArms-1:]...)}, values[:maxArms-1]...)
+	}
+	return s.Fork(len(values)).Choose(values...)
+}
+
+// Live returns the arms that the current path has not ruled out.
+func (s *State) Live(j *Join) Arms {
+	live := j.all
+	if j.forced != 0 {
+		live = j.forced
+	}
+	if len(j.narrowed.writes) == 0 {
+		return live
+	}
+	fuel := queryFuel
+	return live & s.union(j.narrowed.at(s.At), live, &fuel)
+}
+
+// union collects the masks that a narrowed cell can hold, stopping once it has all of want.
+func (s *State) union(mask *Value, want Arms, fuel *int) Arms {
+	if *fuel--; mask == Zero || *fuel < 0 {
+		return want
+	}
+	if mask.Kind != Choice {
+		return Arms(mask.Int)
+	}
+	var found Arms
+	for arm := range s.Live(mask.Join).All {
+		if found |= s.union(mask.Args[arm], want, fuel); found&want == want {
+			break
+		}
+	}
+	return found
+}
+
+// Narrow rules out all but the given arms on the current path, and reports whether any is left.
+func (s *State) Narrow(j *Join, arms Arms) bool {
+	live := s.Live(j)
+	if live&arms == 0 {
+		return false
+	}
+	if live&^arms == 0 {
+		return true
+	}
+	before := s.Resolve(j.narrowed.at(s.At))
+	if before.Kind == Choice {
+		// Arms of later joins that had already ruled these arms out are impossible too.
+		var possible Arms
+		for arm := range s.Live(before.Join).All {
+			if fuel := queryFuel; s.union(before.Args[arm], arms, &fuel)&arms != 0 {
+				possible |= 1 << arm
+			}
+		}
+		s.Narrow(before.Join, possible)
+	}
+	s.Store(&j.narrowed, s.intersect(before, live&arms))
+	return true
+}
+
+// intersect narrows a mask, keeping its dependence on the latest join.
+func (s *State) intersect(mask *Value, arms Arms) *Value {
+	if mask.Kind != Choice || arms.single() {
+		return Int(int64(arms))
+	}
+	masks := make([]*Value, len(mask.Args))
+	for arm, before := range mask.Args {
+		fuel := queryFuel
+		// The top bit keeps an empty mask from reading as Zero, which stands for all arms.
+		masks[arm] = Int(int64(s.union(before, arms, &fuel)&arms) | 1<<maxArms)
+	}
+	return mask.Join.Choose(masks...)
+}
+
+// Resolve strips the choices that the current path has decided.
+func (s *State) Resolve(v *Value) *Value {
+	for v.Kind == Choice {
+		live := s.Live(v.Join)
+		if live == 0 {
+			return v
+		}
+		only := v.Args[live.first()]
+		for arm := range (live & (live - 1)).All {
+			if !same(v.Args[arm], only) {
+				return v
+			}
+		}
+		if only == nil {
+			return v
+		}
+		v = only
+	}
+	return v
+}
+
+// force fixes a join to one arm until release is called with the result.
+func (s *State) force(j *Join, arm int) Arms {
+	before := j.forced
+	j.forced = 1 << arm
+	s.forced = append(s.forced, j)
+	return before
+}
+
+func (s *State) release(j *Join, before Arms) {
+	j.forced = before
+	s.forced = s.forced[:len(s.forced)-1]
+}
+
+// consistent reports whether some path takes all the forced arms.
+func (s *State) consistent() bool {
+	for _, j := range s.forced {
+		if len(j.narrowed.writes) > 0 && s.Live(j) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// Arms calls visit with each value that a Choice can be, while its join is fixed to that arm. It
+// stops when visit returns false, and reports whether it came to the end.
+func (s *State) Arms(choice *Value, visit func(arm int, v *Value) bool) bool {
+	for arm := range s.Live(choice.Join).All {
+		if choice.Args[arm] == nil {
+			continue
+		}
+		before := s.force(choice.Join, arm)
+		more := visit(arm, choice.Args[arm])
+		s.release(choice.Join, before)
+		if !more {
+			return false
+		}
+	}
+	return true
+}
+
+// queryFuel bounds the nodes that one question about a value may visit.
+const queryFuel = 256
+
+// Map applies f to each value that v can be. If those are too many, it returns nil. Where f
+// returns nil, the result does not exist; if it exists nowhere, Map returns nil too.
+func (s *State) Map(v *Value, f func(*Value) *Value) *Value {
+	fuel := queryFuel
+	mapped := s.mapLeaves(v, f, &fuel)
+	if fuel < 0 {
+		return nil
+	}
+	return mapped
+}
+
+func (s *State) mapLeaves(v *Value, f func(*Value) *Value, fuel *int) *Value {
+	if v = s.Resolve(v); v.Kind != Choice {
+		return f(v)
+	}
+	values := make([]*Value, len(v.Args))
+	s.Arms(v, func(arm int, alt *Value) bool {
+		values[arm] = s.mapLeaves(alt, f, fuel)
+		*fuel--
+		return *fuel >= 0
+	})
+	return v.Join.Choose(values...)
+}
+
+// Alternatives returns the distinct values that v can be.
+func (s *State) Alternatives(v *Value) []*Value {
+	if v = s.Resolve(v); v.Kind != Choice {
+		return []*Value{v}
+	}
+	var found []*Value
+	seen := map[*Value]bool{}
+	var visit func(int, *Value) bool
+	visit = func(_ int, v *Value) bool {
+		if seen[v] {
+			return true
+		}
+		if seen[v] = true; v.Kind == Choice {
+			return s.Arms(v, visit)
+		}
+		found = append(found, v)
+		return true
+	}
+	visit(0, v)
+	return found
+}
+
+// Restrict narrows the current path to where v is the given one of its Alternatives.
+func (s *State) Restrict(v, alternative *Value) bool {
+	is := s.Map(v, func(leaf *Value) *Value { return Bool(leaf == alternative) })
+	return is == nil || s.Assume(is, true)
+}
+
+// Cases runs each function on a path of its own, and merges the paths and their values. A path that
+// ends is left out; if all do, the result is Zero.
+func (s *State) Cases(n int, run func(i int) *Value) *Value {
+	start := s.At
+	var tails []*Point
+	var values []*Value
+	for i := range n {
+		s.At = start
+		if v := run(i); s.At != nil {
+			tails, values = append(tails, s.At), append(values, v)
+		}
+	}
+	return s.Gather(tails, values)
+}
+
+// Gather merges paths that each have a value. Tuples are merged member by member.
+func (s *State) Gather(tails []*Point, values []*Value) *Value {
+	j := s.Merge(tails)
+	if len(values) == 0 {
+		return Zero
+	}
+	if j == nil || slices.ContainsFunc(values, func(v *Value) bool { return v.Kind != Tuple || len(v.Args) != len(values[0].Args) }) {
+		return j.Choose(values...)
+	}
+	members := make([]*Value, len(values[0].Args))
+	for m := range members {
+		column := make([]*Value, len(values))
+		for i, v := range values {
+			column[i] = v.Args[m]
+		}
+		members[m] = j.Choose(column...)
+	}
+	return New(Tuple, "", members...)
+}
+
+// If runs then where the condition holds, otherwise where it does not, and merges the two.
+func (s *State) If(condition *Value, then, otherwise func() *Value) *Value {
+	return s.Cases(2, func(i int) *Value {
+		if !s.Assume(condition, i == 0) {
+			s.At = nil
+			return nil
+		}
+		if i == 0 {
+			return then()
+		}
+		return otherwise()
+	})
+}
+
+// Select returns a if the condition holds, and b if not.
+func (s *State) Select(condition, a, b *Value) *Value {
+	return s.If(condition, func() *Value { return a }, func() *Value { return b })
+}

@@ -1,0 +1,133 @@
+package flow
+
+import "sort"
+
+// Point is a place in the log, and so the state of a path.
+type Point struct {
+	parent *Point
+	// jump is a skew-binary shortcut, which makes the search for an ancestor logarithmic.
+	jump  *Point
+	id    int64
+	depth int32
+	// join is set where paths meet. Their last common point is the parent.
+	join *Join
+}
+
+// Cell is a place whose content depends on the path. Its zero value holds Zero.
+type Cell struct {
+	initial *Value
+	writes  []write
+}
+
+type write struct {
+	at    *Point
+	value *Value
+}
+
+// State is a position in the log, with the operations that read and extend it.
+type State struct {
+	// At is the current point, or nil if the current path has ended.
+	At *Point
+	// OnAssume is told of each elementary condition that a path takes to be true or false.
+	OnAssume func(condition *Value, holds bool)
+
+	clock int64
+	// trail lists the cells that were written, in order, so that Rewind can release the writes.
+	trail []*Cell
+	// forced lists the joins that a query has fixed to one arm for the moment.
+	forced []*Join
+	proof  proof
+	world  *world
+}
+
+// NewState returns the state of a program that has not started.
+func NewState() *State {
+	root := &Point{}
+	root.jump = root
+	return &State{At: root}
+}
+
+func (s *State) extend(parent *Point) *Point {
+	s.clock++
+	p := &Point{parent: parent, jump: parent, id: s.clock, depth: parent.depth + 1}
+	if j := parent.jump; parent.depth-j.depth == j.depth-j.jump.depth {
+		p.jump = j.jump
+	}
+	return p
+}
+
+// since returns the earliest ancestor of p, or p itself, that is no older than id.
+func (p *Point) since(id int64) *Point {
+	for p.parent != nil && p.parent.id >= id {
+		if p.jump.id >= id {
+			p = p.jump
+		} else {
+			p = p.parent
+		}
+	}
+	return p
+}
+
+func commonAncestor(a, b *Point) *Point {
+	for a != b {
+		if a.id < b.id {
+			a, b = b, a
+		}
+		a = a.since(b.id + 1).parent
+	}
+	return a
+}
+
+// Store writes a cell on the current path.
+func (s *State) Store(c *Cell, v *Value) {
+	s.At = s.extend(s.At)
+	c.writes = append(c.writes, write{s.At, v})
+	s.trail = append(s.trail, c)
+}
+
+// Load reads a cell on the current path.
+func (s *State) Load(c *Cell) *Value { return s.Resolve(c.at(s.At)) }
+
+// at finds the last write on the way to p. If a join hides it, the arms are searched in turn.
+func (c *Cell) at(p *Point) *Value {
+	n := len(c.writes)
+	if n > 0 && c.writes[n-1].at.id > p.id {
+		n = sort.Search(n, func(i int) bool { return c.writes[i].at.id > p.id })
+	}
+	for i := n - 1; i >= 0; i-- {
+		w := &c.writes[i]
+		p = p.since(w.at.id)
+		if p == w.at {
+			return w.value
+		}
+		if p.join != nil {
+			return p.join.merged(c)
+		}
+	}
+	if c.initial == nil {
+		return Zero
+	}
+	return c.initial
+}
+
+// Mark is a moment to which the state can return.
+type Mark struct {
+	at     *Point
+	writes int
+}
+
+// Mark returns the present moment.
+func (s *State) Mark() Mark { return Mark{s.At, len(s.trail)} }
+
+// Rewind returns to a mark, and releases everything that was written since.
+func (s *State) Rewind(m Mark) {
+	for i := len(s.trail) - 1; i >= m.writes; i-- {
+		c := s.trail[i]
+		last := len(c.writes) - 1
+		c.writes[last] = write{}
+		c.writes = c.writes[:last]
+	}
+	clear(s.trail[m.writes:])
+	s.trail = s.trail[:m.writes]
+	s.At = m.at
+}

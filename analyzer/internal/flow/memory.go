@@ -1,0 +1,217 @@
+package flow
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Names of the parts of a value other than its fields.
+const (
+	// AnyElement stands for every element of a list or map.
+	AnyElement = "[]"
+	// Pointee is what a pointer to a scalar points to.
+	Pointee = "*"
+	// Present is the flag of a nullable wrapper, which is set exactly when the wrapper is not zero.
+	Present = "?"
+	// anyKey stands for every key of a map.
+	anyKey = "key"
+)
+
+// Position returns the name of a list's element.
+func Position(i int64) string { return "#" + strconv.FormatInt(i, 10) }
+
+func position(name string) (int, bool) {
+	if name == "" || name[0] != '#' {
+		return 0, false
+	}
+	i, err := strconv.Atoi(name[1:])
+	return i, err == nil && i >= 0
+}
+
+// NewObject returns the address of a new variable.
+func NewObject(name string, content *Value) *Value {
+	object := New(Object, name)
+	object.extra().content.initial = content
+	return object
+}
+
+// NewMap returns a new, empty map.
+func NewMap() *Value { return NewObject("", emptyMap) }
+
+// Address returns the address of a part of what p addresses.
+func Address(p *Value, name string) *Value { return New(Pointer, name, p) }
+
+// Part returns a field of a struct, or another named part of a value.
+func Part(v *Value, name string) *Value {
+	for v.Kind == Record {
+		if v.Name == name {
+			return v.Args[1]
+		}
+		v = v.Args[0]
+	}
+	if v == emptyMap {
+		return absent
+	}
+	if v.IsConstant() {
+		return Zero
+	}
+	if known := v.Recall(name, nil); known != nil {
+		return known
+	}
+	if v.Kind == Choice {
+		values := make([]*Value, len(v.Args))
+		for i, alt := range v.Args {
+			if alt != nil {
+				values[i] = Part(alt, name)
+			}
+		}
+		return v.Remember(name, nil, v.Join.Choose(values...))
+	}
+	if name == Present {
+		return IsSet(v)
+	}
+	child := New(Symbol, name, v)
+	child.Has &^= FromHeap
+	child.Source, child.Model = v.Source, v.Model
+	if v.Kind != Symbol {
+		child.Model = nil
+	}
+	child.NonZero = v.Source == FromPrincipal && LooksLikeID(name)
+	return v.Remember(name, nil, child)
+}
+
+// LooksLikeID reports whether a field, key or parameter is named like an identifier.
+func LooksLikeID(name string) bool {
+	for _, suffix := range [...]string{"ID", "Id", "_id", "-id", "_uuid", "_uid", "Subject"} {
+		if strings.HasSuffix(name, suffix) {
+			return true
+		}
+	}
+	return name == "id" || name == "sub"
+}
+
+// With returns base with one part replaced.
+func With(base *Value, name string, v *Value) *Value {
+	if base.Kind == Record && base.Name == name && name != AnyElement {
+		base = base.Args[0]
+	}
+	if base.Kind != List {
+		return New(Record, name, base, v)
+	}
+	elements := slices.Clone(base.Args)
+	if i, ok := position(name); ok && i < len(elements) {
+		elements[i] = v
+	} else {
+		elements = append(elements, v)
+	}
+	list := New(List, "", elements...)
+	list.Model = base.Model
+	return list
+}
+
+// Read returns what an address holds. A slice, map or symbol is its own address, so for those it
+// returns the value with the changes that were made to its parts.
+func (s *State) Read(p *Value) *Value {
+	switch p = s.Resolve(p); p.Kind {
+	case Pointer:
+		whole := s.Read(p.Args[0])
+		if _, ok := position(p.Name); ok || p.Name == AnyElement {
+			return s.element(whole, p.Name)
+		}
+		return s.Resolve(Part(whole, p.Name))
+	case Choice:
+		content := s.Map(p, func(p *Value) *Value {
+			if p.Kind == ZeroKind {
+				return nil
+			}
+			return s.Read(p)
+		})
+		if content != nil {
+			return content
+		}
+	}
+	if p.slots == nil {
+		return p
+	}
+	return s.Load(&p.slots.content)
+}
+
+// Current is Read for slices and maps, whose nil is a value like any other.
+func (s *State) Current(v *Value) *Value {
+	if v = s.Resolve(v); v.Kind != Choice {
+		return s.Read(v)
+	}
+	changed := false
+	current := s.Map(v, func(alt *Value) *Value {
+		content := s.Read(alt)
+		changed = changed || content != alt
+		return content
+	})
+	if current == nil || !changed {
+		return v
+	}
+	return current
+}
+
+// Write stores a value at an address.
+func (s *State) Write(p, v *Value) {
+	s.Update(p, func(*Value) *Value { return v })
+}
+
+// Update replaces what an address holds with a function of it.
+func (s *State) Update(p *Value, change func(*Value) *Value) {
+	switch p = s.Resolve(p); {
+	case p.IsConstant():
+	case p.Kind == Pointer:
+		s.Update(p.Args[0], func(whole *Value) *Value {
+			if _, ok := position(p.Name); ok || p.Name == AnyElement {
+				return With(whole, p.Name, change(s.element(whole, p.Name)))
+			}
+			return With(whole, p.Name, change(s.Resolve(Part(whole, p.Name))))
+		})
+	case p.Kind == Choice:
+		s.updateEach(p, change)
+	default:
+		cell := &p.extra().content
+		s.Store(cell, change(s.Load(cell)))
+	}
+}
+
+// updateEach changes each place that p can address, on the arms where it does.
+func (s *State) updateEach(p *Value, change func(*Value) *Value) {
+	const maxTargets = 16
+	targets := slices.DeleteFunc(s.Alternatives(p), (*Value).IsConstant)
+	if len(targets) == 1 {
+		s.Update(targets[0], change)
+		return
+	}
+	for _, target := range targets[:min(len(targets), maxTargets)] {
+		s.Update(target, func(old *Value) *Value {
+			changed := change(old)
+			chosen := s.Map(p, func(alt *Value) *Value {
+				if alt == target {
+					return changed
+				}
+				return old
+			})
+			if chosen == nil {
+				return changed
+			}
+			return chosen
+		})
+	}
+}
+
+// Snapshot returns what a value holds now, seen through interfaces and addresses.
+func (s *State) Snapshot(v *Value) *Value {
+	for range 3 {
+		v = s.Resolve(v).Unboxed()
+		content := s.Current(v)
+		if content == v {
+			break
+		}
+		v = content
+	}
+	return v
+}

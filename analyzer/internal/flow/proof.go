@@ -1,0 +1,168 @@
+package flow
+
+// proof is the state of a search for a path on which a claim fails.
+type proof struct {
+	// blocker is the latest join whose arms gave different answers.
+	blocker *Join
+	fuel    int
+}
+
+// proofFuel bounds the values that one proof may visit.
+const proofFuel = 20000
+
+// Always reports whether a claim holds on every path that leads here. The claim may hold for a
+// different reason on each: where Every meets arms that disagree, the claim is tried on each arm
+// by itself. A proof that runs out of fuel counts as holding, and sets exhausted.
+func (s *State) Always(claim func() bool) (holds, exhausted bool) {
+	outer := s.proof
+	s.proof = proof{fuel: proofFuel}
+	holds = s.split(claim)
+	exhausted = s.proof.fuel < 0
+	s.proof = outer
+	return holds || exhausted, exhausted
+}
+
+func (s *State) split(claim func() bool) bool {
+	s.proof.blocker = nil
+	if claim() || !s.Spend() {
+		return true
+	}
+	j := s.proof.blocker
+	if j == nil {
+		return false
+	}
+	for arm := range s.Live(j).All {
+		before := s.force(j, arm)
+		holds := !s.consistent() || s.split(claim)
+		s.release(j, before)
+		if !holds {
+			return false
+		}
+	}
+	return true
+}
+
+// Spend uses up one unit of the current proof's fuel, and reports whether there was any.
+func (s *State) Spend() bool {
+	s.proof.fuel--
+	return s.proof.fuel >= 0
+}
+
+// Every reports whether each value that v can be satisfies the test. It is for use within Always.
+func (s *State) Every(v *Value, test func(*Value) bool) bool {
+	if !s.Spend() {
+		return true
+	}
+	if v = s.Resolve(v); v.Kind != Choice {
+		return test(v)
+	}
+	outer := s.proof.blocker
+	s.proof.blocker = nil
+	all, some := true, false
+	s.Arms(v, func(_ int, alt *Value) bool {
+		if s.consistent() {
+			holds := s.Every(alt, test)
+			all, some = all && holds, some || holds
+		}
+		return all || !some
+	})
+	inner := s.proof.blocker
+	s.proof.blocker = outer
+	if !all && (some || inner != nil) {
+		if v.Join.forced == 0 {
+			inner = later(inner, v.Join)
+		}
+		s.proof.blocker = later(outer, inner)
+	}
+	return all
+}
+
+func later(a, b *Join) *Join {
+	if a == nil || b != nil && b.id > a.id {
+		return b
+	}
+	return a
+}
+
+// Is reports whether a value is certainly true, or certainly false. It is for use within Always.
+func (s *State) Is(v *Value, holds bool) bool {
+	return s.Every(v, func(v *Value) bool {
+		switch {
+		case v.NonZero || v.Kind == ZeroKind:
+			return v.NonZero == holds
+		case v.Kind == Not:
+			return s.Is(v.Args[0], !holds)
+		case v.Kind == Length:
+			return s.Is(v.Args[1], holds)
+		case v.slots == nil || len(v.slots.known.writes) == 0:
+			return false
+		}
+		return s.Is(v.slots.known.at(s.At), holds)
+	})
+}
+
+// Walk calls visit with v and each value inside it, through memory, and looks inside a value only
+// if visit returns true. While it is inside an arm of a choice, the join is fixed to that arm.
+// Values that have none of the origins are passed over.
+func (s *State) Walk(v *Value, origins Origin, visit func(*Value) bool) {
+	w := walker{State: s, origins: origins | FromHeap, visit: visit, fuel: walkFuel}
+	w.walk(0, v)
+}
+
+// walkFuel bounds the values that one Walk visits, since a pointer can lead to the whole server.
+const walkFuel = 4000
+
+type walker struct {
+	*State
+	origins Origin
+	visit   func(*Value) bool
+	seen    map[*Value]bool
+	fuel int
+}
+
+func (w *walker) walk(_ int, v *Value) bool {
+	changed := v.slots != nil && len(v.slots.content.writes) > 0
+	if v.Has&w.origins == 0 && !changed || w.seen[v] {
+		return true
+	}
+	if w.fuel--; w.fuel < 0 {
+		return false
+	}
+	if w.seen == nil {
+		w.seen = map[*Value]bool{}
+	}
+	w.seen[v] = true
+	if v.Kind == Choice {
+		return w.Arms(v, w.walk)
+	}
+	if !w.visit(v) {
+		return true
+	}
+	if v.Kind == Object || v.Kind == Pointer || changed {
+		if content := w.Read(v); content != v {
+			return w.walk(0, content)
+		}
+	}
+	for _, arg := range Inside(v) {
+		if !w.walk(0, arg) {
+			return false
+		}
+	}
+	return true
+}
+
+// Inside returns the values that v is made of. A record's overwritten fields are not among them.
+func Inside(v *Value) []*Value {
+	if v.Kind != Record {
+		return v.Args
+	}
+	var values []*Value
+	seen := map[string]bool{}
+	for ; v.Kind == Record; v = v.Args[0] {
+		if !seen[v.Name] || v.Name == AnyElement {
+			seen[v.Name] = true
+			values = append(values, v.Args[1:]...)
+		}
+	}
+	return append(values, v)
+}

@@ -1,0 +1,279 @@
+package flow
+
+// Truth is the set of answers that the question "is this value other than zero?" can have.
+type Truth uint8
+
+// The answers. A value that exists on no path has none.
+const (
+	No Truth = 1 << iota
+	Yes
+	Maybe = No | Yes
+)
+
+func truthOf(b bool) Truth {
+	if b {
+		return Yes
+	}
+	return No
+}
+
+// Truth says whether a value is true, or not nil, empty or zero, on the current path.
+func (s *State) Truth(v *Value) Truth {
+	fuel := queryFuel
+	return s.truth(v, &fuel)
+}
+
+func (s *State) truth(v *Value, fuel *int) Truth {
+	if *fuel--; *fuel < 0 {
+		return Maybe
+	}
+	switch {
+	case v.NonZero:
+		return Yes
+	case v.Kind == ZeroKind:
+		return No
+	case v.Kind == Not:
+		t := s.truth(v.Args[0], fuel)
+		return t&No<<1 | t&Yes>>1
+	case v.Kind == Length:
+		return s.truth(v.Args[1], fuel)
+	case v.Kind == Choice:
+		var t Truth
+		s.Arms(v, func(_ int, alt *Value) bool {
+			t |= s.truth(alt, fuel)
+			return t != Maybe
+		})
+		return t
+	case v.slots == nil || len(v.slots.known.writes) == 0:
+		return Maybe
+	}
+	return s.truth(v.slots.known.at(s.At), fuel)
+}
+
+// Assume takes a value to be true or false from here on, and reports whether it can be.
+func (s *State) Assume(v *Value, holds bool) bool {
+	fuel := queryFuel
+	return s.assume(v, holds, &fuel)
+}
+
+func (s *State) assume(v *Value, holds bool, fuel *int) bool {
+	if *fuel--; v == open || *fuel < 0 {
+		return true
+	}
+	switch {
+	case v.NonZero || v.Kind == ZeroKind:
+		return v.NonZero == holds
+	case v.Kind == Not:
+		return s.assume(v.Args[0], !holds, fuel)
+	case v.Kind == Length:
+		return s.assume(v.Args[1], holds, fuel)
+	case v.Kind == Choice:
+		return s.assumeChoice(v, holds, fuel)
+	}
+	known := &v.extra().known
+	before := known.at(s.At)
+	if t := s.Truth(before); t != Maybe {
+		return t != truthOf(!holds)
+	}
+	if before.Kind == Choice {
+		s.Narrow(before.Join, s.armsWhere(before, holds))
+	}
+	s.Store(known, Bool(holds))
+	if v.Kind == Equal && holds && v.Args[1].IsConstant() {
+		s.Store(&v.Args[0].extra().known, New(Equal, "", v.Args[1]).nonZero())
+	}
+	if s.OnAssume != nil {
+		s.OnAssume(v, holds)
+	}
+	return true
+}
+
+func (v *Value) nonZero() *Value {
+	v.NonZero = true
+	return v
+}
+
+// armsWhere returns the arms on which a choice can have the given truth.
+func (s *State) armsWhere(choice *Value, holds bool) Arms {
+	var arms Arms
+	for arm := range s.Live(choice.Join).All {
+		if choice.Args[arm] == nil {
+			arms |= 1 << arm
+		}
+	}
+	s.Arms(choice, func(arm int, alt *Value) bool {
+		if s.Truth(alt)&truthOf(holds) != 0 {
+			arms |= 1 << arm
+		}
+		return true
+	})
+	return arms
+}
+
+func (s *State) assumeChoice(v *Value, holds bool, fuel *int) bool {
+	arms := s.armsWhere(v, holds)
+	if !s.Narrow(v.Join, arms) {
+		return false
+	}
+	if resolved := s.Resolve(v); resolved != v {
+		return s.assume(resolved, holds, fuel)
+	}
+	if s.Truth(v) != Maybe {
+		return true
+	}
+	// What is learnt differs from arm to arm, so each gets a path of its own.
+	start := s.At
+	var tails []*Point
+	for arm := range arms.All {
+		s.At = start
+		if s.Narrow(v.Join, 1<<arm) && (v.Args[arm] == nil || s.assume(v.Args[arm], holds, fuel)) {
+			tails = append(tails, s.At)
+		}
+	}
+	if s.Merge(tails); s.At == nil {
+		s.At = start
+	}
+	return len(tails) > 0
+}
+
+// Known returns the constant that the path has found a value to equal, or else the value.
+func (s *State) Known(v *Value) *Value {
+	if v = s.Resolve(v); v.slots == nil || len(v.slots.known.writes) == 0 {
+		return v
+	}
+	switch known := s.Load(&v.slots.known); known.Kind {
+	case ZeroKind:
+		return Zero
+	case Equal:
+		return known.Args[0]
+	}
+	return v
+}
+
+// Negate returns the condition that a value is false, nil, empty or zero.
+func Negate(v *Value) *Value {
+	if v.NonZero || v.Kind == ZeroKind {
+		return Bool(!v.NonZero)
+	}
+	return New(Not, "", v)
+}
+
+// IsSet returns the condition that a value is not zero.
+func IsSet(v *Value) *Value { return Negate(Negate(v)) }
+
+// Equal returns the condition that two values are equal.
+func (s *State) Equal(a, b *Value) *Value {
+	a, b = s.Resolve(a), s.Resolve(b)
+	if a.Kind == ZeroKind {
+		return Negate(b)
+	}
+	if b.Kind == ZeroKind {
+		return Negate(a)
+	}
+	return s.compare(a, b, Equal, s.equalLeaves)
+}
+
+// compare distributes a comparison over the choices in its operands.
+func (s *State) compare(a, b *Value, kind Kind, leaves func(a, b *Value) *Value) *Value {
+	if a.Kind != Choice && b.Kind != Choice {
+		return leaves(a, b)
+	}
+	const maxPairs = 48
+	pairs := 0
+	result := s.Map(a, func(x *Value) *Value {
+		return s.Map(b, func(y *Value) *Value {
+			if pairs++; pairs > maxPairs {
+				return Zero
+			}
+			return leaves(x, y)
+		})
+	})
+	if result == nil || pairs > maxPairs {
+		return condition(kind, a, b)
+	}
+	return result
+}
+
+func (s *State) equalLeaves(a, b *Value) *Value {
+	if a.Kind == Boxed && b.Kind == Boxed {
+		return s.Equal(a.Args[0], b.Args[0])
+	}
+	a, b = s.Known(a), s.Known(b)
+	if a.IsConstant() {
+		a, b = b, a
+	}
+	switch {
+	case same(a, b):
+		return True
+	case b.Kind == ZeroKind:
+		return Negate(a)
+	case a.IsConstant(), a.Kind == Object && b.Kind == Object, a.Model == Sentinel && b.Model == Sentinel:
+		return Zero
+	}
+	return condition(Equal, a, b)
+}
+
+type sentinel struct{}
+
+func (sentinel) IsModel() {}
+
+// Sentinel is the Model of a value that is equal to no other sentinel, such as a named error.
+var Sentinel Model = sentinel{}
+
+// Less returns the condition that a is less than b. IDs and counts are taken not to be negative.
+func (s *State) Less(a, b *Value) *Value {
+	return s.compare(s.Resolve(a), s.Resolve(b), Less, func(a, b *Value) *Value {
+		switch {
+		case a.IsConstant() && b.IsConstant():
+			return Bool(a.Int < b.Int || a.Kind == String && a.Name < b.Name)
+		case a.Kind == ZeroKind:
+			return IsSet(b)
+		case b.Kind == Number && b.Int == 1:
+			return Negate(a)
+		}
+		return condition(Less, a, b)
+	})
+}
+
+// Contains returns the condition that x is an element of the list.
+func (s *State) Contains(list, x *Value) *Value {
+	elements, exact := s.Elements(list)
+	if x = s.Known(x); exact && x.IsConstant() && list.Has&FromUnknown == 0 {
+		for _, e := range elements {
+			if same(e, x) {
+				return True
+			}
+		}
+		return Zero
+	}
+	if exact && len(elements) == 0 {
+		return Zero
+	}
+	return condition(Member, list, x)
+}
+
+// condition returns the one value that stands for a comparison, so that a second test of it agrees
+// with the first.
+func condition(kind Kind, a, b *Value) *Value {
+	name := string(rune(kind))
+	if c := a.Recall(name, b); c != nil {
+		return c
+	}
+	if c := b.Recall("'"+name, a); c != nil {
+		return c
+	}
+	c := New(kind, "", a, b)
+	// The shorter-lived operand keeps it, so that it is released with its request.
+	if a.IsConstant() || !b.IsConstant() && b.Has&(FromCaller|FromRow) != 0 {
+		return b.Remember("'"+name, a, c)
+	}
+	return a.Remember(name, b, c)
+}
+
+// Add returns the sum of two numbers.
+func Add(a, b *Value) *Value {
+	if a.IsConstant() && b.IsConstant() {
+		return Int(a.Int + b.Int)
+	}
+	return New(Sum, "", a, b)
+}

@@ -1,0 +1,176 @@
+package flow
+
+import "slices"
+
+// Decision fixes a join to one arm.
+type Decision struct {
+	join *Join
+	arm  int
+}
+
+// World is a set of decisions, under which some values have no choices left.
+type World []Decision
+
+type world struct {
+	taken World
+	// longest says to prefer the arm with the most text, and not the least.
+	longest bool
+	others  []World
+	tried   map[Decision]bool
+}
+
+// maxWorlds bounds how many forms of one statement are looked at.
+const maxWorlds = 64
+
+// Worlds calls visit several times, and within each call Settle decides the choices that it meets
+// in another way: first for the shortest text, then taking each other arm alone, and last for the
+// longest text. That grows with the number of choices, and not with their combinations.
+func (s *State) Worlds(visit func() (keep func(World))) {
+	outer := s.world
+	defer func() { s.world = outer }()
+	tried := map[Decision]bool{}
+	run := func(start World, longest bool) []World {
+		s.world = &world{longest: longest, tried: tried}
+		s.Within(start, func() bool {
+			keep := visit()
+			keep(slices.Concat(start, s.world.taken))
+			for _, d := range slices.Backward(s.world.taken) {
+				s.release(d.join, 0)
+			}
+			return true
+		})
+		return s.world.others
+	}
+	queue := run(nil, false)
+	several := len(queue) > 1
+	for count := 1; len(queue) > 0 && count < maxWorlds; count++ {
+		queue = append(queue[1:], run(queue[0], false)...)
+	}
+	if several {
+		run(nil, true)
+	}
+}
+
+// Within runs a test with the world's decisions in force. It holds if no path takes them all.
+func (s *State) Within(w World, test func() bool) bool {
+	if len(w) == 0 {
+		return !s.consistent() || test()
+	}
+	d := w[0]
+	if s.Live(d.join)&(1<<d.arm) == 0 {
+		return true
+	}
+	before := s.force(d.join, d.arm)
+	defer s.release(d.join, before)
+	return s.Within(w[1:], test)
+}
+
+// Settle decides the choices at the top of a value. Within Worlds the decision stands for the rest
+// of the visit. Elsewhere it takes the shortest arm and records nothing. It returns nil if the value
+// does not exist in this world.
+func (s *State) Settle(v *Value) *Value {
+	for v != nil {
+		if v = s.Resolve(v); v.Kind != Choice {
+			return v
+		}
+		if v.Join.forced != 0 {
+			return nil
+		}
+		arms := s.possible(v)
+		if arms == 0 {
+			return nil
+		}
+		best := s.preferred(v, arms)
+		if s.world != nil {
+			s.decide(v.Join, best, arms)
+		}
+		v = v.Args[best]
+	}
+	return nil
+}
+
+// possible returns the arms of a choice that agree with the decisions made so far.
+func (s *State) possible(choice *Value) Arms {
+	var arms Arms
+	for arm := range s.Live(choice.Join).All {
+		before := s.force(choice.Join, arm)
+		if s.consistent() {
+			arms |= 1 << arm
+		}
+		s.release(choice.Join, before)
+	}
+	return arms
+}
+
+func (s *State) preferred(choice *Value, arms Arms) int {
+	size := func(arm int) int32 {
+		switch v := choice.Args[arm]; {
+		case v == nil && s.world == nil:
+			return 1 << 30
+		case v == nil:
+			return -1
+		default:
+			return v.size
+		}
+	}
+	best := arms.first()
+	for arm := range arms.All {
+		if longest := s.world != nil && s.world.longest; longest && size(arm) > size(best) || !longest && size(arm) < size(best) {
+			best = arm
+		}
+	}
+	return best
+}
+
+func (s *State) decide(j *Join, arm int, arms Arms) {
+	w := s.world
+	w.tried[Decision{j, arm}] = true
+	for other := range arms.All {
+		if d := (Decision{j, other}); !w.tried[d] {
+			w.tried[d] = true
+			var start World
+			for _, forced := range s.forced {
+				start = append(start, Decision{forced, forced.forced.first()})
+			}
+			w.others = append(w.others, append(start, d))
+		}
+	}
+	s.force(j, arm)
+	w.taken = append(w.taken, Decision{j, arm})
+}
+
+// Spread returns the elements of a list with its choices settled, and whether that is all of them.
+func (s *State) Spread(list *Value) (elements []*Value, exact bool) {
+	if list = s.Settle(list); list == nil {
+		return nil, true
+	}
+	if current := s.Read(list); current != list {
+		if list = s.Settle(current); list == nil {
+			return nil, true
+		}
+	}
+	if list.Kind != Append {
+		return s.Elements(list)
+	}
+	first, firstExact := s.Spread(list.Args[0])
+	last, lastExact := s.Spread(list.Args[1])
+	return slices.Concat(first, last), firstExact && lastExact
+}
+
+// SettledEntries returns the entries of a map with its choices settled, oldest first, and whether
+// that is all of them.
+func (s *State) SettledEntries(m *Value) (entries []Entry, exact bool) {
+	if m = s.Settle(m); m == nil {
+		return nil, true
+	}
+	named := map[string]bool{}
+	v := s.Settle(s.Read(m))
+	for ; v != nil && v.Kind == Record; v = s.Settle(v.Args[0]) {
+		if len(v.Args) == 3 && (!named[v.Name] || v.Name == AnyElement) {
+			named[v.Name] = true
+			entries = append(entries, Entry{v.Args[2], v.Args[1]})
+		}
+	}
+	slices.Reverse(entries)
+	return entries, v == nil || v.IsConstant()
+}

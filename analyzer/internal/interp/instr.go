@@ -1,0 +1,282 @@
+package interp
+
+import (
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+)
+
+// evaluate runs an instruction that does not end its block.
+func (f *Frame) evaluate(in *summary.Instr) *flow.Value {
+	m := f.m
+	arg := func(i int) *flow.Value { return f.value(in.Args[i]) }
+	switch in.Op {
+	case summary.Alloc:
+		return allocate(in.Name, f.Type(in.Type))
+	case summary.Copy:
+		return arg(0)
+	case summary.Box:
+		if t := f.Type(in.Of); t.Kind != summary.Interface && t.Kind != summary.TypeParam {
+			return flow.Box(arg(0), t)
+		}
+		return arg(0)
+	case summary.Assert:
+		return m.assert(arg(0), f.Type(in.Of), in.CommaOk)
+	case summary.Load:
+		return m.load(arg(0), f.Type(in.Type))
+	case summary.Store:
+		m.Write(arg(0), arg(1))
+	case summary.FieldAddr:
+		return flow.Address(arg(0), fieldName(f.Type(in.Of), in.Name))
+	case summary.FieldOf:
+		return flow.Part(arg(0), fieldName(f.Type(in.Of), in.Name))
+	case summary.IndexAddr:
+		return flow.Address(arg(0), elementName(arg(1)))
+	case summary.IndexOf:
+		if !f.Type(in.Of).IsList() && f.Type(in.Type).Kind == summary.Int {
+			return flow.New(flow.Derived, "index", arg(0))
+		}
+		return m.Read(flow.Address(arg(0), elementName(arg(1))))
+	case summary.Reslice:
+		return f.reslice(in)
+	case summary.MakeSlice:
+		if f.Type(in.Type).IsBytes() {
+			return flow.NewObject("", flow.Zero)
+		}
+		return flow.MakeList(arg(0))
+	case summary.MakeMap:
+		return flow.NewMap()
+	case summary.MakeChan:
+		return flow.Something("")
+	case summary.Lookup:
+		value, found := m.Get(arg(0), m.fold(arg(1)))
+		return withOk(value, found, in.CommaOk)
+	case summary.MapUpdate:
+		m.Put(arg(0), m.fold(arg(1)), arg(2))
+	case summary.Range:
+		return flow.Modelled(&iterator{collection: arg(0), entries: m.Entries(arg(0))})
+	case summary.Next:
+		return m.next(arg(0))
+	case summary.Unary:
+		return unary(in, arg(0))
+	case summary.Binary:
+		return m.binary(in.Name, arg(0), arg(1), f.Type(in.Type))
+	case summary.Select:
+		return Each(f.Type(in.Type), func(int, *program.Type) *flow.Value { return flow.Unknown() })
+	case summary.Extract:
+		return m.Member(arg(0), int(in.Index))
+	case summary.Closure:
+		closure := FuncValue(in.Name, f.values(in.Args)...)
+		if len(f.typeArgs) > 0 {
+			closure.Model = f.typeArgs
+		}
+		return closure
+	case summary.Bind:
+		method := FuncValue(in.Name, arg(0))
+		method.Type = f.Type(in.Of)
+		return method
+	case summary.Call, summary.Invoke, summary.CallValue:
+		return f.call(in)
+	case summary.Builtin:
+		return f.builtin(in)
+	case summary.RunDefers:
+		f.runDefers()
+	}
+	return flow.Zero
+}
+
+func allocate(name string, pointer *program.Type) *flow.Value {
+	content := flow.Zero
+	if t := pointer.Elem; t.Kind == summary.Array && t.IsList() {
+		content = flow.MakeList(flow.Int(t.Len))
+	}
+	object := flow.NewObject(name, content)
+	object.Type = pointer
+	return object
+}
+
+func (m *Machine) load(p *flow.Value, t *program.Type) *flow.Value {
+	if p.Kind == flow.ZeroKind {
+		// The path would panic, but more likely the wiring that sets the pointer was not seen.
+		return flow.Unknown()
+	}
+	v := m.Read(p)
+	if v == p && p.Kind == flow.Symbol && t.IsScalar() {
+		return flow.Part(p, flow.Pointee)
+	}
+	return v
+}
+
+// fieldName makes a nullable wrapper, such as sql.NullString, act like a pointer to its payload.
+func fieldName(of *program.Type, name string) string {
+	of = of.Base()
+	if of.Decl != nil || !strings.Contains(of.Name, ".Null") && !strings.Contains(of.Name, "pgtype.") {
+		return name
+	}
+	if name == "Valid" {
+		return flow.Present
+	}
+	if name == "Status" || name == "InfinityModifier" {
+		return name
+	}
+	return flow.Pointee
+}
+
+func elementName(index *flow.Value) string {
+	if index.IsConstant() {
+		return flow.Position(index.Int)
+	}
+	return flow.AnyElement
+}
+
+func withOk(value, ok *flow.Value, commaOk bool) *flow.Value {
+	if commaOk {
+		return flow.New(flow.Tuple, "", value, ok)
+	}
+	return value
+}
+
+// Member returns a member of a tuple.
+func (m *Machine) Member(tuple *flow.Value, i int) *flow.Value {
+	switch tuple = m.Resolve(tuple); {
+	case tuple.Kind == flow.Tuple && i < len(tuple.Args):
+		return m.Resolve(tuple.Args[i])
+	case tuple.Kind == flow.Choice:
+		if member := m.Map(tuple, func(t *flow.Value) *flow.Value { return m.Member(t, i) }); member != nil {
+			return member
+		}
+	case tuple.Kind == flow.ZeroKind:
+		return flow.Zero
+	}
+	return flow.Unknown()
+}
+
+// Each builds the result of a call, which may be a tuple, from the type of each member.
+func Each(result *program.Type, member func(int, *program.Type) *flow.Value) *flow.Value {
+	if result.Kind != summary.Tuple {
+		return member(0, result)
+	}
+	members := make([]*flow.Value, len(result.Results))
+	for i, t := range result.Results {
+		members[i] = member(i, t)
+	}
+	return flow.New(flow.Tuple, "", members...)
+}
+
+// fold turns text that is made of constants into one constant, so that it can be compared.
+func (m *Machine) fold(v *flow.Value) *flow.Value {
+	if v.Kind == flow.Concat || v.Kind == flow.Converted {
+		if text, ok := m.Constant(v); ok {
+			return flow.Text(text)
+		}
+	}
+	return v
+}
+
+func (m *Machine) assert(v *flow.Value, want *program.Type, commaOk bool) *flow.Value {
+	ok := m.Map(v, func(alt *flow.Value) *flow.Value { return holds(alt, want) })
+	value := m.Map(v, func(alt *flow.Value) *flow.Value {
+		switch {
+		case holds(alt, want) == flow.Zero:
+			return flow.Zero
+		case want.Kind == summary.Interface:
+			return alt
+		}
+		return alt.Unboxed()
+	})
+	if ok == nil || value == nil {
+		return withOk(flow.New(flow.Converted, "", v), flow.Unknown(), commaOk)
+	}
+	if !commaOk && !m.Assume(ok, true) {
+		return flow.Unknown()
+	}
+	return withOk(value, ok, commaOk)
+}
+
+// holds returns the condition that an interface holds the type.
+func holds(v *flow.Value, want *program.Type) *flow.Value {
+	switch {
+	case v.Kind == flow.ZeroKind:
+		return flow.Zero
+	case v.Kind != flow.Boxed || want.Kind == summary.TypeParam:
+	case want.Kind != summary.Interface:
+		return flow.Bool(program.Identical(v.Type, want))
+	case len(want.Methods) == 0:
+		return flow.True
+	case v.Type.Base().Decl != nil:
+		return flow.Bool(v.Type.Base().Decl.Implements(want))
+	}
+	name := "is " + want.Base().Name
+	if ok := v.Recall(name, nil); ok != nil {
+		return ok
+	}
+	return v.Remember(name, nil, flow.Unknown())
+}
+
+// iterator is the Model of a range over a map or a string.
+type iterator struct {
+	collection *flow.Value
+	entries    []flow.Entry
+	done       int
+}
+
+func (*iterator) IsModel() {}
+
+func (m *Machine) next(v *flow.Value) *flow.Value {
+	it, _ := v.Model.(*iterator)
+	if it == nil || it.done == len(it.entries) {
+		return flow.New(flow.Tuple, "", flow.Zero, flow.Zero, flow.Zero)
+	}
+	more := flow.True
+	if it.done == 0 {
+		more = m.Filled(m.Current(it.collection))
+	}
+	entry := it.entries[it.done]
+	it.done++
+	return flow.New(flow.Tuple, "", more, entry.Key, entry.Value)
+}
+
+func unary(in *summary.Instr, x *flow.Value) *flow.Value {
+	switch {
+	case in.Name == "!":
+		return flow.Negate(x)
+	case in.Name == "<-":
+		return withOk(flow.Unknown(), flow.Unknown(), in.CommaOk)
+	case in.Name == "-" && x.IsConstant():
+		return flow.Int(-x.Int)
+	}
+	return flow.New(flow.Derived, in.Name, x)
+}
+
+func (m *Machine) binary(op string, x, y *flow.Value, result *program.Type) *flow.Value {
+	switch op {
+	case "==":
+		return m.Equal(m.fold(x), m.fold(y))
+	case "!=":
+		return flow.Negate(m.Equal(m.fold(x), m.fold(y)))
+	case "<":
+		return m.Less(x, y)
+	case ">":
+		return m.Less(y, x)
+	case "<=":
+		return flow.Negate(m.Less(y, x))
+	case ">=":
+		return flow.Negate(m.Less(x, y))
+	case "+":
+		if result.Kind == summary.String {
+			return flow.Joined(x, y)
+		}
+		return flow.Add(x, y)
+	}
+	switch constant := x.IsConstant() && y.IsConstant(); {
+	case op == "-" && y.IsConstant():
+		return flow.Add(x, flow.Int(-y.Int))
+	case op == "*" && constant:
+		return flow.Int(x.Int * y.Int)
+	case op == "%" && constant && y.Int != 0:
+		return flow.Int(x.Int % y.Int)
+	}
+	return flow.New(flow.Derived, op, x, y)
+}

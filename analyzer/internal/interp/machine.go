@@ -1,0 +1,133 @@
+// Package interp runs a program's functions on abstract values.
+//
+// It knows Go and nothing else. What a library does, and which calls are worth following, is up to
+// its Host.
+package interp
+
+import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+)
+
+// Host gives meaning to what lies outside the program.
+type Host interface {
+	// Enter handles a call of a first-party function, usually by c.Run.
+	Enter(c *Call) *flow.Value
+	// Model handles a call of a library or of an interface. It returns nil if it knows of none.
+	Model(c *Call) *flow.Value
+	// Opaque handles a call that has neither body nor model.
+	Opaque(c *Call) *flow.Value
+	// Global returns the first content of a package-level variable.
+	Global(name string, t *program.Type) *flow.Value
+	// Branch is told of each condition that the path has not yet decided.
+	Branch(at Site, condition *flow.Value)
+}
+
+// Machine interprets one program.
+type Machine struct {
+	*flow.State
+	Program *program.Program
+	Host    Host
+	// Steps counts the instructions that have run.
+	Steps int
+	// Deadline is the count of steps after which loops stop repeating.
+	Deadline int
+
+	globals map[string]*flow.Value
+	consts  [][]*flow.Value
+	names   map[string]string
+}
+
+// New returns a machine for the program.
+func New(p *program.Program, host Host) *Machine {
+	return &Machine{
+		State: flow.NewState(), Program: p, Host: host,
+		globals: map[string]*flow.Value{},
+		consts:  make([][]*flow.Value, len(p.Funcs)),
+		names:   map[string]string{},
+	}
+}
+
+// Site is an instruction of a running function. The zero Site is outside the program.
+type Site struct {
+	Frame *Frame
+	Instr *summary.Instr
+}
+
+// Place locates the site in the source.
+func (s Site) Place() finding.Place { return s.Frame.Func.Place(s.Instr.Pos) }
+
+// Stack iterates over the site and the calls that lead to it, innermost first.
+func (s Site) Stack(yield func(Site) bool) {
+	for ; s.Frame != nil && yield(s); s = s.Frame.From {
+	}
+}
+
+// Global returns the address of a package-level variable.
+func (m *Machine) Global(name string, t *program.Type) *flow.Value {
+	g := m.globals[name]
+	if g == nil {
+		g = flow.NewObject(name, m.Host.Global(name, t))
+		m.globals[name] = g
+	}
+	return g
+}
+
+func (m *Machine) constants(fn *program.Func) []*flow.Value {
+	if m.consts[fn.Index] == nil {
+		m.consts[fn.Index] = make([]*flow.Value, len(fn.Consts))
+	}
+	return m.consts[fn.Index]
+}
+
+func (m *Machine) constant(pkg *program.Package, c *summary.Const) *flow.Value {
+	switch c.Kind {
+	case summary.BoolConst:
+		return flow.Bool(c.Int != 0)
+	case summary.IntConst:
+		v := flow.Int(c.Int)
+		if c.Int != 0 {
+			v.Name = c.Name
+		}
+		return v
+	case summary.StringConst:
+		return flow.Text(c.Text)
+	case summary.OtherConst:
+		return flow.Source(0, c.Text)
+	case summary.FuncConst:
+		v := FuncValue(c.Text)
+		if len(c.TypeArgs) > 0 {
+			var args typeArgs
+			for _, id := range c.TypeArgs {
+				args = append(args, pkg.Type(id))
+			}
+			v.Model = args
+		}
+		return v
+	case summary.GlobalConst:
+		return m.Global(c.Text, pkg.Type(c.Type).Elem)
+	}
+	return flow.Zero
+}
+
+// FuncValue returns the function of that name as a value.
+func FuncValue(name string, bindings ...*flow.Value) *flow.Value {
+	return flow.New(flow.Closure, name, bindings...)
+}
+
+// typeArgs is the Model of a closure in generic code.
+type typeArgs []*program.Type
+
+func (typeArgs) IsModel() {}
+
+// external returns the name under which models know a function.
+func (m *Machine) external(name string) string {
+	plain, ok := m.names[name]
+	if !ok {
+		plain = program.Unversioned(name)
+		m.names[name] = plain
+	}
+	return plain
+}
