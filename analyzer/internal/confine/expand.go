@@ -106,7 +106,7 @@ func (j *judge) view(v *catalog.View) *relation {
 		return unexpanded()
 	}
 	m := j.mode
-	m.definer = m.definer || !v.SecurityInvoker
+	m.inView = !v.SecurityInvoker
 	defer j.switchTo(m)()
 	return j.query(v.Select, nil).as(v.Name, v.Columns)
 }

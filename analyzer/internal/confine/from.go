@@ -68,8 +68,8 @@ func (j *judge) table(t *sqltree.Table, outer *scope, access Access) *relation {
 	}
 	r := j.newRow(t, access)
 	j.secure(r)
-	if t.Hole || sqltree.HasHole(t.Alias) {
-		// What stands here may be a join or a whole WHERE clause.
+	if t.Hole {
+		// What stands here may be a join that confines.
 		r.context = append(r.context, unreadable)
 	}
 	return tableRelation(r, t.Label()).as(t.Label(), t.Columns)

@@ -32,8 +32,9 @@ type mode struct {
 	// shadow rows take part in formulas and are not reported: the text is read for a second time,
 	// or is not the statement's own.
 	shadow bool
-	// definer says that row security does not apply.
-	definer bool
+	// definer marks a SECURITY DEFINER function, and inView a view that reads with its owner's
+	// rights. Row security applies in neither.
+	definer, inView bool
 	// inDatabase says that the text is a policy or part of what it guards.
 	inDatabase bool
 }
@@ -112,7 +113,7 @@ func constrain(rows []*row, f *formula) {
 }
 
 func (j *judge) verdict(result *relation) *Verdict {
-	v := &Verdict{OpenEnded: result.open, AlwaysRow: result.always}
+	v := &Verdict{OpenEnded: result.open, AlwaysRow: result.always, schema: j.schema}
 	var none *facts
 	known := none.assume(result.holds)
 	v.Matched = j.matched(known)

@@ -57,6 +57,11 @@ func requestRoles(s *schema.Schema, t *catalog.Table) []string {
 			}
 		}
 	}
+	// Where the table is granted to named roles alone, there is no other.
+	granted := slices.DeleteFunc(grantees(t.Grants, false), func(role string) bool { return isServiceRole(s, role) })
+	if len(granted) > 0 && !slices.ContainsFunc(granted, func(role string) bool { return role == "public" || !slices.Contains(roles, role) }) {
+		roles = slices.DeleteFunc(roles, func(role string) bool { return role == "public" })
+	}
 	return roles
 }
 
@@ -87,7 +92,7 @@ func (j *judge) restrictions(r *row, g gate, role string) *formula {
 // opens cannot be what the program's own role sees, so that counts for nothing.
 func (j *judge) secure(r *row) {
 	def := r.table.Definition
-	if def == nil || !def.RowSecurity || j.definer || j.active["policy "+r.table.Name] {
+	if def == nil || !def.RowSecurity || j.definer || j.inView || j.active["policy "+r.table.Name] {
 		return
 	}
 	g := gates[r.ref.Access]
@@ -110,7 +115,9 @@ func (j *judge) secure(r *row) {
 func heldToSession(r *row, f *formula, reading bool) bool {
 	var none *facts
 	limit, _ := limitOf(none.assume(present(r), f), r)
-	return limit.Confines(func(l *Limit) bool {
-		return l.Op == Unknown || l.Op == Pinned && (l.Pin.Role == Session || l.Pin.Role == Public && reading)
-	})
+	return limit.Confines(func(l *Limit) bool { return heldLeaf(l, reading) })
+}
+
+func heldLeaf(l *Limit, reading bool) bool {
+	return l.Op == Unknown || l.Op == Pinned && (l.Pin.Role == Session || l.Pin.Role == Public && reading)
 }

@@ -143,8 +143,7 @@ func (s *scope) column(c *sqltree.Column) value {
 		if r := s.relation(c.Table); r != nil {
 			return r.lookup(c.Name)
 		}
-		v, _ := (&relation{fields: s.functionArguments()}).field(c.Name)
-		return v
+		return s.variable(c.Name)
 	}
 	for level := s; level != nil; level = level.outer {
 		if level.from != nil {
@@ -153,13 +152,24 @@ func (s *scope) column(c *sqltree.Column) value {
 			}
 		}
 	}
-	if v, ok := (&relation{fields: s.functionArguments()}).field(c.Name); ok {
-		return v
-	}
 	if r := s.relation(c.Name); r != nil {
 		return value{sources: r.shown()}
 	}
+	if s.functionArguments() != nil {
+		return s.variable(c.Name)
+	}
 	return s.guess(c.Name)
+}
+
+// variable finds a function's argument. Any other name that is no column may hold anything.
+func (s *scope) variable(name string) value {
+	if v, ok := (&relation{fields: s.functionArguments()}).field(name); ok {
+		return v
+	}
+	if s.functionArguments() == nil {
+		return value{}
+	}
+	return valueOf(term{kind: unknownTerm, name: name})
 }
 
 // guess places a column that no table is known to have.

@@ -135,30 +135,11 @@ func IdentifiesTenant(s *schema.Schema, name string) bool {
 	if strings.Contains(name, ".") && (schema.OwnerLikeName(last) || last == "current_user" || strings.HasPrefix(name, "request.jwt.")) {
 		return true
 	}
-	found, seen := false, map[string]bool{}
-	var visit func(sqltree.Node) bool
-	visit = func(n sqltree.Node) bool {
-		call, ok := n.(*sqltree.Call)
-		if !ok {
-			return !found
+	return policiesCall(s, func(call *sqltree.Call) bool {
+		if call.Name != "current_setting" || len(call.Args) == 0 {
+			return false
 		}
-		if call.Name == "current_setting" && len(call.Args) > 0 {
-			l := literalOf(call.Args[0])
-			found = found || l != nil && strings.EqualFold(l.Value, name)
-		}
-		if fn := s.Catalog.Function(call.Schema, call.Name); fn != nil && !seen[fn.Key] {
-			seen[fn.Key] = true
-			for _, stmt := range slices.Concat(fn.Definition.Body, fn.Definition.Conditions) {
-				sqltree.Walk(stmt.Body, visit)
-			}
-		}
-		return !found
-	}
-	for _, t := range s.Catalog.Tables {
-		for _, p := range t.Policies {
-			sqltree.Walk(p.Using, visit)
-			sqltree.Walk(p.WithCheck, visit)
-		}
-	}
-	return found
+		l := literalOf(call.Args[0])
+		return l != nil && strings.EqualFold(l.Value, name)
+	})
 }

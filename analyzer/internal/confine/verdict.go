@@ -19,6 +19,8 @@ type Verdict struct {
 	Matched []*Ref
 	// AlwaysRow says that the statement yields a row even if nothing matches.
 	AlwaysRow bool
+
+	schema *schema.Schema
 }
 
 // Access is what a statement does to a table.

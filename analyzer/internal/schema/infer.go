@@ -30,7 +30,7 @@ func Infer(cat *catalog.Catalog, cfg *config.Config, statements []*sqltree.State
 	if err := s.configure(cfg); err != nil {
 		return nil, err
 	}
-	findOwners(s, index, cfg.OwnerColumns, learned)
+	findOwners(s, index, cfg.OwnerColumns, slices.Concat(learned, s.learnFromPolicies()))
 	s.findParents()
 	for _, t := range s.Tables {
 		t.classify()

@@ -156,7 +156,6 @@ func (o *ownerSearch) kindOf(t *Table, column string) ownerKind {
 // learn accepts the columns that the program treats as the principal's, where they can be owners.
 func (o *ownerSearch) learn(learned []Learned) {
 	const why = "the program binds a column to the principal"
-	learned = slices.Clone(learned)
 	slices.SortFunc(learned, func(a, b Learned) int { return strings.Compare(a.Table+"."+a.Column, b.Table+"."+b.Column) })
 	for _, l := range learned {
 		t := o.schema.Table(l.Table)
