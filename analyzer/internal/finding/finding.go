@@ -10,6 +10,9 @@ const (
 	Warning Severity = "warning"
 )
 
+// Reaches reports whether the level is the given minimum or above. An empty minimum admits all.
+func (s Severity) Reaches(minimum Severity) bool { return s == Error || minimum != Error }
+
 // Place is a position in a Go or SQL file.
 type Place struct {
 	// File is slash-separated, and relative to the project's root until a report rewrites it.
@@ -50,6 +53,8 @@ type Finding struct {
 
 	// Handler is the function of the entry point.
 	Handler Place `json:"-"`
+	// Unrouted says that the entry point's registration was not found.
+	Unrouted bool `json:"-"`
 	// Statement is the call that supplies the SQL.
 	Statement Place `json:"-"`
 	// Dialect is the name of the dialect that SQL was read in.

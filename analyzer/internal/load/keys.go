@@ -10,11 +10,13 @@ import (
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
+	"github.com/tenantvet/tenantvet/analyzer/internal/embedded"
 	"github.com/tenantvet/tenantvet/analyzer/internal/parallel"
 	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
 )
 
-// Digest stands for the result of Load, which it takes a small part of the time to compute.
+// Digest stands for the result of Load, and for the files that the packages embed. It takes a small
+// part of Load's time.
 func (p *Plan) Digest() cache.Key {
 	parallel.Each(p.nodes, func(n *node) { n.content() })
 	h := cache.NewHasher("project", build.Default.GOARCH)
@@ -23,6 +25,9 @@ func (p *Plan) Digest() cache.Key {
 	}
 	for _, n := range p.targets {
 		h.Strings(n.ImportPath)
+		for _, file := range n.sources {
+			h.Keys(embedded.Digest(n.Dir, embedded.Patterns(file.text)))
+		}
 	}
 	return h.Key()
 }

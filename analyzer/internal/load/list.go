@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"go/build"
 	"go/token"
@@ -78,6 +79,9 @@ func List(opts Options) (*Plan, error) {
 		}
 	}
 	p.chooseTargets(asked)
+	if !slices.ContainsFunc(p.targets, func(n *node) bool { return n.matched }) {
+		return nil, p.nothingMatched()
+	}
 	p.translateCgo()
 	parallel.Each(p.targets, (*node).read)
 	return p, nil
@@ -188,6 +192,17 @@ func (p *Plan) chooseTargets(asked []string) {
 			p.problems = append(p.problems, Problem{Cause: fmt.Sprintf("%s matches no package of the project in %s", pattern, p.workspace.Root)})
 		}
 	}
+}
+
+func (p *Plan) nothingMatched() error {
+	if len(p.problems) == 0 {
+		return errors.New("the packages named have no Go files to check")
+	}
+	causes := make([]error, len(p.problems))
+	for i, problem := range p.problems {
+		causes[i] = problem
+	}
+	return errors.Join(causes...)
 }
 
 func (p *Plan) owns(pkg *listed) bool {

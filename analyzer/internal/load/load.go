@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"go/token"
 	"maps"
+	"path"
 	"slices"
 	"sync/atomic"
 
@@ -59,6 +60,21 @@ type Selection struct {
 // Whole reports whether the patterns name every package.
 func (s Selection) Whole() bool {
 	return !slices.Contains(slices.Collect(maps.Values(s.Folders)), false)
+}
+
+// Covers reports whether the patterns name a file, which is relative to the root. One that is in no
+// package goes with the package above it. Failing that it is a migration or the like, which
+// concerns every package.
+func (s Selection) Covers(file string) bool {
+	if named, ok := s.Folders[path.Dir(file)]; ok && path.Ext(file) == ".go" {
+		return named
+	}
+	for folder := path.Dir(file); folder != path.Dir(folder); folder = path.Dir(folder) {
+		if named, ok := s.Folders[folder]; ok {
+			return named
+		}
+	}
+	return true
 }
 
 // Problem is a reason why some code was not checked.

@@ -139,7 +139,7 @@ func TestProject(t *testing.T) {
 		},
 		"pattern that matches nothing": {
 			tree:      files{"a.go": "package a\nfunc F() {}", "docs/page.md": ""},
-			opts:      Options{Patterns: []string{"./docs/..."}},
+			opts:      Options{Patterns: []string{".", "./docs/..."}},
 			functions: "m.F",
 			problems:  []string{"./docs/... matches no package"},
 		},
@@ -225,6 +225,27 @@ func BenchmarkProject(b *testing.B) {
 	for b.Loop() {
 		if _, err := Project(Options{Dir: testenv.Root()}); err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestNothingToCheck(t *testing.T) {
+	dir := module(t, files{"a.go": "package a", "e2e/a_test.go": "package e2e"})
+	for _, pattern := range []string{"basline", "./gone", "fmt", "./e2e"} {
+		if _, err := Project(Options{Dir: dir, Patterns: []string{pattern}}); err == nil {
+			t.Errorf("%s gave no error", pattern)
+		}
+	}
+}
+
+func TestCovers(t *testing.T) {
+	s := Selection{Folders: map[string]bool{".": false, "api": true, "store": false}}
+	for file, want := range map[string]bool{
+		"main.go": false, "api/a.go": true, "store/s.go": false, "api/sql/q.sql": true, "store/q.sql": false,
+		"schema.sql": true, "migrations/1.sql": true, "../db/1.sql": true,
+	} {
+		if s.Covers(file) != want {
+			t.Errorf("%s: want %t", file, want)
 		}
 	}
 }

@@ -9,14 +9,19 @@ import (
 
 // Each calls do on every item, starting them in order, and waits for all.
 func Each[T any](items []T, do func(T)) {
+	Times(len(items), func(i int) { do(items[i]) })
+}
+
+// Times calls do on each number from 0 up to n, starting them in order, and waits for all.
+func Times(n int, do func(int)) {
 	var (
 		next    atomic.Int64
 		workers sync.WaitGroup
 	)
-	for range min(runtime.GOMAXPROCS(0), len(items)) {
+	for range min(runtime.GOMAXPROCS(0), n) {
 		workers.Go(func() {
-			for i := next.Add(1); i <= int64(len(items)); i = next.Add(1) {
-				do(items[i-1])
+			for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
+				do(i - 1)
 			}
 		})
 	}

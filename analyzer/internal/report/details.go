@@ -45,7 +45,7 @@ func (r *Report) details(f finding.Finding, dir string) (details []detail) {
 	add("entry:", f.Entry)
 	steps := make([]string, len(f.Path))
 	for i, step := range f.Path {
-		steps[i] = fmt.Sprintf("%s:%d %s", r.from(dir, step.File), step.Line, stepText(step))
+		steps[i] = fmt.Sprintf("%s:%d %s", r.from(dir, step.File), step.Line, StepText(step))
 	}
 	add("path:", steps...)
 	if f.Query != nil {
@@ -58,7 +58,8 @@ func (r *Report) details(f finding.Finding, dir string) (details []detail) {
 	return details
 }
 
-func stepText(step finding.Step) string {
+// StepText describes a step of a path.
+func StepText(step finding.Step) string {
 	if step.Note == "" || step.Function == "" {
 		return step.Function + step.Note
 	}

@@ -66,7 +66,7 @@ func (r *Report) sarifResult(f finding.Finding, repository string) object {
 	var steps []object
 	for _, step := range f.Path {
 		location := r.sarifLocation(step.Place, repository)
-		location["message"] = sarifText(Harmless(stepText(step)))
+		location["message"] = sarifText(Harmless(StepText(step)))
 		steps = append(steps, object{"location": location})
 	}
 	if steps != nil {

@@ -51,14 +51,8 @@ func Build(src Source) (pkg *Package, err error) {
 		fileIndex: map[*token.File]*sourceFile{},
 		starts:    map[token.Pos]token.Pos{},
 	}
-	for _, imported := range src.Types.Imports() {
-		// cgo adds these two to the files that it rewrites.
-		if path := imported.Path(); path != "unsafe" && path != "runtime/cgo" {
-			b.out.Imports = append(b.out.Imports, path)
-		}
-	}
-	slices.Sort(b.out.Imports)
 	b.indexFiles()
+	b.listImports()
 	for _, file := range b.files {
 		b.declareTypes(file)
 		b.declareGlobals(file)
@@ -78,6 +72,20 @@ type builder struct {
 	names  map[types.Object]string
 	enums  map[*types.TypeName]map[int64]string
 	typeTable
+}
+
+// listImports goes by the files, since a host may have checked test files along with them.
+func (b *builder) listImports() {
+	for _, file := range b.files {
+		for _, spec := range file.syntax.Imports {
+			// cgo adds an import of unsafe to the files that it rewrites.
+			if name := b.Info.PkgNameOf(spec); name != nil && name.Imported() != types.Unsafe {
+				b.out.Imports = append(b.out.Imports, name.Imported().Path())
+			}
+		}
+	}
+	slices.Sort(b.out.Imports)
+	b.out.Imports = slices.Compact(b.out.Imports)
 }
 
 func (b *builder) compileFunctions() {

@@ -66,7 +66,7 @@ func (b *builder) declareGlobals(file *sourceFile) {
 			// A go:embed comment belongs to the next variable, however many blank lines come between.
 			var embeds []string
 			for ; len(comments) > 0 && comments[0].Pos() < spec.Pos(); comments = comments[1:] {
-				embeds = append(embeds, embedPatterns(comments[0], path.Dir(file.Path))...)
+				embeds = append(embeds, embedsOf(comments[0], path.Dir(file.Path))...)
 			}
 			for _, name := range spec.(*ast.ValueSpec).Names {
 				if object := b.Info.Defs[name]; object != nil && name.Name != "_" {
@@ -78,16 +78,24 @@ func (b *builder) declareGlobals(file *sourceFile) {
 	}
 }
 
-func embedPatterns(group *ast.CommentGroup, folder string) (patterns []string) {
+func embedsOf(group *ast.CommentGroup, folder string) (patterns []string) {
 	for _, comment := range group.List {
-		directive, ok := ast.ParseDirective(comment.Slash, comment.Text)
-		if !ok || directive.Tool != "go" || directive.Name != "embed" {
-			continue
+		for _, pattern := range EmbedPatterns(comment.Text) {
+			patterns = append(patterns, path.Join(folder, pattern))
 		}
-		args, _ := directive.ParseArgs() // the compiler reports bad quoting
-		for _, arg := range args {
-			patterns = append(patterns, path.Join(folder, strings.TrimPrefix(arg.Arg, "all:")))
-		}
+	}
+	return patterns
+}
+
+// EmbedPatterns returns the patterns of a comment, if it is a go:embed directive.
+func EmbedPatterns(comment string) (patterns []string) {
+	directive, ok := ast.ParseDirective(token.NoPos, comment)
+	if !ok || directive.Tool != "go" || directive.Name != "embed" {
+		return nil
+	}
+	args, _ := directive.ParseArgs() // the compiler reports bad quoting
+	for _, arg := range args {
+		patterns = append(patterns, strings.TrimPrefix(arg.Arg, "all:"))
 	}
 	return patterns
 }
