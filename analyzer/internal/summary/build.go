@@ -91,9 +91,7 @@ func (b *builder) listImports() {
 func (b *builder) compileFunctions() {
 	program := ssa.NewProgram(b.Fset, ssa.BareInits)
 	program.SetNoReturn(neverReturns)
-	for _, imported := range b.Types.Imports() {
-		program.CreatePackage(imported, nil, nil, true)
-	}
+	b.declareImports(program)
 	pkg := program.CreatePackage(b.Types, b.Files, b.Info, false)
 	pkg.Build()
 
@@ -110,6 +108,26 @@ func (b *builder) compileFunctions() {
 				b.compile(program.FuncValue(object), declaredName(decl))
 			}
 		}
+	}
+}
+
+// declareImports tells SSA of the functions and variables that the package takes from others.
+// Given an import and no syntax, it would create every member, for each importer anew. So each
+// import gets a file that lists the few that are used, as a constant declaration lists its names.
+func (b *builder) declareImports(program *ssa.Program) {
+	info := &types.Info{Defs: map[*ast.Ident]types.Object{}}
+	names, seen := map[*types.Package][]*ast.Ident{}, map[types.Object]bool{}
+	for ident, object := range b.Info.Uses {
+		switch home := object.Pkg(); object.(type) {
+		case *types.Func, *types.Var:
+			if home != nil && home != b.Types && object.Parent() == home.Scope() && !seen[object] {
+				seen[object], info.Defs[ident], names[home] = true, object, append(names[home], ident)
+			}
+		}
+	}
+	for home, idents := range names {
+		list := &ast.GenDecl{Tok: token.CONST, Specs: []ast.Spec{&ast.ValueSpec{Names: idents}}}
+		program.CreatePackage(home, []*ast.File{{Decls: []ast.Decl{list}}}, info, true)
 	}
 }
 

@@ -6,8 +6,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
+
+	"golang.org/x/tools/txtar"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
 )
@@ -74,4 +77,24 @@ func Golden(t testing.TB, path, got string) {
 	if got != Read(t, path) {
 		t.Errorf("output differs from %s (UPDATE_GOLDEN=1 rewrites it):\n%s", path, got)
 	}
+}
+
+// Archive returns the files of a txtar archive under testdata.
+func Archive(t testing.TB, name string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	for _, file := range txtar.Parse([]byte(Read(t, filepath.Join(root, "testdata", name)))).Files {
+		files[file.Name] = string(file.Data)
+	}
+	return files
+}
+
+// Replace edits a file, which must hold the old text.
+func Replace(t testing.TB, path, old, text string) {
+	t.Helper()
+	before, after, found := strings.Cut(Read(t, path), old)
+	if !found {
+		t.Fatalf("%s does not hold %q", path, old)
+	}
+	Write(t, "", map[string]string{path: before + text + after})
 }
