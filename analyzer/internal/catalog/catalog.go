@@ -18,6 +18,9 @@ type Catalog struct {
 	Dialects []sqltree.Dialect
 	// Sources lists the files and folders that the DDL came from, relative to the root.
 	Sources []string
+	// UnknownRowSecurity says that dynamic SQL enables row security, or makes policies, on tables that
+	// cannot be named, so that a table may be better protected than it looks here.
+	UnknownRowSecurity bool
 	// Digest changes whenever an input does.
 	Digest string
 }

@@ -1,7 +1,14 @@
 // Package config reads .tenantvet.yaml, which overrides what is inferred.
 package config
 
-import "github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+)
 
 // FileName is the name that Load looks for.
 const FileName = ".tenantvet.yaml"
@@ -11,9 +18,12 @@ const FileName = ".tenantvet.yaml"
 type Config struct {
 	// Path is the file that was read, or empty if there is none.
 	Path string
+	// Dir is the folder that Schema and Exclude are relative to: the file's own if that is
+	// the root or above it, and otherwise the root. Empty means the root.
+	Dir string
 
 	Dialect sqltree.Dialect
-	// Schema lists files, folders and globs, relative to the folder of Path.
+	// Schema lists files, folders and globs.
 	Schema       []string
 	OwnerColumns []string
 	Tables       map[string]Table
@@ -24,7 +34,7 @@ type Config struct {
 	Disable []string
 	// MinSeverity is "warning", "error" or empty.
 	MinSeverity string
-	// Exclude lists globs, relative to the folder of Path.
+	// Exclude lists globs.
 	Exclude []string
 
 	// Guards are qualified functions whose success checks their arguments.
@@ -36,6 +46,11 @@ type Config struct {
 	Sinks []Sink
 	// EntryPoints are qualified functions that callers reach directly.
 	EntryPoints []string
+
+	// rootFromDir is the root's path below Dir.
+	rootFromDir string
+	// lines holds the line of each list item, by key and value.
+	lines map[[2]string]int
 }
 
 // Table overrides what is inferred about one table.
@@ -58,4 +73,23 @@ type Sink struct {
 	SQL int
 	// Args is the first argument that holds bound values. It defaults to the one after SQL.
 	Args int
+}
+
+// Line returns the line of an item in the list under key, or 0.
+func (c *Config) Line(key, item string) int { return c.lines[[2]string{key, item}] }
+
+// Errorf returns an error that names the file and a line in it.
+func (c *Config) Errorf(line int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %s", cmp.Or(c.Path, FileName), line, fmt.Sprintf(format, args...))
+}
+
+// CheckRules reports each name under disable that is not among the known rules.
+func (c *Config) CheckRules(known []string) error {
+	var errs []error
+	for _, rule := range c.Disable {
+		if !slices.Contains(known, rule) {
+			errs = append(errs, c.Errorf(c.Line("disable", rule), "unknown rule %q", rule))
+		}
+	}
+	return errors.Join(errs...)
 }

@@ -1,0 +1,86 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+)
+
+func (t *Table) policy(name string) *Policy {
+	if i := slices.IndexFunc(t.Policies, func(p *Policy) bool { return p.Name == name }); i >= 0 {
+		return t.Policies[i]
+	}
+	return nil
+}
+
+func (db *database) policy(p *sqltree.Policy) {
+	t := db.subject(p.Table)
+	if t == nil {
+		return
+	}
+	policy := t.policy(p.Name)
+	switch {
+	case policy == nil && p.Alter:
+		return
+	case policy == nil:
+		policy = &Policy{}
+		t.Policies = append(t.Policies, policy)
+	}
+	if !p.Alter {
+		*policy = Policy{Name: p.Name, Command: p.Command, Restrictive: p.Restrictive}
+	}
+	if len(p.Roles) > 0 {
+		policy.Roles = p.Roles
+	}
+	if !p.Alter || p.Using != nil || p.WithCheck != nil {
+		policy.Origin, policy.Text = db.origin, db.Text
+	}
+	policy.Using, policy.WithCheck = cmp.Or(p.Using, policy.Using), cmp.Or(p.WithCheck, policy.WithCheck)
+}
+
+// protects reports a statement that makes a policy or enables row security.
+func protects(body sqltree.Body) bool {
+	if alter, ok := body.(*sqltree.AlterTable); ok {
+		return slices.ContainsFunc(alter.Changes, func(c sqltree.Change) bool { return c.Kind == sqltree.SetRowSecurity && c.On })
+	}
+	_, isPolicy := body.(*sqltree.Policy)
+	return isPolicy
+}
+
+func (db *database) grant(g *sqltree.Grant, object sqltree.Name) {
+	record := func(grants *[]Grant) {
+		for _, role := range g.Roles {
+			*grants = append(*grants, Grant{Role: role, Revoke: g.Revoke, Privileges: g.Privileges})
+		}
+	}
+	if g.Kind == sqltree.FunctionObject {
+		for _, f := range granted(db, db.functions, object) {
+			record(&f.Grants)
+		}
+		return
+	}
+	for _, t := range granted(db, db.tables, object) {
+		record(&t.Grants)
+	}
+	for _, v := range granted(db, db.views, object) {
+		record(&v.Grants)
+	}
+}
+
+// granted returns the named object, or all those of a schema.
+func granted[T any](db *database, objects map[string]*T, name sqltree.Name) []*T {
+	var found []*T
+	if name.Name != "" {
+		if object := resolve(db, objects, name); object != nil {
+			found = append(found, object)
+		}
+		return found
+	}
+	for key, object := range objects {
+		if _, bare := splitKey(key); keyOf(name.Schema, bare) == key {
+			found = append(found, object)
+		}
+	}
+	return found
+}

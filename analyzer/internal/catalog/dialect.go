@@ -1,0 +1,147 @@
+package catalog
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+)
+
+// foreign stands for every dialect that we cannot read.
+const foreign sqltree.Dialect = "foreign"
+
+// dialectWords holds the words in a path that name a dialect.
+var dialectWords = map[string]sqltree.Dialect{
+	"postgres": sqltree.Postgres, "postgresql": sqltree.Postgres, "pg": sqltree.Postgres, "pgsql": sqltree.Postgres,
+	"psql": sqltree.Postgres, "supabase": sqltree.Postgres, "sqlite": sqltree.SQLite, "sqlite3": sqltree.SQLite,
+	"mysql": sqltree.MySQL, "mariadb": sqltree.MySQL,
+	"clickhouse": foreign, "mssql": foreign, "sqlserver": foreign, "oracle": foreign, "cassandra": foreign, "spanner": foreign,
+	"bigquery": foreign, "snowflake": foreign, "duckdb": foreign, "redshift": foreign, "cockroach": foreign, "cockroachdb": foreign,
+}
+
+// dialectMarks holds lower-cased text that only one dialect's DDL is likely to have.
+var dialectMarks = map[sqltree.Dialect][]string{
+	sqltree.Postgres: {"serial primary", "bigserial", "timestamptz", " jsonb", " bytea", "::", "$$", "gen_random_uuid", "create extension", "with time zone", "row level security", "create policy", " as identity"},
+	sqltree.SQLite:   {"autoincrement", "pragma ", "without rowid", "strftime(", "datetime('now", "virtual table", ") strict"},
+	sqltree.MySQL:    {"auto_increment", "engine=innodb", "engine = innodb", "utf8mb4", "on update current_timestamp", "unique key ", "int unsigned", "modify column", "tinyint(1)"},
+	foreign:          {"mergetree", "nvarchar(max)", "identity(1,", "varchar2(", "string(max)", "create keyspace"},
+}
+
+var driverMarks = map[sqltree.Dialect][]string{
+	sqltree.Postgres: {"/pgx", "/lib/pq", "postgres", "pgdriver", "/go-pg/"},
+	sqltree.SQLite:   {"sqlite", "libsql"},
+	sqltree.MySQL:    {"mysql"},
+}
+
+// driversOf returns the dialects of the drivers that the module requires directly.
+func driversOf(root string) []sqltree.Dialect {
+	data, _ := os.ReadFile(filepath.Join(root, "go.mod")) // only a hint
+	var direct string
+	for line := range strings.Lines(string(data)) {
+		if !strings.Contains(line, "// indirect") && !strings.HasPrefix(line, "module") {
+			direct += line
+		}
+	}
+	return slices.DeleteFunc(sqltree.Dialects(), func(d sqltree.Dialect) bool { return countMarks(direct, driverMarks[d]) == 0 })
+}
+
+func countMarks(text string, marks []string) int {
+	count := 0
+	for _, mark := range marks {
+		if strings.Contains(text, mark) {
+			count++
+		}
+	}
+	return count
+}
+
+// dialectOfPath reads folders, and a file's name unless that describes a migration (add_mysql_sources).
+func dialectOfPath(name string) sqltree.Dialect {
+	for _, element := range slices.Backward(strings.Split(strings.ToLower(name), "/")) {
+		separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+		if versioned.MatchString(element) {
+			separates = func(r rune) bool { return r == '.' }
+		}
+		for _, word := range strings.FieldsFunc(element, separates) {
+			if d := dialectWords[word]; d != "" {
+				return d
+			}
+		}
+	}
+	return ""
+}
+
+// votes weighs the evidence for each dialect.
+type votes map[sqltree.Dialect]int
+
+func (v votes) ranked() []sqltree.Dialect {
+	ranked := slices.DeleteFunc(sqltree.Dialects(), func(d sqltree.Dialect) bool { return v[d] == 0 })
+	slices.SortStableFunc(ranked, func(a, b sqltree.Dialect) int { return cmp.Compare(v[b], v[a]) })
+	return ranked
+}
+
+// evidence returns what the source itself shows. A declared dialect outweighs any marks.
+func (s *source) evidence() votes {
+	if d := cmp.Or(s.files[0].engine, dialectOfPath(s.files[0].path)); d != "" {
+		return votes{d: 100}
+	}
+	found := votes{}
+	for _, f := range s.files {
+		text := strings.ToLower(f.text)
+		for d, marks := range dialectMarks {
+			found[d] += countMarks(text, marks)
+		}
+	}
+	return found
+}
+
+// rankDialects gives each file the dialects to try, and returns those of the whole project.
+func rankDialects(sources []*source, in *inputs) []sqltree.Dialect {
+	const driverWeight = 1 << 20 // queries go through a driver, whatever other schemas lie around
+	project := votes{}
+	for _, d := range in.drivers {
+		project[d] = driverWeight
+	}
+	evidence := make([]votes, len(sources))
+	for i, s := range sources {
+		evidence[i] = s.evidence()
+		for d, weight := range evidence[i] {
+			project[d] += min(weight, 100)
+		}
+	}
+	likely := project.ranked()
+	if in.cfg.Dialect != "" {
+		likely = []sqltree.Dialect{in.cfg.Dialect}
+	}
+	for i, s := range sources {
+		own := evidence[i].ranked()
+		for _, f := range s.files {
+			f.strict = f.strict && evidence[i][foreign] == 0
+			// A lax grammar could read another's mistake as something else, so only dialects with evidence are tried.
+			if f.dialects = union(own, likely); len(f.dialects) == 0 {
+				f.dialects = sqltree.Dialects()
+			}
+		}
+	}
+	return likely
+}
+
+// preferring lists every dialect, the likely ones first.
+func preferring(likely []sqltree.Dialect) []sqltree.Dialect { return union(likely, sqltree.Dialects()) }
+
+func union[T comparable](first, second []T) []T {
+	all := slices.Clone(first)
+	for _, item := range second {
+		if !slices.Contains(all, item) {
+			all = append(all, item)
+		}
+	}
+	return all
+}
+
+// dialect is the one that the source's files are first tried in.
+func (s *source) dialect() sqltree.Dialect { return s.files[0].dialects[0] }

@@ -1,0 +1,86 @@
+package catalog
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/config"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+)
+
+// Discover finds the DDL of the module at root and replays it. The catalog is never nil: beside
+// any errors, it holds all that could be read. A nil cfg means no settings.
+func Discover(root string, cfg *config.Config) (*Catalog, []error) {
+	in := gather(root, cmp.Or(cfg, &config.Config{}))
+	sources := group(in.files)
+	likely := rankDialects(sources, in)
+
+	var files []*file
+	for _, s := range sources {
+		files = append(files, s.files...)
+	}
+	parallel(files, (*file).parse)
+
+	// Schemas for different dialects describe the same tables, and must not alter each other.
+	databases := map[sqltree.Dialect]*database{}
+	errs := in.errs
+	c := &Catalog{
+		Tables: map[string]*Table{}, Views: map[string]*View{}, Functions: map[string]*Function{}, Roles: map[string]*Role{},
+		Queries: findQueries(in.files), Digest: in.digest(),
+	}
+	for _, s := range sources {
+		d := s.dialect()
+		if databases[d] == nil {
+			databases[d] = newDatabase()
+		}
+		if databases[d].replay(s) {
+			c.Sources = append(c.Sources, s.path)
+		}
+		for _, f := range s.files {
+			if f.strict && !in.cfg.Excludes(f.path) {
+				errs = append(errs, f.errs...)
+			}
+		}
+	}
+	for _, d := range preferring(likely) {
+		if db := databases[d]; db != nil {
+			db.finish(c)
+		}
+	}
+	c.Dialects = likely
+	return c, errs
+}
+
+// Digest returns the Digest that Discover would give, without parsing any SQL.
+func Digest(root string, cfg *config.Config) string {
+	return gather(root, cmp.Or(cfg, &config.Config{})).digest()
+}
+
+func (in *inputs) digest() string {
+	hash := sha256.New()
+	record := fmt.Appendf(nil, "%q %q %q %q\n", in.cfg.Dialect, in.cfg.Exclude, in.drivers, in.errs)
+	for _, f := range in.files {
+		record = fmt.Appendf(record, "%q %q %d %t %d\n%s", f.path, f.engine, f.rank, f.queriesOnly, len(f.text), f.text)
+		hash.Write(record)
+		record = record[:0]
+	}
+	hash.Write(record)
+	return fmt.Sprintf("%x", hash.Sum(nil)[:16])
+}
+
+func parallel[T any](items []T, work func(T)) {
+	var workers sync.WaitGroup
+	var taken atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), len(items)) {
+		workers.Go(func() {
+			for i := taken.Add(1); i <= int64(len(items)); i = taken.Add(1) {
+				work(items[i-1])
+			}
+		})
+	}
+	workers.Wait()
+}
