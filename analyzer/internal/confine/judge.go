@@ -184,11 +184,15 @@ func (j *judge) checks(s *search, r *row, fields []field) []int {
 		if !slices.ContainsFunc(f.alts, func(a alt) bool { return a.role() != schema.None }) {
 			continue
 		}
-		confines := s.tied[f.alts[0].term]
+		confines := s.achieves(f.alts[0].term)
 		if len(f.alts) > 1 || !s.facts.has(f.alts[0].row) {
 			limit, _ := limitOf(s.facts.assume(j.equal(f.value, valueOf(term{kind: paramTerm, param: probe}))), r)
 			confines = limit.contains(Pinned) && limit.Confines(func(l *Limit) bool {
-				return l.Op == IfZero && l.Param == probe || l.Op == Pinned && l.Pin.Param == probe && l.Pin.Role <= Key
+				if l.Op != Pinned {
+					return l.Op == IfZero && l.Param == probe
+				}
+				pinned := term{kind: columnTerm, row: &row{table: l.Pin.Ref.Table}, name: l.Pin.Column}
+				return l.Pin.Param == probe && l.Pin.Role <= Key && slices.ContainsFunc(f.alts, func(a alt) bool { return alike(a.term, pinned) })
 			})
 		}
 		if confines {

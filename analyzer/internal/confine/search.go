@@ -38,7 +38,7 @@ type search struct {
 	goals  []goal
 	queued map[goal]bool
 	asked  map[inquiry]bool
-	// tied holds the terms that achieve the goal if they are the caller's.
+	// tied holds the terms that were reached, with true for a key that achieves the goal if it is the caller's.
 	tied map[term]bool
 	pins []Pin
 	// required holds the rows whose owner columns must all be the caller's.
@@ -77,14 +77,11 @@ func (s *search) want(g goal) {
 }
 
 func (s *search) pursue(g goal) {
-	table := g.row.table
-	if g.standing == mine && table.AllOwners {
+	if g.standing == mine && g.row.table.AllOwners {
 		s.required = append(s.required, g.row)
 	}
 	for _, column := range s.facts.columns(g.row) {
-		role := column.role()
-		partial := table.AllOwners && (role == schema.Owner || role == schema.Parent)
-		if role != schema.None && role != schema.PublicMark && !partial {
+		if decides(column) {
 			s.follow(column, g.standing)
 		}
 	}
@@ -95,6 +92,22 @@ func (s *search) pursue(g goal) {
 			}
 		}
 	}
+}
+
+// decides reports whether a column's value is enough to say whose its row is.
+func decides(column term) bool {
+	switch column.role() {
+	case schema.Owner, schema.Parent:
+		return !column.row.table.AllOwners
+	case schema.Key, schema.Secret, schema.Login:
+		return true
+	}
+	return false
+}
+
+// achieves reports whether the goal is met once an owner, parent or key is found to be the caller's.
+func (s *search) achieves(column term) bool {
+	return s.tied[column] || decides(column) && pinRoles[column.role()] <= Key && s.queued[goal{column.row, mine}]
 }
 
 var pinRoles = map[schema.Role]Role{
@@ -108,7 +121,7 @@ func (s *search) follow(column term, wanted standing) {
 		return
 	}
 	for _, other := range s.facts.class(column) {
-		if other.role() == question.role && domain(other) == question.domain && isPerson(other) == isPerson(column) {
+		if other.role() == question.role && alike(other, column) {
 			s.asked[inquiry{other, wanted, question.role, question.domain}] = true
 		}
 		if other.kind == columnTerm && other.row != column.row && lends(other, column, wanted) {
@@ -117,7 +130,7 @@ func (s *search) follow(column term, wanted standing) {
 		if wanted != mine {
 			continue
 		}
-		s.tied[other] = s.tied[other] || question.role != schema.Secret && question.role != schema.Login
+		s.tied[other] = s.tied[other] || pinRoles[question.role] <= Key && alike(other, column)
 		switch other.kind {
 		case paramTerm, literalTerm, constantTerm:
 			s.pin(column, pinRoles[question.role], other)
@@ -151,6 +164,11 @@ func domain(t term) *schema.Table {
 		return nil
 	}
 	return t.row.table
+}
+
+// alike reports whether two columns hold the same kind of key.
+func alike(a, b term) bool {
+	return domain(a) == domain(b) && isIdentity(a) == isIdentity(b) && isPerson(a) == isPerson(b)
 }
 
 // isIdentity reports whether a column holds a tenant or a user.

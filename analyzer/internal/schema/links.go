@@ -124,7 +124,7 @@ func (x *nounIndex) guessPrefixed(t *Table, column, name string) *Table {
 	})
 	best := nearest(t, candidates)
 	switch usual := x.usual[column]; {
-	case best != nil && sharedWords(t, best) > 0:
+	case best != nil && kinship(t, best) > 0:
 		return best
 	case usual != nil && t.fits(column, usual, true):
 		return usual
@@ -151,18 +151,25 @@ func (x *nounIndex) named(noun string) *Table {
 	return nil
 }
 
-// nearest returns the candidate whose name starts most like t's, or nil if there is a tie.
+// nearest returns the candidate whose name is part of t's or starts most like it, or nil if there is a tie.
 func nearest(t *Table, candidates []*Table) *Table {
 	var best *Table
 	most := -1
 	for _, c := range candidates {
-		if n := sharedWords(t, c); n > most {
+		if n := kinship(t, c); n > most {
 			best, most = c, n
 		} else if n == most {
 			best = nil
 		}
 	}
 	return best
+}
+
+func kinship(t, other *Table) int {
+	if strings.Contains("_"+t.noun()+"_", "_"+other.noun()+"_") {
+		return len(words(other.noun())) + 1
+	}
+	return sharedWords(t, other)
 }
 
 func sharedWords(a, b *Table) int {

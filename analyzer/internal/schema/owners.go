@@ -332,7 +332,7 @@ func (o *ownerSearch) rank() {
 	for _, t := range o.schema.Tables {
 		weight := func(column string) int {
 			switch {
-			case t.kinds[column] == tenant && (column != t.key() || !t.IsTenants()):
+			case t.kinds[column] == tenant && (t.holds != tenant || t.Reference(column) != nil || ownerWord(column, tenantWords) != "" && column != t.key()):
 				return 0
 			case t.IsTenants() && column == t.key():
 				return 1
