@@ -71,6 +71,7 @@ func (j *judge) instance(c *cte) *relation {
 		return unexpanded()
 	}
 	c.used = true
+	j.countExpansion()
 	c.depth++
 	defer func() { c.depth-- }()
 	if !c.writes() && c.depth == 1 {
@@ -91,10 +92,12 @@ func (j *judge) enter(key string) (leave func(), ok bool) {
 		return nil, false
 	}
 	j.active[key] = true
-	// A definition with no table counts against the cap too.
-	j.rows = append(j.rows, &row{})
+	j.countExpansion()
 	return func() { delete(j.active, key) }, true
 }
+
+// countExpansion makes a definition count against the cap even if it names no table.
+func (j *judge) countExpansion() { j.rows = append(j.rows, &row{}) }
 
 func (j *judge) view(v *catalog.View) *relation {
 	leave, ok := j.enter("view " + v.Key)

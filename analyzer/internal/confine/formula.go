@@ -36,14 +36,14 @@ const (
 
 // term is one side of an equality. Equal terms stand for one value.
 type term struct {
-	kind termKind
-	many bool
-	row  *row
 	// name is a column, a literal's text or the session's setting.
 	name  string
+	row   *row
 	param int
 	// serial tells apart values that look alike, such as two elements of one list.
 	serial int
+	kind   termKind
+	many   bool
 }
 
 func (t term) role() schema.Role {
@@ -149,6 +149,8 @@ type facts struct {
 	choices    []*formula
 	limits     []*Limit
 	impossible bool
+	// classes remembers what class has found.
+	classes map[term][]term
 }
 
 // assume returns a new layer in which the formulas hold. The receiver may be nil.
@@ -226,6 +228,9 @@ func (f *facts) has(r *row) bool {
 
 // class returns t and every term that is known to equal it.
 func (f *facts) class(t term) []term {
+	if members, known := f.classes[t]; known {
+		return members
+	}
 	members, seen := []term{t}, map[term]bool{t: true}
 	for i := 0; i < len(members); i++ {
 		for layer := f; layer != nil; layer = layer.below {
@@ -236,6 +241,12 @@ func (f *facts) class(t term) []term {
 				}
 			}
 		}
+	}
+	if f.classes == nil {
+		f.classes = map[term][]term{}
+	}
+	for _, member := range members {
+		f.classes[member] = members
 	}
 	return members
 }

@@ -10,6 +10,9 @@ import (
 // maxRows caps the expansion of CTEs, views, functions and policies, which can double at each level.
 const maxRows = 400
 
+// maxProbes caps, for one statement, the outputs that are tried as a check by solving anew.
+const maxProbes = 64
+
 // judge reads one statement into rows and formulas.
 type judge struct {
 	schema  *schema.Schema
@@ -19,12 +22,17 @@ type judge struct {
 	// listed holds the rows that the verdict reports.
 	listed []*row
 	// refs lets a shadow share the Ref of the row that was read from the same text.
-	refs   map[*sqltree.Table]*Ref
+	refs   map[use]*Ref
 	stores []pendingStore
 	// active holds the views, functions and policies that are being expanded.
-	active map[string]bool
-	serial int
+	active         map[string]bool
+	serial, probes int
 	mode
+}
+
+type use struct {
+	table  *sqltree.Table
+	access Access
 }
 
 // mode is what changes inside a view, a function or a policy.
@@ -40,13 +48,40 @@ type mode struct {
 }
 
 func newJudge(s *schema.Schema, dialect sqltree.Dialect) *judge {
-	return &judge{schema: s, dialect: dialect, refs: map[*sqltree.Table]*Ref{}, active: map[string]bool{}}
+	return &judge{schema: s, dialect: dialect, refs: map[use]*Ref{}, active: map[string]bool{}}
 }
 
 // Judge works out which rows each table reference of a statement can reach.
 func Judge(stmt *sqltree.Statement, s *schema.Schema) *Verdict {
 	j := newJudge(s, stmt.Dialect)
+	if countSources(stmt.Body) > maxRows {
+		return j.giveUp(stmt.Body)
+	}
 	return j.verdict(j.body(stmt.Body, nil))
+}
+
+func countSources(body sqltree.Body) int {
+	n := 0
+	sqltree.Walk(body, func(node sqltree.Node) bool {
+		switch node.(type) {
+		case *sqltree.Table, *sqltree.Derived, *sqltree.TableFunc:
+			n++
+		}
+		return true
+	})
+	return n
+}
+
+// giveUp lists the tables of a statement that is too large to judge, each with an unknown limit.
+func (j *judge) giveUp(body sqltree.Body) *Verdict {
+	v := &Verdict{OpenEnded: true}
+	sqltree.Walk(body, func(node sqltree.Node) bool {
+		if t, ok := node.(*sqltree.Table); ok {
+			v.Refs = append(v.Refs, j.newRow(t, Read).ref)
+		}
+		return true
+	})
+	return v
 }
 
 func (j *judge) body(body sqltree.Body, outer *scope) *relation {
@@ -87,15 +122,15 @@ func (j *judge) newRow(t *sqltree.Table, access Access) *row {
 	if table == nil {
 		table = schema.Stray(t.Name)
 	}
-	ref := j.refs[t]
-	if ref == nil || ref.Access != access || !j.shadow && ref.Limit != nil {
-		ref = &Ref{Table: table, Alias: t.Alias, Access: access}
-		j.refs[t] = ref
+	ref := j.refs[use{t, access}]
+	if ref == nil || !j.shadow && ref.listed {
+		ref = &Ref{Table: table, Alias: t.Alias, Access: access, Limit: &Limit{Op: Unknown}}
+		j.refs[use{t, access}] = ref
 	}
 	r := &row{table: table, ref: ref}
 	j.rows = append(j.rows, r)
 	if !j.shadow {
-		ref.Limit = &Limit{Op: Open}
+		ref.listed = true
 		j.listed = append(j.listed, r)
 	}
 	return r
@@ -129,8 +164,9 @@ func (j *judge) verdict(result *relation) *Verdict {
 		f := none.assume(present(r))
 		var s *search
 		r.ref.Limit, s = limitOf(f, r)
+		r.ref.ByKey = isByKey(f, r)
 		r.ref.OneRow = isOneRow(f, r)
-		if r.table.Owned() {
+		if r.table.Owned() && (r.ref.Exposed || r.ref.Access != Read || known.has(r)) {
 			r.ref.Checks = j.checks(s, r, result.fields)
 		}
 		v.Refs = append(v.Refs, r.ref)
@@ -154,6 +190,14 @@ func expose(sources []Source) {
 	for _, s := range sources {
 		s.Ref.Exposed = true
 	}
+}
+
+func isByKey(f *facts, r *row) bool {
+	return slices.ContainsFunc(f.columns(r), func(column term) bool {
+		parent := r.table.Reference(column.name)
+		named := column.name == "id" || parent != nil && parent.Owned()
+		return named && column.role() != schema.Owner && slices.ContainsFunc(f.class(column), func(t term) bool { return t.kind == paramTerm })
+	})
 }
 
 func isOneRow(f *facts, r *row) bool {
@@ -184,8 +228,11 @@ func (j *judge) checks(s *search, r *row, fields []field) []int {
 		if !slices.ContainsFunc(f.alts, func(a alt) bool { return a.role() != schema.None }) {
 			continue
 		}
-		confines := s.achieves(f.alts[0].term)
-		if len(f.alts) > 1 || !s.facts.has(f.alts[0].row) {
+		// Of a UNION's alternatives, only that of the row's own arm counts.
+		possible := slices.DeleteFunc(slices.Clone(f.alts), func(a alt) bool { return a.when != nil && s.facts.assume(a.when).impossible })
+		confines := !slices.ContainsFunc(possible, func(a alt) bool { return !s.achieves(a.term) })
+		if !confines && slices.ContainsFunc(possible, func(a alt) bool { return !s.facts.has(a.row) }) && j.probes < maxProbes {
+			j.probes++
 			limit, _ := limitOf(s.facts.assume(j.equal(f.value, valueOf(term{kind: paramTerm, param: probe}))), r)
 			confines = limit.contains(Pinned) && limit.Confines(func(l *Limit) bool {
 				if l.Op != Pinned {

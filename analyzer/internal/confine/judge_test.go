@@ -26,6 +26,10 @@ CREATE TABLE drafts (id bigint PRIMARY KEY, user_id bigint NOT NULL REFERENCES u
 CREATE TABLE tokens (token_hash text PRIMARY KEY, user_id bigint NOT NULL);
 CREATE TABLE prefs (org_id bigint NOT NULL, name text NOT NULL, body text, CONSTRAINT prefs_pk PRIMARY KEY (org_id, name));
 CREATE TABLE inbox (id bigint PRIMARY KEY, org_id bigint NOT NULL, recipient_id bigint NOT NULL);
+CREATE TABLE pages (org_id bigint, id bigint, PRIMARY KEY (org_id, id));
+CREATE TABLE files (id uuid PRIMARY KEY, org_id bigint NOT NULL);
+CREATE TABLE blobs (id uuid PRIMARY KEY, org_id bigint NOT NULL);
+CREATE TABLE pins (org_id bigint NOT NULL, doc_type text NOT NULL, doc_id bigint NOT NULL, target_id bigint);
 CREATE VIEW doc_comments AS SELECT c.id, c.body, d.org_id FROM comments c JOIN docs d ON d.id = c.doc_id;
 CREATE FUNCTION belongs(org bigint, who bigint) RETURNS boolean LANGUAGE sql
   AS 'SELECT EXISTS (SELECT 1 FROM members m WHERE m.org_id = org AND m.user_id = $2)';
@@ -156,6 +160,10 @@ docs+ folders+ | SELECT * FROM docs d JOIN folders f USING (org_id) WHERE f.org_
 docs+ folders+ | SELECT * FROM docs d JOIN folders f ON f.id = d.folder_id WHERE d.org_id = $1
 docs+ folders- | SELECT * FROM docs d JOIN folders f ON f.name = d.name WHERE d.org_id = $1
 docs+ folders- | SELECT * FROM docs d JOIN folders f ON f.id = d.id WHERE d.org_id = $1
+files+ blobs+ | SELECT * FROM files f JOIN blobs b ON b.id = f.id WHERE f.org_id = $1
+pins+ folders+ | SELECT * FROM pins p JOIN folders f ON f.id = p.doc_id WHERE p.org_id = $1
+pins+ comments+ | SELECT * FROM pins p JOIN comments c ON c.doc_id = p.target_id WHERE p.org_id = $1
+pins+ pins- | SELECT * FROM pins a JOIN pins b USING (target_id) WHERE a.org_id = $1
 docs+ docs- | SELECT * FROM docs a JOIN docs b ON a.region_id = b.region_id WHERE a.org_id = $1
 docs- | SELECT * FROM docs d JOIN regions r ON r.id = d.region_id WHERE r.id = $1
 docs+ members+ | SELECT d.* FROM docs d JOIN members m ON m.org_id = d.org_id WHERE m.user_id = $1
@@ -274,7 +282,8 @@ func wideStatements() map[string]string {
 	}
 	return map[string]string{
 		"join": join + " WHERE d0.org_id = $1", "crossed": crossed + " WHERE d0.org_id = $1", "chain": chain + " SELECT id FROM c39",
-		"list": "DELETE FROM docs WHERE org_id = $1 AND id IN ($2" + strings.Repeat(", 7", 5000) + ")",
+		"tableless": strings.Replace(strings.ReplaceAll(chain, "a.*", "a.id"), "* FROM docs WHERE org_id = $1", "1 AS id", 1) + " SELECT d.n FROM docs d, c39 WHERE org_id = $1",
+		"list":      "DELETE FROM docs WHERE org_id = $1 AND id IN ($2" + strings.Repeat(", 7", 5000) + ")",
 	}
 }
 
@@ -298,5 +307,12 @@ func BenchmarkJudge(b *testing.B) {
 				Judge(stmt, s)
 			}
 		})
+	}
+}
+
+func TestTooManyTablesAreUnknown(t *testing.T) {
+	got := grades(parse(t, "SELECT 1 FROM docs"+strings.Repeat(" CROSS JOIN docs", maxRows)), office(t))
+	if want := "docs?" + strings.Repeat(" docs?", maxRows); got != want {
+		t.Errorf("got %s", got)
 	}
 }

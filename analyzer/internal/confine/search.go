@@ -63,6 +63,21 @@ func explore(f *facts, start origin, barred []*row) *search {
 	return s
 }
 
+// extend returns the search under one more layer of facts. It is run again only if they bear on it.
+func (s *search) extend(f *facts, start origin, barred []*row) *search {
+	bears := slices.ContainsFunc(f.marks, func(mark *formula) bool { return s.queued[goal{mark.a.row, shared}] })
+	for t := range f.equals {
+		_, reached := s.tied[t]
+		bears = bears || reached || t.row == start.row || t.kind == columnTerm && s.queued[goal{t.row, mine}] && decides(t)
+	}
+	if bears {
+		return explore(f, start, barred)
+	}
+	same := *s
+	same.facts = f
+	return &same
+}
+
 // want queues a goal with the higher standings, each of which would achieve it too.
 func (s *search) want(g goal) {
 	for standing := mine; ; standing-- {
@@ -121,16 +136,17 @@ func (s *search) follow(column term, wanted standing) {
 		return
 	}
 	for _, other := range s.facts.class(column) {
-		if other.role() == question.role && alike(other, column) {
+		same := alike(other, column)
+		if same && other.role() == question.role {
 			s.asked[inquiry{other, wanted, question.role, question.domain}] = true
 		}
 		if other.kind == columnTerm && other.row != column.row && lends(other, column, wanted) {
 			s.want(goal{other.row, wanted})
 		}
+		s.tied[other] = s.tied[other] || wanted == mine && pinRoles[question.role] <= Key && same
 		if wanted != mine {
 			continue
 		}
-		s.tied[other] = s.tied[other] || pinRoles[question.role] <= Key && alike(other, column)
 		switch other.kind {
 		case paramTerm, literalTerm, constantTerm:
 			s.pin(column, pinRoles[question.role], other)
@@ -205,6 +221,9 @@ func refers(from, to term) bool {
 		return true
 	case source.Reference(from.name) == target:
 		return true
+	case source.HoldsUUID(from.name) && target.HoldsUUID(to.name) && decides(from):
+		// UUIDs are never equal by accident, whatever the columns are declared to be.
+		return true
 	case from.role() == schema.Owner:
 		return isIdentity(to) && isPerson(from) == isPerson(to) && source.MayRefer(from.name, target)
 	}
@@ -221,18 +240,25 @@ func lends(other, column term, wanted standing) bool {
 		return refers(other, column)
 	case wanted == shared:
 		return refers(column, other)
-	case isIdentity(column):
+	case isIdentity(column) && isIdentity(other):
 		return lendsIdentity(other, column)
+	case isIdentity(column):
+		return refers(column, other)
 	}
-	siblings := column.role() == schema.Parent && other.role() == schema.Parent && domain(column) != nil && domain(column) == domain(other)
-	return siblings || refers(column, other) || refers(other, column)
+	return siblings(column, other) || siblings(other, column) || refers(column, other) || refers(other, column)
+}
+
+// siblings reports whether two equal columns point at one parent, which is known for the first.
+func siblings(a, b term) bool {
+	parent := domain(a)
+	return a.role() == schema.Parent && b.role() == schema.Parent && parent != nil && !parent.IsTenants() && b.row.table.MayRefer(b.name, parent)
 }
 
 // lendsIdentity reports whether other holds the caller's own tenant or user if its row is the
 // caller's. The creator of a tenant's row may be anyone, unless users belong to one tenant too.
 func lendsIdentity(other, column term) bool {
 	a, b := domain(other), domain(column)
-	if !isIdentity(other) || isPerson(other) != isPerson(column) || a != nil && b != nil && a != b {
+	if isPerson(other) != isPerson(column) || a != nil && b != nil && a != b {
 		return false
 	}
 	table := other.row.table

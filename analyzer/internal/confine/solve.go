@@ -2,9 +2,17 @@ package confine
 
 import "slices"
 
-// maxCrossings caps, for one row, how often an arm of one disjunction is tried against another.
-// That is the only step whose cost can grow exponentially.
-const maxCrossings = 256
+// Trying the arms of one disjunction inside those of another can take exponential time, so both
+// ways of doing that are capped for each row.
+const (
+	// maxCrossings caps the disjunctions that are tried inside the arms of one beside them.
+	maxCrossings = 256
+	// maxNested caps the arms of disjunctions that are not at the top.
+	maxNested = 4096
+)
+
+// effort counts towards the caps.
+type effort struct{ crossings, nested int }
 
 // origin is where a search starts: a row, or one owner column of it.
 type origin struct {
@@ -14,14 +22,14 @@ type origin struct {
 
 // solver turns what is known into the Limit of one row.
 type solver struct {
-	start     origin
-	barred    []*row
-	crossings *int
+	start  origin
+	barred []*row
+	*effort
 }
 
 // limitOf returns the row's limit, and the search that needed no choice between arms.
 func limitOf(f *facts, r *row) (*Limit, *search) {
-	return solver{start: origin{row: r}, crossings: new(int)}.solve(f)
+	return solver{start: origin{row: r}, effort: &effort{}}.solve(f)
 }
 
 func (v solver) solve(f *facts) (*Limit, *search) {
@@ -62,12 +70,12 @@ func (v solver) found(s, before *search, parts []*Limit) []*Limit {
 }
 
 func (v solver) everyOwner(f *facts, r *row) *Limit {
-	if *v.crossings++; *v.crossings > maxCrossings {
+	if v.crossings++; v.crossings > maxCrossings {
 		return unreadable.limit
 	}
 	every := &Limit{Op: Any}
 	for _, column := range r.table.Owners {
-		limit, _ := solver{origin{r, column}, append(slices.Clip(v.barred), r), v.crossings}.solve(f)
+		limit, _ := solver{origin{r, column}, append(slices.Clip(v.barred), r), v.effort}.solve(f)
 		if limit.Op == Open {
 			return limit
 		}
@@ -79,6 +87,11 @@ func (v solver) everyOwner(f *facts, r *row) *Limit {
 // split tries each arm of a disjunction. Those in pending hold too, and those in taken are being split.
 func (v solver) split(before *search, choice *formula, pending, taken []*formula) *Limit {
 	taken = append(slices.Clip(taken), choice)
+	if len(taken) > 1 {
+		if v.nested += len(choice.parts); v.nested > maxNested {
+			return unreadable.limit
+		}
+	}
 	var arms []*Limit
 	for _, arm := range choice.parts {
 		if f := before.facts.assume(arm); !f.impossible {
@@ -94,21 +107,22 @@ func (v solver) within(before *search, f *facts, pending, taken []*formula) *Lim
 	if len(f.equals)+len(f.marks)+len(f.choices) == 0 {
 		return all(parts)
 	}
-	s := explore(f, v.start, v.barred)
+	s := before.extend(f, v.start, v.barred)
 	parts = v.found(s, before, parts)
 	both := slices.Concat(pending, f.choices)
 	for _, choice := range f.choices {
 		parts = append(parts, v.split(s, choice, both, taken))
 	}
+	// Rows that are already held to one owner are not worth the cost of a roundabout second way.
 	reached := s.beyond(before)
-	if reached == nil {
+	if reached == nil || slices.ContainsFunc(s.pins, func(p Pin) bool { return p.Role == Owner && p.Param >= 0 && !p.Many }) {
 		return all(parts)
 	}
 	for _, choice := range pending {
 		if slices.Contains(taken, choice) || !choice.mentions(reached, map[*formula]bool{}) {
 			continue
 		}
-		if *v.crossings++; *v.crossings > maxCrossings {
+		if v.crossings++; v.crossings > maxCrossings {
 			return all(append(parts, unreadable.limit))
 		}
 		parts = append(parts, v.split(s, choice, both, taken))
@@ -119,6 +133,9 @@ func (v solver) within(before *search, f *facts, pending, taken []*formula) *Lim
 // beyond returns a test for the columns that this search reached and the one before it did not,
 // or nil if there are none.
 func (s *search) beyond(before *search) func(term) bool {
+	if len(s.goals) == len(before.goals) && len(s.tied) == len(before.tied) {
+		return nil
+	}
 	rows := map[*row]bool{}
 	for _, g := range s.goals {
 		if !before.queued[g] {

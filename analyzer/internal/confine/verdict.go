@@ -49,11 +49,16 @@ type Ref struct {
 	Exposed bool
 	// OneRow says that single values pin every column of a unique key.
 	OneRow bool
+	// ByKey says that a parameter picks the rows by their id or by a reference to an owned table.
+	// That holds even for an id that is unique only within a tenant, which gives no Pin.
+	ByKey bool
 	// Checks indexes the Outputs that each confine this reference once they are found to be the
 	// caller's: its owner, parent and key columns, and those of the rows that it is joined to.
 	Checks []int
 	// Stores lists what an Insert, Update or Upsert writes.
 	Stores []Store
+
+	listed bool
 }
 
 // Op is the operator of a Limit.

@@ -143,3 +143,11 @@ folder_id=0:parent(folder_id=0) | UPDATE docs SET folder_id = COALESCE($1, folde
 doc_id=-1:docs:owner(org_id=0) | INSERT INTO comments (doc_id) SELECT id FROM docs WHERE org_id = $1
 doc_id=0:all(parent(doc_id=0) key(id=0) owner(org_id=1)) | INSERT INTO comments (doc_id) SELECT $1 WHERE EXISTS (SELECT 1 FROM docs WHERE id = $1 AND org_id = $2)`)
 }
+
+func TestByKey(t *testing.T) {
+	checkVerdicts(t, func(v *Verdict) string { return fmt.Sprint(v.Refs[0].ByKey, " ", show(v.Refs[0].Limit)) }, `
+true open | DELETE FROM pages WHERE id = $1
+true parent(folder_id=0) | DELETE FROM docs WHERE folder_id = $1
+false open | DELETE FROM docs WHERE region_id = $1
+false owner(id=0) | DELETE FROM orgs WHERE id = $1`)
+}

@@ -47,7 +47,7 @@ func (j *judge) finishStores() {
 			}
 			written := &row{table: p.row.table, ref: p.row.ref}
 			f := known[p.holds].assume(p.alt.when, j.equalTerms(term{kind: columnTerm, row: written, name: p.column}, p.alt.term))
-			s.Limit, _ = solver{start: origin{written, p.column}, crossings: new(int)}.solve(f)
+			s.Limit, _ = solver{start: origin{written, p.column}, effort: &effort{}}.solve(f)
 		}
 		p.row.ref.Stores = append(p.row.ref.Stores, s)
 	}

@@ -47,7 +47,9 @@ func Stray(name string) *Table {
 func declared(def *catalog.Table) *Table {
 	t := Stray(def.Key)
 	t.Definition, t.PrimaryKey = def, def.PrimaryKey()
+	t.families = make(map[string]family, len(def.Columns))
 	for _, c := range def.Columns {
+		t.families[c.Name] = familyOf(c)
 		t.Columns = append(t.Columns, c.Name)
 	}
 	for _, k := range def.Keys {

@@ -45,7 +45,7 @@ func (x *nounIndex) link() {
 			}
 			if target := x.guess(t, column); target != nil && (target != t || column != t.key()) {
 				exact := slices.Contains(stems(fold(column)), fold(target.noun()))
-				t.links[column] = Link{Column: column, Table: target, Key: target.keyFor(column), loose: !exact}
+				t.links[column] = Link{Column: column, Table: target, Key: target.keyFor(column), loose: !exact || t.polymorphic(column)}
 			}
 		}
 	}
@@ -89,7 +89,7 @@ func (x *nounIndex) guess(t *Table, column string) *Table {
 	if target := nearest(t, x.whole[name]); target != nil && t.fits(column, target, false) {
 		return target
 	}
-	if t.Has(strings.Join(stem, "_")+"_type") || t.Has(strings.Join(stem, "_")+"_kind") {
+	if t.polymorphic(column) {
 		return nil
 	}
 	if name == "parent" {
@@ -105,6 +105,12 @@ func (x *nounIndex) guess(t *Table, column string) *Table {
 		}
 	}
 	return nil
+}
+
+// polymorphic reports whether another column says which table this one refers to.
+func (t *Table) polymorphic(column string) bool {
+	stem := strings.Join(keyStem(column), "_")
+	return stem != "" && (t.Has(stem+"_type") || t.Has(stem+"_kind"))
 }
 
 // guessFolded reads names that have lost their word breaks, such as postid.

@@ -268,7 +268,7 @@ func (o *ownerSearch) tenantsByReference() {
 // refers to a table of authors names none.
 func (o *ownerSearch) personWord(t *Table, column string) string {
 	word := ownerWord(column, holderWords) + ownerWord(column, creatorWords)
-	if word == "" && (column == "creator" || column == "owner" && !t.Has("repo")) {
+	if word == "" && t.Definition != nil && (column == "creator" || column == "owner" && !t.Has("repo")) {
 		word = column
 	}
 	target := t.Reference(column)

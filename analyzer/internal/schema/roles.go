@@ -34,7 +34,7 @@ var (
 	// credentialTables hold a secret under one of the plainer credentialNames.
 	credentialTables = setOf("session token invite invitation verification share reset credential key login magic otp state code challenge")
 	credentialNames  = setOf("code key hash state value selector credid credentialid sid")
-	secretQualifiers = setOf("api access secret session invite invitation verification reset share magic auth confirmation activation license")
+	secretQualifiers = setOf("api access secret session invite invitation verification reset share magic auth confirmation activation license cancel recovery unsubscribe confirm verify login")
 
 	userLogins   = setOf("login handle subject sub phone name nickname")
 	tenantLogins = setOf("slug subdomain domain cname host hostname customdomain handle")
@@ -73,7 +73,7 @@ func (t *Table) roleOf(column string) Role {
 		return Login
 	case t.identifies(column):
 		return Key
-	case !linked && t.namesSomething(column):
+	case (!linked || link.loose && !link.Table.owned && link.Key != "id") && t.namesSomething(column):
 		return Parent
 	}
 	return None
@@ -122,7 +122,7 @@ func (t *Table) isSecret(column string) bool {
 }
 
 // keyIsSecret reports whether a credential has no token but its key: a share link's uid, or the
-// ID of a session that expires.
+// ID of a one-time flow or of a session that expires.
 func (t *Table) keyIsSecret(column string) bool {
 	if !keyNames[fold(column)] && column != t.key() {
 		return false
@@ -132,6 +132,9 @@ func (t *Table) keyIsSecret(column string) bool {
 	}
 	if column != t.key() {
 		return strings.Contains(t.noun(), "share")
+	}
+	if containsAny(t.noun(), "oauth_state", "challenge", "password_reset") {
+		return true
 	}
 	return strings.HasSuffix(t.noun(), "session") &&
 		slices.ContainsFunc(t.Columns, func(c string) bool { return strings.Contains(c, "expir") })

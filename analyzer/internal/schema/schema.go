@@ -48,6 +48,7 @@ type Table struct {
 	kinds    map[string]ownerKind
 	links    map[string]Link
 	roles    map[string]Role
+	families map[string]family
 	private  []string
 }
 
@@ -142,6 +143,9 @@ func (t *Table) ReferenceIncludesOwner(column string) bool {
 // NamesPerson reports whether the column is an owner column that holds a user rather than a tenant.
 func (t *Table) NamesPerson(column string) bool { return t.kinds[column] == person }
 
+// HoldsUUID reports whether the column is declared as a UUID.
+func (t *Table) HoldsUUID(column string) bool { return t.family(column) == uuidType }
+
 // Private reports whether no response may carry the column.
 func (t *Table) Private(column string) bool {
 	return slices.Contains(t.private, column) || privateNames[fold(column)]
@@ -205,10 +209,11 @@ const (
 )
 
 func (t *Table) family(column string) family {
-	c := t.column(column)
+	return t.families[column]
+}
+
+func familyOf(c *catalog.Column) family {
 	switch {
-	case c == nil:
-		return anyType
 	case containsAny(c.Type, "[]", "time", "date", "bool", "json", "float", "double", "real", "interval", "point"):
 		return dataType
 	case containsAny(c.Type, "int", "serial"):
