@@ -91,12 +91,23 @@ func (s *source) evidence() votes {
 	}
 	found := votes{}
 	for _, f := range s.files {
-		text := strings.ToLower(f.text)
+		text := strings.ToLower(withoutLineComments(f.text))
 		for d, marks := range dialectMarks {
 			found[d] += countMarks(text, marks)
 		}
 	}
 	return found
+}
+
+// withoutLineComments keeps prose, such as "the unique key", from counting as a dialect's mark.
+func withoutLineComments(text string) string {
+	var code strings.Builder
+	for line := range strings.Lines(text) {
+		line, _, _ = strings.Cut(line, "--")
+		line, _, _ = strings.Cut(line, "// ")
+		code.WriteString(line)
+	}
+	return code.String()
 }
 
 // rankDialects gives each file the dialects to try, and returns those of the whole project.

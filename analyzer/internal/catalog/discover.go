@@ -28,10 +28,8 @@ func Discover(root string, cfg *config.Config) (*Catalog, []error) {
 	// Schemas for different dialects describe the same tables, and must not alter each other.
 	databases := map[sqltree.Dialect]*database{}
 	errs := in.errs
-	c := &Catalog{
-		Tables: map[string]*Table{}, Views: map[string]*View{}, Functions: map[string]*Function{}, Roles: map[string]*Role{},
-		Queries: findQueries(in.files), Digest: in.digest(),
-	}
+	c := newCatalog()
+	c.Queries, c.Dialects, c.Digest = findQueries(in.files), likely, in.digest()
 	for _, s := range sources {
 		d := s.dialect()
 		if databases[d] == nil {
@@ -51,8 +49,11 @@ func Discover(root string, cfg *config.Config) (*Catalog, []error) {
 			db.finish(c)
 		}
 	}
-	c.Dialects = likely
 	return c, errs
+}
+
+func newCatalog() *Catalog {
+	return &Catalog{Tables: map[string]*Table{}, Views: map[string]*View{}, Functions: map[string]*Function{}, Roles: map[string]*Role{}}
 }
 
 // Digest returns the Digest that Discover would give, without parsing any SQL.

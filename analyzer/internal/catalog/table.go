@@ -234,9 +234,11 @@ func (t *table) dropColumn(name string, d sqltree.Dialect) {
 
 func (t *table) renameColumn(from, to string) {
 	column := t.Column(from)
-	if column == nil || t.Column(to) != nil || sqltree.HasHole(to) {
+	if column == nil || from == to || sqltree.HasHole(to) {
 		return
 	}
+	// The new name is taken where a history is replayed over its own snapshot.
+	t.Columns = slices.DeleteFunc(t.Columns, func(c *Column) bool { return c.Name == to })
 	column.Name, t.removed["column "+from], t.renamedColumns[from] = to, true, to
 	rename := func(names []string) {
 		if i := slices.Index(names, from); i >= 0 {

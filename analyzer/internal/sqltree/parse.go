@@ -12,6 +12,8 @@ const (
 	MaxSize = 256 << 10
 	// MaxNesting is the deepest that brackets and CASE may nest.
 	MaxNesting = 32
+	// maxAmbiguous is the deepest that "((SELECT" may nest. The PostgreSQL parser reads each level twice.
+	maxAmbiguous = 8
 )
 
 // Dialects lists every dialect, the most common first.
@@ -107,12 +109,22 @@ func (s *Statement) read(r *rewriter, level int) (failure *Error) {
 
 func checkNesting(text string, tokens []Token) *Error {
 	brackets, cases := 0, 0
-	for _, t := range tokens {
+	var ambiguous []int // the depth of each open "((SELECT"
+	for i, t := range tokens {
 		// Stray closers must not buy depth for what follows.
 		if t.Kind == WordToken {
 			cases = max(cases+nestingStep(t), 0)
 		} else {
 			brackets = max(brackets+bracketStep(t), 0)
+		}
+		if last := len(ambiguous) - 1; last >= 0 && brackets < ambiguous[last] {
+			ambiguous = ambiguous[:last]
+		}
+		if tokenAt(tokens, i-2).Is("(") && tokenAt(tokens, i-1).Is("(") && t.Is("select", "with", "values", "table") {
+			ambiguous = append(ambiguous, brackets)
+		}
+		if len(ambiguous) > maxAmbiguous {
+			return &Error{lineAt(text, t.Offset), fmt.Sprintf("the SQL nests ((SELECT deeper than %d levels", maxAmbiguous)}
 		}
 		if brackets+cases > MaxNesting {
 			return &Error{lineAt(text, t.Offset), fmt.Sprintf("the SQL nests deeper than %d levels", MaxNesting)}
