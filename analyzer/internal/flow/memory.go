@@ -30,14 +30,24 @@ func position(name string) (int, bool) {
 }
 
 // NewObject returns the address of a new variable.
-func NewObject(name string, content *Value) *Value {
+func (s *State) NewObject(name string, content *Value) *Value {
 	object := New(Object, name)
+	object.Int = s.clock
 	object.extra().content.initial = content
 	return object
 }
 
 // NewMap returns a new, empty map.
-func NewMap() *Value { return NewObject("", emptyMap) }
+func (s *State) NewMap() *Value { return s.NewObject("", emptyMap) }
+
+// Predates reports whether the value is an object that was made before the point.
+func (v *Value) Predates(p *Point) bool { return v.Kind == Object && v.Int < p.id }
+
+// Tick starts a new point, which every object made so far predates.
+func (s *State) Tick() *Point {
+	s.At = s.extend(s.At)
+	return s.At
+}
 
 // Address returns the address of a part of what p addresses.
 func Address(p *Value, name string) *Value { return New(Pointer, name, p) }

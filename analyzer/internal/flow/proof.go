@@ -117,7 +117,7 @@ type walker struct {
 	origins Origin
 	visit   func(*Value) bool
 	seen    map[*Value]bool
-	fuel int
+	fuel    int
 }
 
 func (w *walker) walk(_ int, v *Value) bool {

@@ -11,6 +11,37 @@ type Decision struct {
 // World is a set of decisions, under which some values have no choices left.
 type World []Decision
 
+// On returns the world in which the join takes one arm.
+func (j *Join) On(arm int) World { return World{{j, arm}} }
+
+// Leaves returns the values that v can be on the paths where the condition can hold, and whether
+// there were few enough to list.
+func (s *State) Leaves(v, condition *Value) (leaves []*Value, complete bool) {
+	fuel := 4 * queryFuel
+	var visit func(int, *Value) bool
+	visit = func(_ int, v *Value) bool {
+		if fuel--; !s.consistent() || s.Truth(condition) == No {
+			return fuel > 0
+		}
+		if v.Kind == Choice {
+			return fuel > 0 && s.Arms(v, visit)
+		}
+		if !slices.ContainsFunc(leaves, func(leaf *Value) bool { return same(leaf, v) }) {
+			leaves = append(leaves, v)
+		}
+		return true
+	}
+	complete = visit(0, v)
+	return leaves, complete
+}
+
+// SameValues reports whether two lists of distinct values have the same members.
+func SameValues(a, b []*Value) bool {
+	return len(a) == len(b) && !slices.ContainsFunc(a, func(x *Value) bool {
+		return !slices.ContainsFunc(b, func(y *Value) bool { return same(x, y) })
+	})
+}
+
 type world struct {
 	taken World
 	// longest says to prefer the arm with the most text, and not the least.

@@ -40,6 +40,28 @@ var untyped = func() *program.Type {
 	return t
 }()
 
+// Describe returns the call that an instruction makes, with its name and types but unknown
+// arguments, or nil if it makes none that is named. It serves to classify calls without running them.
+func (m *Machine) Describe(fn *program.Func, in *summary.Instr) *Call {
+	if in.Op != summary.Call && in.Op != summary.Invoke || in.Detail == nil || in.Op == summary.Call && m.Program.Func(in.Name) != nil {
+		return nil
+	}
+	if m.described.Func != fn {
+		m.described = Frame{Func: fn}
+	}
+	c := &Call{
+		Machine: m, Site: Site{&m.described, in}, Name: m.external(in.Name), Method: program.ShortName(in.Name),
+		Args: make([]*flow.Value, len(in.Args)), Result: fn.Package.Type(in.Type), types: in.Detail.ArgTypes,
+	}
+	if in.Of != 0 {
+		c.Recv = fn.Package.Type(in.Of)
+	}
+	if in.Op == summary.Invoke {
+		c.Name = c.Recv.Name + "." + in.Name
+	}
+	return c
+}
+
 // ArgType returns the static type of an argument.
 func (c *Call) ArgType(i int) *program.Type {
 	if i == 0 && c.Recv != nil {
@@ -110,7 +132,7 @@ func (f *Frame) call(in *summary.Instr) *flow.Value {
 	case summary.Defer:
 		// What libraries do at exit (close, unlock, roll back) changes no verdict.
 		if in.Op == summary.CallValue || m.Program.Func(in.Name) != nil {
-			d := &deferredCall{call: c.later()}
+			d := &deferredCall{call: c.dispatch}
 			m.Store(&d.scheduled, flow.True)
 			f.deferred = append(f.deferred, d)
 		}
@@ -124,8 +146,6 @@ func (f *Frame) call(in *summary.Instr) *flow.Value {
 	}
 	return c.dispatch()
 }
-
-func (c Call) later() func() *flow.Value { return c.dispatch }
 
 func (c Call) dispatch() *flow.Value {
 	in := c.Instr
@@ -163,8 +183,8 @@ func (m *Machine) named(c Call, name string) *flow.Value {
 	return m.Host.Opaque(&c)
 }
 
-// each runs a call once for each value that its receiver or function can be.
-func (m *Machine) each(v *flow.Value, run func(*flow.Value) *flow.Value) *flow.Value {
+// Split runs a call once for each value that its receiver or function can be.
+func (m *Machine) Split(v *flow.Value, run func(*flow.Value) *flow.Value) *flow.Value {
 	if v = m.Resolve(v); v.Kind != flow.Choice {
 		return run(v)
 	}
@@ -190,13 +210,8 @@ type Callback func(c *Call) *flow.Value
 // IsModel implements flow.Model.
 func (Callback) IsModel() {}
 
-// Receiver is a Model that implements its own methods. It returns nil for one that it lacks.
-type Receiver interface {
-	Receive(c *Call) *flow.Value
-}
-
 func (m *Machine) apply(call Call, fn *flow.Value) *flow.Value {
-	return m.each(fn, func(fn *flow.Value) *flow.Value {
+	return m.Split(fn, func(fn *flow.Value) *flow.Value {
 		c := call
 		fn = m.Resolve(fn.Unboxed())
 		if callback, ok := fn.Model.(Callback); ok {
@@ -223,7 +238,8 @@ func (m *Machine) apply(call Call, fn *flow.Value) *flow.Value {
 	})
 }
 
-func (c Call) on(receiver *flow.Value) Call {
+// On returns the same call with another receiver.
+func (c Call) On(receiver *flow.Value) Call {
 	if receiver != c.Args[0] {
 		c.Args = append([]*flow.Value{receiver}, c.Args[1:]...)
 	}
@@ -240,8 +256,8 @@ func (m *Machine) invoke(call Call) *flow.Value {
 			}
 		}
 	}
-	return m.each(call.Args[0], func(receiver *flow.Value) *flow.Value {
-		c := call.on(receiver)
+	return m.Split(call.Args[0], func(receiver *flow.Value) *flow.Value {
+		c := call.On(receiver)
 		if receiver.Kind == flow.Boxed {
 			return m.concrete(c, receiver.Args[0], receiver.Type)
 		}
@@ -257,7 +273,7 @@ func (m *Machine) concrete(c Call, receiver *flow.Value, t *program.Type) *flow.
 		c.TypeArgs = t.Base().Args
 		return m.method(c, receiver, decl, t.Kind == summary.Pointer)
 	}
-	c = c.on(m.Resolve(receiver))
+	c = c.On(m.Resolve(receiver))
 	c.Recv = t
 	return m.named(c, t.Base().Name+"."+c.Method)
 }
@@ -290,7 +306,7 @@ func (m *Machine) method(c Call, receiver *flow.Value, decl *program.Decl, addre
 	if addressed && !method.PointerReceiver {
 		receiver = m.Read(receiver)
 	}
-	c = c.on(m.Resolve(receiver))
+	c = c.On(m.Resolve(receiver))
 	if len(method.Via) > 0 {
 		c.Recv, c.TypeArgs = t, nil
 	}
@@ -303,17 +319,12 @@ func (m *Machine) method(c Call, receiver *flow.Value, decl *program.Decl, addre
 // unresolved calls a method of an interface whose content is not known.
 func (m *Machine) unresolved(c Call) *flow.Value {
 	receiver := c.Args[0]
-	if model, ok := receiver.Model.(Receiver); ok {
-		if v := model.Receive(&c); v != nil {
-			return v
-		}
+	if v := m.Host.Model(&c); v != nil {
+		return v
 	}
 	var implementers []*program.Decl
 	if c.Recv.Decl != nil || c.Recv.Name == "" {
 		implementers = slices.DeleteFunc(slices.Clone(m.Program.Implementers(c.Recv)), c.delegates)
-	}
-	if v := m.Host.Model(&c); v != nil {
-		return v
 	}
 	if len(implementers) == 0 || len(implementers) > maxTargets {
 		return m.Host.Opaque(&c)

@@ -14,7 +14,7 @@ func (f *Frame) evaluate(in *summary.Instr) *flow.Value {
 	arg := func(i int) *flow.Value { return f.value(in.Args[i]) }
 	switch in.Op {
 	case summary.Alloc:
-		return allocate(in.Name, f.Type(in.Type))
+		return m.allocate(in.Name, f.Type(in.Type))
 	case summary.Copy:
 		return arg(0)
 	case summary.Box:
@@ -43,11 +43,11 @@ func (f *Frame) evaluate(in *summary.Instr) *flow.Value {
 		return f.reslice(in)
 	case summary.MakeSlice:
 		if f.Type(in.Type).IsBytes() {
-			return flow.NewObject("", flow.Zero)
+			return m.NewObject("", flow.Zero)
 		}
 		return flow.MakeList(arg(0))
 	case summary.MakeMap:
-		return flow.NewMap()
+		return m.NewMap()
 	case summary.MakeChan:
 		return flow.Something("")
 	case summary.Lookup:
@@ -87,12 +87,12 @@ func (f *Frame) evaluate(in *summary.Instr) *flow.Value {
 	return flow.Zero
 }
 
-func allocate(name string, pointer *program.Type) *flow.Value {
+func (m *Machine) allocate(name string, pointer *program.Type) *flow.Value {
 	content := flow.Zero
 	if t := pointer.Elem; t.Kind == summary.Array && t.IsList() {
 		content = flow.MakeList(flow.Int(t.Len))
 	}
-	object := flow.NewObject(name, content)
+	object := m.NewObject(name, content)
 	object.Type = pointer
 	return object
 }

@@ -38,6 +38,8 @@ type Machine struct {
 	globals map[string]*flow.Value
 	consts  [][]*flow.Value
 	names   map[string]string
+	// described stands in for the frame of a call that is not being made.
+	described Frame
 }
 
 // New returns a machine for the program.
@@ -57,7 +59,13 @@ type Site struct {
 }
 
 // Place locates the site in the source.
-func (s Site) Place() finding.Place { return s.Frame.Func.Place(s.Instr.Pos) }
+func (s Site) Place() finding.Place {
+	at := s.Frame.Func.Place(s.Instr.Pos)
+	if s.Instr.Pos.Line != 0 {
+		at.File = s.Frame.Func.Package.Files[s.Instr.File].Path
+	}
+	return at
+}
 
 // Stack iterates over the site and the calls that lead to it, innermost first.
 func (s Site) Stack(yield func(Site) bool) {
@@ -69,7 +77,7 @@ func (s Site) Stack(yield func(Site) bool) {
 func (m *Machine) Global(name string, t *program.Type) *flow.Value {
 	g := m.globals[name]
 	if g == nil {
-		g = flow.NewObject(name, m.Host.Global(name, t))
+		g = m.NewObject(name, m.Host.Global(name, t))
 		m.globals[name] = g
 	}
 	return g

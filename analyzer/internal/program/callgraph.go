@@ -1,6 +1,10 @@
 package program
 
-import "github.com/tenantvet/tenantvet/analyzer/internal/summary"
+import (
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+)
 
 // Targets returns the first-party functions that an interface's method can be.
 func (p *Program) Targets(iface *Type, method string) []*Func {
@@ -74,4 +78,15 @@ func (p *Program) Reaching(targets []*Func) Set {
 		}
 	}
 	return set
+}
+
+// Implementations returns the functions that implement a method of a first-party interface, given
+// as "path.Interface.Method". It returns nil for any other name.
+func (p *Program) Implementations(name string) []*Func {
+	method := ShortName(name)
+	d := p.decls[strings.TrimSuffix(name, "."+method)]
+	if d == nil {
+		return nil
+	}
+	return p.Targets(d.Package.Type(d.Underlying), method)
 }

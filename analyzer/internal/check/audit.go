@@ -1,0 +1,78 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/directive"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+)
+
+// Audit is what a check saw, whether or not it was at fault.
+type Audit struct {
+	Statements []*Statement
+	Entries    []Entry
+	// Presumed lists the calls that are taken to be checks, though they could not be followed.
+	Presumed   []finding.Place
+	Directives []*directive.Directive
+}
+
+// Statement is one call that supplies SQL.
+type Statement struct {
+	finding.Place
+	SQL string
+	// Problem says why the SQL could not be read.
+	Problem string
+}
+
+// Entry is one entry point.
+type Entry struct {
+	Label   string
+	Handler finding.Place
+}
+
+type auditor struct {
+	Audit
+	byPlace map[finding.Place]*Statement
+}
+
+func newAuditor(ledger *trust.Ledger) *auditor {
+	a := &auditor{byPlace: map[finding.Place]*Statement{}}
+	ledger.OnPresumed = func(call interp.Site) {
+		if !slices.Contains(a.Presumed, call.Place()) {
+			a.Presumed = append(a.Presumed, call.Place())
+		}
+	}
+	return a
+}
+
+func (a *auditor) observe(t *trace.Trace) {
+	if t.Entry != nil {
+		handler := t.Entry.Handlers[len(t.Entry.Handlers)-1]
+		a.Entries = append(a.Entries, Entry{t.Entry.Label, handler.Place(handler.Pos)})
+	}
+	for s := range trace.Each[*trace.Statement](t.Events[t.Fresh:]) {
+		at := s.Supplier.Place()
+		known := a.byPlace[at]
+		if known == nil {
+			known = &Statement{Place: at}
+			if s.Problem != nil {
+				known.SQL, known.Problem = sqltree.Compact(s.Draft), s.Problem.Error()
+			}
+			a.byPlace[at], a.Statements = known, append(a.Statements, known)
+		}
+		if len(s.Variants) > 0 && (known.SQL == "" || known.Problem != "") {
+			known.SQL, known.Problem = sqltree.Compact(s.Variants[0].Text), ""
+		}
+	}
+}
+
+func (a *auditor) finish(directives *directive.Set) Audit {
+	slices.SortFunc(a.Statements, func(x, y *Statement) int { return comparePlaces(x.Place, y.Place) })
+	slices.SortFunc(a.Presumed, comparePlaces)
+	a.Directives = directives.All
+	return a.Audit
+}

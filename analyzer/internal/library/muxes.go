@@ -1,0 +1,88 @@
+package library
+
+import (
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+)
+
+func usesHTTP(e *Env, c *interp.Call) *flow.Value {
+	r := e.routerOf(c.Arg(0))
+	r.layers = append(r.layers, e.layersOf(c, c.Last(), wrapHTTP)...)
+	return flow.Zero
+}
+
+func addChi(t table) {
+	const chi = "github.com/go-chi/chi"
+	t.addAs(Routing, chi, "NewRouter NewMux", makesRouter)
+	t.add(chi, "URLParam URLParamFromCtx", pathParameter)
+	t.add(chi+".Context", "URLParam", pathParameter)
+	for _, mux := range []string{chi + ".Mux", chi + ".Router"} {
+		for method := range strings.FieldsSeq("Get Post Put Patch Delete Head Options Connect Trace") {
+			t.addAs(Routing, mux, method, handles(strings.ToUpper(method)))
+		}
+		t.addAs(Routing, mux, "Handle HandleFunc", handles(""))
+		t.addAs(Routing, mux, "Mount", handles(mounted))
+		t.addAs(Routing, mux, "Method MethodFunc", func(e *Env, c *interp.Call) *flow.Value {
+			return handles(e.constantText(c.Arg(1), ""))(e, c)
+		})
+		t.addAs(Routing, mux, "NotFound MethodNotAllowed", func(e *Env, c *interp.Call) *flow.Value {
+			e.handle(e.routerOf(c.Arg(0)), c.Site, "", flow.Text("/*"), c.Last())
+			return flow.Zero
+		})
+		t.addAs(Routing, mux, "Use", usesHTTP)
+		t.addAs(Routing, mux, "With", func(e *Env, c *interp.Call) *flow.Value {
+			return flow.Modelled(e.group(e.routerOf(c.Arg(0)), c.Site, "", e.layersOf(c, c.Last(), wrapHTTP)))
+		})
+		t.addAs(Routing, mux, "Group Route", func(e *Env, c *interp.Call) *flow.Value {
+			prefix := ""
+			if c.Method == "Route" {
+				prefix = e.patternOf(c.Arg(1))
+			}
+			child := flow.Modelled(e.group(e.routerOf(c.Arg(0)), c.Site, prefix, nil))
+			if c.Last().Kind != flow.ZeroKind {
+				e.Apply(c.Site, c.Last(), child)
+			}
+			return child
+		})
+	}
+}
+
+// gorillaRoute is the Model of a gorilla/mux route, which is described by a chain of calls.
+type gorillaRoute struct {
+	router *router
+	route  *route
+}
+
+func (*gorillaRoute) IsModel() {}
+
+func addGorilla(t table) {
+	const mux = "github.com/gorilla/mux"
+	t.addAs(Routing, mux, "NewRouter", makesRouter)
+	t.add(mux, "Vars", func(e *Env, _ *interp.Call) *flow.Value { return e.currentRequest().path })
+	t.addAs(Routing, mux+".Router", "Use", usesHTTP)
+	t.add(mux+".Router", "StrictSlash SkipClean UseEncodedPath", returns(0))
+	t.addAs(Routing, mux+".Router", "Handle HandleFunc NewRoute Path PathPrefix Methods Host Headers Queries Schemes Name MatcherFunc",
+		func(e *Env, c *interp.Call) *flow.Value {
+			g := &gorillaRoute{router: e.routerOf(c.Arg(0)), route: &route{}}
+			call := c.On(flow.Modelled(g))
+			return g.call(e, &call)
+		})
+}
+
+func (g *gorillaRoute) call(e *Env, c *interp.Call) *flow.Value {
+	switch c.Method {
+	case "Handle", "HandleFunc":
+		g.route = e.handle(g.router, c.Site, "", c.Arg(1), c.Arg(2))
+	case "Handler", "HandlerFunc":
+		g.route = e.handle(g.router, c.Site, g.route.method, flow.Text(g.route.pattern), c.Arg(1))
+	case "Path", "PathPrefix":
+		g.route.pattern += e.patternOf(c.Arg(1))
+	case "Methods":
+		g.route.method = e.patternOf(flow.Formatted("Join", join, c.Arg(1), flow.Text(",")))
+	case "Subrouter":
+		return flow.Modelled(e.group(g.router, c.Site, g.route.pattern, nil))
+	}
+	return c.Yield(c.Arg(0))
+}

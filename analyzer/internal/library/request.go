@@ -1,0 +1,91 @@
+package library
+
+import (
+	"net/textproto"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+)
+
+// request holds the sources of one request. Every framework reads the same ones, so two reads of one
+// key are one value however they are spelt.
+type request struct {
+	start *flow.Point
+	// What the caller chooses.
+	path, parameters, header, cookies, body, url, arguments, meta *flow.Value
+	// locals is the map in which a framework keeps what middleware sets.
+	locals *flow.Value
+	writer *flow.Value
+	// token is the verified bearer token of a tool call.
+	token *flow.Value
+}
+
+func (e *Env) newRequest() *request {
+	chosen := func(name string) *flow.Value { return flow.Source(flow.FromCaller, name) }
+	r := &request{
+		start: e.Tick(),
+		path:  chosen("path parameter"), parameters: chosen("request parameter"), header: chosen("header"),
+		cookies: chosen("cookie"), body: chosen("request body"), url: chosen("request URL"),
+		arguments: chosen("tool argument"), meta: chosen("_meta field"),
+		writer: flow.Source(flow.FromWriter, "response"), token: flow.Source(flow.FromPrincipal, "token"),
+	}
+	r.locals = e.NewMap()
+	r.writer.NonZero, r.header.NonZero, r.url.NonZero, r.body.NonZero = true, true, true, true
+	return r
+}
+
+// currentRequest returns the request being served. Outside one, it returns sources that no caller
+// chooses, since then nothing is known about the way in.
+func (e *Env) currentRequest() *request {
+	if e.request != nil {
+		return e.request
+	}
+	return &request{
+		path: flow.Unknown(), parameters: flow.Unknown(), header: flow.Unknown(), cookies: flow.Unknown(),
+		body: flow.Unknown(), url: flow.Unknown(), arguments: flow.Unknown(), meta: flow.Unknown(),
+		locals: flow.Unknown(), writer: Writer(), token: flow.Unknown(),
+	}
+}
+
+// Writer returns a response writer for a function that runs outside any request.
+func Writer() *flow.Value { return flow.Source(flow.FromWriter, "response") }
+
+// keyed reads a key of one of the request's sources.
+func (e *Env) keyed(source, key *flow.Value) *flow.Value {
+	if name, ok := e.Constant(key); ok {
+		key = flow.Text(name)
+	}
+	value, _ := e.Get(source, key)
+	return value
+}
+
+// headerKey spells a header's name as net/http does.
+func (e *Env) headerKey(key *flow.Value) *flow.Value {
+	if name, ok := e.Constant(key); ok {
+		return flow.Text(textproto.CanonicalMIMEHeaderKey(name))
+	}
+	return key
+}
+
+// contextField is where a modelled *http.Request keeps its context.
+const contextField = "(context)"
+
+// httpRequest returns an *http.Request with the context.
+func (e *Env) httpRequest(ctx *flow.Value) *flow.Value {
+	r := e.currentRequest()
+	content := flow.Source(0, "request")
+	for _, f := range [...]struct {
+		name  string
+		value *flow.Value
+	}{
+		{"Form", r.parameters}, {"PostForm", r.parameters}, {"MultipartForm", r.parameters}, {"RequestURI", r.url},
+		{"Body", r.body}, {"URL", r.url}, {"Header", r.header}, {contextField, ctx},
+	} {
+		content = flow.With(content, f.name, f.value)
+	}
+	return e.NewObject("request", content)
+}
+
+// contextOf returns the context of an *http.Request.
+func (e *Env) contextOf(httpRequest *flow.Value) *flow.Value {
+	return e.Resolve(flow.Part(e.Read(httpRequest), contextField))
+}

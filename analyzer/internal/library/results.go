@@ -1,0 +1,223 @@
+package library
+
+import (
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+)
+
+// result is the Model of whatever a driver returns for a statement: a count, a row or a cursor.
+type result struct {
+	*statement.Execution
+	// advanced is true once Next has been called. One row stands for all.
+	advanced flow.Cell
+}
+
+func (*result) IsModel() {}
+
+func newResult(run *statement.Execution) *flow.Value {
+	return flow.Modelled(&result{Execution: run}, run.Count)
+}
+
+func rowCount(run *statement.Execution) *flow.Value { return run.By(run.Count, flow.Zero, flow.Zero) }
+
+func (r *result) call(e *Env, c *interp.Call) *flow.Value {
+	switch c.Method {
+	case "RowsAffected":
+		return withoutError(c, rowCount(r.Execution))
+	case "Next":
+		if e.Truth(e.Load(&r.advanced)) == flow.Yes {
+			return flow.Zero
+		}
+		e.Store(&r.advanced, flow.True)
+		return r.Matched()
+	case "Scan":
+		destinations, _ := e.Elements(c.Last())
+		for i, destination := range destinations {
+			e.scan(r.Execution, destination, r.Nth(i))
+		}
+		return e.rowError(r.Execution)
+	case "StructScan", "MapScan":
+		return e.scanInto(r.Execution, c.Last(), true)
+	case "Values", "SliceScan":
+		return withoutError(c, flow.NewList(r.Named("")))
+	case "CommandTag":
+		return c.Arg(0)
+	case "Err", "Close", "LastInsertId":
+		return withoutError(c)
+	case "String":
+		return flow.New(flow.Derived, c.Method, rowCount(r.Execution))
+	}
+	return nil
+}
+
+// rowError is the error of a call that wants one row.
+func (e *Env) rowError(run *statement.Execution) *flow.Value {
+	return e.Resolve(run.By(flow.Zero, e.noRows, driverError()))
+}
+
+// scan stores a value where a destination points, on the paths where a row was found.
+func (e *Env) scan(run *statement.Execution, destination, value *flow.Value) {
+	target := e.Resolve(e.Resolve(destination).Unboxed())
+	if target.Kind == flow.Derived && len(target.Args) > 0 {
+		target = target.Args[len(target.Args)-1]
+	}
+	e.Update(target, func(old *flow.Value) *flow.Value {
+		if old.Kind == flow.Record && old.Args[1].Has&flow.FromHeap != 0 && old.Args[0] == flow.Zero && value.Kind == flow.Symbol {
+			// A Scanner that wraps the real destination.
+			e.Write(old.Args[1].Unboxed(), value)
+			return old
+		}
+		return e.Resolve(run.By(value, old, old))
+	})
+}
+
+// scanInto stores one row or all of them in a struct, scalar or slice, and returns the error.
+func (e *Env) scanInto(run *statement.Execution, destination *flow.Value, one bool) *flow.Value {
+	for _, alt := range e.Alternatives(destination) {
+		value := run.Named("")
+		if alt.Kind == flow.Boxed && alt.Type.Kind == summary.Pointer {
+			value = e.rowsValue(run, alt.Type.Elem)
+		}
+		e.scan(run, alt, value)
+	}
+	if one {
+		return e.rowError(run)
+	}
+	return run.By(flow.Zero, flow.Zero, driverError())
+}
+
+// rowsValue returns a row, or a list of rows, as a value of the type. Fields go by name.
+func (e *Env) rowsValue(run *statement.Execution, t *program.Type) *flow.Value {
+	switch {
+	case t.IsList():
+		return flow.NewList(e.rowsValue(run, t.Elem))
+	case t.Kind == summary.Pointer:
+		return e.NewObject("", e.rowsValue(run, t.Elem))
+	case t.Kind == summary.Map || t.Kind == summary.TypeParam || t.Kind == summary.Interface:
+		return run.Named("")
+	case len(t.Fields()) == 0:
+		return run.Nth(0)
+	}
+	return e.structOfRow(run, t, 0)
+}
+
+func (e *Env) structOfRow(run *statement.Execution, t *program.Type, depth int) *flow.Value {
+	row := flow.Zero
+	for _, f := range t.Fields() {
+		column := statement.ColumnOf(f)
+		switch {
+		case column == "-":
+		case f.Embedded && len(f.Type.Base().Fields()) > 0 && depth < maxDecodeDepth:
+			row = flow.With(row, f.Name, e.structOfRow(run, f.Type.Base(), depth+1))
+		case f.Embedded:
+			row = flow.With(row, f.Name, flow.With(run.Named(""), "ID", run.Named("id")))
+		case run.Yields(column):
+			row = flow.With(row, f.Name, run.Named(column))
+		default:
+			row = flow.With(row, f.Name, flow.Unknown())
+		}
+	}
+	return row
+}
+
+// collect is the model of pgx's functions that map rows with a function.
+func collect(e *Env, c *interp.Call) *flow.Value {
+	r, rows := modelOf[*result](e, c.Arg(len(c.Args)-2))
+	if rows == nil {
+		return nil
+	}
+	t, many := c.Result.Members()[0], strings.HasSuffix(c.Method, "Rows")
+	if many {
+		t = t.Elem
+	}
+	value := e.If(r.Matched(), func() *flow.Value {
+		row := e.mapRow(c, r, rows, t)
+		if many && row != nil {
+			return flow.NewList(row)
+		}
+		return row
+	}, func() *flow.Value { return flow.Zero })
+	if many {
+		return withError(c, r.By(flow.Zero, flow.Zero, driverError()), value)
+	}
+	return withError(c, e.rowError(r.Execution), value)
+}
+
+func (e *Env) mapRow(c *interp.Call, r *result, rows *flow.Value, t *program.Type) *flow.Value {
+	switch fn := c.Last(); {
+	case !strings.HasPrefix(fn.Name, pgx):
+		if mapped := e.Apply(c.Site, fn, rows); e.At != nil {
+			return e.Member(mapped, 0)
+		}
+		return nil
+	case strings.HasSuffix(fn.Name, "ByPos"):
+		row := flow.Zero
+		for i, f := range t.Base().Fields() {
+			row = flow.With(row, f.Name, r.Nth(i))
+		}
+		return row
+	case !strings.Contains(fn.Name, "Struct") && !strings.HasSuffix(fn.Name, "Map"):
+		return r.Nth(0)
+	}
+	return e.rowsValue(r.Execution, t)
+}
+
+func forEachRow(e *Env, c *interp.Call) *flow.Value {
+	r, rows := modelOf[*result](e, c.Arg(0))
+	if rows == nil {
+		return nil
+	}
+	err := e.If(r.Matched(), func() *flow.Value {
+		for i, destination := range e.elements(c.Arg(1)) {
+			e.scan(r.Execution, destination, r.Nth(i))
+		}
+		return e.Apply(c.Site, c.Arg(2))
+	}, func() *flow.Value { return flow.Zero })
+	return withError(c, err, rows)
+}
+
+// queuedField is where a pgx batch keeps the results of its statements.
+const queuedField = "(queued)"
+
+// queued is the Model of a statement in a batch. Its content is the statement's result.
+type queued struct{}
+
+func (queued) IsModel() {}
+
+func (queued) call(e *Env, c *interp.Call) *flow.Value {
+	e.Apply(c.Site, c.Last(), c.Arg(0).Args[0])
+	return flow.Zero
+}
+
+func queue(e *Env, c *interp.Call) *flow.Value {
+	outcome := newResult(e.execute(statement.Request{Site: c.Site, Text: c.Arg(1), Args: c.Arg(2)}))
+	e.Update(flow.Address(c.Arg(0), queuedField), func(old *flow.Value) *flow.Value {
+		return e.Appended(old, flow.NewList(outcome))
+	})
+	return flow.Modelled(queued{}, outcome)
+}
+
+// batchResults is the Model of the results of a batch, which are taken in order.
+type batchResults struct {
+	queued []*flow.Value
+	taken  int
+}
+
+func (*batchResults) IsModel() {}
+
+func (b *batchResults) call(e *Env, c *interp.Call) *flow.Value {
+	if c.Method == "Close" || len(b.queued) == 0 {
+		return c.Yield()
+	}
+	outcome := b.queued[min(b.taken, len(b.queued)-1)]
+	b.taken++
+	if r, holder := modelOf[*result](e, outcome); holder != nil {
+		return withError(c, r.By(flow.Zero, flow.Zero, driverError()), holder)
+	}
+	return c.Yield()
+}

@@ -1,0 +1,192 @@
+package library
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+)
+
+// router is the Model of anything that sends a request through middleware to one of several
+// handlers: a mux, a group of routes, or a tool server.
+type router struct {
+	prefix string
+	layers []layer
+	routes []*route
+	// rest takes the routes that are added after a late Use, where middleware is not retroactive.
+	rest *router
+	// nested says that another router leads here.
+	nested bool
+	// reached says that a request has been sent through it.
+	reached bool
+	// at is the state of the wiring at the last registration.
+	at *flow.Point
+}
+
+func (*router) IsModel() {}
+
+// exchange is what one layer hands to the next.
+type exchange struct {
+	context *flow.Value
+	// carrier is the framework's own value for the request, or nil if none has been made yet.
+	carrier *flow.Value
+}
+
+// layer is one piece of middleware. It passes the request on by calling arrive with next.
+type layer struct {
+	value *flow.Value
+	site  interp.Site
+	run   func(e *Env, l layer, x exchange, next *router)
+}
+
+// route leads to a handler or to another router.
+type route struct {
+	site interp.Site
+	// method and pattern make up the label.
+	method, pattern string
+	sub             *router
+	handler         *flow.Value
+	// serve calls the handler, and returns what goes back to the caller, or nil.
+	serve func(e *Env, r *route, x exchange) *flow.Value
+	tool  *trace.Tool
+	// typeArgs are those of a generic registration.
+	typeArgs []*program.Type
+}
+
+func (e *Env) newRouter() *router {
+	r := &router{at: e.At}
+	e.routers = append(e.routers, r)
+	return r
+}
+
+// makesRouter is the model of a router's constructor.
+func makesRouter(e *Env, c *interp.Call) *flow.Value { return c.Yield(flow.Modelled(e.newRouter())) }
+
+// routerOf returns the router that a value is. One that comes from unknown code starts empty.
+func (e *Env) routerOf(v *flow.Value) *router {
+	for v.Kind == flow.Pointer {
+		// The address of an embedded router, or of a field that holds one.
+		if r, holder := modelOf[*router](e, v); holder != nil {
+			return r
+		}
+		v = v.Args[0]
+	}
+	if r, holder := modelOf[*router](e, v); holder != nil {
+		return r
+	}
+	v = e.Resolve(v).Unboxed()
+	holder := flow.Modelled(e.newRouter())
+	if v.Kind == flow.Object && e.Read(v) == flow.Zero {
+		e.Write(v, holder)
+	} else if known := v.Recall("(router)", nil); known != nil {
+		holder = known
+	} else {
+		v.Remember("(router)", nil, holder)
+	}
+	return holder.Model.(*router)
+}
+
+func (r *router) last() *router {
+	for r.rest != nil {
+		r = r.rest
+	}
+	return r
+}
+
+func (e *Env) addRoute(r *router, added *route) {
+	r.at = e.At
+	r = r.last()
+	r.routes = append(r.routes, added)
+}
+
+// group returns a router inside another, with middleware of its own.
+func (e *Env) group(parent *router, site interp.Site, prefix string, layers []layer) *router {
+	child := e.newRouter()
+	child.prefix, child.layers, child.nested = prefix, layers, true
+	e.addRoute(parent, &route{site: site, sub: child})
+	return child
+}
+
+// useFromNow adds middleware that applies only to the routes that are added later.
+func (e *Env) useFromNow(r *router, site interp.Site, layers []layer) {
+	if last := r.last(); len(last.routes) == 0 {
+		last.layers = append(last.layers, layers...)
+	} else {
+		last.rest = e.group(r, site, "", layers)
+	}
+}
+
+// layersOf makes middleware of each element of a list.
+func (e *Env) layersOf(c *interp.Call, list *flow.Value, run func(*Env, layer, exchange, *router)) []layer {
+	var layers []layer
+	for _, value := range e.elements(list) {
+		layers = append(layers, layer{value, c.Site, run})
+	}
+	return layers
+}
+
+// patternOf returns as much of a route's pattern as is known.
+func (e *Env) patternOf(v *flow.Value) string {
+	r := flow.Renderer{State: e.State}
+	pattern := r.Text(v)
+	for {
+		before, rest, found := strings.Cut(pattern, flow.HoleStart)
+		if !found {
+			return pattern
+		}
+		_, after, _ := strings.Cut(rest, flow.HoleEnd)
+		pattern = before + after
+	}
+}
+
+func (r *route) label(prefix string) string {
+	if r.tool != nil {
+		return strings.TrimSpace("tool " + r.pattern)
+	}
+	method, path := r.method, r.pattern
+	if verb, rest, found := strings.Cut(path, " "); found {
+		method, path = verb, strings.TrimSpace(rest)
+	}
+	return strings.TrimSpace(method + " " + joinPath(prefix, path))
+}
+
+func joinPath(prefix, path string) string {
+	if prefix = strings.TrimSuffix(prefix, "/"); path == "/" && prefix != "" {
+		return prefix
+	}
+	return prefix + path
+}
+
+// arrival is a request that has reached a router.
+type arrival struct {
+	exchange
+	target *router
+	at     *flow.Point
+	site   interp.Site
+}
+
+// arrive hands a request to a router. The router is run only once the code that leads there has
+// finished, for all the ways in together: middleware often calls the next handler from several places.
+func (e *Env) arrive(target *router, site interp.Site, x exchange) {
+	if e.request != nil {
+		e.arrivals = append(e.arrivals, arrival{x, target, e.At, site})
+	}
+}
+
+// gather merges the arrivals at a router, and reports whether there were any.
+func (e *Env) gather(arrivals []arrival, target *router) (exchange, bool) {
+	arrivals = slices.DeleteFunc(slices.Clone(arrivals), func(a arrival) bool { return a.target != target })
+	if len(arrivals) == 0 {
+		return exchange{}, false
+	}
+	var tails []*flow.Point
+	var contexts, carriers []*flow.Value
+	for _, a := range arrivals {
+		tails, contexts, carriers = append(tails, a.at), append(contexts, a.context), append(carriers, a.carrier)
+	}
+	join := e.Merge(tails)
+	return exchange{join.Choose(contexts...), join.Choose(carriers...)}, true
+}

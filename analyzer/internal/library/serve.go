@@ -1,0 +1,262 @@
+package library
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+)
+
+// maxNesting bounds routers inside routers, which a cycle of mounts would make endless.
+const maxNesting = 48
+
+// Observer is told of the progress of requests.
+type Observer interface {
+	// Begin is called before each piece of middleware and each handler.
+	Begin()
+	// Finish is called when an entry point has run.
+	Finish(t *trace.Trace)
+}
+
+// routing is the part of Env that knows the program's entry points.
+type routing struct {
+	routers    []*router
+	served     []*route
+	servedAt   []*flow.Point
+	defaultMux *flow.Value
+	request    *request
+	arrivals   []arrival
+	observer   Observer
+	// shown is how many of the Events an observer has already seen.
+	shown int
+	// visited holds each route with the middleware before it, so that none is run twice.
+	visited map[visit]bool
+}
+
+type visit struct {
+	way   string
+	instr *summary.Instr
+}
+
+// way describes how a request got somewhere.
+type way struct {
+	prefix string
+	// through names the middleware so far.
+	through string
+	depth   int
+}
+
+// InRequest reports whether a request is being served.
+func (e *Env) InRequest() bool { return e.request != nil }
+
+// RouteCount returns how many routes have been registered and not yet served.
+func (e *Env) RouteCount() (n int) {
+	for _, r := range e.routers {
+		n += len(r.routes)
+	}
+	return n
+}
+
+// ForgetRoutes drops what has been registered.
+func (e *Env) ForgetRoutes() { e.routers, e.served, e.servedAt, e.defaultMux = nil, nil, nil, nil }
+
+// listen notes that the wiring, as it stands now, serves requests by the route.
+func (e *Env) listen(r *route) {
+	if e.request == nil && !slices.ContainsFunc(e.served, func(old *route) bool { return old.handler == r.handler && old.sub == r.sub }) {
+		e.served, e.servedAt = append(e.served, r), append(e.servedAt, e.At)
+	}
+}
+
+// Serve runs every entry point that the wiring has registered. A router that was not seen to be
+// served is taken to stand behind authentication.
+func (e *Env) Serve(observer Observer) {
+	e.observer = observer
+	for i, r := range e.served {
+		e.start(e.servedAt[i], served, r)
+	}
+	for _, nested := range []bool{false, true} {
+		for i := 0; i < len(e.routers); i++ {
+			if r := e.routers[i]; !r.reached && r.nested == nested && len(r.routes) > 0 {
+				e.start(r.at, assumed, &route{sub: r})
+			}
+		}
+	}
+	e.ForgetRoutes()
+}
+
+func (e *Env) start(at *flow.Point, root rootContext, r *route) {
+	mark := e.Mark()
+	e.At, e.Events, e.shown = at, nil, 0
+	e.request = e.newRequest()
+	if root == assumed {
+		e.Ledger.Admit()
+	}
+	e.follow(r, exchange{context: flow.Modelled(root)}, way{})
+	e.request, e.Events = nil, nil
+	e.Rewind(mark)
+}
+
+// dispatch sends a request through a router's middleware, and then down each of its routes.
+func (e *Env) dispatch(r *router, x exchange, w way) {
+	if w.depth++; w.depth > maxNesting {
+		return
+	}
+	r.reached = true
+	w.prefix = joinPath(w.prefix, r.prefix)
+	for _, l := range r.layers {
+		next, before := &router{}, e.At
+		e.arrivals = nil
+		e.observer.Begin()
+		l.run(e, l, x, next)
+		w.through += fmt.Sprint(e.functionNames(l.value))
+		if passed, ok := e.gather(e.arrivals, next); ok {
+			x = passed
+		} else {
+			// No middleware refuses every request, so this one was not understood.
+			e.At = before
+		}
+	}
+	for _, route := range r.routes {
+		mark, events := e.Mark(), len(e.Events)
+		e.follow(route, x, w)
+		e.Rewind(mark)
+		e.Events, e.shown = e.Events[:events], min(e.shown, events)
+	}
+}
+
+func (e *Env) follow(r *route, x exchange, w way) {
+	if r.sub != nil {
+		e.dispatch(r.sub, x, w)
+		return
+	}
+	entry := &trace.Entry{Label: r.label(w.prefix), Handlers: e.functionsIn(r.handler), Tool: r.tool, Own: len(e.Events), Registration: r.site}
+	entry.Unregistered = r.site.Frame == nil && r.method == unregistered
+	w.through += fmt.Sprint(e.functionNames(r.handler))
+	_, leadsOn := modelOf[*router](e, r.handler)
+	if key := (visit{w.through + entry.Label, r.site.Instr}); leadsOn == nil && r.site.Frame != nil && len(entry.Handlers) > 0 {
+		if e.visited[key] && !e.leadsToRouter(r.handler) {
+			return
+		}
+		if e.visited == nil {
+			e.visited = map[visit]bool{}
+		}
+		e.visited[key] = true
+	}
+	e.arrivals = nil
+	e.observer.Begin()
+	result := r.serve(e, r, x)
+	if result != nil && e.At != nil {
+		e.respond(interp.Site{}, result)
+	}
+	if arrivals := e.arrivals; len(arrivals) > 0 {
+		e.passOn(arrivals, r, w)
+		return
+	}
+	if len(entry.Handlers) > 0 {
+		e.observer.Finish(&trace.Trace{Entry: entry, Events: e.Events, Fresh: e.shown, Result: result, End: e.At, Start: e.request.start})
+		e.shown = len(e.Events)
+	}
+}
+
+// passOn runs the routers that a handler has handed the request to.
+func (e *Env) passOn(arrivals []arrival, from *route, w way) {
+	if from.method == mounted {
+		w.prefix = joinPath(w.prefix, from.pattern)
+	}
+	for i, a := range arrivals {
+		if slices.ContainsFunc(arrivals[:i], func(earlier arrival) bool { return earlier.target == a.target }) {
+			continue
+		}
+		mark, events := e.Mark(), len(e.Events)
+		x, _ := e.gather(arrivals, a.target)
+		e.dispatch(a.target, x, w)
+		e.Rewind(mark)
+		e.Events, e.shown = e.Events[:events], min(e.shown, events)
+	}
+}
+
+// Values of route.method that are no HTTP method.
+const (
+	// mounted marks a handler whose own patterns continue the route's.
+	mounted = " "
+	// unregistered marks a function that only has a handler's signature.
+	unregistered = "\t"
+)
+
+// wrapped visits a handler and the handlers that it wraps, outermost first.
+func (e *Env) wrapped(v *flow.Value, depth int, visit func(*flow.Value)) {
+	const maxDepth = 16
+	if depth > maxDepth {
+		return
+	}
+	for _, alt := range e.Alternatives(v) {
+		visit(alt)
+		switch _, isCallback := alt.Model.(interp.Callback); {
+		case alt.Kind == flow.Object && alt.Type != nil && isHandlerLike(alt.Type.Elem):
+			e.wrapped(e.Read(alt), depth+1, visit)
+		case alt.Kind == flow.Boxed, alt.Kind == flow.Closure && alt.Type == nil, alt.Kind == flow.Derived, alt.Kind == flow.List, isCallback:
+			for _, arg := range alt.Args {
+				e.wrapped(arg, depth+1, visit)
+			}
+		}
+	}
+}
+
+func isHandlerLike(t *program.Type) bool {
+	return t.Kind == summary.Signature || t.Name == "net/http.Handler"
+}
+
+// functionsIn returns the first-party functions that make up a handler, outermost first.
+func (e *Env) functionsIn(handler *flow.Value) []*program.Func {
+	var found []*program.Func
+	add := func(fn *program.Func) {
+		if fn != nil && !slices.Contains(found, fn) {
+			found = append(found, fn)
+		}
+	}
+	e.wrapped(handler, 0, func(v *flow.Value) {
+		switch {
+		case v.Kind == flow.Closure && v.Type != nil && v.Type.Kind == summary.Interface:
+			e.methodsOf(v.Args[0], v.Type, v.Name, add)
+		case v.Kind == flow.Closure:
+			add(e.Program.Func(v.Name))
+		case v.Kind == flow.Boxed && v.Type.Base().Decl != nil:
+			e.methodsOf(v, nil, "ServeHTTP", add)
+		}
+	})
+	return found
+}
+
+// methodsOf reports the functions that a method of an interface value can be.
+func (e *Env) methodsOf(receiver *flow.Value, iface *program.Type, name string, report func(*program.Func)) {
+	for _, alt := range e.Alternatives(receiver) {
+		if alt.Kind == flow.Boxed && alt.Type.Base().Decl != nil {
+			method, _ := alt.Type.Base().Decl.Method(name)
+			report(e.Program.Func(method.Func))
+		} else if iface != nil {
+			for _, fn := range e.Program.Targets(iface, name) {
+				report(fn)
+			}
+		}
+	}
+}
+
+func (e *Env) functionNames(v *flow.Value) []string {
+	var names []string
+	for _, fn := range e.functionsIn(v) {
+		names = append(names, fn.Name)
+	}
+	return names
+}
+
+func (e *Env) leadsToRouter(handler *flow.Value) (found bool) {
+	e.wrapped(handler, 0, func(v *flow.Value) {
+		_, isRouter := v.Model.(*router)
+		found = found || isRouter
+	})
+	return found
+}

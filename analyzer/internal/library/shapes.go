@@ -1,0 +1,102 @@
+package library
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+)
+
+// handlerShape recognises one framework's handlers by their signature.
+type handlerShape struct {
+	// matches is given the parameters without the receiver.
+	matches func(fn *program.Func, params []*program.Type) bool
+	serve   func(e *Env, r *route, x exchange) *flow.Value
+	tool    bool
+}
+
+func handlerShapes() []handlerShape {
+	return []handlerShape{
+		{matches: takes("net/http.ResponseWriter", "net/http.Request"), serve: serveHTTPRoute},
+		{matches: isOfficialTool, serve: serveOfficialTool, tool: true},
+		{matches: isMark3Tool, serve: serveMark3Tool, tool: true},
+	}
+}
+
+// takes matches the functions whose parameters are the named types, or pointers to them.
+func takes(names ...string) func(*program.Func, []*program.Type) bool {
+	return func(_ *program.Func, params []*program.Type) bool {
+		return slices.EqualFunc(params, names, (*program.Type).Is)
+	}
+}
+
+// paramTypes returns the types of a function's parameters, without the receiver.
+func paramTypes(fn *program.Func) []*program.Type {
+	var types []*program.Type
+	for i, p := range fn.Params {
+		if i > 0 || !fn.Receiver {
+			types = append(types, fn.Package.Type(p.Type))
+		}
+	}
+	return types
+}
+
+func (e *Env) shapeOf(fn *program.Func) *handlerShape {
+	params := paramTypes(fn)
+	for i := range e.shapes {
+		if e.shapes[i].matches(fn, params) {
+			return &e.shapes[i]
+		}
+	}
+	if slices.Contains(e.Config.EntryPoints, fn.Name) {
+		return &handlerShape{serve: serveConfigured}
+	}
+	return nil
+}
+
+// IsHandler reports whether a function has the signature of an entry point.
+func (e *Env) IsHandler(fn *program.Func) bool { return e.shapeOf(fn) != nil }
+
+// ServeUnregistered runs a handler whose registration was not found, as if it stood behind
+// authentication alone. Its receiver and free variables are the given values.
+func (e *Env) ServeUnregistered(observer Observer, fn *program.Func, receiver *flow.Value, free []*flow.Value) {
+	shape := e.shapeOf(fn)
+	r := &route{method: unregistered, pattern: fn.Declared, handler: interp.FuncValue(fn.Name, free...), serve: shape.serve}
+	if fn.Receiver {
+		r.handler = interp.FuncValue(fn.Name, receiver)
+		r.handler.Type = fn.Package.Type(fn.Params[0].Type)
+	}
+	if shape.tool {
+		r.tool = &trace.Tool{}
+	}
+	if shape.matches == nil {
+		r.method = ""
+	}
+	e.observer = observer
+	e.start(e.At, assumed, r)
+}
+
+// serveConfigured calls a function whose caller chooses every argument but the context.
+func serveConfigured(e *Env, r *route, x exchange) *flow.Value {
+	fn := e.Program.Func(r.handler.Name)
+	params := fn.Params
+	if fn.Receiver {
+		params = params[1:]
+	}
+	arguments := flow.Source(flow.FromCaller, "argument")
+	var args []*flow.Value
+	for _, p := range params {
+		switch t := fn.Package.Type(p.Type); {
+		case isContext(t):
+			args = append(args, x.context)
+		case t.Kind == summary.Interface || t.Kind == summary.Signature:
+			args = append(args, flow.Unknown())
+		default:
+			args = append(args, decoded(t.Base(), flow.Zero, flow.Part(arguments, p.Name), jsonTags, 0))
+		}
+	}
+	return e.Apply(r.site, r.handler, args...)
+}

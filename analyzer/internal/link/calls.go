@@ -1,0 +1,113 @@
+package link
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/directive"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+)
+
+// Enter implements interp.Host.
+func (l *Linker) Enter(c *interp.Call) *flow.Value {
+	if v := l.Configured(c); v != nil {
+		return v
+	}
+	if l.InRequest() && !c.Func.IsClosure() && l.Directives.On(directive.Privileged, c.Name) != nil {
+		l.Record(&trace.Privileged{Moment: l.Now(c.Site), Name: c.Func.Declared})
+	}
+	result := l.marked(c, l.follow)
+	if l.At != nil && l.InRequest() && len(c.Func.Results) > 0 && l.namesAdministrator(c.Func) {
+		l.promote(c, result)
+	}
+	return result
+}
+
+// Opaque implements interp.Host.
+func (l *Linker) Opaque(c *interp.Call) *flow.Value { return l.marked(c, l.Env.Opaque) }
+
+// marked makes a call, and applies the directives of its callee.
+func (l *Linker) marked(c *interp.Call, run func(*interp.Call) *flow.Value) *flow.Value {
+	if !l.Directives.HasMarks() {
+		return run(c)
+	}
+	result := run(c)
+	if l.At == nil {
+		return result
+	}
+	if guard := l.Directives.On(directive.Guard, c.Name); guard != nil {
+		success := l.Success(resultTypes(c), result)
+		if success == nil {
+			success = flow.True
+		}
+		l.Ledger.Guard(success, guarded(c, guard.Names)...)
+		l.Ledger.Permit()
+	}
+	trusted := l.Directives.On(directive.Principal, c.Name) != nil
+	isPrincipal := func(t *program.Type) bool {
+		return trusted && !t.IsError() && t.Kind != summary.Bool || l.Directives.On(directive.Principal, t.Base().Name) != nil
+	}
+	if !slices.ContainsFunc(c.Result.Members(), isPrincipal) {
+		return result
+	}
+	return interp.Each(c.Result, func(i int, t *program.Type) *flow.Value {
+		switch {
+		case isPrincipal(t):
+			principal := l.Ledger.Principal(c.Method)
+			principal.NonZero = t.IsScalar()
+			return principal
+		case c.Result.Kind == summary.Tuple:
+			return l.Member(result, i)
+		}
+		return result
+	})
+}
+
+func resultTypes(c *interp.Call) []*program.Type {
+	if c.Func == nil {
+		return c.Result.Members()
+	}
+	types := make([]*program.Type, len(c.Func.Results))
+	for i, id := range c.Func.Results {
+		types[i] = c.Func.Package.Type(id)
+	}
+	return types
+}
+
+// guarded returns the arguments that a guard checks.
+func guarded(c *interp.Call, names []string) []*flow.Value {
+	if c.Func == nil || len(names) == 0 {
+		return c.Args
+	}
+	var args []*flow.Value
+	for i, param := range c.Func.Params {
+		if slices.Contains(names, param.Name) {
+			args = append(args, c.Arg(i))
+		}
+	}
+	return args
+}
+
+// namesAdministrator reports whether a function is named like a test for an administrator.
+func (l *Linker) namesAdministrator(fn *program.Func) bool {
+	if l.adminTests == nil {
+		l.adminTests = make(program.Set, len(l.entered))
+		for _, fn := range l.Options.Program.Funcs {
+			name := program.ShortName(fn.Name)
+			l.adminTests[fn.Index] = testName.MatchString(name) && l.Ledger.NamesAdministrator(name)
+		}
+	}
+	return l.adminTests.Has(fn)
+}
+
+// promote takes a function that is named like an administrator test at its word, unless the caller
+// chooses what it tests.
+func (l *Linker) promote(c *interp.Call, result *flow.Value) {
+	success := l.Success(resultTypes(c), result)
+	if success != nil && (success.Has&flow.FromCaller == 0 || success.Has&flow.FromPrincipal != 0) {
+		l.Ledger.Promote(success)
+	}
+}

@@ -1,0 +1,128 @@
+package link
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+)
+
+// instance is an object that the wiring has built, and the state in which it was complete.
+type instance struct {
+	object *flow.Value
+	at     *flow.Point
+}
+
+// Entries runs every entry point: those that a main registers, then those of the wiring that no main
+// was seen to reach, and last the handlers whose registration was not found.
+func (l *Linker) Entries() {
+	clear(l.entered)
+	p := l.Options.Program
+	start := l.At
+	for _, pkg := range p.Packages {
+		if main := p.Func(pkg.Path + ".main"); pkg.Name == "main" && main != nil && l.reachesRouting.Has(main) {
+			l.wire(main, start)
+		}
+	}
+	for _, force := range []bool{false, true} {
+		for progress := true; progress; {
+			progress = false
+			for _, fn := range slices.Backward(p.Funcs) {
+				if l.isLooseWiring(fn, force) {
+					l.wire(fn, start)
+					progress = true
+				}
+			}
+		}
+	}
+	for _, fn := range p.Funcs {
+		if !l.entered.Has(fn) && l.reachesSQL.Has(fn) && l.IsHandler(fn) && !calledDirectly(fn) {
+			l.serveUnregistered(fn, start)
+		}
+	}
+	l.At = start
+}
+
+// isLooseWiring reports whether a function leads to routes and has not run, though its callers have.
+// With force, callers in a cycle are not waited for.
+func (l *Linker) isLooseWiring(fn *program.Func, force bool) bool {
+	if l.entered.Has(fn) || !l.reachesRouting.Has(fn) || fn.Name == fn.Package.Path+".init" || l.IsHandler(fn) {
+		return false
+	}
+	return force || !slices.ContainsFunc(fn.Callers, func(caller *program.Func) bool {
+		return !l.entered.Has(caller) && caller.Name != caller.Package.Path+".init"
+	})
+}
+
+// wire runs a function that builds a server, and then the server's entry points.
+func (l *Linker) wire(fn *program.Func, start *flow.Point) {
+	l.At = start
+	l.begin(wiring)
+	args := l.unknownArguments(fn)
+	if fn.Receiver {
+		if built, ok := l.instances[fn.Package.Type(fn.Params[0].Type).Base().Decl]; ok {
+			l.At, args[0] = built.at, built.object
+		}
+	}
+	result := l.Start(fn, args)
+	l.entered[fn.Index] = true
+	if l.At != nil {
+		l.offer(fn, result)
+	}
+	l.Serve(serving{l})
+}
+
+// offer serves the handlers that a function returns when it succeeds.
+func (l *Linker) offer(fn *program.Func, result *flow.Value) {
+	members := []*flow.Value{result}
+	if len(fn.Results) > 1 {
+		members = nil
+		for i := range fn.Results {
+			members = append(members, l.Member(result, i))
+		}
+	}
+	for i, id := range slices.Backward(fn.Results) {
+		if t := fn.Package.Type(id); t.IsError() {
+			l.Assume(members[i], false)
+		} else {
+			l.Offer(l.Resolve(members[i]), t)
+		}
+	}
+}
+
+// noteInstances keeps what a constructor returns, to serve as the receiver of methods that code
+// outside the program calls.
+func (l *Linker) noteInstances(result *flow.Value) {
+	if result.Kind == flow.Tuple && len(result.Args) > 0 {
+		result = result.Args[0]
+	}
+	if result = result.Unboxed(); result.Kind == flow.Object && result.Type != nil && result.Type.Elem.Decl != nil {
+		l.instances[result.Type.Elem.Decl] = instance{result, l.At}
+	}
+}
+
+func calledDirectly(fn *program.Func) bool {
+	return slices.ContainsFunc(fn.Callers, func(caller *program.Func) bool { return !caller.Generated() && calls(caller, fn.Name) })
+}
+
+func (l *Linker) serveUnregistered(fn *program.Func, start *flow.Point) {
+	l.At = start
+	args := l.unknownArguments(fn)
+	var receiver *flow.Value
+	if fn.Receiver {
+		receiver = args[0]
+		if t := fn.Package.Type(fn.Params[0].Type); t.Kind == summary.Pointer && t.Elem.Decl != nil {
+			receiver = flow.Something(fn.Params[0].Name)
+		}
+	}
+	l.ServeUnregistered(serving{l}, fn, receiver, args[len(fn.Params):])
+}
+
+// serving connects the library's routers to the linker.
+type serving struct{ *Linker }
+
+func (s serving) Begin() { s.begin(requests) }
+
+func (s serving) Finish(t *trace.Trace) { s.Observe(t) }

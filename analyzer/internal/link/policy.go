@@ -1,0 +1,169 @@
+package link
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+)
+
+// phase is what the linker is running.
+type phase uint8
+
+const (
+	// wiring builds the server and registers its routes.
+	wiring phase = iota
+	// statements runs each function that calls the database, by itself.
+	statements
+	// requests runs entry points.
+	requests
+)
+
+// Bounds on the work, in instructions unless they say otherwise.
+const (
+	// helperSteps is what a call that cannot reach SQL may take, with all that it calls.
+	helperSteps = 1200
+	// constructorSteps is the same during wiring, where it decides which implementations are used.
+	constructorSteps = 20000
+	// runSteps is what one entry point or function may take, and wiringSteps one main.
+	runSteps    = 300_000
+	wiringSteps = 5_000_000
+	// repeatSteps is what one function may take in a run before further calls of it are left out.
+	repeatSteps = 20_000
+	// maxDepth is in calls.
+	maxDepth = 64
+)
+
+var testName = regexp.MustCompile(`^(?i:is|require|check|ensure|must|assert|has|verify)[A-Z]`)
+
+// policy decides which calls to follow.
+type policy struct {
+	phase                      phase
+	reachesSQL, reachesRouting program.Set
+	// relays marks the functions that handle the context or call a handler.
+	relays     program.Set
+	adminTests program.Set
+	// open marks the functions whose statements cannot be judged without their callers.
+	open program.Set
+	// helperDeadline is when the helper that is running must stop making calls, or 0 outside one.
+	helperDeadline int
+	// spent is how many steps each function has taken in this run.
+	spent map[*program.Func]int
+}
+
+// begin starts a run.
+func (l *Linker) begin(p phase) {
+	l.phase, l.helperDeadline, l.Deadline = p, 0, l.Steps+runSteps
+	if p == wiring {
+		l.Deadline = l.Steps + wiringSteps
+	}
+	if l.spent == nil {
+		l.spent = map[*program.Func]int{}
+	}
+	clear(l.spent)
+}
+
+func (l *Linker) follow(c *interp.Call) *flow.Value {
+	fn := c.Func
+	essential := c.Frame == nil || l.essential(c)
+	switch {
+	case c.Frame != nil && (c.Frame.Depth >= maxDepth || recursion(c) > 1):
+	case essential && l.Steps < l.Deadline && (l.spent[fn] < repeatSteps || l.phase == wiring && l.reachesRouting.Has(fn)):
+		return l.runEssential(c)
+	case essential:
+		if l.phase == requests && l.reachesSQL.Has(fn) {
+			l.Unfollowed++
+		}
+	case l.phase == statements && l.reachesSQL.Has(fn), l.phase == wiring && c.Instr != nil && c.Instr.Mode == summary.Go:
+	case l.helperDeadline == 0:
+		return l.runHelper(c)
+	case l.Steps < l.helperDeadline:
+		return l.run(c)
+	}
+	l.forgetArguments(c)
+	return l.Env.Opaque(c)
+}
+
+// essential reports whether a call may lead to what the present phase is looking for.
+func (l *Linker) essential(c *interp.Call) bool {
+	fn := c.Func
+	if l.phase == wiring {
+		return l.reachesRouting.Has(fn) || slices.ContainsFunc(c.Args, l.leadsToRouting)
+	}
+	if fn.IsClosure() && l.reachesSQL.Has(fn) || slices.ContainsFunc(c.Args, l.leadsToSQL) {
+		return true
+	}
+	if l.phase == statements {
+		return l.open.Has(fn)
+	}
+	return l.reachesSQL.Has(fn) || l.relays.Has(fn) || l.reachesRouting.Has(fn) || l.IsHandler(fn)
+}
+
+func (l *Linker) leadsToSQL(arg *flow.Value) bool     { return l.isClosureIn(arg, l.reachesSQL) }
+func (l *Linker) leadsToRouting(arg *flow.Value) bool { return l.isClosureIn(arg, l.reachesRouting) }
+
+func (l *Linker) isClosureIn(v *flow.Value, set program.Set) bool {
+	if v.Kind != flow.Closure {
+		return false
+	}
+	fn := l.Options.Program.Func(v.Name)
+	return fn != nil && set.Has(fn)
+}
+
+// recursion counts the runs of the callee that the same call has started and that are under way.
+func recursion(c *interp.Call) (n int) {
+	for site := range c.Stack {
+		if site.Frame.Func == c.Func {
+			// A wrapper that is applied several times is no recursion: it calls a different value.
+			if n++; c.Func.IsClosure() && c.Instr.Op != summary.Call && n < 8 && c.Frame.Func != c.Func {
+				n--
+			}
+		}
+	}
+	return n
+}
+
+func (l *Linker) run(c *interp.Call) *flow.Value {
+	l.entered[c.Func.Index] = true
+	result := c.Run()
+	if l.phase == wiring && l.At != nil {
+		l.noteInstances(result)
+	}
+	return result
+}
+
+func (l *Linker) runEssential(c *interp.Call) *flow.Value {
+	start, outer := l.Steps, l.helperDeadline
+	l.helperDeadline = 0
+	result := l.run(c)
+	l.spent[c.Func] += l.Steps - start
+	if l.helperDeadline = outer; outer != 0 {
+		l.helperDeadline += l.Steps - start
+	}
+	return result
+}
+
+func (l *Linker) runHelper(c *interp.Call) *flow.Value {
+	l.helperDeadline = l.Steps + helperSteps
+	if l.phase == wiring {
+		l.helperDeadline = l.Steps + constructorSteps
+	}
+	if l.Steps > l.Deadline {
+		l.helperDeadline = l.Steps
+	}
+	result := l.run(c)
+	l.helperDeadline = 0
+	return result
+}
+
+// forgetArguments makes unknown the empty variables that a call which is left out may have filled.
+func (l *Linker) forgetArguments(c *interp.Call) {
+	for _, arg := range c.Args {
+		if target := arg.Unboxed(); target.Kind == flow.Object && l.Read(target) == flow.Zero {
+			l.Write(target, flow.Unknown())
+		}
+	}
+}

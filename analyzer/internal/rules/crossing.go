@@ -1,0 +1,264 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/directive"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+)
+
+// crossing is a way by which an entry point reaches another tenant's rows.
+type crossing struct {
+	// Reach is where it happens: the write, or the read whose result is used.
+	trust.Reach
+	// cause is the first step that went wrong.
+	cause *trust.Blame
+	// store is set if the rows are the caller's own, and the fault is in a value that is written.
+	store *confine.Store
+	// use is the moment at which the harm is done.
+	use trace.Moment
+}
+
+// chosen describes the caller's value.
+func (c *crossing) chosen() string { return trust.Describe(c.cause.Chosen) }
+
+// reportCrossings gives each fault of the entry point to the first rule that names it.
+func (p *pass) reportCrossings() {
+	crossings := slices.Concat(p.writeCrossings(), p.readCrossings())
+	type fault struct {
+		chosen *flow.Value
+		ref    *confine.Ref
+	}
+	reported := map[fault]bool{}
+	p.each(func(rule *Rule) {
+		for _, c := range crossings {
+			f := fault{chosen: c.cause.Chosen}
+			if f.chosen == nil {
+				f.ref = c.cause.Ref
+			}
+			if rule.names == nil || reported[f] {
+				continue
+			}
+			p.Ledger.At = c.use.At
+			if d := rule.names(p, c); d != nil {
+				// A directive on one statement does not cover another that the same value reaches.
+				added := p.addCrossing(c, *d)
+				reported[f] = added == nil || !slices.ContainsFunc(added.directives, func(d *directive.Directive) bool { return d.Hides(rule.Name) })
+				c.cause, c.store = &trust.Blame{}, nil
+			}
+		}
+		crossings = slices.DeleteFunc(crossings, func(c *crossing) bool { return *c.cause == trust.Blame{} })
+	})
+}
+
+func (p *pass) addCrossing(c *crossing, d diagnosis) *report {
+	added := p.addPath(c.Execution.Site, c.Ref.Table.Name+" "+d.message, "runs the statement", d)
+	if added == nil {
+		return nil
+	}
+	p.attach(added, c.Reach)
+	if c.store == nil && (c.cause.Pin == nil || c.cause.Pin.Role != confine.Owner) {
+		correct(added, c.Reach)
+	}
+	if first := c.cause.Execution; first != nil && first != c.Execution {
+		at := first.Supplier.Place()
+		added.Path = append(added.Path, finding.Step{Place: at, Note: fmt.Sprintf("the row of %s was loaded here, unconfined", c.cause.Ref.Table.Name)})
+		for _, site := range chain(first.Site, p.handlerFrame(first.Site)) {
+			added.directives = append(added.directives, p.Directives.Covering(directive.Ignore, site.Place())...)
+		}
+	}
+	if use := c.use.Site; use.Frame != nil && use != c.Execution.Site {
+		sites := chain(use, p.handlerFrame(use))
+		p.addSteps(added, sites[:1], "the result is used here")
+	}
+	return added
+}
+
+// writeCrossings finds the writes that reach foreign rows, or that store a foreign key or owner.
+func (p *pass) writeCrossings() []*crossing {
+	var found []*crossing
+	for i, event := range p.fresh() {
+		s, ok := event.(*trace.Statement)
+		if !ok || s.OnlyPrepared || p.exempt(s.Execution) {
+			continue
+		}
+		later := p.fresh()[i+1:]
+		for r := range reaches(s.Execution) {
+			if !r.Ref.Table.Owned() || !r.Variant.Writes() {
+				continue
+			}
+			// Only a write that matches a row does harm.
+			if p.at(s); !p.Ledger.Assume(s.Matched(), true) {
+				continue
+			}
+			use := trace.Moment{At: p.Ledger.At, Site: s.Site}
+			if cause := p.blameRows(r, later); cause != nil {
+				found = append(found, &crossing{Reach: r, cause: cause, use: use})
+			}
+			for n := range r.Ref.Stores {
+				p.Ledger.At = use.At
+				if cause := p.blameStore(r, r.Ref.Stores[n], later); cause != nil {
+					found = append(found, &crossing{Reach: r, cause: cause, store: &r.Ref.Stores[n], use: use})
+				}
+			}
+		}
+	}
+	return found
+}
+
+func (p *pass) blameRows(r trust.Reach, later []trace.Event) *trust.Blame {
+	purpose := trust.ToWrite
+	if r.Ref.Access == confine.Read {
+		purpose = trust.ToRead
+	}
+	if r.Ref.Access == confine.Insert || r.Ref.Access == confine.Read && (!r.Ref.Exposed || r.Ref.Table.IsUsers()) {
+		return nil
+	}
+	confined := func() bool { return p.Ledger.Confined(r.Execution, r.Variant, r.Ref, purpose) }
+	if confined() || p.beforeCommit(r.Execution, later, confined) {
+		return nil
+	}
+	return p.Ledger.BlameReach(r, purpose)
+}
+
+func (p *pass) blameStore(r trust.Reach, store confine.Store, later []trace.Event) (cause *trust.Blame) {
+	t := r.Ref.Table
+	if store.Param == confine.NoParam || !isPrimaryOwner(r.Ref, store.Column) && !refersToOwned(t, store.Column) {
+		return nil
+	}
+	value := r.Variant.Values[store.Param]
+	checked := func() bool {
+		return p.Ledger.Truth(p.Ledger.Load(&r.Execution.Ran)) == flow.No ||
+			p.Ledger.Within(r.Variant.World, func() bool { return p.Ledger.Checked(value, trust.ToRead) })
+	}
+	if checked() || p.beforeCommit(r.Execution, later, checked) {
+		return nil
+	}
+	p.Ledger.Within(r.Variant.World, func() bool {
+		cause = p.Ledger.BlameValue(value, trust.ToRead)
+		return true
+	})
+	if cause == nil || cause.Chosen == nil {
+		return nil
+	}
+	return cause
+}
+
+// isPrimaryOwner reports whether a column says whose a written row is. A new tenant or user is nobody's yet.
+func isPrimaryOwner(ref *confine.Ref, column string) bool {
+	t := ref.Table
+	return len(t.Owners) > 0 && t.Owners[0] == column && (!t.IsTenants() || !slices.Contains(t.PrimaryKey, column))
+}
+
+// beforeCommit reports whether a write is in a transaction that commits only where the claim holds.
+func (p *pass) beforeCommit(e *statement.Execution, later []trace.Event, claim func() bool) bool {
+	if !e.InTransaction {
+		return false
+	}
+	defer func(at *flow.Point) { p.Ledger.At = at }(p.Ledger.At)
+	committed := false
+	for commit := range trace.Each[*trace.Commit](later) {
+		if p.at(commit); p.Ledger.Assume(p.Ledger.Load(&e.Ran), true) {
+			if committed = true; !claim() {
+				return false
+			}
+		}
+	}
+	return committed
+}
+
+// readCrossings finds the unconfined reads whose result reaches a response or a write before it has
+// been tied to the principal.
+func (p *pass) readCrossings() []*crossing {
+	suspects := p.unconfinedReads()
+	if len(suspects) == 0 || p.isPublic() {
+		return nil
+	}
+	var found []*crossing
+	for _, event := range p.fresh() {
+		for _, value := range usedBy(event) {
+			p.at(event)
+			p.Ledger.Walk(value, flow.FromRow, func(v *flow.Value) bool {
+				if c := statement.ColumnOfValue(v); c != nil && suspects[c.Execution] {
+					if crossed := p.leak(v, c, event.When()); crossed != nil {
+						found = append(found, crossed)
+						delete(suspects, c.Execution)
+					}
+					return false
+				}
+				return len(suspects) > 0 && p.isOutput(v)
+			})
+		}
+	}
+	return found
+}
+
+// isOutput reports whether what is inside a value goes with it when it is sent or stored.
+func (p *pass) isOutput(v *flow.Value) bool {
+	return v.Kind != flow.Closure && v.Kind != flow.Native && !v.Predates(p.Start)
+}
+
+func (p *pass) unconfinedReads() map[*statement.Execution]bool {
+	suspects := map[*statement.Execution]bool{}
+	for s := range trace.Each[*trace.Statement](p.Events) {
+		if len(s.Columns()) == 0 || p.exempt(s.Execution) {
+			continue
+		}
+		p.at(s)
+		for r := range reaches(s.Execution) {
+			if r.Ref.Access == confine.Read && r.Ref.Exposed && r.Ref.Table.Owned() && !p.Ledger.Confined(s.Execution, r.Variant, r.Ref, trust.ToRead) {
+				suspects[s.Execution] = true
+				break
+			}
+		}
+	}
+	return suspects
+}
+
+// usedBy returns the values that an event sends to the caller or stores.
+func usedBy(event trace.Event) []*flow.Value {
+	var values []*flow.Value
+	switch e := event.(type) {
+	case *trace.Response:
+		values = append(values, e.Value)
+	case *trace.Statement:
+		for r := range reaches(e.Execution) {
+			for _, store := range r.Ref.Stores {
+				if store.Param != confine.NoParam && r.Ref.Table.Reference(store.Column) == nil {
+					values = append(values, r.Variant.Values[store.Param])
+				}
+			}
+		}
+	}
+	return values
+}
+
+func (p *pass) leak(v *flow.Value, c *statement.Column, use trace.Moment) *crossing {
+	if p.Ledger.Checked(v, trust.ToRead) {
+		return nil
+	}
+	r, foreign := p.Ledger.Foreign(c, trust.ToRead)
+	if !foreign || r.Ref.Access != confine.Read {
+		return nil
+	}
+	cause := p.Ledger.BlameReach(r, trust.ToRead)
+	if cause == nil || p.exempt(cause.Execution) || p.isDirectoryLookup(r, cause, c) {
+		return nil
+	}
+	return &crossing{Reach: r, cause: cause, use: use}
+}
+
+// isDirectoryLookup reports whether a read only finds a person, or learns that a name is taken.
+func (p *pass) isDirectoryLookup(r trust.Reach, cause *trust.Blame, c *statement.Column) bool {
+	if t := r.Ref.Table; t.IsUsers() && !t.InTenant() && p.Schema.HasTenants() && cause.Chosen != nil {
+		return true
+	}
+	_, plain := c.Plain()
+	return cause.Pin != nil && cause.Pin.Role == confine.Login && cause.Execution == r.Execution && (r.Ref.Table.IsUsers() || !plain)
+}

@@ -1,0 +1,187 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/directive"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+)
+
+// reaches iterates over each reference of each form of a statement.
+func reaches(e *statement.Execution) func(yield func(trust.Reach) bool) {
+	return func(yield func(trust.Reach) bool) {
+		for _, v := range e.Variants {
+			for _, ref := range v.Verdict().Refs {
+				if !yield(trust.Reach{Execution: e, Variant: v, Ref: ref}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func changesRows(ref *confine.Ref) bool {
+	return ref.Access == confine.Update || ref.Access == confine.Delete
+}
+
+var accessNames = map[confine.Access]string{
+	confine.Read: "SELECT from", confine.Insert: "INSERT into", confine.Update: "UPDATE of",
+	confine.Delete: "DELETE from", confine.Upsert: "upsert into",
+}
+
+// action names what a reference does, as in "DELETE from docs".
+func action(ref *confine.Ref) string { return accessNames[ref.Access] + " " + ref.Table.Name }
+
+// ownerOf names the column that would confine a table, which for a child is an ancestor's.
+func ownerOf(t *schema.Table) string {
+	for owner, steps := t, 0; steps < 8; owner, steps = owner.Parents[0].Table, steps+1 {
+		switch {
+		case len(owner.Owners) > 0 && owner == t:
+			return owner.Owners[0]
+		case len(owner.Owners) > 0:
+			return owner.Name + "." + owner.Owners[0]
+		case len(owner.Parents) == 0:
+			return "an owner column"
+		}
+	}
+	return "an owner column"
+}
+
+// addStatement reports a finding on the call that supplies a statement.
+func (p *pass) addStatement(r trust.Reach, d diagnosis) *report {
+	added := p.add(r.Execution.Supplier.Place(), r.Ref.Table.Name, d)
+	if added != nil {
+		p.attach(added, r)
+		p.addSteps(added, chain(r.Execution.Site, r.Execution.Supplier.Frame)[1:], "runs the statement")
+	}
+	return added
+}
+
+// attach puts a statement on a finding.
+func (p *pass) attach(to *report, r trust.Reach) {
+	e := r.Execution
+	to.Table, to.SQL, to.Dialect = r.Ref.Table.Name, display(r.Variant.Text), string(r.Variant.Dialect)
+	to.Statement = e.Supplier.Place()
+	to.directives = slices.Concat(to.directives, p.directivesIn(e), p.Directives.Covering(directive.Ignore, to.Statement))
+	name := queryName(r.Variant.Source)
+	if origin, ok := p.Schema.Catalog.Queries[name]; ok {
+		to.Query = &finding.Place{File: origin.File, Line: origin.Line, Function: name}
+	}
+}
+
+// correct adds the statement as it should be.
+func correct(to *report, r trust.Reach) {
+	if c, ok := confine.Correct(r.Variant.Statement, r.Variant.Verdict(), r.Ref); ok {
+		to.CorrectedSQL = display(c.SQL)
+	}
+}
+
+func display(sql string) string { return sqltree.Compact(sql) }
+
+// queryName returns the name in a statement's "-- name:" comment.
+func queryName(text string) string {
+	rest, ok := strings.CutPrefix(strings.TrimSpace(text), "-- name:")
+	if words := strings.Fields(rest[:min(len(rest), 200)]); ok && len(words) > 0 {
+		return words[0]
+	}
+	return ""
+}
+
+// directivesIn returns the directives in a statement's text, or in the query file that it is from.
+func (p *pass) directivesIn(e *statement.Execution) []*directive.Directive {
+	if len(e.Variants) == 0 {
+		return nil
+	}
+	text := e.Variants[0].Source
+	found := p.Directives.InText(text, e.Supplier.Place())
+	if origin, ok := p.Schema.Catalog.Queries[queryName(text)]; ok && len(found) == 0 {
+		return p.Directives.InFile(origin, queryName(text))
+	}
+	return found
+}
+
+// chain returns the calls from a frame down to a site. If the frame is not on the way, that is the
+// site alone.
+func chain(site interp.Site, from *interp.Frame) []interp.Site {
+	var sites []interp.Site
+	for s := range site.Stack {
+		if sites = append(sites, s); s.Frame == from {
+			slices.Reverse(sites)
+			return sites
+		}
+	}
+	return []interp.Site{site}
+}
+
+func (p *pass) addSteps(to *report, sites []interp.Site, last string) {
+	for i, site := range sites {
+		note := last
+		if i+1 < len(sites) {
+			note = "calls " + sites[i+1].Frame.Func.Declared
+			if sites[i+1].Frame.Func.IsClosure() {
+				note = "runs a function literal"
+			}
+		}
+		to.Path = append(to.Path, finding.Step{Place: site.Place(), Note: note})
+		to.directives = append(to.directives, p.Directives.Covering(directive.Ignore, site.Place())...)
+	}
+}
+
+// handlerFrame returns the frame of the entry point on the way to a site: the innermost hand-written
+// handler, or else the outermost hand-written function.
+func (p *pass) handlerFrame(site interp.Site) *interp.Frame {
+	outermost := site.Frame
+	for s := range site.Stack {
+		fn, from := s.Frame.Func, s.Frame.From.Instr
+		if fn.Generated() {
+			continue
+		}
+		outermost = s.Frame
+		if slices.Contains(p.Entry.Handlers, fn) && !p.isHelper(s.Frame) || p.IsHandler(fn) && (from == nil || from.Op != summary.Call) {
+			break
+		}
+	}
+	return outermost
+}
+
+// isHelper reports whether a function that a handler captured is called for its result.
+func (p *pass) isHelper(f *interp.Frame) bool {
+	last := p.Entry.Handlers[len(p.Entry.Handlers)-1]
+	return f.Func != last && !p.IsHandler(f.Func) && p.IsHandler(last)
+}
+
+// addPath reports a finding where the entry point starts on the way to a site, with that way.
+func (p *pass) addPath(site interp.Site, detail, last string, d diagnosis) *report {
+	frame := p.handlerFrame(site)
+	sites := chain(site, frame)
+	added := p.add(sites[0].Place(), p.Entry.Label+" "+detail, d)
+	if added != nil {
+		added.Entry, added.Unrouted = p.entryName(), p.Entry.Unregistered
+		added.Handler = frame.Func.Place(frame.Func.Pos)
+		p.addSteps(added, sites, last)
+	}
+	return added
+}
+
+func (p *pass) entryName() string {
+	if p.Entry.Label != "" {
+		return p.Entry.Label
+	}
+	return p.Entry.Handlers[len(p.Entry.Handlers)-1].Declared
+}
+
+// isPublic reports whether a directive opens the entry point's reads to everyone.
+func (p *pass) isPublic() bool {
+	return slices.ContainsFunc(p.Entry.Handlers, func(fn *program.Func) bool {
+		return p.Directives.On(directive.Public, fn.Name) != nil || len(p.Directives.Covering(directive.Public, fn.Place(fn.Pos))) > 0
+	}) || p.Entry.Registration.Frame != nil && len(p.Directives.Covering(directive.Public, p.Entry.Registration.Place())) > 0
+}

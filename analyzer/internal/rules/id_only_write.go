@@ -1,0 +1,90 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+)
+
+func idOnlyWrite() Rule {
+	return Rule{
+		Name: "id-only-write", Severity: finding.Warning,
+		Summary: "an UPDATE or DELETE picks rows of an owned table by key alone",
+		watch: func(p *pass) {
+			for s := range trace.Each[*trace.Statement](p.fresh()) {
+				for r := range reaches(s.Execution) {
+					if changesRows(r.Ref) && (r.Ref.Table.Owned() || p.Schema.Blind) {
+						p.checkKeyedWrite(s, r)
+					}
+				}
+			}
+		},
+	}
+}
+
+func (p *pass) checkKeyedWrite(s *trace.Statement, r trust.Reach) {
+	key := keyOf(r.Ref)
+	if key == nil || namesOwner(r.Ref.Limit, true) || s.Supplier.Frame.Func.Generated() {
+		return
+	}
+	if trust.PerTenant(s.Conn) {
+		p.withdrawn[p.keyOf(s.Supplier.Place(), r.Ref.Table.Name)] = true
+	}
+	if p.exempt(s.Execution) {
+		return
+	}
+	owner := ownerOf(r.Ref.Table)
+	if added := p.addStatement(r, diagnosis{
+		fmt.Sprintf("%s picks rows by %s alone, with no test of %s", action(r.Ref), key.Column, owner),
+		fmt.Sprintf("Add %s to the WHERE clause and bind the principal's value, so that the statement is safe whatever calls it.", owner),
+	}); added != nil {
+		correct(added, r)
+	}
+	if p.Entry != nil {
+		p.showEarlierCheck(s, r, key)
+	}
+}
+
+// keyOf returns the pin by which a reference picks its rows, or nil for a sweep.
+func keyOf(ref *confine.Ref) *confine.Pin {
+	for pin := range trust.Pins(ref.Limit) {
+		if (pin.Role == confine.Key || pin.Role == confine.Parent) && pin.Param != confine.NoParam {
+			return pin
+		}
+	}
+	return nil
+}
+
+// namesOwner reports whether a limit confines by its form, whatever is bound to it. If lenient, what
+// is not understood counts, and so do a credential and the parent key of a child.
+func namesOwner(limit *confine.Limit, lenient bool) bool {
+	confines := func(part *confine.Limit) bool { return namesOwner(part, lenient) }
+	switch limit.Op {
+	case confine.All:
+		return slices.ContainsFunc(limit.Parts, confines)
+	case confine.Any:
+		return !slices.ContainsFunc(limit.Parts, func(part *confine.Limit) bool { return !confines(part) })
+	case confine.Pinned:
+		pin := limit.Pin
+		return pin.Role == confine.Owner || pin.Role == confine.Session ||
+			lenient && (pin.Role == confine.Secret || pin.Role == confine.Parent && len(pin.Ref.Table.Owners) == 0)
+	}
+	return lenient && limit.Op != confine.Open
+}
+
+// showEarlierCheck adds to the finding the read that checked its key, since that check can go stale.
+func (p *pass) showEarlierCheck(s *trace.Statement, r trust.Reach, key *confine.Pin) {
+	reported := p.byKey[p.keyOf(s.Supplier.Place(), r.Ref.Table.Name)]
+	const note = "the key is checked here, but the row can change hands before the write"
+	if slices.ContainsFunc(reported.Path, func(step finding.Step) bool { return step.Note == note }) {
+		return
+	}
+	p.at(s)
+	if check := p.Ledger.CheckOf(r.Variant.Values[key.Param], s.Execution); check != nil {
+		reported.Path = append(reported.Path, finding.Step{Place: check.Supplier.Place(), Note: note})
+	}
+}

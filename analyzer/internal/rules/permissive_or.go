@@ -1,0 +1,97 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+)
+
+func permissiveOr() Rule {
+	return Rule{
+		Name: "permissive-or", Severity: finding.Error,
+		Summary: "an owner test has a way round it",
+		names: func(p *pass, c *crossing) *diagnosis {
+			if c.store != nil {
+				return nil
+			}
+			if r, ok := p.leakyTest(c); ok {
+				c.Reach, c.cause.Reach = r, r
+				return &diagnosis{
+					fmt.Sprintf("%s tests %s in one arm of an OR, and another arm matches other owners' rows", action(r.Ref), ownerOf(r.Ref.Table)),
+					"Move the owner test out of the OR, or confine every arm.",
+				}
+			}
+			if chosen := p.vanishingFilter(c.cause.Reach); chosen != nil {
+				return &diagnosis{
+					fmt.Sprintf("%s loses its test of %s when %s is empty", action(c.cause.Ref), ownerOf(c.cause.Ref.Table), trust.Describe(chosen)),
+					"Refuse an empty value, or fall back to the principal's own.",
+				}
+			}
+			if subject, against := p.Ledger.Bypass(c.cause.Reach); subject != nil {
+				return &diagnosis{
+					fmt.Sprintf("a principal whose %s is %q gets past the owner test before %s", subject.Name, against.Name, action(c.Ref)),
+					"Require the owner test of every caller but an administrator of the installation.",
+				}
+			}
+			return nil
+		},
+	}
+}
+
+// leakyTest finds an OR that tests the owner in only some arms: in the statement at fault, or in
+// one that was meant to check the caller's key.
+func (p *pass) leakyTest(c *crossing) (trust.Reach, bool) {
+	if p.hasLeakyOr(c.cause.Reach) {
+		return c.cause.Reach, true
+	}
+	for s := range trace.Each[*trace.Statement](p.Events) {
+		for r := range reaches(s.Execution) {
+			if c.cause.Chosen != nil && r.Ref.Table == c.cause.Ref.Table && p.Ledger.Truth(p.Ledger.Load(&s.Ran)) == flow.Yes && p.hasLeakyOr(r) &&
+				p.Ledger.Holds(flow.NewList(r.Variant.Values...), func(v *flow.Value) bool { return v == c.cause.Chosen }) {
+				return r, true
+			}
+		}
+	}
+	return trust.Reach{}, false
+}
+
+func (p *pass) hasLeakyOr(r trust.Reach) bool {
+	satisfied := func(part *confine.Limit) bool { return p.Ledger.Satisfied(r.Execution, r.Variant, part) }
+	if satisfied(r.Ref.Limit) {
+		return false
+	}
+	for part := range trust.Parts(r.Ref.Limit) {
+		if part.Op == confine.Any && !satisfied(part) && slices.ContainsFunc(part.Parts, func(arm *confine.Limit) bool {
+			return namesOwner(arm, false) && satisfied(arm)
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// vanishingFilter returns the caller's value that another form of the statement tests the owner by.
+func (p *pass) vanishingFilter(r trust.Reach) (chosen *flow.Value) {
+	if namesOwner(r.Ref.Limit, false) {
+		return nil
+	}
+	for other := range reaches(r.Execution) {
+		if other.Ref.Table != r.Ref.Table || !p.Ledger.Confined(other.Execution, other.Variant, other.Ref, trust.ToRead) {
+			continue
+		}
+		for pin := range trust.Pins(other.Ref.Limit) {
+			if pin.Role == confine.Owner && pin.Param != confine.NoParam && p.Ledger.Holds(other.Variant.Values[pin.Param], func(v *flow.Value) bool {
+				chosen = v
+				return v.Source == flow.FromCaller
+			}) {
+				return chosen
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,25 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+)
+
+func unscopedUpsert() Rule {
+	return Rule{
+		Name: "unscoped-upsert", Severity: finding.Error,
+		Summary: "an upsert on a key that the caller chooses overwrites whichever row has it",
+		names: func(_ *pass, c *crossing) *diagnosis {
+			// A conflict on an owner or a parent that the caller chose is the fault of storing it.
+			if c.store != nil || c.Ref.Access != confine.Upsert || c.cause.Pin == nil || c.cause.Pin.Role != confine.Key {
+				return nil
+			}
+			return &diagnosis{
+				fmt.Sprintf("%s is the conflict key of an upsert into %s, which overwrites the row whoever owns it", c.chosen(), c.Ref.Table.Name),
+				fmt.Sprintf("Put %s in the conflict key, or test it in the update arm.", ownerOf(c.Ref.Table)),
+			}
+		},
+	}
+}

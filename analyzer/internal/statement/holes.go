@@ -1,0 +1,149 @@
+package statement
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+)
+
+type bound struct{}
+
+func (bound) IsModel() {}
+
+// Bind returns the text of a placeholder that is bound to the value. Builders use it, so that their
+// arguments stay with their text however it is put together.
+func Bind(r *flow.Renderer, v *flow.Value) string { return r.Hole(flow.Modelled(bound{}, v)) }
+
+// draft is rendered text, split at its holes.
+type draft struct {
+	// parts has one more element than holes.
+	parts []string
+	holes []*flow.Value
+}
+
+func newDraft(text string, holes []*flow.Value) draft {
+	var d draft
+	for {
+		before, rest, found := strings.Cut(text, flow.HoleStart)
+		number, after, closed := strings.Cut(rest, flow.HoleEnd)
+		i, err := strconv.Atoi(number)
+		if !found || !closed || err != nil || i < 0 || i >= len(holes) {
+			d.parts = append(d.parts, text)
+			return d
+		}
+		d.parts, d.holes, text = append(d.parts, before), append(d.holes, holes[i]), after
+	}
+}
+
+// filled is text that a parser can take.
+type filled struct {
+	text string
+	// inline holds the values that the text itself carries, by the name or number of their placeholder.
+	inline map[sqltree.Param]*flow.Value
+	// gaps are the fragments that are not known.
+	gaps []*flow.Value
+}
+
+// fillers are what an unknown fragment may stand for, in the order in which they are tried.
+var fillers = []string{sqltree.Hole, " AND " + sqltree.Hole + " ", " WHERE " + sqltree.Hole + " ", sqltree.Hole + " = 1", ""}
+
+// fill turns bound and interpolated values into placeholders, and other holes into the filler.
+func (d draft) fill(filler string) filled {
+	if len(d.holes) == 0 {
+		return filled{text: d.parts[0]}
+	}
+	f := filled{inline: map[sqltree.Param]*flow.Value{}}
+	numbered := !hasPlaceholder(d.parts)
+	text := d.parts[0]
+	placeholder := func(v *flow.Value) {
+		n := len(f.inline) + 1
+		if numbered {
+			f.inline[sqltree.Param{Position: n}] = v
+			text += "?"
+			return
+		}
+		name := "value" + strconv.Itoa(n)
+		f.inline[sqltree.Param{Name: name}] = v
+		text += " :" + name
+	}
+	for i, hole := range d.holes {
+		next := d.parts[i+1]
+		switch quoted := strings.HasSuffix(text, "'") && strings.HasPrefix(next, "'"); {
+		case hole.Model == bound{}:
+			placeholder(hole.Args[0])
+		case strings.HasSuffix(text, "$") || strings.HasSuffix(text, "?"):
+			text = text[:len(text)-1]
+			placeholder(flow.Unknown())
+		case quoted && expectsValue(text[:len(text)-1]):
+			text, next = text[:len(text)-1], next[1:]
+			placeholder(hole)
+		case expectsValue(text) && !strings.HasPrefix(next, "."):
+			placeholder(hole)
+		default:
+			f.gaps = append(f.gaps, hole)
+			text += fit(text, next, filler)
+		}
+		text += next
+	}
+	f.text = text
+	return f
+}
+
+// fit uses a plain name where the surrounding text leaves room for nothing else.
+func fit(before, after, filler string) string {
+	words := strings.Fields(strings.ToUpper(before[max(0, len(before)-12):]))
+	if len(words) == 0 || strings.HasPrefix(after, ".") || strings.ContainsAny(before[len(before)-1:], "._\"`(") {
+		return sqltree.Hole
+	}
+	switch words[len(words)-1] {
+	case "FROM", "JOIN", "INTO", "UPDATE", "SELECT", "BY", "WHERE", "AND", "OR", "ON", "LIMIT", "OFFSET", "TABLE":
+		return sqltree.Hole
+	case "SET":
+		if !strings.HasPrefix(strings.TrimSpace(after), "=") {
+			return sqltree.Hole + " = 1"
+		}
+		return sqltree.Hole
+	}
+	return filler
+}
+
+func expectsValue(before string) bool {
+	tail := strings.ToUpper(strings.TrimSpace(before[max(0, len(before)-24):]))
+	return strings.HasSuffix(tail, "=") || strings.HasSuffix(tail, " IN (") || strings.HasSuffix(tail, " IN(")
+}
+
+func hasPlaceholder(parts []string) bool {
+	for _, part := range parts {
+		if strings.ContainsAny(part, "?$") {
+			return true
+		}
+	}
+	return false
+}
+
+var errUnknownText = errors.New("its text is not known")
+
+// read parses the draft with the first filler that fits.
+func (r *Reader) read(d draft) (filled, []*Parsed, error) {
+	first := d.fill(fillers[0])
+	if len(d.holes) > 0 && !sqltree.LooksLikeSQL(first.text) {
+		return first, nil, errUnknownText
+	}
+	parsed, err := r.parse(first.text)
+	if err == nil && len(parsed) == 0 {
+		return first, nil, errUnknownText
+	}
+	if err == nil || len(first.gaps) == 0 {
+		return first, parsed, err
+	}
+	for _, filler := range fillers[1:] {
+		f := d.fill(filler)
+		if parsed, err := r.parse(f.text); err == nil {
+			return f, parsed, nil
+		}
+	}
+	return first, nil, err
+}

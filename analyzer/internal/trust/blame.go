@@ -1,0 +1,138 @@
+package trust
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
+)
+
+// Reach is one reference of one form of a statement.
+type Reach struct {
+	Execution *statement.Execution
+	Variant   *statement.Variant
+	Ref       *confine.Ref
+}
+
+// Blame is the first cause of a value or row not being the principal's.
+type Blame struct {
+	// Reach is the first reference that got to foreign rows. It is unset if the caller's value has
+	// keyed no statement.
+	Reach
+	// Pin is where the caller's value keys that reference, or nil if no value does.
+	Pin *confine.Pin
+	// Chosen is the caller's value, or nil.
+	Chosen *flow.Value
+}
+
+// maxBlameDepth bounds the chain of rows that each keyed the next.
+const maxBlameDepth = 8
+
+// BlameValue explains why a value is not Checked. It returns nil if no cause can be shown.
+func (l *Ledger) BlameValue(v *flow.Value, purpose Purpose) *Blame {
+	return l.blameValue(v, purpose, 0)
+}
+
+// BlameReach explains why a reference is not Confined. It returns nil if no cause can be shown.
+func (l *Ledger) BlameReach(r Reach, purpose Purpose) *Blame { return l.blameReach(r, purpose, 0) }
+
+func (l *Ledger) blameValue(v *flow.Value, purpose Purpose, depth int) (blame *Blame) {
+	l.Walk(v, untrusted, func(v *flow.Value) bool {
+		if blame != nil || v.Kind == flow.Derived || v.Kind == flow.Closure || v.Kind == flow.Native {
+			return false
+		}
+		if v.Kind != flow.Symbol || v.Source&untrusted == 0 {
+			return true
+		}
+		if l.Checked(v, purpose) {
+			return false
+		}
+		if c := statement.ColumnOfValue(v); c == nil {
+			blame = &Blame{Chosen: v}
+		} else if r, ok := l.Foreign(c, purpose); ok && depth < maxBlameDepth {
+			blame = l.blameReach(r, purpose, depth+1)
+		}
+		return false
+	})
+	return blame
+}
+
+// Foreign returns a reference by which a column may hold another tenant's data.
+func (l *Ledger) Foreign(c *statement.Column, purpose Purpose) (Reach, bool) {
+	for _, v := range c.Variants {
+		for _, source := range c.Sources(v) {
+			if source.Ref.Access != confine.Insert && !l.Confined(c.Execution, v, source.Ref, purpose) {
+				return Reach{c.Execution, v, source.Ref}, true
+			}
+		}
+	}
+	return Reach{}, false
+}
+
+func (l *Ledger) blameReach(r Reach, purpose Purpose, depth int) (blame *Blame) {
+	pins := slices.Collect(Pins(r.Ref.Limit))
+	pins = slices.DeleteFunc(pins, func(p *confine.Pin) bool { return p.Param == confine.NoParam })
+	// An owner that the caller chose is the worse fault, so it is looked for first.
+	slices.SortStableFunc(pins, func(a, b *confine.Pin) int { return int(a.Role) - int(b.Role) })
+	l.Within(r.Variant.World, func() bool {
+		for _, pin := range pins {
+			if blame = l.blameValue(r.Variant.Values[pin.Param], purpose, depth); blame == nil {
+				continue
+			}
+			if blame.Execution == nil {
+				blame.Reach, blame.Pin = r, pin
+			}
+			return true
+		}
+		if !l.Satisfied(r.Execution, r.Variant, r.Ref.Limit) && (len(pins) == 0 || l.hasOpenArm(r)) {
+			blame = &Blame{Reach: r}
+		}
+		return true
+	})
+	return blame
+}
+
+func (l *Ledger) hasOpenArm(r Reach) bool {
+	for part := range Parts(r.Ref.Limit) {
+		if part.Op == confine.Any {
+			return true
+		}
+	}
+	return false
+}
+
+// Describe names a caller-chosen value for a message, as in `path parameter "id"`.
+func Describe(v *flow.Value) string {
+	var path []string
+	for ; v.Parent() != nil && v.Parent().Source == flow.FromCaller; v = v.Parent() {
+		if name := v.Name; name != flow.AnyElement && name != flow.Pointee && name[0] != '(' && name[0] != '#' {
+			path = append(path, name)
+		}
+	}
+	if len(path) == 0 {
+		return v.Name
+	}
+	slices.Reverse(path)
+	return v.Name + ` "` + strings.Join(path, ".") + `"`
+}
+
+// CheckOf returns the statement, other than the given one, that loaded or checked a value which is
+// Checked. It returns nil if there is none.
+func (l *Ledger) CheckOf(v *flow.Value, other *statement.Execution) (check *statement.Execution) {
+	if !l.always(ToWrite, func() bool { return l.owned(v) }) {
+		return nil
+	}
+	for _, source := range l.sources(v, false) {
+		if c := statement.ColumnOfValue(source); c != nil {
+			return c.Execution
+		}
+		for link := l.Settle(l.Load(source.Notes())); link != nil && link.Kind == flow.Native; link = l.Settle(link.Args[0]) {
+			if e := link.Model.(*note).witness; e != nil && e != other {
+				check = e
+			}
+		}
+	}
+	return check
+}

@@ -1,0 +1,195 @@
+// Package trust decides whether a value or a row is the principal's on a path.
+//
+// As the program runs, the ledger notes against each caller-chosen value and each column what might
+// tie it to the principal: a comparison, a statement that found a row, a guard. Nothing is decided
+// then. A question is answered later by following the notes back to something trusted.
+package trust
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
+)
+
+// untrusted are the origins of the values that need a tie.
+const untrusted = flow.FromCaller | flow.FromRow
+
+// Ledger holds what is known about trust on each path.
+type Ledger struct {
+	*flow.State
+	Schema *schema.Schema
+	// Learned lists the columns that the program binds or compares to the principal.
+	Learned []schema.Learned
+	// SawPrincipal says that the program has a principal somewhere.
+	SawPrincipal bool
+	// Exhausted counts the questions that were too hard, and were answered in the program's favour.
+	Exhausted int
+	// OnPresumed is told when an answer rests on a call that could not be followed.
+	OnPresumed func(interp.Site)
+
+	// Each cell is true on the paths that have passed that kind of test.
+	administrator, authenticated, permitted flow.Cell
+	// client holds the last test of the principal that marks no administrator.
+	client flow.Cell
+	// pending holds what is being proved, so that nothing vouches for itself.
+	pending []goal
+	// writing says that a row's being public does not help.
+	writing bool
+}
+
+// NewLedger returns a ledger that watches the state.
+func NewLedger(s *flow.State, owners *schema.Schema) *Ledger {
+	l := &Ledger{State: s, Schema: owners}
+	s.OnAssume = l.assumed
+	return l
+}
+
+// note is the Model of one link in the chain of what is noted about a value. Exactly one of peer,
+// witness and condition is set.
+type note struct {
+	// peer is a value that the noted one equals, or a list that holds it.
+	peer *flow.Value
+	// witness is a statement that the value keyed.
+	witness *statement.Execution
+	// condition ties the value if it is true.
+	condition *flow.Value
+	// public says that the tie only opens the row to reading.
+	public bool
+	// presumed is the call that is taken to be a check, though it could not be followed.
+	presumed interp.Site
+}
+
+func (*note) IsModel() {}
+
+func (l *Ledger) add(v *flow.Value, n *note) {
+	l.Store(v.Notes(), flow.Modelled(n, l.Load(v.Notes())))
+}
+
+// sources returns the caller-chosen values and columns that v is a form of. With through set, it
+// also looks through computations that are not understood, such as a hash.
+func (l *Ledger) sources(v *flow.Value, through bool) []*flow.Value {
+	var found []*flow.Value
+	l.Walk(v, untrusted, func(v *flow.Value) bool {
+		switch {
+		case v.Kind == flow.Symbol && v.Source&untrusted != 0:
+			found = append(found, v)
+			return false
+		case v.Kind == flow.Derived:
+			return through
+		case v.Kind == flow.Closure || v.Kind == flow.Native || v.Kind >= flow.Length && v.Kind <= flow.Member:
+			return false
+		}
+		return true
+	})
+	return found
+}
+
+// Guard notes that the values are the principal's wherever the condition holds.
+func (l *Ledger) Guard(condition *flow.Value, values ...*flow.Value) {
+	l.noteAll(values, false, &note{condition: condition})
+}
+
+// Presume is Guard for a call that only looks like a check.
+func (l *Ledger) Presume(call interp.Site, condition *flow.Value, values ...*flow.Value) {
+	l.noteAll(values, false, &note{condition: condition, presumed: call})
+}
+
+// Verify notes that, wherever the condition holds, the caller has shown knowledge of a secret that
+// covers the values, as with a signature or a password.
+func (l *Ledger) Verify(condition *flow.Value, values ...*flow.Value) {
+	l.noteAll(values, true, &note{condition: condition})
+}
+
+func (l *Ledger) noteAll(values []*flow.Value, through bool, n *note) {
+	for _, v := range values {
+		for _, source := range l.sources(v, through) {
+			l.add(source, n)
+		}
+	}
+}
+
+// Authenticate records that the path has established a principal.
+func (l *Ledger) Authenticate() {
+	l.SawPrincipal = true
+	l.Admit()
+}
+
+// Admit takes the path to be behind authentication, though none was seen.
+func (l *Ledger) Admit() { l.Store(&l.authenticated, flow.True) }
+
+// Principal returns a new value that the server has established as identity.
+func (l *Ledger) Principal(name string) *flow.Value {
+	l.Authenticate()
+	v := flow.Source(flow.FromPrincipal, name)
+	v.NonZero = flow.LooksLikeID(name)
+	return v
+}
+
+// Authenticated reports whether the path may have established a principal.
+func (l *Ledger) Authenticated() bool { return l.Truth(l.Load(&l.authenticated)) != flow.No }
+
+// Executed notes a statement against the values that key it.
+func (l *Ledger) Executed(e *statement.Execution) {
+	e.Anonymous = !l.Authenticated()
+	var noted []*flow.Value
+	credential := false
+	for _, v := range e.Variants {
+		for _, ref := range v.Verdict().Refs {
+			for pin := range Pins(ref.Limit) {
+				if pin.Param == confine.NoParam {
+					continue
+				}
+				value := v.Values[pin.Param]
+				isCredential := pin.Role == confine.Secret || pin.Role == confine.Login && e.Anonymous && pin.Ref.Table.IsUsers()
+				credential = credential || isCredential && value.Has&flow.FromCaller != 0 && ref.Access != confine.Insert
+				if value.Has&flow.FromPrincipal != 0 && pin.Role == confine.Owner {
+					l.SawPrincipal = true
+					e.Identifies = e.Identifies || pin.Ref.Table.IsTenants() || ref.OneRow && pin.Ref.Table.NamesPerson(pin.Column)
+				}
+				for _, source := range l.sources(value, false) {
+					if !slices.Contains(noted, source) {
+						noted = append(noted, source)
+						l.add(source, &note{witness: e})
+					}
+				}
+			}
+		}
+		l.learn(v)
+	}
+	if credential && len(e.Variants[0].Verdict().Outputs) > 0 {
+		e.Identifies = e.Identifies || e.Anonymous
+		l.Authenticate()
+	}
+}
+
+// Pins iterates over the pins of a limit.
+func Pins(limit *confine.Limit) func(yield func(*confine.Pin) bool) {
+	return func(yield func(*confine.Pin) bool) {
+		for part := range Parts(limit) {
+			if part.Op == confine.Pinned && !yield(part.Pin) {
+				return
+			}
+		}
+	}
+}
+
+// Parts iterates over a limit and those inside it, each once.
+func Parts(limit *confine.Limit) func(yield func(*confine.Limit) bool) {
+	return func(yield func(*confine.Limit) bool) {
+		if limit == nil {
+			return
+		}
+		queue := []*confine.Limit{limit}
+		for i := 0; i < len(queue) && yield(queue[i]); i++ {
+			for _, part := range queue[i].Parts {
+				if !slices.Contains(queue, part) {
+					queue = append(queue, part)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,318 @@
+package trust
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
+)
+
+// goal is a value, or a reference of a statement, whose proof is under way.
+type goal struct {
+	value   *flow.Value
+	variant *statement.Variant
+	ref     *confine.Ref
+}
+
+func (l *Ledger) attempt(g goal, prove func() bool) bool {
+	if slices.Contains(l.pending, g) {
+		return false
+	}
+	l.pending = append(l.pending, g)
+	defer func() { l.pending = l.pending[:len(l.pending)-1] }()
+	return prove()
+}
+
+// Purpose is what a value or row is wanted for.
+type Purpose bool
+
+// The purposes. A public row may be read by anyone, but not written.
+const (
+	ToRead  Purpose = false
+	ToWrite Purpose = true
+)
+
+func (l *Ledger) always(purpose Purpose, claim func() bool) bool {
+	l.writing = bool(purpose)
+	holds, exhausted := l.Always(claim)
+	if exhausted {
+		l.Exhausted++
+	}
+	return holds
+}
+
+// Checked reports whether, on every path that leads here, the value is tied to the principal or the
+// caller is an administrator.
+func (l *Ledger) Checked(v *flow.Value, purpose Purpose) bool {
+	return l.always(purpose, func() bool { return l.owned(v) || l.isAdministrator() })
+}
+
+// Confined reports whether, on every path that leads here, the reference reached only the
+// principal's rows or the caller is an administrator.
+func (l *Ledger) Confined(e *statement.Execution, v *statement.Variant, ref *confine.Ref, purpose Purpose) bool {
+	return l.always(purpose, func() bool {
+		return l.Within(v.World, func() bool { return l.rowOwned(e, v, ref) }) || l.Is(l.Load(&e.Ran), false) || l.isAdministrator()
+	})
+}
+
+// Satisfied reports whether one part of a statement's limit confines by itself.
+func (l *Ledger) Satisfied(e *statement.Execution, v *statement.Variant, part *confine.Limit) bool {
+	return l.always(ToRead, func() bool { return l.Within(v.World, func() bool { return l.limits(e, v, part) }) })
+}
+
+// Administrator reports whether every path that leads here has passed an administrator test.
+func (l *Ledger) Administrator() bool { return l.always(ToWrite, l.isAdministrator) }
+
+func (l *Ledger) isAdministrator() bool {
+	return l.anyNote(l.Load(&l.administrator), func(n *note) bool {
+		return n.condition != nil && l.Is(n.condition, true) || n.peer != nil && l.owned(n.peer)
+	})
+}
+
+// Bypass returns a test of the principal that lets some path here past a check that other paths pass,
+// as in "member || other". It returns nil if there is none.
+func (l *Ledger) Bypass(r Reach) (subject, against *flow.Value) {
+	test := l.Load(&l.client)
+	if test.Kind != flow.Choice {
+		return nil, nil
+	}
+	for _, alt := range l.Alternatives(test) {
+		if alt.Kind == flow.Tuple && l.always(ToRead, func() bool {
+			return l.Every(l.Load(&l.client), func(t *flow.Value) bool { return t == alt }) || l.rowOwned(r.Execution, r.Variant, r.Ref) || l.isAdministrator()
+		}) {
+			return alt.Args[0], alt.Args[1]
+		}
+	}
+	return nil, nil
+}
+
+// anyNote reports whether some note in the chain passes the test. A chain may end in True.
+func (l *Ledger) anyNote(chain *flow.Value, test func(*note) bool) bool {
+	return l.Every(chain, func(link *flow.Value) bool {
+		n, ok := link.Model.(*note)
+		if !ok {
+			return link == flow.True
+		}
+		return test(n) || l.anyNote(link.Args[0], test)
+	})
+}
+
+// owned reports whether nothing in the value is the caller's choice or another tenant's data.
+func (l *Ledger) owned(v *flow.Value) bool {
+	if v.Has&(untrusted|flow.FromHeap) == 0 {
+		return true
+	}
+	return l.Every(v, func(v *flow.Value) bool {
+		switch v.Kind {
+		case flow.Symbol:
+			return l.symbolOwned(v)
+		case flow.Object, flow.Pointer:
+			content := l.Read(v)
+			return content == v || l.attempt(goal{value: v}, func() bool { return l.owned(content) })
+		case flow.Concat:
+			// A key that starts with the principal's ID is the principal's.
+			if v.Args[0].Has&flow.FromPrincipal != 0 && l.owned(v.Args[0]) {
+				return true
+			}
+		case flow.Converted:
+			if l.Known(v) != v || l.Is(v, false) {
+				return true
+			}
+		case flow.Boxed, flow.List, flow.Append, flow.Record, flow.Tuple, flow.Sum:
+		default:
+			return true
+		}
+		return !slices.ContainsFunc(flow.Inside(v), func(part *flow.Value) bool { return !l.owned(part) })
+	})
+}
+
+func (l *Ledger) symbolOwned(v *flow.Value) bool {
+	if v.Source&untrusted == 0 {
+		return v.Parent() == nil || l.owned(v.Parent())
+	}
+	if c := statement.ColumnOfValue(v); c != nil && l.columnOwned(c) || c == nil && v.Source == flow.FromRow {
+		return true
+	}
+	for whole := v; whole != nil; whole = whole.Parent() {
+		if l.tied(whole, nil) || l.Is(whole, false) || l.Known(whole) != whole {
+			return true
+		}
+	}
+	// A pointer or list is as good as what it holds.
+	for _, name := range [...]string{flow.Pointee, flow.AnyElement} {
+		if part := v.Recall(name, nil); part != nil && (l.tied(part, nil) || l.Is(part, false)) {
+			return true
+		}
+	}
+	return false
+}
+
+// tied reports whether a note that passes the filter ties the symbol.
+func (l *Ledger) tied(v *flow.Value, filter func(*note) bool) bool {
+	return v.HasNotes() && l.attempt(goal{value: v}, func() bool {
+		return l.anyNote(l.Load(v.Notes()), func(n *note) bool {
+			switch {
+			case filter != nil && !filter(n):
+				return false
+			case n.peer != nil:
+				return l.owned(n.peer)
+			case n.witness != nil:
+				return l.witnessed(v, n.witness)
+			}
+			holds := (!n.public || !l.writing) && l.Is(n.condition, true)
+			if holds && n.presumed.Frame != nil && l.OnPresumed != nil {
+				l.OnPresumed(n.presumed)
+			}
+			return holds
+		})
+	})
+}
+
+func (l *Ledger) columnOwned(c *statement.Column) bool {
+	for _, v := range c.Variants {
+		for _, source := range c.Sources(v) {
+			if source.Ref.Access != confine.Insert && !l.Within(v.World, func() bool { return l.rowOwned(c.Execution, v, source.Ref) }) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// rowOwned reports whether the rows of a reference are the principal's: because the statement said
+// so, or because the program has since compared what it read.
+func (l *Ledger) rowOwned(e *statement.Execution, v *statement.Variant, ref *confine.Ref) bool {
+	if !ref.Table.Owned() || PerTenant(e.Conn) {
+		return true
+	}
+	return l.attempt(goal{variant: v, ref: ref}, func() bool {
+		return l.limits(e, v, ref.Limit) || slices.ContainsFunc(e.Columns(), func(column *flow.Value) bool {
+			return l.vouches(column, v, ref)
+		})
+	})
+}
+
+// PerTenant reports whether a connection was chosen by the principal, as with a database per tenant.
+func PerTenant(conn *flow.Value) bool {
+	if conn != nil && conn.Model == (statement.Transaction{}) {
+		return PerTenant(conn.Args[0])
+	}
+	return conn != nil && conn.Source == 0 && conn.Has&(flow.FromPrincipal|untrusted) != 0
+}
+
+// vouches reports whether what is known of one column shows its row to be the principal's.
+func (l *Ledger) vouches(column *flow.Value, v *statement.Variant, ref *confine.Ref) bool {
+	c := statement.ColumnOfValue(column)
+	identifying := slices.Contains(ref.Checks, c.Output(v)) || c.Output(v) < 0
+	if plain, ok := c.Plain(); ok && plain.Ref.Table.Role(plain.Column) == schema.Owner && !l.writing && identifying && l.Is(column, false) {
+		return true
+	}
+	filter := func(n *note) bool {
+		switch {
+		case identifying:
+			return true
+		case n.peer != nil:
+			return n.peer.Has&flow.FromPrincipal != 0 && l.sameRow(c, v, ref)
+		}
+		return n.condition != nil && (n.public || IsSecretColumn(column))
+	}
+	if l.tied(column, filter) {
+		return true
+	}
+	for _, name := range [...]string{flow.Pointee, flow.AnyElement} {
+		if part := column.Recall(name, nil); part != nil && l.tied(part, filter) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Ledger) sameRow(c *statement.Column, v *statement.Variant, ref *confine.Ref) bool {
+	return slices.ContainsFunc(c.Sources(v), func(s confine.Source) bool { return s.Ref == ref })
+}
+
+// limits reports whether a formula restricts rows to the principal's.
+func (l *Ledger) limits(e *statement.Execution, v *statement.Variant, limit *confine.Limit) bool {
+	if limit == nil || !l.Spend() {
+		return limit != nil
+	}
+	switch limit.Op {
+	case confine.All:
+		return slices.ContainsFunc(limit.Parts, func(p *confine.Limit) bool { return l.limits(e, v, p) })
+	case confine.Any:
+		return !slices.ContainsFunc(limit.Parts, func(p *confine.Limit) bool { return !l.limits(e, v, p) })
+	case confine.Pinned:
+		return l.pins(e, v, limit.Pin)
+	case confine.IfZero:
+		value := v.Values[limit.Param]
+		return l.Is(value, true) || value.Has&untrusted == 0 && value.Has&flow.FromUnknown != 0 && value.Kind != flow.Choice
+	case confine.IfSet:
+		value := v.Values[limit.Param]
+		return l.Is(value, false) || value.Has&flow.FromUnknown != 0 && value.Has&flow.FromCaller == 0
+	}
+	return limit.Op == confine.Unknown
+}
+
+func (l *Ledger) pins(e *statement.Execution, v *statement.Variant, pin *confine.Pin) bool {
+	switch {
+	case pin.Role == confine.Public:
+		return !l.writing
+	case pin.Param == confine.NoParam, pin.Role == confine.Secret, pin.Role == confine.Login && e.Anonymous:
+		return true
+	}
+	return l.owned(v.Values[pin.Param])
+}
+
+// witnessed reports whether a statement has found a row of the principal's by the symbol.
+func (l *Ledger) witnessed(symbol *flow.Value, e *statement.Execution) bool {
+	for _, v := range e.Variants {
+		shows := func(refs []*confine.Ref) bool {
+			return slices.ContainsFunc(refs, func(ref *confine.Ref) bool {
+				return ref.Table.Owned() && ref.Access != confine.Insert && l.keyedBy(symbol, v, ref) && l.rowOwned(e, v, ref)
+			})
+		}
+		if !l.Within(v.World, func() bool {
+			return l.Is(e.Matched(), true) && shows(v.Verdict().Matched) || slices.ContainsFunc(e.Columns(), func(column *flow.Value) bool {
+				i := statement.ColumnOfValue(column).Output(v)
+				return i >= 0 && len(v.Verdict().Outputs[i].Matched) > 0 && l.positive(column) && shows(v.Verdict().Outputs[i].Matched)
+			})
+		}) {
+			return false
+		}
+	}
+	return true
+}
+
+// positive reports whether a count or EXISTS was found to be other than zero, or to equal what the
+// program expected.
+func (l *Ledger) positive(column *flow.Value) bool {
+	return l.Is(column, true) || column.HasNotes() && l.anyNote(l.Load(column.Notes()), func(n *note) bool { return n.peer != nil })
+}
+
+func (l *Ledger) keyedBy(symbol *flow.Value, v *statement.Variant, ref *confine.Ref) bool {
+	for pin := range Pins(ref.Limit) {
+		if pin.Param != confine.NoParam && l.Every(v.Values[pin.Param], func(value *flow.Value) bool { return l.formOf(value, symbol) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// formOf reports whether a value is the symbol in some form.
+func (l *Ledger) formOf(v, symbol *flow.Value) bool {
+	if v.Kind == flow.Symbol && v.Source&untrusted != 0 {
+		return v == symbol
+	}
+	if v.Has&(untrusted|flow.FromHeap) == 0 || v.Kind == flow.Derived {
+		return false
+	}
+	parts := flow.Inside(v)
+	if v.Kind == flow.Object || v.Kind == flow.Pointer {
+		parts = []*flow.Value{l.Read(v)}
+	}
+	return slices.ContainsFunc(parts, func(part *flow.Value) bool {
+		return l.Every(part, func(part *flow.Value) bool { return l.formOf(part, symbol) })
+	})
+}

@@ -1,0 +1,199 @@
+package trust
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
+)
+
+// assumed records what a path learns from the outcome of a test.
+func (l *Ledger) assumed(condition *flow.Value, holds bool) {
+	if condition.Has&(untrusted|flow.FromPrincipal) == 0 {
+		return
+	}
+	subject, against := Operands(condition)
+	if holds && against != nil && !against.IsConstant() {
+		l.related(subject, against)
+		l.related(against, subject)
+		if l.comparesSecret(subject, against) || l.comparesSecret(against, subject) {
+			return
+		}
+	}
+	l.publicMark(subject, against, holds)
+	if subject.Has&(flow.FromPrincipal|flow.FromRow) != 0 && (against == nil || against.Has&untrusted == 0) {
+		l.principalTest(subject, against, holds)
+	}
+}
+
+// Operands returns what a condition tests, and what it compares that with, if anything.
+func Operands(condition *flow.Value) (subject, against *flow.Value) {
+	if condition.Kind != flow.Equal && condition.Kind != flow.Member {
+		return condition, nil
+	}
+	subject, against = condition.Args[0], condition.Args[1]
+	if subject.Has&(untrusted|flow.FromPrincipal|flow.FromHeap) == 0 {
+		return against, subject
+	}
+	return subject, against
+}
+
+func (l *Ledger) related(v, peer *flow.Value) {
+	for _, source := range l.sources(v, false) {
+		l.add(source, &note{peer: peer})
+		if c := statement.ColumnOfValue(source); c != nil && l.isPrincipalID(peer) {
+			if plain, ok := c.Plain(); ok {
+				l.learnColumn(plain.Ref.Table, plain.Column)
+			}
+		}
+	}
+	l.SawPrincipal = l.SawPrincipal || peer.Has&flow.FromPrincipal != 0
+}
+
+// comparesSecret handles the equality of something that the caller sent with a secret: a row's, which
+// opens that row, or the server's own, which marks an operator.
+func (l *Ledger) comparesSecret(secret, shown *flow.Value) bool {
+	if shown.Has&flow.FromCaller == 0 {
+		return false
+	}
+	if secret.Has&(untrusted|flow.FromPrincipal) == 0 && secret.Has&flow.FromUnknown != 0 &&
+		slices.ContainsFunc(l.sources(shown, true), IsCredential) {
+		l.Store(&l.administrator, flow.True)
+		return true
+	}
+	for _, source := range l.sources(secret, true) {
+		if IsSecretColumn(source) {
+			l.add(source, &note{condition: flow.True})
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	secretName     = regexp.MustCompile(`(?i)secret|passw|token|hash|signature|api_?key|verifier`)
+	credentialName = regexp.MustCompile(`(?i)authorization|token|secret|api[-_]?key|passw|cookie|session|signature|BasicAuth|bearer|jwt`)
+)
+
+// IsSecretColumn reports whether a value was read from a column that holds a secret or its hash.
+func IsSecretColumn(v *flow.Value) bool {
+	return statement.ColumnOfValue(v) != nil && secretName.MatchString(v.Name)
+}
+
+// IsCredential reports whether a caller-chosen value is named like proof of identity.
+func IsCredential(v *flow.Value) bool {
+	for ; v != nil && v.Source == flow.FromCaller; v = v.Parent() {
+		if credentialName.MatchString(v.Name) {
+			return true
+		}
+	}
+	return false
+}
+
+// Holds reports whether a value is, or was computed from, one that matches.
+func (l *Ledger) Holds(v *flow.Value, match func(*flow.Value) bool) bool {
+	return slices.ContainsFunc(l.sources(v, true), match)
+}
+
+var closedName = regexp.MustCompile(`(?i)private|hidden|secret|internal|restricted|personal`)
+
+// publicMark notes a test that finds a row open to everyone.
+func (l *Ledger) publicMark(subject, against *flow.Value, holds bool) {
+	if subject.Has&flow.FromRow == 0 || against != nil && !against.IsConstant() {
+		return
+	}
+	for _, source := range l.sources(subject, false) {
+		c := statement.ColumnOfValue(source)
+		if c == nil {
+			continue
+		}
+		plain, ok := c.Plain()
+		if !ok || plain.Ref.Table.Role(plain.Column) != schema.PublicMark {
+			continue
+		}
+		name := plain.Column
+		if against != nil {
+			name = against.Name
+		}
+		if holds != closedName.MatchString(name) {
+			l.add(source, &note{condition: flow.True, public: true})
+		}
+	}
+}
+
+var (
+	installationAdmin = regexp.MustCompile(`(?i)super|(platform|system|sys|site|global|instance|server|root|cluster|installation)[-_:. /]?(admin|operator|owner|staff)|^(is_?)?(root|staff|operator)$`)
+	plainAdmin        = regexp.MustCompile(`(?i)admin|^(role_?)?host$`)
+	permissionName    = regexp.MustCompile(`(?i)scope|permission|perms|privilege|capabilit|entitlement|^can[A-Z_]|^may[A-Z_]|role`)
+)
+
+// principalTest classifies a test of the principal's flags, roles or scopes.
+func (l *Ledger) principalTest(subject, against *flow.Value, holds bool) {
+	names := l.Names(subject)
+	if against != nil {
+		names = append(names, l.Names(against)...)
+	}
+	if slices.ContainsFunc(names, NamesPermission) {
+		l.Store(&l.permitted, flow.True)
+	}
+	if !holds || flow.LooksLikeID(subject.Name) && against == nil {
+		return
+	}
+	if slices.ContainsFunc(names, l.NamesAdministrator) {
+		// A row's admin flag only counts if the row is the caller's.
+		l.Store(&l.administrator, flow.Modelled(&note{peer: subject}, l.Load(&l.administrator)))
+	} else if against != nil && against.IsConstant() && subject.Has&flow.FromPrincipal != 0 {
+		l.Store(&l.client, flow.New(flow.Tuple, "", subject, against))
+	}
+}
+
+// NamesAdministrator reports whether a flag, role or scope marks an administrator of the whole
+// installation. Where users belong to tenants, a plain "admin" is only a tenant's.
+func (l *Ledger) NamesAdministrator(name string) bool {
+	if strings.Contains(strings.ToLower(name), "supervis") || strings.Contains(strings.ToLower(name), "supersed") {
+		return false
+	}
+	return installationAdmin.MatchString(name) || !l.Schema.HasTenants() && plainAdmin.MatchString(name)
+}
+
+// Names returns the names of the fields, functions and constants that a tested value is made of.
+func (l *Ledger) Names(v *flow.Value) []string {
+	var names []string
+	var visit func(v *flow.Value, depth int)
+	visit = func(v *flow.Value, depth int) {
+		if v == nil || depth > 4 || len(names) > 32 {
+			return
+		}
+		if v = l.Snapshot(v); v.Name != "" && v.Kind != flow.Record {
+			names = append(names, v.Name)
+		}
+		inside := v.Kind != flow.Record && v.Kind != flow.Native && v.Kind != flow.Closure
+		if v.Kind == flow.Symbol {
+			inside = v.Name == flow.AnyElement || v.Name == flow.Pointee
+		}
+		for i := 0; inside && i < len(v.Args); i++ {
+			visit(v.Args[i], depth+1)
+		}
+	}
+	visit(v, 0)
+	return names
+}
+
+// Promote makes the paths on which the condition holds those of an administrator.
+func (l *Ledger) Promote(condition *flow.Value) {
+	l.Store(&l.administrator, flow.Modelled(&note{condition: condition}, l.Load(&l.administrator)))
+}
+
+// Permit records that the path has tested a scope or permission.
+func (l *Ledger) Permit() { l.Store(&l.permitted, flow.True) }
+
+// Permitted reports whether some path that leads here has tested a scope or permission.
+func (l *Ledger) Permitted() bool { return l.Truth(l.Load(&l.permitted)) != flow.No }
+
+// NamesPermission reports whether a name is that of a scope, role or permission.
+func NamesPermission(name string) bool {
+	return permissionName.MatchString(name) || plainAdmin.MatchString(name)
+}
