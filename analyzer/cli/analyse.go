@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"cmp"
+	"flag"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/baseline"
+	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
+	"github.com/tenantvet/tenantvet/analyzer/internal/catalog"
+	"github.com/tenantvet/tenantvet/analyzer/internal/check"
+	"github.com/tenantvet/tenantvet/analyzer/internal/config"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/load"
+	"github.com/tenantvet/tenantvet/analyzer/internal/settings"
+	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
+)
+
+// request holds the flags of every command that analyses a project.
+type request struct {
+	config, tags, minSeverity *string
+	tests                     *bool
+	// detailed asks for the outcome's input and result, which the cache does not keep.
+	detailed bool
+}
+
+func defineRequest(flags *flag.FlagSet) *request {
+	return &request{
+		config:      flags.String("config", "", "read this `file` in place of "+config.FileName),
+		tags:        flags.String("tags", "", "comma-separated build `tags`"),
+		tests:       flags.Bool("tests", false, "check test files too"),
+		minSeverity: defineChoice(flags, "min-severity", "", "the lowest `level` to report", string(finding.Warning), string(finding.Error)),
+	}
+}
+
+// outcome is an analysed project.
+type outcome struct {
+	root      string
+	config    *config.Config
+	baseline  baseline.Baseline
+	selection load.Selection
+	// findings holds those of the whole project, whatever the patterns, level and baseline.
+	findings []finding.Finding
+	stats    check.Stats
+	// problems says what could not be loaded. They have been printed.
+	problems []error
+	// input and result may be unset, unless the request was detailed.
+	input  check.Input
+	result *check.Result
+
+	minSeverity finding.Severity
+}
+
+// wanted keeps the findings that are severe enough, and whose path touches the packages named.
+func (o *outcome) wanted(findings []finding.Finding) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool {
+		touches := o.selection.Covers(f.File) ||
+			slices.ContainsFunc(f.Path, func(step finding.Step) bool { return o.selection.Covers(step.File) })
+		return !touches || !f.Severity.Reaches(o.minSeverity)
+	})
+}
+
+// status is the exit status of a run that shows so many findings.
+func (o *outcome) status(findings int) int {
+	switch {
+	case len(o.problems) > 0:
+		return exitTrouble
+	case findings > 0:
+		return exitFindings
+	}
+	return exitClean
+}
+
+// analyse loads and checks the project that the patterns lie in. It goes on past whatever it can,
+// and returns an error only if there is nothing to check.
+func (s *session) analyse(req *request, patterns []string) (*outcome, error) {
+	meter := startMeter(s.stderr)
+	out, err := s.analyseWith(req, patterns, meter)
+	meter.stop()
+	if err != nil {
+		return nil, err
+	}
+	for _, problem := range out.problems {
+		s.complain(problem)
+	}
+	return out, nil
+}
+
+func (s *session) analyseWith(req *request, patterns []string, meter *meter) (*outcome, error) {
+	opts := load.Options{
+		Dir: s.dir, Patterns: patterns, Tags: *req.tags, Tests: *req.tests,
+		Cache: cache.Open(), Progress: meter.stage("reading packages"),
+	}
+	defer opts.Cache.Trim()
+	found, err := load.Locate(opts)
+	if err != nil {
+		return nil, err
+	}
+	out := s.readSettings(found, req)
+	// The schema is read while the go command lists packages, which leaves a core idle.
+	schemaDigest := sync.OnceValue(func() string { return catalog.Digest(out.root, out.config) })
+	mayRecall := opts.Cache != nil && !req.detailed
+	if mayRecall {
+		go schemaDigest()
+	}
+	plan, err := load.List(opts)
+	if err != nil {
+		return nil, err
+	}
+	out.selection, out.input.Now = plan.Selection(), time.Now()
+	if mayRecall && out.recall(opts.Cache, plan, schemaDigest()) {
+		return out, nil
+	}
+	out.input.Progress = meter.stage("following paths")
+	if err := out.compute(plan); err != nil {
+		return nil, err
+	}
+	out.remember(opts.Cache, plan)
+	return out, nil
+}
+
+// readSettings does without a config or baseline that is broken, so that the rest is still checked.
+func (s *session) readSettings(w *workspace.Workspace, req *request) *outcome {
+	out := &outcome{root: w.Root}
+	var err error
+	if out.config, err = settings.Load(w, s.dir, *req.config); err != nil {
+		out.config, out.problems = new(config.Config), append(out.problems, err)
+	}
+	if out.baseline, err = baseline.Load(w.Root); err != nil {
+		out.problems = append(out.problems, err)
+	}
+	out.minSeverity = finding.Severity(cmp.Or(*req.minSeverity, out.config.MinSeverity))
+	return out
+}
+
+func (o *outcome) compute(plan *load.Plan) (err error) {
+	var (
+		discovery      sync.WaitGroup
+		schemaProblems []error
+	)
+	discovery.Go(func() { o.input.Catalog, schemaProblems = catalog.Discover(o.root, o.config) })
+	loaded := plan.Load()
+	discovery.Wait()
+	for _, problem := range loaded.Problems {
+		o.problems = append(o.problems, problem)
+	}
+	o.problems = append(o.problems, schemaProblems...)
+
+	o.input.Root, o.input.Packages, o.input.Config = o.root, loaded.Packages, o.config
+	// A directive in code that was not read only seems to hide nothing.
+	o.input.Whole, o.input.HasMain = len(o.problems) == 0, loaded.HasMain()
+	if o.result, err = check.Run(o.input); err != nil {
+		// The config does not fit the project.
+		o.problems = append(o.problems, err)
+		o.input.Config, o.input.Whole = new(config.Config), false
+		if o.result, err = check.Run(o.input); err != nil {
+			return err
+		}
+	}
+	o.findings, o.stats = o.result.Findings, o.result.Stats
+	return nil
+}

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"path/filepath"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/baseline"
+	"github.com/tenantvet/tenantvet/analyzer/internal/report"
+	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
+)
+
+func defineBaseline(flags *flag.FlagSet) action {
+	req := defineRequest(flags)
+	prune := flags.Bool("prune", false, "remove the entries whose findings are gone, and add none")
+	return func(s *session, patterns []string) (int, error) {
+		out, err := s.analyse(req, patterns)
+		if err != nil {
+			return 0, err
+		}
+		if len(out.problems) > 0 {
+			return 0, errors.New("the baseline is left as it was, since some of the project could not be loaded")
+		}
+		updated, change := out.recorded()
+		if *prune {
+			updated, change = out.pruned()
+		}
+		if err := updated.Save(out.root); err != nil {
+			return 0, err
+		}
+		name := workspace.Relative(s.dir, filepath.Join(out.root, baseline.FileName))
+		_, err = fmt.Fprintf(s.stdout, "%s. %s now accepts %s.\n", change, report.Harmless(name), report.Count(len(updated), "finding"))
+		return exitClean, err
+	}
+}
+
+// recorded adds the new findings. It keeps entries that match none, which may be for other build tags.
+func (o *outcome) recorded() (baseline.Baseline, string) {
+	added := o.wanted(o.baseline.Match(o.findings).New)
+	return o.baseline.With(added), "Added " + report.Count(len(added), "finding")
+}
+
+func (o *outcome) pruned() (baseline.Baseline, string) {
+	match := o.baseline.Match(o.findings)
+	kept := match.Live
+	for _, entry := range match.Fixed {
+		if !o.selection.Covers(entry.File) {
+			kept = append(kept, entry)
+		}
+	}
+	return kept, "Removed " + report.Count(len(o.baseline)-len(kept), "fixed finding")
+}

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/gob"
+	"encoding/json"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
+	"github.com/tenantvet/tenantvet/analyzer/internal/check"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/load"
+	"github.com/tenantvet/tenantvet/analyzer/internal/survey"
+)
+
+// remembered is what the cache keeps of a run in which everything loaded.
+type remembered struct {
+	Findings []finding.Finding
+	Stats    check.Stats
+}
+
+// key covers every input of the engine. Patterns, levels and the baseline apply after it.
+func (o *outcome) key(plan *load.Plan, schemaDigest string) cache.Key {
+	var settings bytes.Buffer
+	// The config is taken as it was read, since the file may have changed since.
+	_ = json.NewEncoder(&settings).Encode(o.config)
+	h := cache.NewHasher("result", schemaDigest, settings.String())
+	h.Strings(survey.Days(o.input.Now)...)
+	h.Keys(plan.Digest())
+	return h.Key()
+}
+
+func (o *outcome) recall(store *cache.Cache, plan *load.Plan, schemaDigest string) bool {
+	if len(o.problems)+len(plan.Problems()) > 0 {
+		return false
+	}
+	var run remembered
+	data, ok := store.Get(o.key(plan, schemaDigest))
+	if !ok || gob.NewDecoder(bytes.NewReader(data)).Decode(&run) != nil {
+		return false
+	}
+	o.findings, o.stats = run.Findings, run.Stats
+	return true
+}
+
+func (o *outcome) remember(store *cache.Cache, plan *load.Plan) {
+	var data bytes.Buffer
+	if store != nil && len(o.problems) == 0 && gob.NewEncoder(&data).Encode(remembered{o.findings, o.stats}) == nil {
+		store.Put(o.key(plan, o.input.Catalog.Digest), data.Bytes())
+	}
+}

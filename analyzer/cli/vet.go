@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/gob"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"golang.org/x/tools/go/analysis/unitchecker"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
+	"github.com/tenantvet/tenantvet/analyzer/internal/modular"
+	"github.com/tenantvet/tenantvet/analyzer/internal/survey"
+	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
+)
+
+// calledByVet recognises the go command's three requests: for flags, for a version, and to check
+// the package that a file describes.
+func calledByVet(args []string) bool {
+	if len(args) == 0 {
+		return false
+	}
+	last := args[len(args)-1]
+	return last == "-flags" || last == "-V=full" || filepath.Base(last) == "vet.cfg"
+}
+
+// serveVet answers one request and exits.
+func serveVet(args []string) {
+	// go vet caches a returned error as a success, so the process has to fail.
+	fail := func(err error) {
+		(&session{stderr: os.Stderr}).complain(err)
+		os.Exit(1)
+	}
+	host := &modular.Host{ShowsAnyFile: true, Fail: fail}
+	switch last := args[len(args)-1]; last {
+	case "-flags":
+	case "-V=full":
+		digest, err := vetDigest(host)
+		if err != nil {
+			fail(err)
+		}
+		fmt.Printf("tenantvet version inputs-%s\n", digest)
+		os.Exit(0)
+	default:
+		if err := prepareUnit(host, last, slices.Contains(args, "-fix")); err != nil {
+			fail(err)
+		}
+	}
+	unitchecker.Main(modular.ByRule(host.Facts("tenantfacts"))...)
+}
+
+// vetDigest goes in the tool's version, which is the only part of go vet's cache key that a tool
+// can use to say that a migration, the config or the baseline has changed.
+func vetDigest(host *modular.Host) (cache.Key, error) {
+	build, err := cache.Executable()
+	if _, outside := workspace.Find("."); err != nil || outside != nil {
+		return build, err // the go command says why there is no module
+	}
+	project, err := host.Project(".")
+	if err != nil {
+		return cache.Key{}, err
+	}
+	digest, err := project.Digest()
+	if err != nil {
+		return cache.Key{}, err
+	}
+	outline, _ := project.Survey() // Digest has succeeded in taking it
+	shareSurvey(project, outline)
+	h := cache.NewHasher(slices.Sorted(maps.Keys(outline.Tested))...)
+	h.Keys(build, digest)
+	return h.Key(), nil
+}
+
+// surveyKey is the same for all the processes of one go vet, which is their parent.
+func surveyKey(project *modular.Project) cache.Key {
+	return cache.NewHasher("survey", project.Root, strconv.Itoa(os.Getppid())).Key()
+}
+
+// shareSurvey spares each package's process reading the whole project again.
+func shareSurvey(project *modular.Project, outline *survey.Survey) {
+	var data bytes.Buffer
+	if store := cache.Open(); gob.NewEncoder(&data).Encode(outline) == nil {
+		store.Put(surveyKey(project), data.Bytes())
+		store.Trim()
+	}
+}
+
+func adoptSurvey(project *modular.Project) {
+	outline := new(survey.Survey)
+	if data, ok := cache.Open().Get(surveyKey(project)); ok && gob.NewDecoder(bytes.NewReader(data)).Decode(outline) == nil {
+		project.Survey = func() (*survey.Survey, error) { return outline, nil }
+	}
+}
+
+// prepareUnit makes a first-party package report its findings even when it is only imported.
+// go vet caches the silence of such a run, and replays it when the package is later asked for.
+// One that has tests of its own is safe, since asking for it checks it along with those.
+func prepareUnit(host *modular.Host, path string, fixing bool) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var unit unitchecker.Config
+	if err := json.Unmarshal(data, &unit); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if !modular.FirstParty(unit.ModulePath, unit.ModuleVersion) {
+		return nil
+	}
+	project, err := host.Project(unit.Dir)
+	if err != nil {
+		return err
+	}
+	adoptSurvey(project)
+	outline, err := project.Survey()
+	if err != nil || !unit.VetxOnly || fixing || outline.Tested[unit.ImportPath] {
+		return err
+	}
+	unit.VetxOnly = false
+	if data, err = json.Marshal(unit); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o644)
+}

@@ -1,0 +1,155 @@
+package hosttest
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
+)
+
+type files = map[string]string
+
+// The findings of testdata/hosts/service.txtar, as it stands and after the edits below.
+const (
+	renameWarning = "api/api.go:30 id-only-write warning"
+	renameError   = "api/api.go:30 unchecked-id error"
+	deleteWarning = "store/store.go:13 id-only-write warning"
+	deleteError   = "api/api.go:23 unchecked-id error"
+	labelWarning  = "store/store.go:18 id-only-write warning"
+	labelError    = "api/routes_gen.go:8 unchecked-id error"
+	policyError   = "migrations/2_labels.sql:2 rls-not-enabled error"
+)
+
+var ownedLabels = files{"migrations/2_labels.sql": "ALTER TABLE labels ADD tenant_id bigint REFERENCES tenants;\n" +
+	"CREATE POLICY own ON labels USING (tenant_id = current_setting('app.tenant')::bigint);\n"}
+
+func service(t *testing.T) string {
+	return testenv.Write(t, filepath.Join(t.TempDir(), "service"), testenv.Archive(t, "hosts/service.txtar"))
+}
+
+func dropGuard(t *testing.T, dir string) {
+	testenv.Replace(t, filepath.Join(dir, "cmd/server/main.go"), "a.OwnDoc(a.DeleteDoc)", "a.DeleteDoc")
+}
+
+// Each step leaves the caches warm for the next, and changes something that a host's own cache key
+// does not cover, or that lies in another package than the finding.
+func TestHostsAgreeOnWarmCaches(t *testing.T) {
+	forEachHost(t, func(t *testing.T, run host) {
+		dir := service(t)
+		if first := run(t, dir, "./cmd/server"); !slices.Contains(first.findings, renameError) {
+			t.Fatalf("a run on main alone misses its route's error:\n%s", first.output)
+		}
+		run(t, dir, "./...").want(t, "after a run on one package", renameWarning, renameError, deleteWarning)
+		run(t, dir, "./...").want(t, "unchanged", renameWarning, renameError, deleteWarning)
+
+		dropGuard(t, dir)
+		run(t, dir, "./...").want(t, "without the middleware", renameWarning, renameError, deleteWarning, deleteError)
+
+		testenv.Write(t, dir, ownedLabels)
+		errs := []string{renameError, deleteError, labelError, policyError}
+		run(t, dir, "./...").want(t, "after a migration", append(errs, renameWarning, deleteWarning, labelWarning)...)
+
+		testenv.Write(t, dir, files{".tenantvet.yaml": "min_severity: error\n"})
+		run(t, dir, "./...").want(t, "after a change of config", errs...)
+
+		moved := filepath.Join(filepath.Dir(dir), "moved")
+		if err := os.Rename(dir, moved); err != nil {
+			t.Fatal(err)
+		}
+		run(t, moved, "./...").want(t, "in a moved checkout", errs...)
+	})
+}
+
+func TestHostsHonourTheBaseline(t *testing.T) {
+	forEachHost(t, func(t *testing.T, run host) {
+		dir := service(t)
+		run(t, dir, "./...").want(t, "at first", renameWarning, renameError, deleteWarning)
+		if _, result := execute(t, dir, built(t, buildTool), "baseline"); result.status != 0 {
+			t.Fatal(result.output)
+		}
+		run(t, dir, "./...").want(t, "with a baseline")
+		dropGuard(t, dir)
+		run(t, dir, "./...").want(t, "with a new fault", deleteError)
+		testenv.Replace(t, filepath.Join(dir, "store/store.go"), "2999", "2001")
+		run(t, dir, "./...").want(t, "with an expired directive", deleteError,
+			"store/store.go:23 bad-directive warning", "store/store.go:24 id-only-write warning")
+	})
+}
+
+func TestHostsAgreeOnALibrary(t *testing.T) {
+	forEachHost(t, func(t *testing.T, run host) {
+		dir := service(t)
+		if err := os.RemoveAll(filepath.Join(dir, "cmd/worker")); err != nil {
+			t.Fatal(err)
+		}
+		testenv.Replace(t, filepath.Join(dir, "cmd/server/main.go"), "package main", "package server")
+		testenv.Replace(t, filepath.Join(dir, "cmd/server/main.go"), "func main", "func Serve")
+		run(t, dir, "./...").want(t, "with no main", renameWarning, renameError, deleteWarning)
+	})
+}
+
+func TestHostsAgreeOnAWorkspace(t *testing.T) {
+	forEachHost(t, func(t *testing.T, run host) {
+		dir := testenv.Write(t, service(t), files{
+			"go.work":      "go 1.26\n\nuse (\n\t.\n\t./store\n)\n",
+			"store/go.mod": "module example.com/service/store\n\ngo 1.26\n",
+		})
+		run(t, dir, "./...", "./store/...").want(t, "in a workspace", renameWarning, renameError, deleteWarning)
+	})
+}
+
+func TestBadInputFailsEveryRun(t *testing.T) {
+	forEachHost(t, func(t *testing.T, run host) {
+		dir := service(t)
+		for _, bad := range []struct{ file, text, cause string }{
+			{".tenantvet.yaml", "owner_colums: [tenant_id]\n", "owner_colums"},
+			{".tenantvet.yaml", "tables:\n  dcos: {global: true}\n", "dcos"},
+			{".tenantvet-baseline.json", `{"version": 9}`, "upgrade tenantvet"},
+			{"migrations/2_bad.sql", "CREATE TABLE notes (id bigint,, tenant_id bigint);\n", "2_bad.sql"},
+		} {
+			testenv.Write(t, dir, files{bad.file: bad.text})
+			for range 2 {
+				if result := run(t, dir, "./..."); result.status == 0 || !strings.Contains(result.output, bad.cause) {
+					t.Errorf("%q: status %d\n%s", bad.text, result.status, result.output)
+				}
+			}
+			if err := os.Remove(filepath.Join(dir, bad.file)); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
+}
+
+// By default golangci-lint keeps one issue on a line, and none in generated or SQL files.
+func TestGolangciDefaultsLoseNoError(t *testing.T) {
+	t.Parallel()
+	dir := testenv.Write(t, service(t), ownedLabels)
+	testenv.Write(t, dir, files{
+		"ci/tenantvet.yaml": "disable: [bad-directive]\n",
+		".golangci.yml": "version: '2'\nlinters:\n  settings:\n    custom:\n" +
+			"      tenantvet: {type: module, settings: {config: ci/tenantvet.yaml}}\n",
+	})
+	golangci(t, dir).want(t, "by default", renameWarning, renameError, deleteWarning, labelWarning, labelError, policyError)
+
+	testenv.Write(t, dir, files{"ci/tenantvet.yaml": "disable: [id-only-write]\n"})
+	golangci(t, dir).want(t, "after a change to the config that is named", renameError, labelError, policyError)
+
+	if partial := golangci(t, dir, "./api/..."); !strings.Contains(partial.output, "leaves out example.com/service/cmd/server") {
+		t.Errorf("a run that reaches no main does not say so:\n%s", partial.output)
+	}
+}
+
+// go vet caches the silence of a package that it was not asked for.
+func TestVetReportsAPackageThatItFirstMetAsAnImport(t *testing.T) {
+	t.Parallel()
+	dir := service(t)
+	vet(t, dir, "./cmd/worker")
+	vet(t, dir, "./store").want(t, "asked for store", deleteWarning)
+	if err := os.Remove(filepath.Join(dir, "api/api_test.go")); err != nil {
+		t.Fatal(err)
+	}
+	vet(t, dir, "./api").want(t, "asked for api, which has lost its tests", renameWarning, deleteWarning)
+}

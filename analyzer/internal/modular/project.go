@@ -1,0 +1,80 @@
+package modular
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/baseline"
+	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
+	"github.com/tenantvet/tenantvet/analyzer/internal/catalog"
+	"github.com/tenantvet/tenantvet/analyzer/internal/config"
+	"github.com/tenantvet/tenantvet/analyzer/internal/settings"
+	"github.com/tenantvet/tenantvet/analyzer/internal/survey"
+	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
+)
+
+// Project is what the packages of one workspace share.
+type Project struct {
+	*workspace.Workspace
+	// Survey reads every Go file on first use. A host that has the answer can put it here.
+	Survey func() (*survey.Survey, error)
+
+	config   *config.Config
+	baseline baseline.Baseline
+	catalog  func() (*catalog.Catalog, error)
+}
+
+// Project returns the project around dir, which a host opens once.
+func (h *Host) Project(dir string) (*Project, error) {
+	found, err := workspace.Find(dir)
+	if err != nil {
+		return nil, err
+	}
+	open, _ := h.projects.LoadOrStore(found.Root, sync.OnceValues(func() (*Project, error) { return h.open(found) }))
+	return open.(func() (*Project, error))()
+}
+
+func (h *Host) open(found *workspace.Workspace) (*Project, error) {
+	p := &Project{Workspace: found}
+	var err error
+	if p.config, err = settings.Load(found, found.Root, h.Config); err != nil {
+		return nil, err
+	}
+	if p.baseline, err = baseline.Load(found.Root); err != nil {
+		return nil, err
+	}
+	p.catalog = sync.OnceValues(func() (*catalog.Catalog, error) {
+		tables, problems := catalog.Discover(found.Root, p.config)
+		return tables, errors.Join(problems...)
+	})
+	p.Survey = sync.OnceValues(func() (*survey.Survey, error) { return survey.Take(found, p.isRoot, time.Now()) })
+	return p, nil
+}
+
+// isRoot matches a package against the config's roots, each an import path or a folder, and
+// perhaps all below it.
+func (p *Project) isRoot(path, dir string) bool {
+	return slices.ContainsFunc(p.config.Roots, func(pattern string) bool {
+		base, below := strings.CutSuffix(pattern, "/...")
+		folder := workspace.Relative(workspace.Resolve(filepath.Dir(p.config.Path), base), dir)
+		return path == base || folder == "." || below && (strings.HasPrefix(path, base+"/") || filepath.IsLocal(folder))
+	})
+}
+
+// Digest stands for every input that a host leaves out of its own cache key. It includes the root,
+// because hosts store findings under absolute paths.
+func (p *Project) Digest() (cache.Key, error) {
+	outline, err := p.Survey()
+	if err != nil {
+		return cache.Key{}, err
+	}
+	h := cache.NewHasher(p.Root, p.config.Path, catalog.Digest(p.Root, p.config))
+	h.File(p.config.Path)
+	h.File(workspace.Resolve(p.Root, baseline.FileName))
+	h.Keys(outline.Digest())
+	return h.Key(), nil
+}
