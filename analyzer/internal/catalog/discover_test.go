@@ -117,8 +117,9 @@ var layouts = []struct {
 		"db.go":            "package db\nconst name = \"a\"\nvar ddl = `CREATE TABLE ` + name + ` (id int)`\nfunc Reset() { run(\"DROP TABLE a\") }",
 		"migrations/v2.go": "package m\nfunc up() { run(fmt.Sprintf(\"ALTER TABLE %s.a ADD %s int\", s, \"x\")) }\nfunc down() { run(\"DROP TABLE a\") }",
 		"migrations/v3.go": "package m\nfunc init() { m.Register(func() { run(\"ALTER TABLE a ADD y int\") }, func() { run(\"DROP TABLE a\") }) }",
+		"tokens.go":        "package db\nconst resetTokens = `CREATE TABLE r (id int)`",
 		"db_test.go":       "package db\nconst t = `CREATE TABLE t (id int)`",
-	}, "a(id x y)"},
+	}, "a(id x y); r(id)"},
 	{"what is skipped", files{
 		"schema.sql": "CREATE TABLE a (id int); CREATE TABLE %s (id int)", "db/empty.sql": "", "db/queries.sql": "SELECT {{.x}} FROM WHERE;\nAND a = 1",
 		"vendor/s.sql": "CREATE TABLE b (id int)", "testdata/s.sql": "CREATE TABLE b (id int)", ".old/s.sql": "CREATE TABLE b (id int)",

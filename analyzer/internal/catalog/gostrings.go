@@ -46,16 +46,36 @@ func goScripts(path, text string) []*script {
 			}
 		}
 	}
-	ast.Inspect(syntax, g.visit)
+	for _, decl := range syntax.Decls {
+		if general, ok := decl.(*ast.GenDecl); ok {
+			for _, spec := range general.Specs {
+				if v, ok := spec.(*ast.ValueSpec); ok {
+					g.declaration(v.Names[0].Name, v)
+				}
+			}
+		} else if function, ok := decl.(*ast.FuncDecl); ok {
+			g.declaration(function.Name.Name, function)
+		}
+	}
 	return g.scripts
+}
+
+// declaration leaves out the drops of one that resets a database. It may still create tables: resetTokensDDL.
+func (g *goFile) declaration(name string, n ast.Node) {
+	before := len(g.scripts)
+	ast.Inspect(n, g.visit)
+	if resetName.MatchString(name) {
+		kept := slices.DeleteFunc(g.scripts[before:], func(s *script) bool { return sqltree.Head(s.text, "", 1)[0].Is("drop") })
+		g.scripts = g.scripts[:before+len(kept)]
+	}
 }
 
 func (g *goFile) visit(n ast.Node) bool {
 	switch n := n.(type) {
 	case *ast.FuncDecl:
-		return !undoName.MatchString(n.Name.Name) && !resetName.MatchString(n.Name.Name)
+		return !isUndo(n.Name)
 	case *ast.ValueSpec:
-		return !undoName.MatchString(n.Names[0].Name) && !resetName.MatchString(n.Names[0].Name)
+		return !isUndo(n.Names[0])
 	case *ast.KeyValueExpr:
 		return !isUndo(n.Key)
 	case *ast.AssignStmt:

@@ -123,16 +123,20 @@ var (
 
 // fillTemplates turns the values of a template into holes, and drops its control flow.
 func fillTemplates(text string) string {
-	if !strings.ContainsAny(text, "{%") {
-		return text
-	}
 	var out strings.Builder
-	end := 0
-	for _, match := range templateAction.FindAllStringIndex(text, -1) {
-		out.WriteString(text[end:match[0]])
-		if end = match[1]; !templateControl.MatchString(text[match[0]:end]) {
-			out.WriteString(sqltree.Hole)
+	out.Grow(len(text))
+	for line := range strings.Lines(text) {
+		if strings.Contains(line, "{") || strings.Contains(line, "<%") {
+			line = templateAction.ReplaceAllStringFunc(line, fillAction)
 		}
+		out.WriteString(line)
 	}
-	return out.String() + text[end:]
+	return out.String()
+}
+
+func fillAction(action string) string {
+	if templateControl.MatchString(action) {
+		return ""
+	}
+	return sqltree.Hole
 }
