@@ -142,7 +142,8 @@ func TestLayouts(t *testing.T) {
 
 func TestBrokenMigrationLeavesTheRest(t *testing.T) {
 	for _, broken := range []string{
-		"CREATE TABLE b (\n  id int name text);", "\nCREAT TABLE b (id int);", "CREATE INDEX i ON a (id)\nCREATE TABLE b (id int);", "\nCREATE TABLE b (id int DEFAULT 'x);",
+		"CREATE TABLE b (\n  id int name text);", "\nCREAT TABLE b (id int);", "\nCREATE\u00a0TABLE b (id int);",
+		"CREATE INDEX i ON a (id)\nCREATE TABLE b (id int);", "\nCREATE TABLE b (id int DEFAULT 'x);",
 	} {
 		c, errs := Discover(files{
 			"go.mod": "module m\nrequire github.com/lib/pq v1.0.0", "m/1.sql": "CREATE TABLE a (id int);\n" + broken, "m/2.sql": "ALTER TABLE a ADD x int",

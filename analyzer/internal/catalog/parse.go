@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 )
@@ -123,12 +124,16 @@ func needOf(text string, d sqltree.Dialect) need {
 		}
 	case !sqltree.LooksLikeSQL(verb.Text) && len(head) > 3 && head[1].Is(modelledKinds...) && head[3].Is("(", "add", "on", "if", "not"):
 		return required // a misspelt verb
+	case strings.ContainsFunc(verb.Text, isInvisible) && verb.Kind != sqltree.StringToken:
+		return required // text pasted from a page or a terminal
 	}
 	if swallows(text) {
 		return required
 	}
 	return skipped
 }
+
+func isInvisible(r rune) bool { return !unicode.IsPrint(r) }
 
 func swallows(text string) bool {
 	for line := range strings.Lines(text) {
