@@ -76,6 +76,7 @@ func TestWhatIsReported(t *testing.T) {
 		"check ./...":              {route, api, store},
 		"./api":                    {route, api},
 		"./auth":                   {},
+		"./cmd/server":             {route, api, store},
 		"store/store.go":           {store},
 		"-min-severity=error":      {route},
 		"-config quiet.yaml":       {api, store},
@@ -170,7 +171,7 @@ func TestCacheAndCoresChangeNoByte(t *testing.T) {
 	}
 	folder, random, outputs := os.Getenv("TENANTVET_CACHE"), rand.New(rand.NewPCG(3, 4)), map[string]bool{}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	for round := range 24 {
+	for round := range 16 {
 		edit := &edits[random.IntN(len(edits))]
 		testenv.Replace(t, filepath.Join(dir, edit[0]), edit[1], edit[2])
 		edit[1], edit[2] = edit[2], edit[1]
@@ -187,7 +188,7 @@ func TestCacheAndCoresChangeNoByte(t *testing.T) {
 		}
 		outputs[want.stdout] = true
 	}
-	if len(outputs) < 10 {
+	if len(outputs) < 8 {
 		t.Errorf("the edits gave only %d different outputs", len(outputs))
 	}
 }

@@ -19,12 +19,10 @@ const (
 	deleteWarning = "store/store.go:13 id-only-write warning"
 	deleteError   = "api/api.go:23 unchecked-id error"
 	labelWarning  = "store/store.go:18 id-only-write warning"
-	labelError    = "api/routes_gen.go:8 unchecked-id error"
-	policyError   = "migrations/2_labels.sql:2 rls-not-enabled error"
+	labelError    = "cmd/server/main.go:22 unchecked-id error"
 )
 
-var ownedLabels = files{"migrations/2_labels.sql": "ALTER TABLE labels ADD tenant_id bigint REFERENCES tenants;\n" +
-	"CREATE POLICY own ON labels USING (tenant_id = current_setting('app.tenant')::bigint);\n"}
+var ownedLabels = files{"migrations/2_labels.sql": "ALTER TABLE labels ADD tenant_id bigint REFERENCES tenants;\n"}
 
 func service(t *testing.T) string {
 	return testenv.Write(t, filepath.Join(t.TempDir(), "service"), testenv.Archive(t, "hosts/service.txtar"))
@@ -49,7 +47,7 @@ func TestHostsAgreeOnWarmCaches(t *testing.T) {
 		run(t, dir, "./...").want(t, "without the middleware", renameWarning, renameError, deleteWarning, deleteError)
 
 		testenv.Write(t, dir, ownedLabels)
-		errs := []string{renameError, deleteError, labelError, policyError}
+		errs := []string{renameError, deleteError, labelError}
 		run(t, dir, "./...").want(t, "after a migration", append(errs, renameWarning, deleteWarning, labelWarning)...)
 
 		testenv.Write(t, dir, files{".tenantvet.yaml": "min_severity: error\n"})
@@ -132,10 +130,10 @@ func TestGolangciDefaultsLoseNoError(t *testing.T) {
 		".golangci.yml": "version: '2'\nlinters:\n  settings:\n    custom:\n" +
 			"      tenantvet: {type: module, settings: {config: ci/tenantvet.yaml}}\n",
 	})
-	golangci(t, dir).want(t, "by default", renameWarning, renameError, deleteWarning, labelWarning, labelError, policyError)
+	golangci(t, dir).want(t, "by default", renameWarning, renameError, deleteWarning, labelWarning, labelError)
 
 	testenv.Write(t, dir, files{"ci/tenantvet.yaml": "disable: [id-only-write]\n"})
-	golangci(t, dir).want(t, "after a change to the config that is named", renameError, labelError, policyError)
+	golangci(t, dir).want(t, "after a change to the config that is named", renameError, labelError)
 
 	if partial := golangci(t, dir, "./api/..."); !strings.Contains(partial.output, "leaves out example.com/service/cmd/server") {
 		t.Errorf("a run that reaches no main does not say so:\n%s", partial.output)

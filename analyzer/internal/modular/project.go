@@ -11,7 +11,10 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/baseline"
 	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
 	"github.com/tenantvet/tenantvet/analyzer/internal/catalog"
+	"github.com/tenantvet/tenantvet/analyzer/internal/check"
 	"github.com/tenantvet/tenantvet/analyzer/internal/config"
+	"github.com/tenantvet/tenantvet/analyzer/internal/load"
+	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
 	"github.com/tenantvet/tenantvet/analyzer/internal/settings"
 	"github.com/tenantvet/tenantvet/analyzer/internal/survey"
 	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
@@ -66,10 +69,13 @@ func (p *Project) isRoot(path, dir string) bool {
 }
 
 // Digest stands for every input that a host leaves out of its own cache key. It includes the root,
-// because hosts store findings under absolute paths.
+// because hosts store findings under absolute paths. It fails if the config is wrong.
 func (p *Project) Digest() (cache.Key, error) {
 	outline, err := p.Survey()
 	if err != nil {
+		return cache.Key{}, err
+	}
+	if err := p.checkConfig(); err != nil {
 		return cache.Key{}, err
 	}
 	h := cache.NewHasher(p.Root, p.config.Path, catalog.Digest(p.Root, p.config))
@@ -77,4 +83,25 @@ func (p *Project) Digest() (cache.Key, error) {
 	h.File(workspace.Resolve(p.Root, baseline.FileName))
 	h.Keys(outline.Digest())
 	return h.Key(), nil
+}
+
+// checkConfig fails if the config names a table or column that the project lacks. One that is not
+// in the schema may be in any package's statements, so no single package could tell.
+func (p *Project) checkConfig() error {
+	if p.config.Path == "" {
+		return nil
+	}
+	tables, err := p.catalog()
+	if err != nil {
+		return err
+	}
+	if _, err := schema.Infer(tables, p.config, nil, nil); err == nil {
+		return nil
+	}
+	whole, err := load.Project(load.Options{Dir: p.Root, Cache: cache.Open()})
+	if err != nil {
+		return err
+	}
+	_, err = check.Run(check.Input{Root: p.Root, Packages: whole.Packages, Config: p.config, Catalog: tables, Whole: true, Now: time.Now()})
+	return err
 }
