@@ -116,7 +116,7 @@ func newRound(in Input, p *program.Program, reader *statement.Reader) *round {
 	})
 	r.checker = &rules.Checker{
 		Config: in.Config, Schema: reader.Schema, Directives: directives, Ledger: r.linker.Ledger,
-		IsHandler: r.linker.IsHandler, HasMain: in.HasMain, Whole: in.Whole,
+		IsHandler: r.linker.IsHandler, HasMain: in.HasMain, Whole: in.Whole, Focused: in.Focus != "",
 	}
 	r.auditor = newAuditor(r.linker.Ledger)
 	return r

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/config"
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/directive"
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/program"
@@ -24,6 +25,8 @@ type Checker struct {
 	HasMain bool
 	// Whole says that the program is all there is, so that a directive can be known to hide nothing.
 	Whole bool
+	// Focused says that only one package is reported on, so that the schema's own faults are left out.
+	Focused bool
 
 	rules   []Rule
 	current *Rule
@@ -31,6 +34,8 @@ type Checker struct {
 	byKey   map[key]*report
 	// withdrawn holds the findings that some trace has shown to be wrong.
 	withdrawn map[key]bool
+	// weaknesses are those of the schema's row security, once a rule has asked.
+	weaknesses []confine.Weakness
 }
 
 // key is the identity of a finding within one run.
@@ -49,6 +54,11 @@ type report struct {
 	directives []*directive.Directive
 	// holds, if set, decides after the last trace whether the finding stands.
 	holds func() bool
+}
+
+// hidden reports whether a directive hides the finding.
+func (r *report) hidden() bool {
+	return slices.ContainsFunc(r.directives, func(d *directive.Directive) bool { return d.Hides(r.Rule) })
 }
 
 // pass is the checker at work on one trace.

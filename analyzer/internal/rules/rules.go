@@ -29,6 +29,13 @@ func All() []Rule {
 	return []Rule{
 		idOnlyWrite(),
 		ignoredZeroRows(),
+		readonlyToolWrites(),
+		missingScopeCheck(),
+		privilegedPath(),
+		rlsNotEnabled(),
+		rlsWeakPolicy(),
+		rlsBypass(),
+		rlsSessionSetting(),
 		permissiveOr(),
 		tenantMove(),
 		unscopedUpsert(),

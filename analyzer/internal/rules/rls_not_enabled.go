@@ -1,0 +1,14 @@
+package rules
+
+import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+)
+
+func rlsNotEnabled() Rule {
+	return Rule{
+		Name: "rls-not-enabled", Severity: finding.Error,
+		Summary: "a table has policies, but its row security is never enabled",
+		finish:  reportsWeaknesses(confine.NotEnabled),
+	}
+}

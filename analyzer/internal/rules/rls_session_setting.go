@@ -1,0 +1,92 @@
+package rules
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+)
+
+// sessionChange is a function that sets or resets a setting for the whole session.
+type sessionChange struct{ function, setting string }
+
+// sessionChanges is what the whole program does to its database sessions.
+type sessionChanges struct{ sets, resets map[sessionChange]bool }
+
+func rlsSessionSetting() Rule {
+	changes := sessionChanges{map[sessionChange]bool{}, map[sessionChange]bool{}}
+	return Rule{
+		Name: "rls-session-setting", Severity: finding.Error,
+		Summary: "a request sets the tenant for the whole session of a pooled connection",
+		watch: func(p *pass) {
+			for s := range trace.Each[*trace.Statement](p.fresh()) {
+				for v, setting := range settingsOf(s.Execution) {
+					at := s.Supplier.Place()
+					change := sessionChange{at.File + " " + at.Function, setting.Name}
+					switch {
+					case setting.Local:
+					case setting.Reset || setting.Param != confine.NoParam && v.Values[setting.Param].Unboxed() == flow.Zero:
+						changes.resets[change] = true
+					case setting.Param != confine.NoParam && confine.IdentifiesTenant(p.Schema, setting.Name):
+						changes.sets[change] = true
+						if added := p.checkSessionSetting(s, setting.Name); added != nil {
+							added.SQL, added.Dialect = display(v.Text), string(v.Dialect)
+							added.holds = func() bool { return !changes.undo(change) }
+						}
+					}
+				}
+			}
+		},
+	}
+}
+
+func (p *pass) checkSessionSetting(s *trace.Statement, name string) *report {
+	// A bare pgx connection is either dedicated, or in the hands of a pool's hook.
+	if p.Entry == nil || s.Site.Frame.Type(s.Site.Instr.Of).Is("github.com/jackc/pgx.Conn") || defersReset(s.Site) {
+		return nil
+	}
+	added := p.add(s.Supplier.Place(), name, diagnosis{
+		fmt.Sprintf("%s is set for the whole session, so it stays on the pooled connection for the next request", name),
+		fmt.Sprintf("Set it inside a transaction with set_config('%s', $1, true) or SET LOCAL.", name),
+	})
+	if added != nil {
+		added.directives = append(added.directives, p.directivesIn(s.Execution)...)
+	}
+	return added
+}
+
+// undo reports whether a setting is reset by the function that sets it, or by one that does nothing
+// but reset it, as a pool's hook does.
+func (c sessionChanges) undo(set sessionChange) bool {
+	for reset := range c.resets {
+		if (reset.setting == set.setting || reset.setting == "all") &&
+			(reset.function == set.function || !c.sets[sessionChange{reset.function, set.setting}]) {
+			return true
+		}
+	}
+	return false
+}
+
+var resetText = regexp.MustCompile(`(?i)^(reset|discard)\s|set_config\([^,]*,\s*(''|null)`)
+
+// defersReset finds a reset in a deferred call of the driver, which no trace shows.
+func defersReset(site interp.Site) bool {
+	for s := range site.Stack {
+		fn := s.Frame.Func
+		for in := range fn.Instrs {
+			if in.Mode == summary.Defer && slices.ContainsFunc(in.Args, func(arg summary.Operand) bool {
+				return arg < 0 && resetText.MatchString(strings.TrimSpace(fn.Consts[^arg].Text))
+			}) {
+				return true
+			}
+		}
+	}
+	return false
+}

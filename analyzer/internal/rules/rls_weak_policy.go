@@ -1,0 +1,14 @@
+package rules
+
+import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+)
+
+func rlsWeakPolicy() Rule {
+	return Rule{
+		Name: "rls-weak-policy", Severity: finding.Error,
+		Summary: "a policy on an owned table lets another owner's rows through",
+		finish:  reportsWeaknesses(confine.WeakPolicy),
+	}
+}

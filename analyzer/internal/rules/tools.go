@@ -1,0 +1,56 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+)
+
+func (p *pass) isTool() bool { return p.Entry != nil && p.Entry.Tool != nil }
+
+// toolWrites iterates over the writes that are a tool's own work. Those of middleware, of audit
+// tables and of the caller's credential are bookkeeping.
+func (p *pass) toolWrites(yield func(*trace.Statement, trust.Reach) bool) {
+	for s := range trace.Each[*trace.Statement](p.Events[p.Entry.Own:]) {
+		if s.OnlyPrepared || p.inWrapper(s.Site) {
+			continue
+		}
+		for r := range reaches(s.Execution) {
+			if r.Ref.Access == confine.Read || slices.Contains(p.Config.AuditTables, r.Ref.Table.Name) || p.touchesCredential(r.Ref) {
+				continue
+			}
+			if !yield(s, r) {
+				return
+			}
+			break
+		}
+	}
+}
+
+// inWrapper reports whether a site belongs to a handler that wraps the entry point's own.
+func (p *pass) inWrapper(site interp.Site) bool {
+	i := slices.Index(p.Entry.Handlers, p.handlerFrame(site).Func)
+	return i >= 0 && slices.ContainsFunc(p.Entry.Handlers[i+1:], p.IsHandler)
+}
+
+// touchesCredential reports whether an UPDATE is of the table in which the request's credential was
+// looked up, as when a key's last use is noted.
+func (p *pass) touchesCredential(ref *confine.Ref) bool {
+	if ref.Access != confine.Update || ref.Table.IsUsers() {
+		return false
+	}
+	for s := range trace.Each[*trace.Statement](p.Events) {
+		for r := range reaches(s.Execution) {
+			for pin := range trust.Pins(r.Ref.Limit) {
+				if pin.Role == confine.Secret && pin.Ref.Table == ref.Table && pin.Param != confine.NoParam &&
+					p.Ledger.Holds(r.Variant.Values[pin.Param], trust.IsCredential) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
