@@ -37,6 +37,7 @@ type Join struct {
 	// narrowed holds the arms that a path has not ruled out.
 	narrowed Cell
 	phis     map[*Cell]*Value
+	memo     liveMemo
 }
 
 // Fork returns a join for an outcome that the program does not decide, such as a query's.
@@ -135,8 +136,17 @@ func (s *State) Either(values ...*Value) *Value {
 	return s.Fork(len(values)).Choose(values...)
 }
 
+// liveFuel bounds the later joins that are consulted to find what is left of one. Past it, arms
+// count as live, which loses precision but nothing else.
+const liveFuel = 40
+
 // Live returns the arms that the current path has not ruled out.
 func (s *State) Live(j *Join) Arms {
+	fuel := liveFuel
+	return s.live(j, &fuel)
+}
+
+func (s *State) live(j *Join, fuel *int) Arms {
 	live := j.all
 	if j.forced != 0 {
 		live = j.forced
@@ -144,20 +154,41 @@ func (s *State) Live(j *Join) Arms {
 	if len(j.narrowed.writes) == 0 {
 		return live
 	}
-	fuel := queryFuel
-	return live & s.union(j.narrowed.at(s.At), live, &fuel)
+	memo := &j.memo
+	if memo.at != s.At {
+		*memo = liveMemo{at: s.At, mask: j.narrowed.at(s.At), forcing: ^s.forcing}
+	}
+	if memo.mask.Kind == Choice && memo.forcing == s.forcing {
+		return memo.arms
+	}
+	live &= s.union(memo.mask, live, fuel)
+	if *fuel >= 0 {
+		memo.forcing, memo.arms = s.forcing, live
+	}
+	return live
+}
+
+// liveMemo is the last answer of Live, which holds while the point and the forced arms are the same.
+type liveMemo struct {
+	at      *Point
+	mask    *Value
+	forcing uint64
+	arms    Arms
 }
 
 // union collects the masks that a narrowed cell can hold, stopping once it has all of want.
 func (s *State) union(mask *Value, want Arms, fuel *int) Arms {
-	if *fuel--; mask == Zero || *fuel < 0 {
+	if mask == Zero {
 		return want
 	}
 	if mask.Kind != Choice {
 		return Arms(mask.Int)
 	}
+	if *fuel--; *fuel < 0 {
+		return want
+	}
 	var found Arms
-	for arm := range s.Live(mask.Join).All {
+	for arm := range s.live(mask.Join, fuel).All {
 		if found |= s.union(mask.Args[arm], want, fuel); found&want == want {
 			break
 		}
@@ -175,17 +206,57 @@ func (s *State) Narrow(j *Join, arms Arms) bool {
 		return true
 	}
 	before := s.Resolve(j.narrowed.at(s.At))
-	if before.Kind == Choice {
-		// Arms of later joins that had already ruled these arms out are impossible too.
-		var possible Arms
-		for arm := range s.Live(before.Join).All {
-			if fuel := queryFuel; s.union(before.Args[arm], arms, &fuel)&arms != 0 {
-				possible |= 1 << arm
+	// Arms of later joins that had already ruled these arms out are impossible too.
+	s.prune(before, func(mask *Value) bool { return mask == Zero || Arms(mask.Int)&arms != 0 })
+	s.Store(&j.narrowed, s.intersect(s.Resolve(before), live&arms))
+	return true
+}
+
+// prune rules out the arms, at any depth, on which a value fails a test.
+func (s *State) prune(v *Value, allowed func(leaf *Value) bool) {
+	fuel := queryFuel
+	var possible func(v *Value) bool
+	possible = func(v *Value) bool {
+		if fuel--; v == nil || fuel < 0 {
+			return true
+		}
+		if v.Kind != Choice {
+			return allowed(v)
+		}
+		for arm := range s.Live(v.Join).All {
+			if possible(v.Args[arm]) {
+				return true
 			}
 		}
-		s.Narrow(before.Join, possible)
+		return false
 	}
-	s.Store(&j.narrowed, s.intersect(before, live&arms))
+	for queue := []*Value{v}; len(queue) > 0 && fuel > 0; queue = queue[1:] {
+		choice := queue[0]
+		if choice.Kind != Choice {
+			continue
+		}
+		var arms Arms
+		for arm := range s.Live(choice.Join).All {
+			if possible(choice.Args[arm]) {
+				arms |= 1 << arm
+			}
+		}
+		s.Narrow(choice.Join, arms)
+		for arm := range arms.All {
+			if inner := choice.Args[arm]; inner != nil && inner.Kind == Choice && !slices.Contains(queue, inner) && choice.alwaysVia(inner, arms) {
+				queue = append(queue, inner)
+			}
+		}
+	}
+}
+
+// alwaysVia reports whether the choice is the inner one on each of the arms that passed its join.
+func (v *Value) alwaysVia(inner *Value, arms Arms) bool {
+	for arm := range arms.All {
+		if v.Args[arm] != inner && (v.Join.tails == nil || inner.Join.tails == nil || v.Join.tails[arm].since(inner.Join.id).join == inner.Join) {
+			return false
+		}
+	}
 	return true
 }
 
@@ -196,7 +267,7 @@ func (s *State) intersect(mask *Value, arms Arms) *Value {
 	}
 	masks := make([]*Value, len(mask.Args))
 	for arm, before := range mask.Args {
-		fuel := queryFuel
+		fuel := liveFuel
 		// The top bit keeps an empty mask from reading as Zero, which stands for all arms.
 		masks[arm] = Int(int64(s.union(before, arms, &fuel)&arms) | 1<<maxArms)
 	}
@@ -228,14 +299,29 @@ func (s *State) Resolve(v *Value) *Value {
 func (s *State) force(j *Join, arm int) Arms {
 	before := j.forced
 	j.forced = 1 << arm
+	s.forcing += j.weight(j.forced) - j.weight(before)
 	s.forced = append(s.forced, j)
 	return before
 }
 
 func (s *State) release(j *Join, before Arms) {
+	s.forcing += j.weight(before) - j.weight(j.forced)
 	j.forced = before
 	s.forced = s.forced[:len(s.forced)-1]
 }
+
+// weight is what a forced arm adds to the hash of all that are forced.
+func (j *Join) weight(arm Arms) uint64 {
+	if arm == 0 {
+		return 0
+	}
+	high, low := bits.Mul64(uint64(j.id)<<6|uint64(arm.first()), 0x9e3779b97f4a7c15)
+	high, low = bits.Mul64(high^low, 0xd6e8feb86659fd93)
+	return high ^ low
+}
+
+// Forcing identifies the set of arms that are fixed at the moment.
+func (s *State) Forcing() uint64 { return s.forcing }
 
 // consistent reports whether some path takes all the forced arms.
 func (s *State) consistent() bool {

@@ -36,8 +36,10 @@ type State struct {
 	trail []*Cell
 	// forced lists the joins that a query has fixed to one arm for the moment.
 	forced []*Join
-	proof  proof
-	world  *world
+	// forcing is a hash of the forced arms.
+	forcing uint64
+	proof   proof
+	world   *world
 }
 
 // NewState returns the state of a program that has not started.

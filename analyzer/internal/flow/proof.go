@@ -1,5 +1,7 @@
 package flow
 
+import "slices"
+
 // proof is the state of a search for a path on which a claim fails.
 type proof struct {
 	// blocker is the latest join whose arms gave different answers.
@@ -60,9 +62,10 @@ func (s *State) Every(v *Value, test func(*Value) bool) bool {
 	s.proof.blocker = nil
 	all, some := true, false
 	s.Arms(v, func(_ int, alt *Value) bool {
-		if s.consistent() {
-			holds := s.Every(alt, test)
-			all, some = all && holds, some || holds
+		if s.Every(alt, test) {
+			some = true
+		} else if s.consistent() {
+			all = false
 		}
 		return all || !some
 	})
@@ -86,6 +89,10 @@ func later(a, b *Join) *Join {
 
 // Is reports whether a value is certainly true, or certainly false. It is for use within Always.
 func (s *State) Is(v *Value, holds bool) bool {
+	// Most questions have one answer on all arms, and Truth finds that faster.
+	if t := s.Truth(v); t != Maybe {
+		return t != truthOf(!holds)
+	}
 	return s.Every(v, func(v *Value) bool {
 		switch {
 		case v.NonZero || v.Kind == ZeroKind:
@@ -165,4 +172,48 @@ func Inside(v *Value) []*Value {
 		}
 	}
 	return append(values, v)
+}
+
+// earlier runs a proof in the state that an arm of a join ended in. What held there still holds on
+// every path that took the arm.
+func (s *State) earlier(j *Join, arm int, prove func() bool) bool {
+	if j.tails == nil {
+		return false
+	}
+	at, forced, forcing := s.At, s.forced, s.forcing
+	arms := make([]Arms, len(forced))
+	for i, f := range slices.Backward(forced) {
+		arms[i], f.forced = f.forced, 0
+	}
+	s.At, s.forced, s.forcing = j.tails[arm], nil, 0
+	holds := prove()
+	for i, f := range forced {
+		f.forced |= arms[i]
+	}
+	s.At, s.forced, s.forcing = at, forced, forcing
+	return holds
+}
+
+// OnTheWay reports whether a proof succeeds at the end of some arm that is fixed at the moment.
+func (s *State) OnTheWay(prove func() bool) bool {
+	return slices.ContainsFunc(s.forced, func(j *Join) bool { return s.earlier(j, j.forced.first(), prove) })
+}
+
+// EachArm reports whether every live arm of a choice had its value proved by the time it ended. The
+// answers never change, so they are remembered under the name.
+func (s *State) EachArm(choice *Value, name string, prove func(*Value) bool) bool {
+	memo := choice.Recall(name, nil)
+	if memo == nil {
+		memo = choice.Remember(name, nil, &Value{Args: make([]*Value, len(choice.Args))})
+	}
+	for arm := range s.Live(choice.Join).All {
+		if v := choice.Args[arm]; v != nil && memo.Args[arm] == nil {
+			memo.Args[arm] = Zero
+			memo.Args[arm] = Bool(s.earlier(choice.Join, arm, func() bool { return prove(v) }))
+		}
+		if memo.Args[arm] == Zero {
+			return false
+		}
+	}
+	return true
 }

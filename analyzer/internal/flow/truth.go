@@ -76,7 +76,7 @@ func (s *State) assume(v *Value, holds bool, fuel *int) bool {
 		return t != truthOf(!holds)
 	}
 	if before.Kind == Choice {
-		s.Narrow(before.Join, s.armsWhere(before, holds))
+		s.prune(before, func(earlier *Value) bool { return earlier == open || earlier.NonZero == holds })
 	}
 	s.Store(known, Bool(holds))
 	if v.Kind == Equal && holds && v.Args[1].IsConstant() {
@@ -276,4 +276,11 @@ func Add(a, b *Value) *Value {
 		return Int(a.Int + b.Int)
 	}
 	return New(Sum, "", a, b)
+}
+
+// Flag returns a condition that is true on the current path from here on, and unknown elsewhere.
+func (s *State) Flag() *Value {
+	flag := Unknown()
+	s.Store(&flag.extra().known, True)
+	return flag
 }

@@ -222,10 +222,23 @@ func (v *Value) Parent() *Value {
 	return v.Args[0]
 }
 
-// Notes returns a cell in which a client can keep what it learns about the value on each path.
-func (v *Value) Notes() *Cell { return &v.extra().notes }
+// Note attaches something to a value until the state is rewound. Every path sees it.
+func (s *State) Note(v *Value, note Model) {
+	cell := &v.extra().notes
+	cell.writes = append(cell.writes, write{value: &Value{Model: note}})
+	s.trail = append(s.trail, cell)
+}
 
-// HasNotes reports whether any path has written to the value's Notes.
+// Notes iterates over what Note has attached to the value, oldest first.
+func (v *Value) Notes(yield func(Model) bool) {
+	for i := 0; v.slots != nil && i < len(v.slots.notes.writes); i++ {
+		if !yield(v.slots.notes.writes[i].value.Model) {
+			return
+		}
+	}
+}
+
+// HasNotes reports whether anything is attached to the value.
 func (v *Value) HasNotes() bool { return v.slots != nil && len(v.slots.notes.writes) > 0 }
 
 func (v *Value) extra() *slots {
@@ -266,3 +279,6 @@ func same(a, b *Value) bool {
 	return a != nil && b != nil && a.Kind == b.Kind &&
 		(a.Kind == String && a.Name == b.Name || a.Kind == Number && a.Int == b.Int)
 }
+
+// Touched reports whether anything has been tested, noted or selected on the value.
+func (v *Value) Touched() bool { return v.slots != nil }

@@ -85,7 +85,7 @@ func (s *State) Worlds(visit func() (keep func(World))) {
 // Within runs a test with the world's decisions in force. It holds if no path takes them all.
 func (s *State) Within(w World, test func() bool) bool {
 	if len(w) == 0 {
-		return !s.consistent() || test()
+		return test() || !s.consistent()
 	}
 	d := w[0]
 	if s.Live(d.join)&(1<<d.arm) == 0 {

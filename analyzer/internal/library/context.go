@@ -1,10 +1,9 @@
 package library
 
 import (
-	"regexp"
-
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
 )
@@ -78,7 +77,7 @@ func (e *Env) contextValue(ctx, key *flow.Value) *flow.Value {
 	return value
 }
 
-var plumbingKey = regexp.MustCompile(`(?i)tx|transaction|^db|db$|dbkey|conn|querier|pool|logger|^log|trace|span|request_?id|locale|lang`)
+var plumbingKey = naming.New(`(?i)tx|transaction|^db|db$|dbkey|conn|querier|pool|logger|^log|trace|span|request_?id|locale|lang`)
 
 // unseenValue returns what a context or request holds under a key that no known code has set. Only
 // the server can have set it, so it is the principal's.

@@ -1,13 +1,13 @@
 package library
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
@@ -35,13 +35,13 @@ type nature struct {
 }
 
 var (
-	loggingPackage    = regexp.MustCompile(`^(log|log/slog|expvar|runtime/\w+)\.|zap|zerolog|logrus|opentelemetry|prometheus|sentry|/log\.|hclog|statsd`)
-	convertingPackage = regexp.MustCompile(`^(strings|strconv|bytes|fmt|path|net/url|net/mail|encoding/\w+|regexp|slices|maps|unicode/\w+|html|bufio|io|mime/\w+|sort|database/sql)\.|uuid\.|ulid\.|/xid\.|ksuid\.|typeid|pgtype\.|/pq\.|/lo\.|/cast\.|/null\.|gjson\.|snowflake\.|bson|wrapperspb\.|structpb\.|/ptr\.|/pointer\.`)
-	convertingName    = regexp.MustCompile(`^(Must)?(Parse|From[A-Z]|To[A-Z]|String$|Ptr$|Int(32|64)?$)`)
-	fillingName       = regexp.MustCompile(`Unmarshal|Decode|Encode$|Scan|^Parse|Bind|^Load|^Read|^Process|Var$|VarP$|^As$|^Copy|Populate|^Set$|^Add$|^Write|^Execute|^Store$|^Claims$|^Put|^Convert$|^Render$`)
-	gettingName       = regexp.MustCompile(`^(Get|Require|MustGet|Default)`)
-	identifyingName   = regexp.MustCompile(`(?i)session|claims|principal|identity|authenticat|currentuser|verify|introspect|(user|tenant|token|subject|auth)\w*from|fromcontext`)
-	policingName      = regexp.MustCompile(`(?i)authori[sz]|allow|^can[A-Z]?|^may|check|^require|access|permi|enforce|member|^owns|owner|guard|polic|^has`)
+	loggingPackage    = naming.New(`^(log|log/slog|expvar|runtime/\w+)\.|zap|zerolog|logrus|opentelemetry|prometheus|sentry|/log\.|hclog|statsd`)
+	convertingPackage = naming.New(`^(strings|strconv|bytes|fmt|path|net/url|net/mail|encoding/\w+|regexp|slices|maps|unicode/\w+|html|bufio|io|mime/\w+|sort|database/sql)\.|uuid\.|ulid\.|/xid\.|ksuid\.|typeid|pgtype\.|/pq\.|/lo\.|/cast\.|/null\.|gjson\.|snowflake\.|bson|wrapperspb\.|structpb\.|/ptr\.|/pointer\.`)
+	convertingName    = naming.New(`^(Must)?(Parse|From[A-Z]|To[A-Z]|String$|Ptr$|Int(32|64)?$)`)
+	fillingName       = naming.New(`Unmarshal|Decode|Encode$|Scan|^Parse|Bind|^Load|^Read|^Process|Var$|VarP$|^As$|^Copy|Populate|^Set$|^Add$|^Write|^Execute|^Store$|^Claims$|^Put|^Convert$|^Render$`)
+	gettingName       = naming.New(`^(Get|Require|MustGet|Default)`)
+	identifyingName   = naming.New(`(?i)session|claims|principal|identity|authenticat|currentuser|verify|introspect|(user|tenant|token|subject|auth)\w*from|fromcontext`)
+	policingName      = naming.New(`(?i)authori[sz]|allow|^can[A-Z]?|^may|check|^require|access|permi|enforce|member|^owns|owner|guard|polic|^has`)
 )
 
 func (e *Env) natureOf(c *interp.Call) nature {
@@ -134,7 +134,7 @@ func (e *Env) result(o opaqueCall, member func(*program.Type) *flow.Value) *flow
 	})
 }
 
-var errorConstructor = regexp.MustCompile(`^(New|Errorf?$|Newf|Internal|NotFound|BadRequest|Forbidden|Unauthori|Invalid)|Error$`)
+var errorConstructor = naming.New(`^(New|Errorf?$|Newf|Internal|NotFound|BadRequest|Forbidden|Unauthori|Invalid)|Error$`)
 
 func (e *Env) member(o opaqueCall, t *program.Type, data *flow.Value) *flow.Value {
 	switch {

@@ -4,6 +4,7 @@ import (
 	"net/textproto"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
 
 // request holds the sources of one request. Every framework reads the same ones, so two reads of one
@@ -23,8 +24,8 @@ func (e *Env) newRequest() *request {
 	chosen := func(name string) *flow.Value { return flow.Source(flow.FromCaller, name) }
 	r := &request{
 		start: e.Tick(),
-		path:  chosen("path parameter"), parameters: chosen("request parameter"), header: chosen("header"),
-		cookies: chosen("cookie"), body: chosen("request body"), url: chosen("request URL"),
+		path:  chosen("path parameter"), parameters: chosen("request parameter"), header: chosen(trust.Header),
+		cookies: chosen(trust.Cookie), body: chosen("request body"), url: chosen("request URL"),
 		arguments: chosen("tool argument"), meta: chosen("_meta field"),
 		writer: flow.Source(flow.FromWriter, "response"), token: flow.Source(flow.FromPrincipal, "token"),
 	}

@@ -1,11 +1,11 @@
 package link
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 )
@@ -37,7 +37,7 @@ const (
 	maxDepth = 64
 )
 
-var testName = regexp.MustCompile(`^(?i:is|require|check|ensure|must|assert|has|verify)[A-Z]`)
+var testName = naming.New(`^(?i:is|require|check|ensure|must|assert|has|verify)[A-Z]`)
 
 // policy decides which calls to follow.
 type policy struct {

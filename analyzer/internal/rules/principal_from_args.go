@@ -2,12 +2,12 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
@@ -39,9 +39,9 @@ func principalFromArgs() Rule {
 }
 
 var (
-	claimFlag  = regexp.MustCompile(`(?i)^(x-)?((user|caller|actor)[-_]?)?(is[-_]?|as[-_]?)?(admin(istrator)?|super[-_]?(user|admin)|staff|root|privileged)$`)
-	claimField = regexp.MustCompile(`(?i)^(x-)?((user|caller|actor|my)[-_]?)?(roles?|scopes?|permissions?)$`)
-	claimValue = regexp.MustCompile(`(?i)admin|super|owner|root|staff|manager|editor|:\w`)
+	claimFlag  = naming.New(`(?i)^(x-)?((user|caller|actor)[-_]?)?(is[-_]?|as[-_]?)?(admin(istrator)?|super[-_]?(user|admin)|staff|root|privileged)$`)
+	claimField = naming.New(`(?i)^(x-)?((user|caller|actor|my)[-_]?)?(roles?|scopes?|permissions?)$`)
+	claimValue = naming.New(`(?i)admin|super|owner|root|staff|manager|editor|:\w`)
 )
 
 // claimsThatGrant finds a role or flag from the caller without which a statement is never reached.

@@ -2,12 +2,12 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 )
 
 func unscopedQuery() Rule {
@@ -37,4 +37,4 @@ func (p *pass) hasCallerValue(c *crossing) bool {
 	return slices.ContainsFunc(c.cause.Variant.Values, func(v *flow.Value) bool { return v.Has&flow.FromCaller != 0 })
 }
 
-var expires = regexp.MustCompile(`(?is)\bwhere\b.*(expir\w*|deadline|valid_until|lease\w*)\s*<`)
+var expires = naming.New(`(?is)\bwhere\b.*(expir\w*|deadline|valid_until|lease\w*)\s*<`)

@@ -52,6 +52,8 @@ type Execution struct {
 	InTransaction bool
 	// Anonymous says that no principal had been established yet.
 	Anonymous bool
+	// Settled says that the statement was confined when it ran.
+	Settled bool
 	// Identifies says that the row describes the principal.
 	Identifies bool
 

@@ -128,11 +128,12 @@ func (l *Ledger) CheckOf(v *flow.Value, other *statement.Execution) (check *stat
 		if c := statement.ColumnOfValue(source); c != nil {
 			return c.Execution
 		}
-		for link := l.Settle(l.Load(source.Notes())); link != nil && link.Kind == flow.Native; link = l.Settle(link.Args[0]) {
-			if e := link.Model.(*note).witness; e != nil && e != other {
-				check = e
-			}
+		if anyNote(source, func(n *note) bool {
+			check = n.witness
+			return check != nil && check != other && l.Truth(l.Load(&check.Ran)) != flow.No
+		}) {
+			return check
 		}
 	}
-	return check
+	return nil
 }

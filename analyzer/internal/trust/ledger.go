@@ -32,41 +32,47 @@ type Ledger struct {
 	OnPresumed func(interp.Site)
 
 	// Each cell is true on the paths that have passed that kind of test.
-	administrator, authenticated, permitted flow.Cell
-	// client holds the last test of the principal that marks no administrator.
-	client flow.Cell
-	// pending holds what is being proved, so that nothing vouches for itself.
-	pending []goal
+	authenticated, permitted flow.Cell
+	// administrator carries a note for each administrator test, and client one for each other
+	// comparison of the principal with a constant.
+	administrator, client *flow.Value
+	// attempts keeps anything from vouching for itself, and from being tried twice.
+	attempts []attempt
 	// writing says that a row's being public does not help.
 	writing bool
 }
 
 // NewLedger returns a ledger that watches the state.
 func NewLedger(s *flow.State, owners *schema.Schema) *Ledger {
-	l := &Ledger{State: s, Schema: owners}
+	l := &Ledger{State: s, Schema: owners, administrator: flow.Unknown(), client: flow.Unknown()}
 	s.OnAssume = l.assumed
 	return l
 }
 
-// note is the Model of one link in the chain of what is noted about a value. Exactly one of peer,
-// witness and condition is set.
+// note is something that may tie a value to the principal.
 type note struct {
-	// peer is a value that the noted one equals, or a list that holds it.
-	peer *flow.Value
-	// witness is a statement that the value keyed.
-	witness *statement.Execution
-	// condition ties the value if it is true.
+	// condition must be true for the note to count.
 	condition *flow.Value
+	// peer, if set, is a value that the noted one equals, or a list that holds it.
+	peer *flow.Value
+	// witness, if set, is a statement that the value keyed. Such a note has no condition.
+	witness *statement.Execution
 	// public says that the tie only opens the row to reading.
 	public bool
+	// settled says that the note only records a proof, so that it need not be made again.
+	settled bool
 	// presumed is the call that is taken to be a check, though it could not be followed.
 	presumed interp.Site
 }
 
 func (*note) IsModel() {}
 
-func (l *Ledger) add(v *flow.Value, n *note) {
-	l.Store(v.Notes(), flow.Modelled(n, l.Load(v.Notes())))
+// here turns a condition that already holds into one that holds only on the present path.
+func (l *Ledger) here(condition *flow.Value) *flow.Value {
+	if l.Truth(condition) == flow.Yes {
+		return l.Flag()
+	}
+	return condition
 }
 
 // sources returns the caller-chosen values and columns that v is a form of. With through set, it
@@ -105,9 +111,10 @@ func (l *Ledger) Verify(condition *flow.Value, values ...*flow.Value) {
 }
 
 func (l *Ledger) noteAll(values []*flow.Value, through bool, n *note) {
+	n.condition = l.here(n.condition)
 	for _, v := range values {
 		for _, source := range l.sources(v, through) {
-			l.add(source, n)
+			l.Note(source, n)
 		}
 	}
 }
@@ -144,7 +151,7 @@ func (l *Ledger) Executed(e *statement.Execution) {
 					continue
 				}
 				value := v.Values[pin.Param]
-				isCredential := pin.Role == confine.Secret || pin.Role == confine.Login && e.Anonymous && pin.Ref.Table.IsUsers()
+				isCredential := pin.Role == confine.Secret || l.isSessionKey(v, pin) || pin.Role == confine.Login && e.Anonymous && pin.Ref.Table.IsUsers()
 				credential = credential || isCredential && value.Has&flow.FromCaller != 0 && ref.Access != confine.Insert
 				if value.Has&flow.FromPrincipal != 0 && pin.Role == confine.Owner {
 					l.SawPrincipal = true
@@ -153,7 +160,7 @@ func (l *Ledger) Executed(e *statement.Execution) {
 				for _, source := range l.sources(value, false) {
 					if !slices.Contains(noted, source) {
 						noted = append(noted, source)
-						l.add(source, &note{witness: e})
+						l.keyed(source, e)
 					}
 				}
 			}
@@ -164,6 +171,38 @@ func (l *Ledger) Executed(e *statement.Execution) {
 		e.Identifies = e.Identifies || e.Anonymous
 		l.Authenticate()
 	}
+	e.Settled = !slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
+		return slices.ContainsFunc(v.Verdict().Refs, func(ref *confine.Ref) bool {
+			return ref.Access != confine.Insert && !l.always(ToWrite, func() bool {
+				return l.Within(v.World, func() bool { return l.rowOwned(e, v, ref) })
+			})
+		})
+	})
+}
+
+// keyed notes that a value keys a statement. A value that is the principal's by now stays so.
+func (l *Ledger) keyed(source *flow.Value, e *statement.Execution) {
+	if c := statement.ColumnOfValue(source); c != nil && c.Settled || l.settled(source) {
+		return
+	}
+	if source.HasNotes() && l.always(ToWrite, func() bool { return l.owned(source) }) {
+		l.Note(source, &note{condition: l.Flag(), settled: true})
+	} else {
+		l.Note(source, &note{witness: e})
+	}
+}
+
+func (l *Ledger) settled(v *flow.Value) bool {
+	return anyNote(v, func(n *note) bool { return n.settled && l.Truth(n.condition) == flow.Yes })
+}
+
+func anyNote(v *flow.Value, test func(*note) bool) bool {
+	for model := range v.Notes {
+		if test(model.(*note)) {
+			return true
+		}
+	}
+	return false
 }
 
 // Pins iterates over the pins of a limit.

@@ -9,20 +9,38 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 )
 
-// goal is a value, or a reference of a statement, whose proof is under way.
+// goal is the claim that a value, or the rows of a reference, are the principal's.
 type goal struct {
 	value   *flow.Value
 	variant *statement.Variant
 	ref     *confine.Ref
+	// filtered says that only some of the value's notes count.
+	filtered bool
+}
+
+// attempt is a goal that is being proved, or that has failed with some arms fixed.
+type attempt struct {
+	goal
+	forcing uint64
+	failed  bool
 }
 
 func (l *Ledger) attempt(g goal, prove func() bool) bool {
-	if slices.Contains(l.pending, g) {
-		return false
+	forcing := l.Forcing()
+	for _, a := range l.attempts {
+		if a.goal == g && (!a.failed || a.forcing == forcing) {
+			return false
+		}
 	}
-	l.pending = append(l.pending, g)
-	defer func() { l.pending = l.pending[:len(l.pending)-1] }()
-	return prove()
+	i := len(l.attempts)
+	l.attempts = append(l.attempts, attempt{goal: g, forcing: forcing})
+	if prove() {
+		// What failed on the way may only have failed for want of this goal.
+		l.attempts = l.attempts[:i]
+		return true
+	}
+	l.attempts[i].failed = true
+	return false
 }
 
 // Purpose is what a value or row is wanted for.
@@ -36,8 +54,16 @@ const (
 
 func (l *Ledger) always(purpose Purpose, claim func() bool) bool {
 	l.writing = bool(purpose)
-	holds, exhausted := l.Always(claim)
-	if exhausted {
+	return l.prove(claim) || l.OnTheWay(func() bool { return l.prove(claim) })
+}
+
+func (l *Ledger) prove(claim func() bool) bool {
+	outer := l.attempts
+	holds, exhausted := l.Always(func() bool {
+		l.attempts = outer[len(outer):]
+		return claim()
+	})
+	if l.attempts = outer; exhausted {
 		l.Exhausted++
 	}
 	return holds
@@ -52,7 +78,7 @@ func (l *Ledger) Checked(v *flow.Value, purpose Purpose) bool {
 // Confined reports whether, on every path that leads here, the reference reached only the
 // principal's rows or the caller is an administrator.
 func (l *Ledger) Confined(e *statement.Execution, v *statement.Variant, ref *confine.Ref, purpose Purpose) bool {
-	return l.always(purpose, func() bool {
+	return e.Settled || l.always(purpose, func() bool {
 		return l.Within(v.World, func() bool { return l.rowOwned(e, v, ref) }) || l.Is(l.Load(&e.Ran), false) || l.isAdministrator()
 	})
 }
@@ -65,43 +91,38 @@ func (l *Ledger) Satisfied(e *statement.Execution, v *statement.Variant, part *c
 // Administrator reports whether every path that leads here has passed an administrator test.
 func (l *Ledger) Administrator() bool { return l.always(ToWrite, l.isAdministrator) }
 
-func (l *Ledger) isAdministrator() bool {
-	return l.anyNote(l.Load(&l.administrator), func(n *note) bool {
-		return n.condition != nil && l.Is(n.condition, true) || n.peer != nil && l.owned(n.peer)
-	})
+func (l *Ledger) isAdministrator() bool { return anyNote(l.administrator, l.holds) }
+
+// holds reports whether a note other than a witness counts.
+func (l *Ledger) holds(n *note) bool {
+	holds := (!n.public || !l.writing) && l.Is(n.condition, true) && (n.peer == nil || l.owned(n.peer))
+	if holds && n.presumed.Frame != nil && l.OnPresumed != nil {
+		l.OnPresumed(n.presumed)
+	}
+	return holds
 }
 
-// Bypass returns a test of the principal that lets some path here past a check that other paths pass,
-// as in "member || other". It returns nil if there is none.
+// Bypass returns a test of the principal that lets some path here past a check that the other paths
+// pass, as in "member || other". It returns nil if there is none.
 func (l *Ledger) Bypass(r Reach) (subject, against *flow.Value) {
-	test := l.Load(&l.client)
-	if test.Kind != flow.Choice {
-		return nil, nil
-	}
-	for _, alt := range l.Alternatives(test) {
-		if alt.Kind == flow.Tuple && l.always(ToRead, func() bool {
-			return l.Every(l.Load(&l.client), func(t *flow.Value) bool { return t == alt }) || l.rowOwned(r.Execution, r.Variant, r.Ref) || l.isAdministrator()
+	anyNote(l.client, func(n *note) bool {
+		passed := func() bool { return l.Is(n.condition, true) }
+		if !l.always(ToRead, passed) && l.always(ToRead, func() bool {
+			return passed() || l.rowOwned(r.Execution, r.Variant, r.Ref) || l.isAdministrator()
 		}) {
-			return alt.Args[0], alt.Args[1]
+			subject, against = Operands(n.condition)
 		}
-	}
-	return nil, nil
-}
-
-// anyNote reports whether some note in the chain passes the test. A chain may end in True.
-func (l *Ledger) anyNote(chain *flow.Value, test func(*note) bool) bool {
-	return l.Every(chain, func(link *flow.Value) bool {
-		n, ok := link.Model.(*note)
-		if !ok {
-			return link == flow.True
-		}
-		return test(n) || l.anyNote(link.Args[0], test)
+		return subject != nil
 	})
+	return subject, against
 }
 
 // owned reports whether nothing in the value is the caller's choice or another tenant's data.
 func (l *Ledger) owned(v *flow.Value) bool {
 	if v.Has&(untrusted|flow.FromHeap) == 0 {
+		return true
+	}
+	if v = l.Resolve(v); v.Kind == flow.Choice && l.EachArm(v, ownedFor[l.writing], l.ownedAlways) {
 		return true
 	}
 	return l.Every(v, func(v *flow.Value) bool {
@@ -128,11 +149,17 @@ func (l *Ledger) owned(v *flow.Value) bool {
 	})
 }
 
+var ownedFor = map[bool]string{false: "(readable)", true: "(writable)"}
+
+func (l *Ledger) ownedAlways(v *flow.Value) bool {
+	return l.prove(func() bool { return l.owned(v) })
+}
+
 func (l *Ledger) symbolOwned(v *flow.Value) bool {
 	if v.Source&untrusted == 0 {
 		return v.Parent() == nil || l.owned(v.Parent())
 	}
-	if c := statement.ColumnOfValue(v); c != nil && l.columnOwned(c) || c == nil && v.Source == flow.FromRow {
+	if c := statement.ColumnOfValue(v); l.settled(v) || c != nil && (c.Settled || l.columnOwned(c)) || c == nil && v.Source == flow.FromRow {
 		return true
 	}
 	for whole := v; whole != nil; whole = whole.Parent() {
@@ -151,21 +178,15 @@ func (l *Ledger) symbolOwned(v *flow.Value) bool {
 
 // tied reports whether a note that passes the filter ties the symbol.
 func (l *Ledger) tied(v *flow.Value, filter func(*note) bool) bool {
-	return v.HasNotes() && l.attempt(goal{value: v}, func() bool {
-		return l.anyNote(l.Load(v.Notes()), func(n *note) bool {
-			switch {
-			case filter != nil && !filter(n):
+	return v.HasNotes() && l.attempt(goal{value: v, filtered: filter != nil}, func() bool {
+		return anyNote(v, func(n *note) bool {
+			if filter != nil && !filter(n) {
 				return false
-			case n.peer != nil:
-				return l.owned(n.peer)
-			case n.witness != nil:
+			}
+			if n.witness != nil {
 				return l.witnessed(v, n.witness)
 			}
-			holds := (!n.public || !l.writing) && l.Is(n.condition, true)
-			if holds && n.presumed.Frame != nil && l.OnPresumed != nil {
-				l.OnPresumed(n.presumed)
-			}
-			return holds
+			return l.holds(n)
 		})
 	})
 }
@@ -184,7 +205,7 @@ func (l *Ledger) columnOwned(c *statement.Column) bool {
 // rowOwned reports whether the rows of a reference are the principal's: because the statement said
 // so, or because the program has since compared what it read.
 func (l *Ledger) rowOwned(e *statement.Execution, v *statement.Variant, ref *confine.Ref) bool {
-	if !ref.Table.Owned() || PerTenant(e.Conn) {
+	if e.Settled || !ref.Table.Owned() || PerTenant(e.Conn) {
 		return true
 	}
 	return l.attempt(goal{variant: v, ref: ref}, func() bool {
@@ -204,6 +225,9 @@ func PerTenant(conn *flow.Value) bool {
 
 // vouches reports whether what is known of one column shows its row to be the principal's.
 func (l *Ledger) vouches(column *flow.Value, v *statement.Variant, ref *confine.Ref) bool {
+	if !column.Touched() {
+		return false
+	}
 	c := statement.ColumnOfValue(column)
 	identifying := slices.Contains(ref.Checks, c.Output(v)) || c.Output(v) < 0
 	if plain, ok := c.Plain(); ok && plain.Ref.Table.Role(plain.Column) == schema.Owner && !l.writing && identifying && l.Is(column, false) {
@@ -211,12 +235,14 @@ func (l *Ledger) vouches(column *flow.Value, v *statement.Variant, ref *confine.
 	}
 	filter := func(n *note) bool {
 		switch {
+		case n.settled:
+			return false
 		case identifying:
 			return true
 		case n.peer != nil:
 			return n.peer.Has&flow.FromPrincipal != 0 && l.sameRow(c, v, ref)
 		}
-		return n.condition != nil && (n.public || IsSecretColumn(column))
+		return n.witness == nil && (n.public || IsSecretColumn(column))
 	}
 	if l.tied(column, filter) {
 		return true
@@ -259,7 +285,7 @@ func (l *Ledger) pins(e *statement.Execution, v *statement.Variant, pin *confine
 	switch {
 	case pin.Role == confine.Public:
 		return !l.writing
-	case pin.Param == confine.NoParam, pin.Role == confine.Secret, pin.Role == confine.Login && e.Anonymous:
+	case pin.Param == confine.NoParam, pin.Role == confine.Secret, pin.Role == confine.Login && e.Anonymous, l.isSessionKey(v, pin):
 		return true
 	}
 	return l.owned(v.Values[pin.Param])
@@ -288,7 +314,7 @@ func (l *Ledger) witnessed(symbol *flow.Value, e *statement.Execution) bool {
 // positive reports whether a count or EXISTS was found to be other than zero, or to equal what the
 // program expected.
 func (l *Ledger) positive(column *flow.Value) bool {
-	return l.Is(column, true) || column.HasNotes() && l.anyNote(l.Load(column.Notes()), func(n *note) bool { return n.peer != nil })
+	return l.Is(column, true) || anyNote(column, func(n *note) bool { return n.peer != nil && l.Is(n.condition, true) })
 }
 
 func (l *Ledger) keyedBy(symbol *flow.Value, v *statement.Variant, ref *confine.Ref) bool {

@@ -1,11 +1,12 @@
 package trust
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 )
@@ -17,15 +18,15 @@ func (l *Ledger) assumed(condition *flow.Value, holds bool) {
 	}
 	subject, against := Operands(condition)
 	if holds && against != nil && !against.IsConstant() {
-		l.related(subject, against)
-		l.related(against, subject)
+		l.related(condition, subject, against)
+		l.related(condition, against, subject)
 		if l.comparesSecret(subject, against) || l.comparesSecret(against, subject) {
 			return
 		}
 	}
 	l.publicMark(subject, against, holds)
 	if subject.Has&(flow.FromPrincipal|flow.FromRow) != 0 && (against == nil || against.Has&untrusted == 0) {
-		l.principalTest(subject, against, holds)
+		l.principalTest(condition, holds)
 	}
 }
 
@@ -41,9 +42,9 @@ func Operands(condition *flow.Value) (subject, against *flow.Value) {
 	return subject, against
 }
 
-func (l *Ledger) related(v, peer *flow.Value) {
+func (l *Ledger) related(condition, v, peer *flow.Value) {
 	for _, source := range l.sources(v, false) {
-		l.add(source, &note{peer: peer})
+		l.Note(source, &note{condition: condition, peer: peer})
 		if c := statement.ColumnOfValue(source); c != nil && l.isPrincipalID(peer) {
 			if plain, ok := c.Plain(); ok {
 				l.learnColumn(plain.Ref.Table, plain.Column)
@@ -61,12 +62,12 @@ func (l *Ledger) comparesSecret(secret, shown *flow.Value) bool {
 	}
 	if secret.Has&(untrusted|flow.FromPrincipal) == 0 && secret.Has&flow.FromUnknown != 0 &&
 		slices.ContainsFunc(l.sources(shown, true), IsCredential) {
-		l.Store(&l.administrator, flow.True)
+		l.Promote(flow.True)
 		return true
 	}
 	for _, source := range l.sources(secret, true) {
 		if IsSecretColumn(source) {
-			l.add(source, &note{condition: flow.True})
+			l.Note(source, &note{condition: l.Flag()})
 			return true
 		}
 	}
@@ -74,8 +75,8 @@ func (l *Ledger) comparesSecret(secret, shown *flow.Value) bool {
 }
 
 var (
-	secretName     = regexp.MustCompile(`(?i)secret|passw|token|hash|signature|api_?key|verifier`)
-	credentialName = regexp.MustCompile(`(?i)authorization|token|secret|api[-_]?key|passw|cookie|session|signature|BasicAuth|bearer|jwt`)
+	secretName     = naming.New(`(?i)secret|passw|token|hash|signature|api_?key|verifier`)
+	credentialName = naming.New(`(?i)authorization|token|secret|api[-_]?key|passw|cookie|session|signature|BasicAuth|bearer|jwt`)
 )
 
 // IsSecretColumn reports whether a value was read from a column that holds a secret or its hash.
@@ -98,7 +99,7 @@ func (l *Ledger) Holds(v *flow.Value, match func(*flow.Value) bool) bool {
 	return slices.ContainsFunc(l.sources(v, true), match)
 }
 
-var closedName = regexp.MustCompile(`(?i)private|hidden|secret|internal|restricted|personal`)
+var closedName = naming.New(`(?i)private|hidden|secret|internal|restricted|personal`)
 
 // publicMark notes a test that finds a row open to everyone.
 func (l *Ledger) publicMark(subject, against *flow.Value, holds bool) {
@@ -119,19 +120,20 @@ func (l *Ledger) publicMark(subject, against *flow.Value, holds bool) {
 			name = against.Name
 		}
 		if holds != closedName.MatchString(name) {
-			l.add(source, &note{condition: flow.True, public: true})
+			l.Note(source, &note{condition: l.Flag(), public: true})
 		}
 	}
 }
 
 var (
-	installationAdmin = regexp.MustCompile(`(?i)super|(platform|system|sys|site|global|instance|server|root|cluster|installation)[-_:. /]?(admin|operator|owner|staff)|^(is_?)?(root|staff|operator)$`)
-	plainAdmin        = regexp.MustCompile(`(?i)admin|^(role_?)?host$`)
-	permissionName    = regexp.MustCompile(`(?i)scope|permission|perms|privilege|capabilit|entitlement|^can[A-Z_]|^may[A-Z_]|role`)
+	installationAdmin = naming.New(`(?i)super|(platform|system|sys|site|global|instance|server|root|cluster|installation)[-_:. /]?(admin|operator|owner|staff)|^(is_?)?(root|staff|operator)$`)
+	plainAdmin        = naming.New(`(?i)admin|^(role_?)?host$`)
+	permissionName    = naming.New(`(?i)scope|permission|perms|privilege|capabilit|entitlement|^can[A-Z_]|^may[A-Z_]|role`)
 )
 
 // principalTest classifies a test of the principal's flags, roles or scopes.
-func (l *Ledger) principalTest(subject, against *flow.Value, holds bool) {
+func (l *Ledger) principalTest(condition *flow.Value, holds bool) {
+	subject, against := Operands(condition)
 	names := l.Names(subject)
 	if against != nil {
 		names = append(names, l.Names(against)...)
@@ -144,9 +146,9 @@ func (l *Ledger) principalTest(subject, against *flow.Value, holds bool) {
 	}
 	if slices.ContainsFunc(names, l.NamesAdministrator) {
 		// A row's admin flag only counts if the row is the caller's.
-		l.Store(&l.administrator, flow.Modelled(&note{peer: subject}, l.Load(&l.administrator)))
+		l.Note(l.administrator, &note{condition: condition, peer: subject})
 	} else if against != nil && against.IsConstant() && subject.Has&flow.FromPrincipal != 0 {
-		l.Store(&l.client, flow.New(flow.Tuple, "", subject, against))
+		l.Note(l.client, &note{condition: condition})
 	}
 }
 
@@ -184,7 +186,7 @@ func (l *Ledger) Names(v *flow.Value) []string {
 
 // Promote makes the paths on which the condition holds those of an administrator.
 func (l *Ledger) Promote(condition *flow.Value) {
-	l.Store(&l.administrator, flow.Modelled(&note{condition: condition}, l.Load(&l.administrator)))
+	l.Note(l.administrator, &note{condition: l.here(condition)})
 }
 
 // Permit records that the path has tested a scope or permission.
@@ -197,3 +199,22 @@ func (l *Ledger) Permitted() bool { return l.Truth(l.Load(&l.permitted)) != flow
 func NamesPermission(name string) bool {
 	return permissionName.MatchString(name) || plainAdmin.MatchString(name)
 }
+
+var sessionTable = naming.New(`session|token|api_?key|credential`)
+
+// isSessionKey reports whether a pin finds a session by the ID that a cookie or header carries.
+func (l *Ledger) isSessionKey(v *statement.Variant, pin *confine.Pin) bool {
+	return pin.Role == confine.Key && sessionTable.MatchString(pin.Ref.Table.Name) && l.Holds(v.Values[pin.Param], func(v *flow.Value) bool {
+		source := v
+		for source.Parent() != nil {
+			source = source.Parent()
+		}
+		return (source.Name == Cookie || source.Name == Header) && IsCredential(v)
+	})
+}
+
+// Names of the sources that carry credentials.
+const (
+	Cookie = "cookie"
+	Header = "header"
+)
