@@ -5,17 +5,21 @@ import (
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/catalog"
+	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 )
+
+// maxSteps caps how far a recursive CTE is unrolled.
+const maxSteps = 3
 
 // cte is a named query. It is read anew for each use, since each use picks its own rows.
 type cte struct {
 	*sqltree.CTE
 	scope *scope
-	// depth counts the uses that are being read, and recursive says that one was inside another.
-	depth     int
-	recursive bool
-	used      bool
+	// depth counts the uses that are being read, and steps how many may be inside one another.
+	depth, steps int
+	recursive    bool
+	used         bool
 }
 
 // with declares the CTEs. One that writes runs whether or not it is used.
@@ -25,7 +29,7 @@ func (j *judge) with(with *sqltree.With, sc *scope) *scope {
 	}
 	declared := make([]*cte, len(with.CTEs))
 	for i := range with.CTEs {
-		declared[i] = &cte{CTE: &with.CTEs[i], scope: sc}
+		declared[i] = &cte{CTE: &with.CTEs[i], scope: sc, steps: 1}
 		sc = &scope{outer: sc, cte: declared[i]}
 	}
 	for _, c := range declared {
@@ -59,29 +63,49 @@ func (s *scope) findCTE(t *sqltree.Table) *cte {
 
 // instance reads one use of a CTE.
 //
-// A recursive one is unrolled to two steps, so that a step is judged both after the first rows and
-// after another step. What the user asks of its result says nothing of the steps on the way, nor
-// of the rows that a write has changed, so both yield shadows.
+// What the user asks of the result says nothing of the steps of a recursion, nor of the rows that a
+// write has changed, so both yield shadows.
 func (j *judge) instance(c *cte) *relation {
-	c.recursive = c.recursive || c.depth > 0
-	if c.depth > 1 {
+	if c.depth > c.steps {
 		return &relation{holds: never}
 	}
 	if c.used && len(j.rows) > maxRows {
 		return unexpanded()
 	}
-	c.used = true
 	j.countExpansion()
 	c.depth++
 	defer func() { c.depth-- }()
-	if !c.writes() && c.depth == 1 {
-		result := j.body(c.Body, c.scope)
-		if !c.recursive || j.shadow {
+	if !c.used {
+		c.used = true
+		j.planSteps(c)
+	}
+	if !c.writes() && c.depth == 1 && !j.shadow {
+		if result := j.body(c.Body, c.scope); !c.recursive {
 			return result.as(c.Name, c.Columns)
 		}
 	}
 	defer j.shadowed()()
 	return j.body(c.Body, c.scope).as(c.Name, c.Columns)
+}
+
+// planSteps decides how far to unroll a recursion. If a step yields the same kinds of key as the first
+// rows, every step is like the first. Each column that changes its kind takes one more to show.
+func (j *judge) planSteps(c *cte) {
+	sqltree.Walk(c.Body, func(n sqltree.Node) bool {
+		t, ok := n.(*sqltree.Table)
+		c.recursive = c.recursive || ok && c.scope.findCTE(t) == c
+		return !c.recursive
+	})
+	if !c.recursive {
+		return
+	}
+	defer j.shadowed()()
+	for _, f := range j.body(c.Body, c.scope).fields {
+		bears := slices.ContainsFunc(f.alts, func(a alt) bool { return a.kind == paramTerm || a.role() != schema.None })
+		if bears && slices.ContainsFunc(f.alts, func(a alt) bool { return a.role() == schema.None || !alike(a.term, f.alts[0].term) }) {
+			c.steps = min(c.steps+1, maxSteps)
+		}
+	}
 }
 
 func unexpanded() *relation { return &relation{open: true, holds: unreadable} }

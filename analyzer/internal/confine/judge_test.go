@@ -27,7 +27,10 @@ CREATE TABLE tokens (token_hash text PRIMARY KEY, user_id bigint NOT NULL);
 CREATE TABLE prefs (org_id bigint NOT NULL, name text NOT NULL, body text, CONSTRAINT prefs_pk PRIMARY KEY (org_id, name));
 CREATE TABLE inbox (id bigint PRIMARY KEY, org_id bigint NOT NULL, recipient_id bigint NOT NULL);
 CREATE TABLE pages (org_id bigint, id bigint, PRIMARY KEY (org_id, id));
-CREATE TABLE files (id uuid PRIMARY KEY, org_id bigint NOT NULL);
+CREATE TABLE rooms (id bigint PRIMARY KEY);
+CREATE TABLE room_members (room_id bigint NOT NULL, user_id bigint NOT NULL);
+CREATE TABLE posts (id bigint PRIMARY KEY, room_id bigint NOT NULL, author_id bigint NOT NULL);
+CREATE TABLE files (id uuid PRIMARY KEY, org_id bigint NOT NULL, editor_ids bigint[], tags text[]);
 CREATE TABLE blobs (id uuid PRIMARY KEY, org_id bigint NOT NULL);
 CREATE TABLE pins (org_id bigint NOT NULL, doc_type text NOT NULL, doc_id bigint NOT NULL, target_id bigint);
 CREATE VIEW doc_comments AS SELECT c.id, c.body, d.org_id FROM comments c JOIN docs d ON d.id = c.doc_id;
@@ -146,6 +149,9 @@ docs? | SELECT d.* FROM docs d JOIN tenantvet_hole h ON h.id = d.id
 docs+ | SELECT * FROM docs WHERE belongs(org_id, $1)
 docs- | SELECT * FROM docs WHERE belongs($2, $1)
 tokens+ | SELECT * FROM tokens WHERE token_hash = encode(sha256($1), 'hex')
+files+ | SELECT * FROM files WHERE org_id = $1 OR $1 = ANY(editor_ids) OR editor_ids @> ARRAY[$1] OR editor_ids && $1
+files- | SELECT * FROM files WHERE editor_ids @> $1
+files- | SELECT * FROM files WHERE $1 = ANY(tags)
 inbox- | SELECT * FROM inbox WHERE org_id = $1
 inbox+ | SELECT * FROM inbox WHERE org_id = $1 AND recipient_id = $1
 inbox+ members+ | SELECT i.* FROM inbox i JOIN members m ON m.org_id = i.org_id AND m.user_id = i.recipient_id WHERE m.user_id = $1
@@ -160,6 +166,7 @@ docs+ folders+ | SELECT * FROM docs d JOIN folders f USING (org_id) WHERE f.org_
 docs+ folders+ | SELECT * FROM docs d JOIN folders f ON f.id = d.folder_id WHERE d.org_id = $1
 docs+ folders- | SELECT * FROM docs d JOIN folders f ON f.name = d.name WHERE d.org_id = $1
 docs+ folders- | SELECT * FROM docs d JOIN folders f ON f.id = d.id WHERE d.org_id = $1
+posts+ room_members+ | SELECT p.* FROM posts p JOIN room_members m USING (room_id) WHERE m.user_id = $1
 files+ blobs+ | SELECT * FROM files f JOIN blobs b ON b.id = f.id WHERE f.org_id = $1
 pins+ folders+ | SELECT * FROM pins p JOIN folders f ON f.id = p.doc_id WHERE p.org_id = $1
 pins+ comments+ | SELECT * FROM pins p JOIN comments c ON c.doc_id = p.target_id WHERE p.org_id = $1
@@ -223,6 +230,7 @@ docs+ comments+ | WITH gone AS (DELETE FROM docs WHERE org_id = $1 RETURNING id)
 users+ | WITH made AS (INSERT INTO docs (org_id, creator_id) VALUES ($1, $2) RETURNING *) SELECT u.name FROM made JOIN users u ON u.id = creator_id
 folders+ folders+ docs+ | WITH RECURSIVE t AS (SELECT id FROM folders WHERE org_id = $1 UNION SELECT f.id FROM folders f JOIN t ON f.parent_id = t.id) SELECT d.* FROM t JOIN docs d ON d.folder_id = t.id
 folders+ folders- | WITH RECURSIVE t AS (SELECT name FROM folders WHERE org_id = $1 UNION SELECT f.name FROM folders f JOIN t USING (name)) SELECT * FROM t
+docs+ docs- | WITH RECURSIVE t(o) AS (SELECT org_id FROM docs WHERE org_id = $1 UNION SELECT d.n FROM docs d JOIN t ON d.org_id = o) SELECT * FROM t
 docs- | INSERT INTO docs (org_id, name) SELECT $1, name FROM docs WHERE id = $2
 docs+ | INSERT INTO comments (doc_id, body) SELECT id, $3 FROM docs WHERE id = $2 AND org_id = $1
 `)
@@ -253,6 +261,7 @@ docs+ | SELECT * FROM (SELECT org_id, count(*) FROM docs GROUP BY org_id) x WHER
 func TestTablesWithoutDDL(t *testing.T) {
 	const queries = `
 notes+ boards+ | SELECT n.text FROM notes n JOIN boards b ON b.id = n.board_id WHERE b.tenant_id = $1
+boards+ club_members+ | SELECT b.tenant_id FROM boards b JOIN club_members m ON m.club_id = b.club_id WHERE m.user_id = $1
 notes- | DELETE FROM notes WHERE text = $1
 boards+ | SELECT * FROM (SELECT * FROM boards) b WHERE tenant_id = $1`
 	var statements []*sqltree.Statement

@@ -28,6 +28,8 @@ func (j *judge) operator(op *sqltree.Op, args []value) value {
 		result = negate(j.equality(args[0], args[1]))
 	case name == sqltree.OpIs:
 		result = j.is(args[0], args[1])
+	case name == "&&" || name == "@>" && isArray(op.Args[1]):
+		result.yes = j.equal(j.elements(args[0]), j.elements(args[1]))
 	case mirrored[name] != "":
 		result = order(name, args[0], args[1])
 	case name == sqltree.OpLike || name == sqltree.OpILike || name == sqltree.OpBetween:
@@ -37,6 +39,15 @@ func (j *judge) operator(op *sqltree.Op, args []value) value {
 	}
 	result.sources = sourcesOf(args)
 	return result
+}
+
+// isArray reports whether an expression is an array that is written out, and so cannot be empty.
+func isArray(e sqltree.Expr) bool {
+	if cast, ok := e.(*sqltree.Cast); ok {
+		return isArray(cast.Expr)
+	}
+	array, ok := e.(*sqltree.Array)
+	return ok && len(array.Items) > 0
 }
 
 func negate(v value) value { return value{yes: v.no, no: v.yes} }

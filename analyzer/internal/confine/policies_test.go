@@ -44,6 +44,7 @@ func TestPolicies(t *testing.T) {
 			 CREATE POLICY p ON docs USING (org_id IN (SELECT mine()))`,
 			`CREATE POLICY p ON docs USING (acl.allows(org_id))`,
 			`ALTER TABLE comments ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON comments USING (doc_id IN (SELECT id FROM docs))`,
+			`ALTER TABLE members ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON docs USING (org_id IN (SELECT org_id FROM members))`,
 			`CREATE VIEW v WITH (security_invoker) AS SELECT * FROM docs`,
 			`CREATE VIEW i WITH (security_invoker) AS SELECT * FROM docs; CREATE VIEW v AS SELECT * FROM i`,
 			`CREATE VIEW v AS SELECT * FROM docs WHERE OWN`,

@@ -89,7 +89,7 @@ func (j *judge) restrictions(r *row, g gate, role string) *formula {
 }
 
 // secure adds what row security demands of a row, if that confines it. A table that no policy
-// opens cannot be what the program's own role sees, so that counts for nothing.
+// opens is closed to other policies, but the program's own role must be one that bypasses that.
 func (j *judge) secure(r *row) {
 	def := r.table.Definition
 	if def == nil || !def.RowSecurity || j.definer || j.inView || j.active["policy "+r.table.Name] {
@@ -106,7 +106,7 @@ func (j *judge) secure(r *row) {
 		}
 		ways = append(ways, and(or(permits...), j.restrictions(r, g, role)))
 	}
-	if passes := or(ways...); passes != never && heldToSession(r, passes, r.ref.Access == Read) {
+	if passes := or(ways...); (passes != never || j.inDatabase) && heldToSession(r, passes, r.ref.Access == Read) {
 		r.context = append(r.context, passes)
 	}
 }

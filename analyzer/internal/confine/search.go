@@ -148,8 +148,13 @@ func (s *search) follow(column term, wanted standing) {
 			continue
 		}
 		switch other.kind {
-		case paramTerm, literalTerm, constantTerm:
+		case paramTerm:
 			s.pin(column, pinRoles[question.role], other)
+		case literalTerm, constantTerm:
+			// A fixed value of a key that has no known table is more likely a kind than a row.
+			if question.role != schema.Parent || question.domain != nil {
+				s.pin(column, pinRoles[question.role], other)
+			}
 		case sessionTerm:
 			s.pin(column, Session, other)
 		case unknownTerm:
@@ -248,10 +253,17 @@ func lends(other, column term, wanted standing) bool {
 	return siblings(column, other) || siblings(other, column) || refers(column, other) || refers(other, column)
 }
 
-// siblings reports whether two equal columns point at one parent, which is known for the first.
+// siblings reports whether two equal columns point at one parent, which is known for the first or
+// is what the first lists the members of.
 func siblings(a, b term) bool {
 	parent := domain(a)
-	return a.role() == schema.Parent && b.role() == schema.Parent && parent != nil && !parent.IsTenants() && b.row.table.MayRefer(b.name, parent)
+	switch {
+	case a.role() != schema.Parent || b.role() != schema.Parent:
+		return false
+	case parent == nil:
+		return a.name == b.name && a.row.table.IsMembership()
+	}
+	return !parent.IsTenants() && b.row.table.MayRefer(b.name, parent)
 }
 
 // lendsIdentity reports whether other holds the caller's own tenant or user if its row is the

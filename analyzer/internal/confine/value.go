@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 )
 
@@ -227,7 +228,9 @@ func (j *judge) elements(array value) value {
 	for i, a := range element.alts {
 		switch a.kind {
 		case columnTerm:
-			element.alts[i].term = term{}
+			if element.alts[i].term = j.fresh(a.term); a.role() != schema.Parent {
+				element.alts[i].term = term{}
+			}
 		case literalTerm:
 			element.alts[i].kind = constantTerm
 			fallthrough

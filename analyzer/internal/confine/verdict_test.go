@@ -57,6 +57,7 @@ secret(token_hash=0) | SELECT 1 FROM tokens WHERE token_hash = $1
 login(email=0) | SELECT 1 FROM users WHERE lower(email) = lower($1)
 login(slug=0) | SELECT 1 FROM orgs WHERE slug = $1
 owner(id=0) | SELECT 1 FROM orgs WHERE id = $1
+open | SELECT 1 FROM pins WHERE target_id = 3
 any() | SELECT 1 FROM docs WHERE org_id = NULL`)
 }
 
@@ -79,6 +80,7 @@ update,exposed,one read,exposed | UPDATE docs SET name = (SELECT name FROM folde
 insert read,exposed | INSERT INTO comments (body) SELECT name FROM docs
 insert,one upsert,one | INSERT INTO docs (id) VALUES ($1) ON CONFLICT (id) DO UPDATE SET n = 1
 insert,one | INSERT INTO docs (id) VALUES ($1) ON CONFLICT DO NOTHING
+update read | UPDATE here JOIN there ON here.n = there.n SET size = ?
 read update | UPDATE docs d JOIN comments c ON c.doc_id = d.id SET body = ?`)
 }
 

@@ -102,7 +102,11 @@ func assigned(a sqltree.Assignment, target *relation, sc *scope) *row {
 	if target != nil {
 		return target.base
 	}
-	return sc.column(&sqltree.Column{Table: a.Table, Name: a.Column}).sole().row
+	if r := sc.column(&sqltree.Column{Table: a.Table, Name: a.Column}).sole().row; r != nil || len(sc.from.drivers) == 0 {
+		return r
+	}
+	// With no DDL to say whose column it is, the first table is the likeliest.
+	return sc.from.drivers[0]
 }
 
 func (j *judge) delete(d *sqltree.Delete, outer *scope) *relation {

@@ -9,11 +9,23 @@ import (
 var rosterWords = setOf(`member membership collaborator participant subscriber watcher assignee
 	share invite invitation grant permission access acl user`)
 
+var memberWords = setOf("member membership collaborator participant")
+
+// IsMembership reports whether the table lists users as the members of something.
+func (t *Table) IsMembership() bool {
+	return mentions(t.noun(), memberWords) && slices.ContainsFunc(t.Columns, t.NamesPerson)
+}
+
 // findParents spreads ownership from owner columns to children, a generation at a time, so that
 // cycles end and each child's first parent is the nearest. Required parents come before optional ones.
 func (s *Schema) findParents() {
 	for _, t := range s.Tables {
 		t.inTenant = t.has(tenant)
+		for _, link := range t.links {
+			if t.IsMembership() && !link.Table.global && !mentions(link.Column, lookupWords) {
+				link.Table.hasMembers = true
+			}
+		}
 	}
 	for s.adopt(false) || s.adopt(true) {
 	}

@@ -36,6 +36,9 @@ var (
 	credentialNames  = setOf("code key hash state value selector credid credentialid sid")
 	secretQualifiers = setOf("api access secret session invite invitation verification reset share magic auth confirmation activation license cancel recovery unsubscribe confirm verify login")
 
+	// lookupWords name lists that all tenants share.
+	lookupWords = setOf("status state type kind level priority severity role plan currency country region language locale timezone provider")
+
 	userLogins   = setOf("login handle subject sub phone name nickname")
 	tenantLogins = setOf("slug subdomain domain cname host hostname customdomain handle")
 	markNames    = setOf("public shared published global system builtin visibility private")
@@ -63,9 +66,11 @@ func (t *Table) roleOf(column string) Role {
 		return Owner
 	case t.isMark(column):
 		return PublicMark
+	case t.owned && t.listsKeys(column):
+		return Parent
 	case t.family(column) == dataType:
 		return None
-	case linked && t.owned && link.Table.owned && link.Table.identifies(link.Key):
+	case linked && t.owned && (link.Table.owned || link.Table.hasMembers) && link.Table.identifies(link.Key):
 		return Parent
 	case !linked && t.isSecret(column):
 		return Secret
@@ -81,7 +86,20 @@ func (t *Table) roleOf(column string) Role {
 
 // namesSomething reports whether a column such as target_id holds a key that has no known table.
 func (t *Table) namesSomething(column string) bool {
-	return (t.owned || t.Definition == nil) && column != t.key() && (keyStem(column) != nil || strings.HasSuffix(column, "_by"))
+	stem := keyStem(column)
+	keyed := stem != nil && !lookupWords[stem[len(stem)-1]] || namesParty(column)
+	return keyed && (t.owned || t.Definition == nil) && column != t.key()
+}
+
+// namesParty recognises approved_by, assigned_to and shared_with.
+func namesParty(column string) bool {
+	return slices.ContainsFunc([]string{"ed_by", "ed_to", "ed_with"}, func(end string) bool { return strings.HasSuffix(column, end) })
+}
+
+// listsKeys reports whether a column is an array of keys, such as editor_ids or members.
+func (t *Table) listsKeys(column string) bool {
+	c := t.column(column)
+	return c != nil && strings.HasSuffix(c.Type, "[]") && (strings.HasSuffix(column, "_ids") || namesParty(column) || mentions(column, memberWords))
 }
 
 // identifies reports whether a value of the column picks one row among those of all tenants.

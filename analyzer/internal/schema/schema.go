@@ -43,6 +43,8 @@ type Table struct {
 	global, ownersFixed bool
 	// holds says whose table this is: that of the tenants, of the users, or neither.
 	holds ownerKind
+	// hasMembers says that a membership table lists who may see each row.
+	hasMembers bool
 	// inTenant says that rows belong to a tenant, directly or through parents that are not users.
 	inTenant bool
 	kinds    map[string]ownerKind

@@ -73,6 +73,7 @@ func TestOwnership(t *testing.T) {
 		{name: "bank account", tables: "accounts(id, user_id); entries(id, account_id)", want: "accounts:user_id entries>accounts"},
 		{name: "children by name", tables: "categories(id, org_id); boxes(id, category_id); people(id, box_id); pets(personid)", want: "boxes>categories categories:org_id people>boxes pets>people"},
 		{name: "prefixes", tables: "wb_boards(id, org_id); wb_pins(board_id); links(parent_wb_board_id)", want: "links>wb_boards wb_boards:org_id wb_pins>wb_boards"},
+		{name: "nearest of two", tables: "git_repos(id, org_id); svn_repos(id, org_id); hook_svn_repos(repo_id)", want: "git_repos:org_id hook_svn_repos>svn_repos svn_repos:org_id"},
 		{name: "keys of other systems", tables: "customers(id text, org_id); events(stripe_customer_id text)", want: "customers:org_id"},
 		{name: "wrong type", tables: "posts(id uuid, org_id); imports(post_id)", want: "posts:org_id"},
 		{name: "cycle", tables: "a(id, b_id, org_id); b(id, a_id, c_id); c(id, b_id); x(id, y_id); y(id, x_id)", want: "a:org_id b>a c>b"},
@@ -124,7 +125,7 @@ func TestPoliciesShowOwners(t *testing.T) {
 
 func TestRoles(t *testing.T) {
 	s := schematest.Infer(t, ddl(`orgs(id, slug text); users(id, email text, google_id text); regions(id);
-		docs(id, org_id, uid text, external_id text, name text, region_id, assignee_id>users, target_id, is_public bool, input_tokens, UNIQUE (org_id,name));
+		docs(id, org_id, uid text, external_id text, name text, region_id, assignee_id>users, target_id, status_id, is_public bool, input_tokens, UNIQUE (org_id,name));
 		pages(org_id, id, PRIMARY KEY (org_id,id)); lines(org_id, page_id, doc_id, FOREIGN KEY (org_id,page_id) REFERENCES pages);
 		api_keys(id, user_id, key_hash text); sessions(id text, user_id, expires_at timestamp); chat_sessions(id text, user_id);
 		invitations(id, org_id, code text); coupons(id, org_id, code text, password_hash text, memo text)`),
@@ -136,7 +137,7 @@ func TestRoles(t *testing.T) {
 		schema.Secret:     "api_keys.key_hash sessions.id invitations.code",
 		schema.Login:      "orgs.slug users.email users.google_id",
 		schema.PublicMark: "docs.is_public",
-		schema.None:       "docs.name docs.region_id docs.input_tokens pages.id lines.page_id coupons.code",
+		schema.None:       "docs.name docs.status_id docs.region_id docs.input_tokens pages.id lines.page_id coupons.code",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			if table, column, _ := strings.Cut(name, "."); s.Table(table).Role(column) != want {
