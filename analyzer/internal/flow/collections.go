@@ -64,16 +64,9 @@ func (f *flattener) flatten(list *Value) []*Value {
 	case List:
 		f.exact = f.exact && list.Model == nil
 		return list.Args
-	case Append:
-		all := slices.Concat(f.flatten(list.Args[0]), f.flatten(list.Args[1]))
-		if len(all) > maxElements {
-			f.exact = false
-			return all[:maxElements]
-		}
-		return all
-	case Choice:
+	case Append, Choice:
 		if _, ok := f.done[list]; !ok {
-			elements := f.align(list)
+			elements := f.fold(f.combine(list))
 			if f.done == nil {
 				f.done = map[*Value][]*Value{}
 			}
@@ -89,6 +82,39 @@ func (f *flattener) flatten(list *Value) []*Value {
 	}
 	f.exact = false
 	return []*Value{Part(list, AnyElement)}
+}
+
+func (f *flattener) combine(list *Value) []*Value {
+	if list.Kind == Choice {
+		return f.align(list)
+	}
+	return slices.Concat(f.flatten(list.Args[0]), f.flatten(list.Args[1]))
+}
+
+// fold lets one element stand for several, so that loops which fill one list from another do not
+// multiply its length. Fragments of text are kept apart for longer than data is.
+func (f *flattener) fold(elements []*Value) []*Value {
+	const maxFragments = 48
+	limit := maxElements
+	if !f.exact {
+		limit = maxFragments
+		if slices.ContainsFunc(elements, isData) {
+			limit = 1
+		}
+	}
+	if len(elements) <= limit {
+		return elements
+	}
+	f.exact = false
+	return append(elements[:limit-1:limit-1], f.Either(slices.Clone(elements[limit-1:])...))
+}
+
+// isData reports whether a value comes from a request or a row, and is not text that mentions one.
+func isData(v *Value) bool {
+	for v.Kind == Choice {
+		v = v.Args[slices.IndexFunc(v.Args, func(alt *Value) bool { return alt != nil })]
+	}
+	return v.Has&(FromRow|FromCaller|FromHeap) != 0 && v.Kind != Concat && v.Kind != Closure && v.size == 0 || v.Kind == Record && v.Has&FromRow != 0
 }
 
 // align merges the lists that a choice can be, position by position.
@@ -223,12 +249,31 @@ func (s *State) Entries(m *Value) []Entry {
 	}
 	visit(0, content)
 	slices.Reverse(entries)
-	return entries
+	return s.foldEntries(entries)
+}
+
+// foldEntries lets one entry stand for all whose keys are data.
+func (s *State) foldEntries(entries []Entry) []Entry {
+	var keys, values []*Value
+	entries = slices.DeleteFunc(entries, func(e Entry) bool {
+		if e.Key.Has&FromUnknown == 0 {
+			return false
+		}
+		keys, values = append(keys, e.Key), append(values, e.Value)
+		return true
+	})
+	if len(keys) == 0 {
+		return entries
+	}
+	n := min(len(keys), maxArms)
+	either := s.Fork(n)
+	return append(entries, Entry{either.Choose(keys[:n]...), either.Choose(values[:n]...)})
 }
 
 // guarded returns v as a value that exists only on the arms that are being visited.
 func (s *State) guarded(v *Value) *Value {
-	for _, j := range slices.Backward(s.forced) {
+	const maxGuards = 4
+	for _, j := range slices.Backward(s.forced[max(0, len(s.forced)-maxGuards):]) {
 		var values []*Value
 		for arm := range j.all.All {
 			if values = append(values, nil); j.forced == 1<<arm {

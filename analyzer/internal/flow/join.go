@@ -154,6 +154,7 @@ func (s *State) live(j *Join, fuel *int) Arms {
 	if len(j.narrowed.writes) == 0 {
 		return live
 	}
+	s.Steps++
 	memo := &j.memo
 	if memo.at != s.At {
 		*memo = liveMemo{at: s.At, mask: j.narrowed.at(s.At), forcing: ^s.forcing}
@@ -297,6 +298,7 @@ func (s *State) Resolve(v *Value) *Value {
 
 // force fixes a join to one arm until release is called with the result.
 func (s *State) force(j *Join, arm int) Arms {
+	s.Steps++
 	before := j.forced
 	j.forced = 1 << arm
 	s.forcing += j.weight(j.forced) - j.weight(before)

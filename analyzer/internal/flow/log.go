@@ -31,6 +31,9 @@ type State struct {
 	// OnAssume is told of each elementary condition that a path takes to be true or false.
 	OnAssume func(condition *Value, holds bool)
 
+	// Steps measures the work that has been done, in units of about a simple instruction.
+	Steps int
+
 	clock int64
 	// trail lists the cells that were written, in order, so that Rewind can release the writes.
 	trail []*Cell

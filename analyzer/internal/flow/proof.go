@@ -139,6 +139,7 @@ func (w *walker) walk(_ int, v *Value) bool {
 		w.seen = map[*Value]bool{}
 	}
 	w.seen[v] = true
+	w.Steps++
 	if v.Kind == Choice {
 		return w.Arms(v, w.walk)
 	}

@@ -17,9 +17,12 @@ func truthOf(b bool) Truth {
 	return No
 }
 
+// truthFuel bounds the nodes that one question of truth may visit.
+const truthFuel = 96
+
 // Truth says whether a value is true, or not nil, empty or zero, on the current path.
 func (s *State) Truth(v *Value) Truth {
-	fuel := queryFuel
+	fuel := truthFuel
 	return s.truth(v, &fuel)
 }
 

@@ -30,8 +30,6 @@ type Machine struct {
 	*flow.State
 	Program *program.Program
 	Host    Host
-	// Steps counts the instructions that have run.
-	Steps int
 	// Deadline is the count of steps after which loops stop repeating.
 	Deadline int
 
