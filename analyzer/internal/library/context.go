@@ -31,13 +31,18 @@ func addContext(t table) {
 	t.add("context", "Background TODO", func(*Env, *interp.Call) *flow.Value { return flow.Modelled(background) })
 	t.add("context", "WithCancel WithCancelCause WithTimeout WithTimeoutCause WithDeadline WithDeadlineCause WithoutCancel", returns(0))
 	t.add("context", "WithValue", func(e *Env, c *interp.Call) *flow.Value {
-		if value := c.Arg(2); e.Snapshot(value).Has&flow.FromCaller != 0 && e.request != nil {
-			e.Record(&trace.ContextValue{Moment: e.Now(c.Site), Old: e.contextValue(c.Arg(0), c.Arg(1)), New: value})
-		}
-		return withValue(c.Arg(0), c.Arg(1), c.Arg(2))
+		return e.addValue(c.Site, c.Arg(0), c.Arg(1), c.Arg(2))
 	})
 	t.add("context.Context", "Value", func(e *Env, c *interp.Call) *flow.Value { return e.contextValue(c.Arg(0), c.Arg(1)) })
 	t.add("context.Context", "Err", succeeds)
+}
+
+// addValue returns a context with one more value, and records one that the caller has a part in.
+func (e *Env) addValue(site interp.Site, parent, key, value *flow.Value) *flow.Value {
+	if e.Snapshot(value).Has&flow.FromCaller != 0 && e.request != nil {
+		e.Record(&trace.ContextValue{Moment: e.Now(site), Old: e.contextValue(parent, key), New: value})
+	}
+	return withValue(parent, key, value)
 }
 
 func withValue(parent, key, value *flow.Value) *flow.Value {

@@ -65,6 +65,10 @@ var libraries = []func(table){
 	addHTTP,
 	addChi,
 	addGorilla,
+	addHTTPRouter,
+	addEcho,
+	addGin,
+	addFiber,
 	addOfficialMCP,
 	addMark3MCP,
 }
@@ -81,6 +85,8 @@ const (
 	Plain Role = iota
 	// Sink calls run SQL.
 	Sink
+	// Relaying calls pass a request on, or keep a value with it.
+	Relaying
 	// Routing calls register or serve entry points.
 	Routing
 )
@@ -171,12 +177,24 @@ func isObject(v *flow.Value) bool {
 func modelOf[M flow.Model](e *Env, v *flow.Value) (m M, holder *flow.Value) {
 	for _, alt := range e.Alternatives(v) {
 		for _, inner := range e.Alternatives(e.Snapshot(alt)) {
-			if m, ok := inner.Unboxed().Model.(M); ok {
-				return m, inner.Unboxed()
+			// A library's object may have had fields set.
+			if inner = inner.Unboxed(); inner.Kind == flow.Record {
+				inner = baseOf(inner)
+			}
+			if m, ok := inner.Model.(M); ok {
+				return m, inner
 			}
 		}
 	}
 	return m, nil
+}
+
+// baseOf returns a record as it was before any of its parts was replaced.
+func baseOf(v *flow.Value) *flow.Value {
+	for v.Kind == flow.Record || v.Kind == flow.Choice {
+		v = v.Args[slices.IndexFunc(v.Args, func(arg *flow.Value) bool { return arg != nil })]
+	}
+	return v
 }
 
 // Now returns the present moment at a site.
@@ -213,6 +231,9 @@ func returns(arg int) model {
 
 // succeeds is the model of a call that has no effect worth knowing, and returns no error.
 func succeeds(_ *Env, c *interp.Call) *flow.Value { return withoutError(c) }
+
+// unknownResult is the model of a call that has no effect, and whose result no caller chooses.
+func unknownResult(_ *Env, c *interp.Call) *flow.Value { return c.Yield() }
 
 // withoutError returns a result that starts with the members, and whose error is nil.
 func withoutError(c *interp.Call, members ...*flow.Value) *flow.Value {

@@ -31,10 +31,7 @@ func addHTTP(t table) {
 		return e.NewObject("request", flow.With(e.Read(c.Arg(0)), contextField, c.Arg(1)))
 	})
 	t.add(request, "PathValue", pathParameter)
-	t.add(request, "SetPathValue", func(e *Env, c *interp.Call) *flow.Value {
-		e.Put(e.currentRequest().path, c.Arg(1), c.Arg(2))
-		return flow.Zero
-	})
+	t.add(request, "SetPathValue", setsPathParameter)
 	t.add(request, "FormValue PostFormValue FormFile", requestParameter)
 	t.add(request, "Cookie", func(e *Env, c *interp.Call) *flow.Value {
 		return c.Yield(e.keyed(e.currentRequest().cookies, c.Arg(1)))
@@ -68,6 +65,11 @@ func pathParameter(e *Env, c *interp.Call) *flow.Value {
 	return c.Yield(e.keyed(e.currentRequest().path, c.Arg(1)))
 }
 
+func setsPathParameter(e *Env, c *interp.Call) *flow.Value {
+	e.Put(e.currentRequest().path, c.Arg(1), c.Arg(2))
+	return flow.Zero
+}
+
 func requestParameter(e *Env, c *interp.Call) *flow.Value {
 	return c.Yield(e.keyed(e.currentRequest().parameters, c.Arg(1)))
 }
@@ -92,12 +94,7 @@ func handles(method string) model {
 
 func (e *Env) handle(r *router, site interp.Site, method string, pattern, handler *flow.Value) *route {
 	added := &route{site: site, method: method, pattern: e.patternOf(pattern), handler: handler, serve: serveHTTPRoute}
-	e.wrapped(handler, 0, func(v *flow.Value) {
-		if sub, ok := v.Model.(*router); ok {
-			sub.nested = true
-		}
-	})
-	e.addRoute(r, added)
+	e.addHandler(r, added)
 	return added
 }
 
@@ -136,13 +133,16 @@ func (e *Env) offerHandlers(c *interp.Call) {
 	}
 }
 
+// wholeServers are the routers that are seldom mounted behind the middleware of another.
+var wholeServers = []string{"net/http.ServeMux", echo + ".Echo", gin + ".Engine", fiber + ".App", httprouter + ".Router"}
+
 // Offer takes a value that a function returns to code outside the program. A handler is served.
 func (e *Env) Offer(v *flow.Value, t *program.Type) {
 	_, isRouter := modelOf[*router](e, v)
 	switch {
 	case t.Is("net/http.Server"):
 		e.listenHTTP(e.muxOrDefault(e.field(v, "Handler")))
-	case t.Name == "net/http.Handler" || t.Name == "net/http.HandlerFunc" || isRouter != nil && t.Is("net/http.ServeMux"):
+	case t.Name == "net/http.Handler" || t.Name == "net/http.HandlerFunc" || isRouter != nil && slices.ContainsFunc(wholeServers, t.Is):
 		e.listenHTTP(v)
 	}
 }

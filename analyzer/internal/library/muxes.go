@@ -80,9 +80,31 @@ func (g *gorillaRoute) call(e *Env, c *interp.Call) *flow.Value {
 	case "Path", "PathPrefix":
 		g.route.pattern += e.patternOf(c.Arg(1))
 	case "Methods":
-		g.route.method = e.patternOf(flow.Formatted("Join", join, c.Arg(1), flow.Text(",")))
+		g.route.method = e.methodOf(c.Arg(1))
 	case "Subrouter":
 		return flow.Modelled(e.group(g.router, c.Site, g.route.pattern, nil))
 	}
 	return c.Yield(c.Arg(0))
+}
+
+const httprouter = "github.com/julienschmidt/httprouter"
+
+func addHTTPRouter(t table) {
+	t.addAs(Routing, httprouter, "New", makesRouter)
+	t.add(httprouter, "ParamsFromContext", part(pathPart).whole)
+	t.add(httprouter+".Params", "ByName", pathParameter)
+	t.addAs(Routing, httprouter+".Router", "Handler HandlerFunc", func(e *Env, c *interp.Call) *flow.Value {
+		return handles(e.methodOf(c.Arg(1)))(e, c)
+	})
+	t.addAs(Routing, httprouter+".Router", "GET POST PUT PATCH DELETE HEAD OPTIONS Handle", func(e *Env, c *interp.Call) *flow.Value {
+		n := len(c.Args)
+		e.handle(e.routerOf(c.Arg(0)), c.Site, e.methodOfCall(c, n == 4), c.Arg(n-2), c.Last()).serve = serveWithParams
+		return flow.Zero
+	})
+}
+
+// serveWithParams calls a handler that takes the path's parameters after the request.
+func serveWithParams(e *Env, r *route, x exchange) *flow.Value {
+	e.Apply(r.site, r.handler, e.request.writer, e.httpRequest(x.context), e.request.path)
+	return nil
 }

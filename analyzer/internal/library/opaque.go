@@ -79,6 +79,9 @@ type opaqueCall struct {
 // Opaque implements interp.Host. It takes a call to do what its name and types suggest, and takes
 // care that nothing which is merely unknown counts as the caller's choice.
 func (e *Env) Opaque(c *interp.Call) *flow.Value {
+	if v := e.throughWrapper(c); v != nil {
+		return v
+	}
 	o := opaqueCall{Call: c, nature: e.natureOf(c)}
 	if o.exits {
 		return neverReturns(e, c)

@@ -13,8 +13,8 @@ type request struct {
 	start *flow.Point
 	// What the caller chooses.
 	path, parameters, header, cookies, body, url, arguments, meta *flow.Value
-	// locals is the map in which a framework keeps what middleware sets.
-	locals *flow.Value
+	// web is made when a framework that has such a value first needs it.
+	web    *webContext
 	writer *flow.Value
 	// token is the verified bearer token of a tool call.
 	token *flow.Value
@@ -29,7 +29,6 @@ func (e *Env) newRequest() *request {
 		arguments: chosen("tool argument"), meta: chosen("_meta field"),
 		writer: flow.Source(flow.FromWriter, "response"), token: flow.Source(flow.FromPrincipal, "token"),
 	}
-	r.locals = e.NewMap()
 	r.writer.NonZero, r.header.NonZero, r.url.NonZero, r.body.NonZero = true, true, true, true
 	return r
 }
@@ -43,7 +42,7 @@ func (e *Env) currentRequest() *request {
 	return &request{
 		path: flow.Unknown(), parameters: flow.Unknown(), header: flow.Unknown(), cookies: flow.Unknown(),
 		body: flow.Unknown(), url: flow.Unknown(), arguments: flow.Unknown(), meta: flow.Unknown(),
-		locals: flow.Unknown(), writer: Writer(), token: flow.Unknown(),
+		writer: Writer(), token: flow.Unknown(),
 	}
 }
 

@@ -15,7 +15,11 @@ import (
 type router struct {
 	prefix string
 	layers []layer
-	routes []*route
+	// early counts the layers that stay in front of the others.
+	early int
+	// prefixed is the middleware that applies to later routes by their paths.
+	prefixed []prefixed
+	routes   []*route
 	// rest takes the routes that are added after a late Use, where middleware is not retroactive.
 	rest *router
 	// nested says that another router leads here.
@@ -102,6 +106,16 @@ func (e *Env) addRoute(r *router, added *route) {
 	r.routes = append(r.routes, added)
 }
 
+// addHandler adds a route whose handler may lead to other routers.
+func (e *Env) addHandler(r *router, added *route) {
+	e.wrapped(added.handler, 0, func(v *flow.Value) {
+		if sub, ok := v.Model.(*router); ok {
+			sub.nested = true
+		}
+	})
+	e.addRoute(r, added)
+}
+
 // group returns a router inside another, with middleware of its own.
 func (e *Env) group(parent *router, site interp.Site, prefix string, layers []layer) *router {
 	child := e.newRouter()
@@ -140,6 +154,26 @@ func (e *Env) patternOf(v *flow.Value) string {
 		_, after, _ := strings.Cut(rest, flow.HoleEnd)
 		pattern = before + after
 	}
+}
+
+// methodOf spells an HTTP method, or a list of them.
+func (e *Env) methodOf(v *flow.Value) string {
+	if method, ok := e.Constant(v); ok {
+		return method
+	}
+	return e.patternOf(flow.Formatted("Join", join, v, flow.Text(",")))
+}
+
+// methodOfCall returns the HTTP method of a registration: its first argument if that gives one, or
+// else the one that it is named after.
+func (e *Env) methodOfCall(c *interp.Call, given bool) string {
+	switch {
+	case given:
+		return e.methodOf(c.Arg(1))
+	case c.Method == "Any" || c.Method == "All" || c.Method == "RouteNotFound":
+		return ""
+	}
+	return strings.ToUpper(c.Method)
 }
 
 func (r *route) label(prefix string) string {

@@ -20,11 +20,17 @@ type handlerShape struct {
 
 func handlerShapes() []handlerShape {
 	return []handlerShape{
-		{matches: takes("net/http.ResponseWriter", "net/http.Request"), serve: serveHTTPRoute},
+		{matches: isHTTPHandler, serve: serveHTTPRoute},
+		{matches: takes("net/http.ResponseWriter", "net/http.Request", httprouter+".Params"), serve: serveWithParams},
+		{matches: isWebHandler(echoContext, 1), serve: serveWeb},
+		{matches: isWebHandler(ginContext, 0), serve: serveWeb},
+		{matches: isWebHandler(fiberContext, 1), serve: serveWeb},
 		{matches: isOfficialTool, serve: serveOfficialTool, tool: true},
 		{matches: isMark3Tool, serve: serveMark3Tool, tool: true},
 	}
 }
+
+var isHTTPHandler = takes("net/http.ResponseWriter", "net/http.Request")
 
 // takes matches the functions whose parameters are the named types, or pointers to them.
 func takes(names ...string) func(*program.Func, []*program.Type) bool {

@@ -81,7 +81,7 @@ func (l *Linker) survey() {
 		if roles[library.Routing] {
 			routing = append(routing, fn)
 		}
-		if relays {
+		if relays || roles[library.Relaying] {
 			relaying = append(relaying, fn)
 		}
 	}
