@@ -148,6 +148,7 @@ func (o *outcome) compute(plan *load.Plan) (err error) {
 	}
 	o.problems = append(o.problems, schemaProblems...)
 
+	o.input.Progress(0, 0)
 	o.input.Root, o.input.Packages, o.input.Config = o.root, loaded.Packages, o.config
 	// A directive in code that was not read only seems to hide nothing.
 	o.input.Whole, o.input.HasMain = len(o.problems) == 0, loaded.HasMain()

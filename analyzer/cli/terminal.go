@@ -53,8 +53,15 @@ func newMeter(w io.Writer, delay, interval time.Duration, format, last string) *
 }
 
 // stage returns the function through which one stage of the work tells how far it has come.
+// A total of 0 says only that it has begun.
 func (m *meter) stage(name string) func(done, total int) {
-	return func(done, total int) { m.status.Store(new(fmt.Sprintf("%s, %d of %d", name, done, total))) }
+	return func(done, total int) {
+		if total == 0 {
+			m.status.Store(&name)
+		} else {
+			m.status.Store(new(fmt.Sprintf("%s, %d of %d", name, done, total)))
+		}
+	}
 }
 
 func (m *meter) stop() {

@@ -3,14 +3,12 @@ package load
 import (
 	"errors"
 	"fmt"
-	"go/ast"
 	"go/build"
 	"go/parser"
 	"go/scanner"
 	"go/token"
 	"go/types"
 	"go/version"
-	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 )
@@ -53,15 +51,11 @@ func (n *node) summarise() {
 	if n.Error != nil && len(n.problems) == 0 {
 		n.problems = append(n.problems, n.listProblem())
 	}
-	var err error
 	if len(faults) == 0 && len(n.CgoFiles) == 0 {
-		n.summary, err = summary.Build(src)
+		n.summary, _ = summary.Build(src) // salvage meets the same error
 	}
 	if n.summary == nil {
 		n.salvage(src, faults)
-	}
-	if err != nil && len(n.problems) == 0 {
-		n.problems = append(n.problems, Problem{Cause: err.Error()})
 	}
 	if extra := len(n.problems) - maxProblems; extra > 1 {
 		n.problems = append(n.problems[:maxProblems], Problem{Cause: fmt.Sprintf("and %d more errors in package %s", extra, n.path())})
@@ -111,60 +105,4 @@ func (n *node) typeCheck(src *summary.Source) (faults []token.Pos) {
 	src.Types, src.Info = types.NewPackage(n.path(), n.Name), summary.NewInfo(n.size())
 	_ = types.NewChecker(config, src.Fset, src.Types, src.Info).Files(src.Files) // errors went to the handler
 	return faults
-}
-
-// salvage summarises an ill-typed package without the bodies and initialisers that are at fault.
-func (n *node) salvage(src summary.Source, faults []token.Pos) {
-	explained := len(n.problems) > 0
-	dropCode(src, func(code ast.Node) bool {
-		if slices.ContainsFunc(faults, func(pos token.Pos) bool { return code.Pos() <= pos && pos <= code.End() }) {
-			return true
-		}
-		untyped := firstUntyped(code, src.Info)
-		if untyped != nil && !explained {
-			n.problems = append(n.problems, Problem{
-				Position: src.Fset.Position(untyped.Pos()),
-				Cause:    fmt.Sprintf("the type of %s is unknown, since cgo or an import failed", types.ExprString(untyped)),
-			})
-		}
-		return untyped != nil
-	})
-	var err error
-	if n.summary, err = summary.Build(src); err != nil {
-		n.problems = append(n.problems, Problem{Cause: err.Error()})
-		dropCode(src, func(ast.Node) bool { return true })
-		n.summary, _ = summary.Build(src)
-	}
-}
-
-func dropCode(src summary.Source, unsound func(ast.Node) bool) {
-	src.Info.InitOrder = slices.DeleteFunc(src.Info.InitOrder, func(init *types.Initializer) bool { return unsound(init.Rhs) })
-	for _, file := range src.Files {
-		file.Decls = slices.DeleteFunc(file.Decls, func(decl ast.Decl) bool {
-			fn, ok := decl.(*ast.FuncDecl)
-			if ok && fn.Body != nil && unsound(fn) {
-				fn.Body = nil
-			}
-			return ok && src.Info.Defs[fn.Name] == nil
-		})
-	}
-}
-
-// firstUntyped finds an expression whose type depends on an error elsewhere.
-func firstUntyped(code ast.Node, info *types.Info) ast.Expr {
-	for node := range ast.Preorder(code) {
-		switch expr := node.(type) {
-		case *ast.BadExpr:
-			return expr
-		case *ast.CallExpr, *ast.SelectorExpr, *ast.IndexExpr, *ast.CompositeLit:
-			if t := info.TypeOf(expr.(ast.Expr)); t == nil || t.Underlying() == types.Typ[types.Invalid] {
-				return expr.(ast.Expr)
-			}
-		case *ast.Ident:
-			if v, ok := info.ObjectOf(expr).(*types.Var); ok && v.Type().Underlying() == types.Typ[types.Invalid] {
-				return expr
-			}
-		}
-	}
-	return nil
 }
