@@ -91,7 +91,12 @@ func (s *State) Store(c *Cell, v *Value) {
 }
 
 // Load reads a cell on the current path.
-func (s *State) Load(c *Cell) *Value { return s.Resolve(c.at(s.At)) }
+func (s *State) Load(c *Cell) *Value {
+	if v := c.at(s.At); v != nil {
+		return s.Resolve(v)
+	}
+	return Unknown()
+}
 
 // at finds the last write on the way to p. If a join hides it, the arms are searched in turn.
 func (c *Cell) at(p *Point) *Value {
@@ -109,8 +114,11 @@ func (c *Cell) at(p *Point) *Value {
 			return p.join.merged(c)
 		}
 	}
-	if c.initial == nil {
+	switch c.initial {
+	case nil:
 		return Zero
+	case unborn:
+		return nil
 	}
 	return c.initial
 }

@@ -33,6 +33,14 @@ func position(name string) (int, bool) {
 func (s *State) NewObject(name string, content *Value) *Value {
 	object := New(Object, name)
 	object.Int = s.clock
+	object.extra().content.initial = unborn
+	s.Store(&object.slots.content, content)
+	return object
+}
+
+// NewGlobal returns the address of a variable that exists on every path.
+func NewGlobal(name string, content *Value) *Value {
+	object := New(Object, name)
 	object.extra().content.initial = content
 	return object
 }

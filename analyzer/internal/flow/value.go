@@ -117,6 +117,8 @@ var (
 	absent = &Value{}
 	// emptyMap is the content of a new map.
 	emptyMap = &Value{}
+	// unborn is the content of a variable on the paths that never made it.
+	unborn = &Value{}
 	// open is what is known of a condition that was never tested.
 	open = &Value{Kind: Symbol}
 )
@@ -282,3 +284,11 @@ func same(a, b *Value) bool {
 
 // Touched reports whether anything has been tested, noted or selected on the value.
 func (v *Value) Touched() bool { return v.slots != nil }
+
+// Once returns what compute makes of v, and the same value each time that it is asked under the name.
+func Once(v *Value, name string, compute func() *Value) *Value {
+	if known := v.Recall(name, nil); known != nil {
+		return known
+	}
+	return v.Remember(name, nil, compute())
+}

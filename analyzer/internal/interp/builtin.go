@@ -1,6 +1,9 @@
 package interp
 
 import (
+	"cmp"
+	"fmt"
+
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 )
@@ -18,7 +21,10 @@ func (f *Frame) builtin(in *summary.Instr) *flow.Value {
 		if text, ok := m.Constant(args[0]); ok && of.Kind == summary.String {
 			return flow.Int(int64(len(text)))
 		}
-		return flow.New(flow.Length, "", args[0], m.Filled(m.Current(args[0])))
+		if of.Kind != summary.String {
+			return flow.New(flow.Length, "", args[0], m.Filled(m.Current(args[0])))
+		}
+		return flow.Once(args[0], "(len)", func() *flow.Value { return flow.New(flow.Length, "", args[0], args[0]) })
 	case "append":
 		if of.IsBytes() {
 			return flow.Joined(m.Current(args[0]), m.Current(args[1]))
@@ -51,7 +57,12 @@ func (f *Frame) reslice(in *summary.Instr) *flow.Value {
 	low, high := bound(1), bound(2)
 	switch {
 	case of.Kind == summary.String:
-		return substring(x, low, high)
+		if low != nil && !low.IsConstant() || high != nil && !high.IsConstant() {
+			return substring(x, low, high)
+		}
+		return flow.Once(x, fmt.Sprint("(slice)", cmp.Or(low, flow.Zero).Int, cmp.Or(high, flow.Zero).Int, high == nil), func() *flow.Value {
+			return substring(x, low, high)
+		})
 	case of.IsBytes():
 		return x
 	case high == flow.Zero:

@@ -208,11 +208,7 @@ func holds(v *flow.Value, want *program.Type) *flow.Value {
 	case v.Type.Base().Decl != nil:
 		return flow.Bool(v.Type.Base().Decl.Implements(want))
 	}
-	name := "is " + want.Base().Name
-	if ok := v.Recall(name, nil); ok != nil {
-		return ok
-	}
-	return v.Remember(name, nil, flow.Unknown())
+	return flow.Once(v, "is "+want.Base().Name, flow.Unknown)
 }
 
 // iterator is the Model of a range over a map or a string.

@@ -75,7 +75,7 @@ func (s Site) Stack(yield func(Site) bool) {
 func (m *Machine) Global(name string, t *program.Type) *flow.Value {
 	g := m.globals[name]
 	if g == nil {
-		g = m.NewObject(name, m.Host.Global(name, t))
+		g = flow.NewGlobal(name, m.Host.Global(name, t))
 		m.globals[name] = g
 	}
 	return g

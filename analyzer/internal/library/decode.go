@@ -92,6 +92,9 @@ func decoded(t *program.Type, old, source *flow.Value, tags []string, depth int)
 		case f.Embedded && name == f.Name && depth < maxDecodeDepth:
 			old = flow.With(old, f.Name, decoded(f.Type.Base(), flow.Part(old, f.Name), source, tags, 0))
 		default:
+			if source.Source != flow.FromCaller && source.Kind != flow.Record {
+				name = f.Name
+			}
 			old = flow.With(old, f.Name, decoded(f.Type.Base(), flow.Part(old, f.Name), flow.Part(source, name), tags, depth+1))
 		}
 	}

@@ -56,7 +56,11 @@ func addHTTP(t table) {
 	})
 	t.add(header, "Get Values", onRequestHeader(func(e *Env, c *interp.Call) *flow.Value { return e.keyed(c.Arg(0), e.headerKey(c.Arg(1))) }))
 	t.add(header, "Set Del", onRequestHeader(func(e *Env, c *interp.Call) *flow.Value {
-		e.Put(c.Arg(0), e.headerKey(c.Arg(1)), c.Arg(2))
+		key := e.headerKey(c.Arg(1))
+		if e.request != nil && c.Arg(0) == e.request.header && c.Arg(2).Has&flow.FromPrincipal != 0 && !slices.Contains(e.identityHeaders, key.Name) {
+			e.identityHeaders = append(e.identityHeaders, key.Name)
+		}
+		e.Put(c.Arg(0), key, c.Arg(2))
 		return flow.Zero
 	}))
 }

@@ -115,6 +115,17 @@ func (e *Env) Opaque(c *interp.Call) *flow.Value {
 	return result
 }
 
+// Inputs returns a call's arguments as they stand now, without the context and the request.
+func (e *Env) Inputs(c *interp.Call) []*flow.Value {
+	var inputs []*flow.Value
+	for i, arg := range c.Args {
+		if t := c.ArgType(i); !isContext(t) && !t.Is("net/http.Request") {
+			inputs = append(inputs, e.input(arg))
+		}
+	}
+	return inputs
+}
+
 // input returns an argument as it stands now. The server's long-lived objects are not looked into.
 func (e *Env) input(arg *flow.Value) *flow.Value {
 	if inner := e.Resolve(arg).Unboxed(); e.request != nil && inner.Predates(e.request.start) {
@@ -175,7 +186,11 @@ func (e *Env) dataOf(o opaqueCall) *flow.Value {
 
 // gotten returns the part of the caller's input or of the principal that a getter selects, or nil.
 func (e *Env) gotten(o opaqueCall) *flow.Value {
-	if !o.gets || o.Recv == nil || len(o.inputs) == 0 || o.inputs[0].Source&(flow.FromCaller|flow.FromPrincipal) == 0 {
+	if o.Recv == nil || len(o.inputs) == 0 {
+		return nil
+	}
+	source := o.inputs[0].Source
+	if ofPrincipal := source == flow.FromPrincipal && len(o.inputs) == 1 && !o.converts; !ofPrincipal && (!o.gets || source&(flow.FromCaller|flow.FromPrincipal) == 0) {
 		return nil
 	}
 	name := strings.TrimPrefix(o.Method, "Get")
@@ -214,10 +229,7 @@ func remembered(name string, inputs []*flow.Value, compute func() *flow.Value) *
 	if len(variable) != 1 || variable[0].Has&(flow.FromCaller|flow.FromPrincipal|flow.FromRow) == 0 {
 		return compute()
 	}
-	if v := variable[0].Recall(name, nil); v != nil {
-		return v
-	}
-	return variable[0].Remember(name, nil, compute())
+	return flow.Once(variable[0], name, compute)
 }
 
 // fill stores the call's data in the memory that its arguments address.
@@ -318,10 +330,7 @@ func (e *Env) noteCheck(o opaqueCall, result *flow.Value) {
 		return
 	}
 	if o.has&flow.FromRow != 0 && o.has&flow.FromCaller != 0 {
-		secrets := slices.DeleteFunc(slices.Clone(o.inputs), func(v *flow.Value) bool {
-			return v.Kind == flow.Record || !e.Ledger.Holds(v, trust.IsSecretColumn)
-		})
-		e.Ledger.Verify(success, secrets...)
+		e.Ledger.VerifySecrets(success, o.inputs)
 	}
 	if o.standard {
 		return
@@ -333,6 +342,6 @@ func (e *Env) noteCheck(o opaqueCall, result *flow.Value) {
 		}
 	}
 	if o.has&flow.FromPrincipal != 0 && (o.Func == nil || o.polices) || o.polices && o.context != nil {
-		e.Ledger.Presume(o.Site, success, o.inputs...)
+		e.Ledger.Presume(o.Site, success, e.Inputs(o.Call)...)
 	}
 }

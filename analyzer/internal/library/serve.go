@@ -31,6 +31,8 @@ type routing struct {
 	request    *request
 	arrivals   []arrival
 	observer   Observer
+	// identityHeaders are those that some middleware overwrites with the principal.
+	identityHeaders []string
 	// shown is how many of the Events an observer has already seen.
 	shown int
 	// visited holds each route with the middleware before it, so that none is run twice.
@@ -94,6 +96,9 @@ func (e *Env) start(at *flow.Point, root rootContext, r *route) {
 	e.request = e.newRequest()
 	if root == assumed {
 		e.Ledger.Admit()
+		for _, name := range e.identityHeaders {
+			e.Put(e.request.header, flow.Text(name), flow.Source(flow.FromPrincipal, name))
+		}
 	}
 	e.follow(r, exchange{context: flow.Modelled(root)}, way{})
 	e.request, e.Events = nil, nil

@@ -30,11 +30,16 @@ func addText(t table) {
 		"HasPrefix": strings.HasPrefix, "HasSuffix": strings.HasSuffix, "Contains": strings.Contains,
 	} {
 		t.add("strings", name, func(e *Env, c *interp.Call) *flow.Value {
-			text, textKnown := e.Constant(c.Arg(0))
-			if part, ok := e.Constant(c.Arg(1)); ok && textKnown {
-				return flow.Bool(f(text, part))
+			part, ok := e.Constant(c.Arg(1))
+			if !ok {
+				return nil
 			}
-			return nil
+			return e.Map(c.Arg(0), func(v *flow.Value) *flow.Value {
+				if text, ok := e.Constant(v); ok {
+					return flow.Bool(f(text, part))
+				}
+				return flow.Once(v, name+" "+part, func() *flow.Value { return flow.New(flow.Derived, name, v, c.Arg(1)) })
+			})
 		})
 	}
 	t.add("strings", "Replace ReplaceAll", formats(replace))

@@ -6,6 +6,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/directive"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
@@ -20,8 +21,14 @@ func (l *Linker) Enter(c *interp.Call) *flow.Value {
 		l.Record(&trace.Privileged{Moment: l.Now(c.Site), Name: c.Func.Declared})
 	}
 	result := l.marked(c, l.follow)
-	if l.At != nil && l.InRequest() && len(c.Func.Results) > 0 && l.namesAdministrator(c.Func) {
+	if l.At == nil || !l.InRequest() || len(c.Func.Results) == 0 {
+		return result
+	}
+	if l.namesAdministrator(c.Func) {
 		l.promote(c, result)
+	}
+	if verifierName.MatchString(c.Method) {
+		l.verify(c, result)
 	}
 	return result
 }
@@ -109,5 +116,14 @@ func (l *Linker) promote(c *interp.Call, result *flow.Value) {
 	success := l.Success(resultTypes(c), result)
 	if success != nil && (success.Has&flow.FromCaller == 0 || success.Has&flow.FromPrincipal != 0) {
 		l.Ledger.Promote(success)
+	}
+}
+
+var verifierName = naming.New(`^(?i:verify|valid|check|compare|match|authenticate)`)
+
+// verify takes a function that is given a stored secret, and is named like a verifier, at its word.
+func (l *Linker) verify(c *interp.Call, result *flow.Value) {
+	if success := l.Success(resultTypes(c), result); success != nil {
+		l.Ledger.VerifySecrets(success, l.Inputs(c))
 	}
 }

@@ -20,22 +20,19 @@ type instance struct {
 func (l *Linker) Entries() {
 	clear(l.entered)
 	p := l.Options.Program
+	for _, pkg := range p.Packages {
+		if fn := p.Func(pkg.Path + ".init"); fn != nil {
+			l.entered[fn.Index] = true
+		}
+	}
 	start := l.At
 	for _, pkg := range p.Packages {
 		if main := p.Func(pkg.Path + ".main"); pkg.Name == "main" && main != nil && l.reachesRouting.Has(main) {
 			l.wire(main, start)
 		}
 	}
-	for _, force := range []bool{false, true} {
-		for progress := true; progress; {
-			progress = false
-			for _, fn := range slices.Backward(p.Funcs) {
-				if l.isLooseWiring(fn, force) {
-					l.wire(fn, start)
-					progress = true
-				}
-			}
-		}
+	for fn := l.looseWiring(); fn != nil; fn = l.looseWiring() {
+		l.wire(fn, start)
 	}
 	for _, fn := range p.Funcs {
 		if !l.entered.Has(fn) && l.reachesSQL.Has(fn) && l.IsHandler(fn) && !calledDirectly(fn) {
@@ -45,15 +42,23 @@ func (l *Linker) Entries() {
 	l.At = start
 }
 
-// isLooseWiring reports whether a function leads to routes and has not run, though its callers have.
-// With force, callers in a cycle are not waited for.
-func (l *Linker) isLooseWiring(fn *program.Func, force bool) bool {
-	if l.entered.Has(fn) || !l.reachesRouting.Has(fn) || fn.Name == fn.Package.Path+".init" || l.IsHandler(fn) {
-		return false
+// looseWiring returns the outermost function that has not run and leads to routes that have not been
+// registered, or nil.
+func (l *Linker) looseWiring() (loose *program.Func) {
+	p := l.Options.Program
+	leads := p.Reaching(slices.DeleteFunc(slices.Clone(l.registrars), l.entered.Has))
+	waiting := func(fn *program.Func) bool { return leads.Has(fn) && !l.entered.Has(fn) && !l.IsHandler(fn) }
+	for _, fn := range slices.Backward(p.Funcs) {
+		if !waiting(fn) {
+			continue
+		}
+		if !slices.ContainsFunc(fn.Callers, waiting) {
+			return fn
+		}
+		// In a cycle of callers, any will do.
+		loose = fn
 	}
-	return force || !slices.ContainsFunc(fn.Callers, func(caller *program.Func) bool {
-		return !l.entered.Has(caller) && caller.Name != caller.Package.Path+".init"
-	})
+	return loose
 }
 
 // wire runs a function that builds a server, and then the server's entry points.

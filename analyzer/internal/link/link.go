@@ -40,6 +40,8 @@ type Linker struct {
 	policy
 	// sinks are the functions that call the database themselves.
 	sinks []*program.Func
+	// registrars are the functions that register or serve routes themselves.
+	registrars []*program.Func
 	// embedded and assigned describe the first-party package variables.
 	embedded map[string]*flow.Value
 	assigned map[string]bool
@@ -64,7 +66,7 @@ func New(opts Options) *Linker {
 // survey finds what matters in the code without running it.
 func (l *Linker) survey() {
 	p := l.Options.Program
-	var routing, relaying []*program.Func
+	var relaying []*program.Func
 	for _, fn := range p.Funcs {
 		var roles [library.Routing + 1]bool
 		relays := false
@@ -79,13 +81,13 @@ func (l *Linker) survey() {
 			l.sinks = append(l.sinks, fn)
 		}
 		if roles[library.Routing] {
-			routing = append(routing, fn)
+			l.registrars = append(l.registrars, fn)
 		}
 		if relays || roles[library.Relaying] {
 			relaying = append(relaying, fn)
 		}
 	}
-	l.reachesSQL, l.reachesRouting = p.Reaching(l.sinks), p.Reaching(routing)
+	l.reachesSQL, l.reachesRouting = p.Reaching(l.sinks), p.Reaching(l.registrars)
 	l.relays = make(program.Set, len(p.Funcs))
 	for _, fn := range relaying {
 		l.relays[fn.Index] = true

@@ -75,7 +75,7 @@ func (l *Linker) follow(c *interp.Call) *flow.Value {
 		return l.runEssential(c)
 	case essential:
 		if l.phase == requests && l.reachesSQL.Has(fn) {
-			l.Unfollowed++
+			return l.leaveOut(c)
 		}
 	case l.phase == statements && l.reachesSQL.Has(fn), l.phase == wiring && c.Instr != nil && c.Instr.Mode == summary.Go:
 	case l.helperDeadline == 0:
@@ -85,6 +85,17 @@ func (l *Linker) follow(c *interp.Call) *flow.Value {
 	}
 	l.forgetArguments(c)
 	return l.Env.Opaque(c)
+}
+
+// leaveOut stands in for a call that may reach SQL. It may be a check, so it is presumed to be one.
+func (l *Linker) leaveOut(c *interp.Call) *flow.Value {
+	l.Unfollowed++
+	l.forgetArguments(c)
+	result := l.Env.Opaque(c)
+	if success := l.Success(c.Result.Members(), result); success != nil {
+		l.Ledger.Presume(c.Site, success, l.Inputs(c)...)
+	}
+	return result
 }
 
 // essential reports whether a call may lead to what the present phase is looking for.

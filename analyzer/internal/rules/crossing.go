@@ -33,14 +33,14 @@ func (p *pass) reportCrossings() {
 	crossings := slices.Concat(p.writeCrossings(), p.readCrossings())
 	type fault struct {
 		chosen *flow.Value
-		ref    *confine.Ref
+		sql    *statement.Parsed
 	}
 	reported := map[fault]bool{}
 	p.each(func(rule *Rule) {
 		for _, c := range crossings {
 			f := fault{chosen: c.cause.Chosen}
 			if f.chosen == nil {
-				f.ref = c.cause.Ref
+				f.sql = c.cause.Variant.Parsed
 			}
 			if rule.names == nil || reported[f] {
 				continue
@@ -137,7 +137,7 @@ func (p *pass) blameStore(r trust.Reach, store confine.Store, later []trace.Even
 		return p.Ledger.Truth(p.Ledger.Load(&r.Execution.Ran)) == flow.No ||
 			p.Ledger.Within(r.Variant.World, func() bool { return p.Ledger.Checked(value, trust.ToRead) })
 	}
-	if checked() || p.beforeCommit(r.Execution, later, checked) {
+	if checked() || store.Limit != nil && p.Ledger.Satisfied(r.Execution, r.Variant, store.Limit) || p.beforeCommit(r.Execution, later, checked) {
 		return nil
 	}
 	p.Ledger.Within(r.Variant.World, func() bool {

@@ -28,7 +28,7 @@ func idOnlyWrite() Rule {
 
 func (p *pass) checkKeyedWrite(s *trace.Statement, r trust.Reach) {
 	key := keyOf(r.Ref)
-	if key == nil || namesOwner(r.Ref.Limit, true) || s.Supplier.Frame.Func.Generated() {
+	if key == nil && !r.Ref.ByKey || namesOwner(r.Ref.Limit, true) || s.Supplier.Frame.Func.Generated() {
 		return
 	}
 	if trust.PerTenant(s.Conn) {
@@ -37,14 +37,17 @@ func (p *pass) checkKeyedWrite(s *trace.Statement, r trust.Reach) {
 	if p.exempt(s.Execution) {
 		return
 	}
-	owner := ownerOf(r.Ref.Table)
+	owner, column := ownerOf(r.Ref.Table), "key"
+	if key != nil {
+		column = key.Column
+	}
 	if added := p.addStatement(r, diagnosis{
-		fmt.Sprintf("%s picks rows by %s alone, with no test of %s", action(r.Ref), key.Column, owner),
+		fmt.Sprintf("%s picks rows by %s alone, with no test of %s", action(r.Ref), column, owner),
 		fmt.Sprintf("Add %s to the WHERE clause and bind the principal's value, so that the statement is safe whatever calls it.", owner),
 	}); added != nil {
 		correct(added, r)
 	}
-	if p.Entry != nil {
+	if p.Entry != nil && key != nil {
 		p.showEarlierCheck(s, r, key)
 	}
 }

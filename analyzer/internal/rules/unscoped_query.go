@@ -8,6 +8,9 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
 
 func unscopedQuery() Rule {
@@ -15,7 +18,8 @@ func unscopedQuery() Rule {
 		Name: "unscoped-query", Severity: finding.Error,
 		Summary: "an entry point reads or writes the rows of every tenant",
 		names: func(p *pass, c *crossing) *diagnosis {
-			if c.store != nil || c.cause.Chosen != nil || c.cause.Ref.Access == confine.Upsert || p.isHousekeeping(c) {
+			if c.store != nil || c.cause.Chosen != nil || c.cause.Ref.Access == confine.Upsert || p.isHousekeeping(c) || hasUnusualKey(c.cause.Reach) ||
+				c.cause.Ref.Access == confine.Read && c.cause.Variant.Writes() && len(c.cause.Variant.Verdict().Refs) > 2 {
 				return nil
 			}
 			c.Reach = c.cause.Reach
@@ -38,3 +42,46 @@ func (p *pass) hasCallerValue(c *crossing) bool {
 }
 
 var expires = naming.New(`(?is)\bwhere\b.*(expir\w*|deadline|valid_until|lease\w*)\s*<`)
+
+var keyLike = naming.New(`(?i)(^|_)(ids?|uu?ids?|keys?|hash|digest|token|ref|slug|handle|code|sha\d*)$`)
+
+// hasUnusualKey reports whether a statement picks rows by something that is named like a key, in a
+// way that gives no pin: an element of an array, a JSON member or an outside system's ID.
+func hasUnusualKey(r trust.Reach) (found bool) {
+	pinned := map[string]bool{}
+	for _, ref := range r.Variant.Verdict().Refs {
+		for pin := range trust.Pins(ref.Limit) {
+			pinned[pin.Column] = true
+		}
+	}
+	sqltree.Walk(r.Variant.Body, func(n sqltree.Node) bool {
+		op, isOp := n.(*sqltree.Op)
+		if _, isList := n.(*sqltree.Quantified); !isList && (!isOp || op.Name != sqltree.OpEq && op.Name != "@>" && op.Name != "&&") {
+			return !found
+		}
+		var hasParam, hasKey bool
+		sqltree.Walk(n, func(n sqltree.Node) bool {
+			switch n := n.(type) {
+			case *sqltree.ParamRef:
+				hasParam = true
+			case *sqltree.Column:
+				hasKey = hasKey || keyLike.MatchString(n.Name) && !pinned[n.Name] && !isTenantLocal(r.Ref.Table, n.Name)
+			case *sqltree.Literal:
+				hasKey = hasKey || keyLike.MatchString(n.Value)
+			case *sqltree.Subquery:
+				return false
+			}
+			return true
+		})
+		found = found || hasParam && hasKey
+		return !found
+	})
+	return found
+}
+
+// isTenantLocal reports whether the schema says that a column is unique only together with an owner.
+func isTenantLocal(t *schema.Table, column string) bool {
+	return slices.ContainsFunc(t.Uniques, func(key []string) bool {
+		return slices.Contains(key, column) && slices.ContainsFunc(t.Owners, func(owner string) bool { return slices.Contains(key, owner) })
+	})
+}

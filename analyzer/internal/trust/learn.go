@@ -26,7 +26,9 @@ func (l *Ledger) learn(v *statement.Variant) {
 
 func (l *Ledger) learnColumn(t *schema.Table, column string) {
 	learned := schema.Learned{Table: t.Name, Column: column}
-	if t.Role(column) == schema.None && !slices.Contains(l.Learned, learned) {
+	// A child has its parent's owner. Its other columns say who is mentioned, not whose the row is.
+	isChild := t.Owned() && len(t.Owners) == 0
+	if t.Role(column) != schema.Owner && !isChild && !slices.Contains(l.Learned, learned) {
 		l.Learned = append(l.Learned, learned)
 	}
 }

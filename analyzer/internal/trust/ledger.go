@@ -101,13 +101,22 @@ func (l *Ledger) Guard(condition *flow.Value, values ...*flow.Value) {
 
 // Presume is Guard for a call that only looks like a check.
 func (l *Ledger) Presume(call interp.Site, condition *flow.Value, values ...*flow.Value) {
-	l.noteAll(values, false, &note{condition: condition, presumed: call})
+	l.noteAll(values, true, &note{condition: condition, presumed: call})
 }
 
 // Verify notes that, wherever the condition holds, the caller has shown knowledge of a secret that
 // covers the values, as with a signature or a password.
 func (l *Ledger) Verify(condition *flow.Value, values ...*flow.Value) {
 	l.noteAll(values, true, &note{condition: condition})
+}
+
+// VerifySecrets is Verify for those of a call's arguments that are made from a stored secret.
+func (l *Ledger) VerifySecrets(condition *flow.Value, args []*flow.Value) {
+	for _, arg := range args {
+		if arg.Kind != flow.Record && l.Holds(arg, IsSecretColumn) {
+			l.Verify(condition, arg)
+		}
+	}
 }
 
 func (l *Ledger) noteAll(values []*flow.Value, through bool, n *note) {

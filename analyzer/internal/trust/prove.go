@@ -58,12 +58,13 @@ func (l *Ledger) always(purpose Purpose, claim func() bool) bool {
 }
 
 func (l *Ledger) prove(claim func() bool) bool {
-	outer := l.attempts
+	// A proof has a bound of its own, and must not use up what the program may take.
+	outer, steps := l.attempts, l.Steps
 	holds, exhausted := l.Always(func() bool {
 		l.attempts = outer[len(outer):]
 		return claim()
 	})
-	if l.attempts = outer; exhausted {
+	if l.attempts, l.Steps = outer, steps; exhausted {
 		l.Exhausted++
 	}
 	return holds
@@ -284,7 +285,7 @@ func (l *Ledger) limits(e *statement.Execution, v *statement.Variant, limit *con
 func (l *Ledger) pins(e *statement.Execution, v *statement.Variant, pin *confine.Pin) bool {
 	switch {
 	case pin.Role == confine.Public:
-		return !l.writing
+		return !l.writing && (pin.Param == confine.NoParam || l.isOpenMark(pin.Column, v.Values[pin.Param]))
 	case pin.Param == confine.NoParam, pin.Role == confine.Secret, pin.Role == confine.Login && e.Anonymous, l.isSessionKey(v, pin):
 		return true
 	}

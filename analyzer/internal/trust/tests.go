@@ -101,6 +101,20 @@ func (l *Ledger) Holds(v *flow.Value, match func(*flow.Value) bool) bool {
 
 var closedName = naming.New(`(?i)private|hidden|secret|internal|restricted|personal`)
 
+// isOpenMark reports whether a public mark is tested against a value that the server chose, and
+// that is not known to mean "private".
+func (l *Ledger) isOpenMark(column string, v *flow.Value) bool {
+	return l.Every(v, func(v *flow.Value) bool {
+		if v = l.Known(l.Snapshot(v)); !v.IsConstant() {
+			return v.Has&flow.FromCaller == 0
+		}
+		if v.Kind == flow.String || v.Name != "" {
+			return !closedName.MatchString(v.Name)
+		}
+		return v.NonZero != closedName.MatchString(column)
+	})
+}
+
 // publicMark notes a test that finds a row open to everyone.
 func (l *Ledger) publicMark(subject, against *flow.Value, holds bool) {
 	if subject.Has&flow.FromRow == 0 || against != nil && !against.IsConstant() {
