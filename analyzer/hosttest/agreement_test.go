@@ -20,9 +20,11 @@ const (
 	deleteError   = "api/api.go:23 unchecked-id error"
 	labelWarning  = "store/store.go:18 id-only-write warning"
 	labelError    = "cmd/server/main.go:22 unchecked-id error"
+	policyError   = "migrations/2_labels.sql:2 rls-not-enabled error"
 )
 
-var ownedLabels = files{"migrations/2_labels.sql": "ALTER TABLE labels ADD tenant_id bigint REFERENCES tenants;\n"}
+var ownedLabels = files{"migrations/2_labels.sql": "ALTER TABLE labels ADD tenant_id bigint REFERENCES tenants;\n" +
+	"CREATE POLICY own ON labels USING (tenant_id = current_setting('app.tenant')::bigint);\n"}
 
 func service(t *testing.T) string {
 	return testenv.Write(t, filepath.Join(t.TempDir(), "service"), testenv.Archive(t, "hosts/service.txtar"))
@@ -47,7 +49,7 @@ func TestHostsAgreeOnWarmCaches(t *testing.T) {
 		run(t, dir, "./...").want(t, "without the middleware", renameWarning, renameError, deleteWarning, deleteError)
 
 		testenv.Write(t, dir, ownedLabels)
-		errs := []string{renameError, deleteError, labelError}
+		errs := []string{renameError, deleteError, labelError, policyError}
 		run(t, dir, "./...").want(t, "after a migration", append(errs, renameWarning, deleteWarning, labelWarning)...)
 
 		testenv.Write(t, dir, files{".tenantvet.yaml": "min_severity: error\n"})
@@ -121,7 +123,7 @@ func TestBadInputFailsEveryRun(t *testing.T) {
 	})
 }
 
-// By default golangci-lint keeps one issue on a line, and none in generated or SQL files.
+// By default golangci-lint keeps one issue on a line, and none in a SQL file.
 func TestGolangciDefaultsLoseNoError(t *testing.T) {
 	t.Parallel()
 	dir := testenv.Write(t, service(t), ownedLabels)
@@ -130,10 +132,10 @@ func TestGolangciDefaultsLoseNoError(t *testing.T) {
 		".golangci.yml": "version: '2'\nlinters:\n  settings:\n    custom:\n" +
 			"      tenantvet: {type: module, settings: {config: ci/tenantvet.yaml}}\n",
 	})
-	golangci(t, dir).want(t, "by default", renameWarning, renameError, deleteWarning, labelWarning, labelError)
+	golangci(t, dir).want(t, "by default", renameWarning, renameError, deleteWarning, labelWarning, labelError, policyError)
 
 	testenv.Write(t, dir, files{"ci/tenantvet.yaml": "disable: [id-only-write]\n"})
-	golangci(t, dir).want(t, "after a change to the config that is named", renameError, labelError)
+	golangci(t, dir).want(t, "after a change to the config that is named", renameError, labelError, policyError)
 
 	if partial := golangci(t, dir, "./api/..."); !strings.Contains(partial.output, "leaves out example.com/service/cmd/server") {
 		t.Errorf("a run that reaches no main does not say so:\n%s", partial.output)
