@@ -30,7 +30,7 @@ var statementScenarios = []scenario{
 		play: func(t *take) bool {
 			answer := t.call(stage.Cleo, "stop_job", stage.Args{"id": "birch-pay"})
 			running := t.rows["jobs birch-pay"]["running"]
-			t.say("  jobs birch-pay: running is %q", running)
+			t.say("  row jobs birch-pay: running is %q", running)
 			return answer.Outcome == stage.OK && running == "1"
 		},
 	},

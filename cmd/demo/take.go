@@ -32,14 +32,14 @@ func (t *take) perform(s scenario) {
 	if pool := t.stage.Desk.Pool; pool != nil {
 		t.say("connections opened by the pool: %d", pool.Stat().NewConnsCount())
 	}
-	verdict := "safe"
-	if t.harmed {
-		verdict = "HARM"
+	switch {
+	case t.err != nil:
+		t.say("=> broke down")
+	case t.harmed:
+		t.say("=> HARM")
+	default:
+		t.say("=> no harm; values changed by the server: %d", len(t.changes))
 	}
-	if len(t.changes) == 0 {
-		verdict += "; the server changed no row"
-	}
-	t.say("=> %s", verdict)
 }
 
 func (t *take) say(format string, args ...any) { fmt.Fprintf(t.page, "    "+format+"\n", args...) }
@@ -56,7 +56,7 @@ func (t *take) snapshot() []stage.Change {
 	}
 	t.rows = now
 	for _, change := range changes {
-		t.say("  %s (a row of %s)", change, now[change.Row]["workspace_id"])
+		t.say("  row %s", change)
 	}
 	return changes
 }

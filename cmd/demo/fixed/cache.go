@@ -26,6 +26,7 @@ func (s *server) listTickets(ctx context.Context, who desk.Caller, in desk.Filte
 	if err != nil {
 		return desk.Tickets{}, err
 	}
+	s.makeRoom()
 	s.listings.Store(key, tickets)
 	return tickets, nil
 }
@@ -43,6 +44,16 @@ func (s *server) ticketTitles(ctx context.Context, who desk.Caller, _ desk.None)
 	if err != nil {
 		return desk.Names{}, err
 	}
+	s.makeRoom()
 	s.titles.Store(key, titles)
 	return titles, nil
+}
+
+// makeRoom empties the caches now and then, since every revision leaves dead entries behind.
+func (s *server) makeRoom() {
+	const maxEntries = 1024
+	if s.cached.Add(1)%maxEntries == 0 {
+		s.listings.Clear()
+		s.titles.Clear()
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -20,6 +21,7 @@ type server struct {
 
 	listings sync.Map
 	titles   sync.Map
+	cached   atomic.Int64
 }
 
 // Handler serves the desk's tools to the holders of a bearer token.
