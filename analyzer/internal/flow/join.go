@@ -112,13 +112,19 @@ func (j *Join) choice(values []*Value) *Value {
 
 // merged returns the content of a cell where the arms meet. It is worked out only when asked for,
 // since most cells are never read again.
-func (j *Join) merged(c *Cell) *Value {
+func (s *State) merged(j *Join, c *Cell) *Value {
 	if v, ok := j.phis[c]; ok {
 		return v
 	}
 	values := make([]*Value, len(j.tails))
 	for i, tail := range j.tails {
-		values[i] = c.at(tail)
+		if values[i] = s.content(c, tail); values[i] != nil && values[i].Kind == Choice {
+			// The arm may have decided the choice, which could not be seen from outside it.
+			s.earlier(j, i, func() bool {
+				values[i] = s.Resolve(values[i])
+				return true
+			})
+		}
 	}
 	if j.phis == nil {
 		j.phis = map[*Cell]*Value{}
@@ -157,13 +163,14 @@ func (s *State) live(j *Join, fuel *int) Arms {
 	s.Steps++
 	memo := &j.memo
 	if memo.at != s.At {
-		*memo = liveMemo{at: s.At, mask: j.narrowed.at(s.At), forcing: ^s.forcing}
+		mask := s.content(&j.narrowed, s.At)
+		*memo = liveMemo{at: s.At, mask: mask, forcing: ^s.forcing}
 	}
 	if memo.mask.Kind == Choice && memo.forcing == s.forcing {
 		return memo.arms
 	}
 	live &= s.union(memo.mask, live, fuel)
-	if *fuel >= 0 {
+	if *fuel >= 0 && memo.at == s.At {
 		memo.forcing, memo.arms = s.forcing, live
 	}
 	return live
@@ -206,7 +213,7 @@ func (s *State) Narrow(j *Join, arms Arms) bool {
 	if live&^arms == 0 {
 		return true
 	}
-	before := s.Resolve(j.narrowed.at(s.At))
+	before := s.Resolve(s.content(&j.narrowed, s.At))
 	// Arms of later joins that had already ruled these arms out are impossible too.
 	s.prune(before, func(mask *Value) bool { return mask == Zero || Arms(mask.Int)&arms != 0 })
 	s.Store(&j.narrowed, s.intersect(s.Resolve(before), live&arms))

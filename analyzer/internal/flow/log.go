@@ -92,14 +92,14 @@ func (s *State) Store(c *Cell, v *Value) {
 
 // Load reads a cell on the current path.
 func (s *State) Load(c *Cell) *Value {
-	if v := c.at(s.At); v != nil {
+	if v := s.content(c, s.At); v != nil {
 		return s.Resolve(v)
 	}
 	return Unknown()
 }
 
-// at finds the last write on the way to p. If a join hides it, the arms are searched in turn.
-func (c *Cell) at(p *Point) *Value {
+// content finds the last write on the way to p. If a join hides it, the arms are searched in turn.
+func (s *State) content(c *Cell, p *Point) *Value {
 	n := len(c.writes)
 	if n > 0 && c.writes[n-1].at.id > p.id {
 		n = sort.Search(n, func(i int) bool { return c.writes[i].at.id > p.id })
@@ -111,7 +111,7 @@ func (c *Cell) at(p *Point) *Value {
 			return w.value
 		}
 		if p.join != nil {
-			return p.join.merged(c)
+			return s.merged(p.join, c)
 		}
 	}
 	switch c.initial {

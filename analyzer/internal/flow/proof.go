@@ -104,7 +104,7 @@ func (s *State) Is(v *Value, holds bool) bool {
 		case v.slots == nil || len(v.slots.known.writes) == 0:
 			return false
 		}
-		return s.Is(v.slots.known.at(s.At), holds)
+		return s.Is(s.content(&v.slots.known, s.At), holds)
 	})
 }
 
@@ -147,8 +147,9 @@ func (w *walker) walk(_ int, v *Value) bool {
 		return true
 	}
 	if v.Kind == Object || v.Kind == Pointer || changed {
-		if content := w.Read(v); content != v {
-			return w.walk(0, content)
+		// A hash that has been written to still holds its key.
+		if content := w.Read(v); content != v && (!w.walk(0, content) || v.Kind != Derived) {
+			return w.fuel >= 0
 		}
 	}
 	for _, arg := range Inside(v) {

@@ -50,7 +50,7 @@ func (s *State) truth(v *Value, fuel *int) Truth {
 	case v.slots == nil || len(v.slots.known.writes) == 0:
 		return Maybe
 	}
-	return s.truth(v.slots.known.at(s.At), fuel)
+	return s.truth(s.content(&v.slots.known, s.At), fuel)
 }
 
 // Assume takes a value to be true or false from here on, and reports whether it can be.
@@ -74,7 +74,7 @@ func (s *State) assume(v *Value, holds bool, fuel *int) bool {
 		return s.assumeChoice(v, holds, fuel)
 	}
 	known := &v.extra().known
-	before := known.at(s.At)
+	before := s.content(known, s.At)
 	if t := s.Truth(before); t != Maybe {
 		return t != truthOf(!holds)
 	}

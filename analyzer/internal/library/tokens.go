@@ -35,5 +35,8 @@ func comparesSecrets(e *Env, c *interp.Call) *flow.Value {
 	a, b := e.Snapshot(c.Arg(0)), e.Snapshot(c.Arg(1))
 	equal := e.Equal(a, b)
 	e.Ledger.Verify(equal, a, b)
+	if e.Ledger.IsOperatorTest(a, b) || e.Ledger.IsOperatorTest(b, a) {
+		e.Ledger.Promote(equal)
+	}
 	return equal
 }

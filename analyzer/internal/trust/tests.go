@@ -60,8 +60,7 @@ func (l *Ledger) comparesSecret(secret, shown *flow.Value) bool {
 	if shown.Has&flow.FromCaller == 0 {
 		return false
 	}
-	if secret.Has&(untrusted|flow.FromPrincipal) == 0 && secret.Has&flow.FromUnknown != 0 &&
-		slices.ContainsFunc(l.sources(shown, true), IsCredential) {
+	if l.IsOperatorTest(secret, shown) {
 		l.Promote(flow.True)
 		return true
 	}
@@ -72,6 +71,11 @@ func (l *Ledger) comparesSecret(secret, shown *flow.Value) bool {
 		}
 	}
 	return false
+}
+
+// IsOperatorTest reports whether a credential is compared with a secret of the server's own.
+func (l *Ledger) IsOperatorTest(secret, shown *flow.Value) bool {
+	return secret.Has&(untrusted|flow.FromPrincipal) == 0 && secret.Has&flow.FromUnknown != 0 && l.Holds(shown, IsCredential)
 }
 
 var (
