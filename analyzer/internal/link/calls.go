@@ -21,6 +21,10 @@ func (l *Linker) Enter(c *interp.Call) *flow.Value {
 		l.Record(&trace.Privileged{Moment: l.Now(c.Site), Name: c.Func.Declared})
 	}
 	result := l.marked(c, l.follow)
+	if l.phase == wiring && c.Result.Kind == summary.Bool && c.Frame != nil && l.reachesRouting.Has(c.Frame.Func) {
+		// A feature that is off by default can be switched on, so its routes count.
+		return flow.Unknown()
+	}
 	if l.At == nil || !l.InRequest() || len(c.Func.Results) == 0 {
 		return result
 	}

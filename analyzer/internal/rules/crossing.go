@@ -256,7 +256,7 @@ func (p *pass) leak(v *flow.Value, c *statement.Column, use trace.Moment) *cross
 
 // isDirectoryLookup reports whether a read only finds a person, or learns that a name is taken.
 func (p *pass) isDirectoryLookup(r trust.Reach, cause *trust.Blame, c *statement.Column) bool {
-	if t := r.Ref.Table; t.IsUsers() && !t.InTenant() && p.Schema.HasTenants() && cause.Chosen != nil {
+	if t := r.Ref.Table; t.IsUsers() && !t.InTenant() && p.Schema.HasTenants() && (cause.Chosen != nil || len(r.Variant.Verdict().Refs) > 1) {
 		return true
 	}
 	_, plain := c.Plain()

@@ -13,7 +13,7 @@ func foreignReference() Rule {
 		Name: "foreign-reference", Severity: finding.Error,
 		Summary: "a key that the caller chooses is stored as a reference to a row that may be another tenant's",
 		names: func(_ *pass, c *crossing) *diagnosis {
-			if c.store == nil || !refersToOwned(c.Ref.Table, c.store.Column) {
+			if c.store == nil || !refersToOwned(c.Ref.Table, c.store.Column) || c.cause.ChoosesOwner() {
 				return nil
 			}
 			target := c.Ref.Table.Reference(c.store.Column)

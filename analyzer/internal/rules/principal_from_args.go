@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
@@ -23,7 +22,7 @@ func principalFromArgs() Rule {
 			switch pin := c.cause.Pin; {
 			case c.store != nil && isPrimaryOwner(c.Ref, c.store.Column):
 				return &diagnosis{fmt.Sprintf("%s is stored unchecked in %s.%s, which says whose row it is", c.chosen(), c.Ref.Table.Name, c.store.Column), takeFromPrincipal}
-			case c.store == nil && pin != nil && (pin.Role == confine.Owner || pin.Role == confine.Login):
+			case c.cause.ChoosesOwner():
 				return &diagnosis{fmt.Sprintf("%s is bound unchecked to %s.%s, so the caller chooses whose rows are reached", c.chosen(), pin.Ref.Table.Name, pin.Column), takeFromPrincipal}
 			}
 			return nil

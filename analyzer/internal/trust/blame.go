@@ -27,6 +27,11 @@ type Blame struct {
 	Chosen *flow.Value
 }
 
+// ChoosesOwner reports whether the caller's value says whose rows are wanted, rather than which.
+func (b *Blame) ChoosesOwner() bool {
+	return b.Pin != nil && (b.Pin.Role == confine.Owner || b.Pin.Role == confine.Login)
+}
+
 // maxBlameDepth bounds the chain of rows that each keyed the next.
 const maxBlameDepth = 8
 
@@ -50,13 +55,57 @@ func (l *Ledger) blameValue(v *flow.Value, purpose Purpose, depth int) (blame *B
 			return false
 		}
 		if c := statement.ColumnOfValue(v); c == nil {
-			blame = &Blame{Chosen: v}
+			blame = l.blameWitness(v, purpose, depth)
 		} else if r, ok := l.Foreign(c, purpose); ok && depth < maxBlameDepth {
 			blame = l.blameReach(r, purpose, depth+1)
 		}
 		return false
 	})
 	return blame
+}
+
+// blameWitness blames a caller's value, unless it was checked against an owner that is itself the
+// caller's choice. Then that owner is the one fault.
+func (l *Ledger) blameWitness(chosen *flow.Value, purpose Purpose, depth int) *Blame {
+	blame := &Blame{Chosen: chosen}
+	anyNote(chosen, func(n *note) bool {
+		e := n.witness
+		if e == nil || depth >= maxBlameDepth || l.Truth(e.Matched()) != flow.Yes {
+			return false
+		}
+		for _, ref := range e.Variants[0].Verdict().Matched {
+			if owner := l.blameOwner(Reach{e, e.Variants[0], ref}, purpose); owner != nil && owner.Chosen != chosen {
+				blame = owner
+				return true
+			}
+		}
+		return false
+	})
+	return blame
+}
+
+// blameOwner finds a caller's value that a row's owner was tested against, in SQL or in Go.
+func (l *Ledger) blameOwner(r Reach, purpose Purpose) (blame *Blame) {
+	try := func(pin *confine.Pin, v *flow.Value) bool {
+		if blame = l.blameValue(v, purpose, maxBlameDepth); blame != nil {
+			blame.Reach, blame.Pin = r, pin
+		}
+		return blame != nil
+	}
+	for pin := range Pins(r.Ref.Limit) {
+		if pin.Role == confine.Owner && pin.Param != confine.NoParam && try(pin, r.Variant.Values[pin.Param]) {
+			return blame
+		}
+	}
+	for _, column := range r.Execution.Columns() {
+		plain, ok := statement.ColumnOfValue(column).Plain()
+		if ok && plain.Ref == r.Ref && slices.Contains(r.Ref.Table.Owners, plain.Column) && anyNote(column, func(n *note) bool {
+			return n.peer != nil && l.Truth(n.condition) == flow.Yes && try(&confine.Pin{Ref: r.Ref, Column: plain.Column, Param: confine.NoParam}, n.peer)
+		}) {
+			return blame
+		}
+	}
+	return nil
 }
 
 // Foreign returns a reference by which a column may hold another tenant's data.

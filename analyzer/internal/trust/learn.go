@@ -13,38 +13,42 @@ import (
 // a column is an owner column, whatever it is called.
 func (l *Ledger) learn(v *statement.Variant) {
 	refs := v.Verdict().Refs
-	if len(refs) != 1 || !slices.ContainsFunc(v.Values, l.isPrincipalID) {
+	if len(refs) != 1 || flow.NewList(v.Values...).Has&flow.FromPrincipal == 0 {
 		return
 	}
 	sqltree.Walk(v.Body, func(n sqltree.Node) bool {
-		if column, param, ok := columnEqualsParam(n); ok && l.isPrincipalID(v.Values[param]) {
-			l.learnColumn(refs[0].Table, column)
+		if column, param, ok := columnEqualsParam(n); ok {
+			l.learnColumn(refs[0].Table, column, v.Values[param])
 		}
 		return true
 	})
 }
 
-func (l *Ledger) learnColumn(t *schema.Table, column string) {
+func (l *Ledger) learnColumn(t *schema.Table, column string, value *flow.Value) {
+	id := l.principalID(value)
+	if role := t.Role(column); id == nil || role != schema.None && role != schema.Parent {
+		return
+	}
+	// Where a table has an owner already, its other columns say who is mentioned, unless the principal
+	// has an ID of the same name.
 	learned := schema.Learned{Table: t.Name, Column: column}
-	// A child has its parent's owner. Its other columns say who is mentioned, not whose the row is.
-	isChild := t.Owned() && len(t.Owners) == 0
-	if t.Role(column) != schema.Owner && !isChild && !slices.Contains(l.Learned, learned) {
+	if (!t.Owned() || statement.Fold(id.Name) == statement.Fold(column)) && !slices.Contains(l.Learned, learned) {
 		l.Learned = append(l.Learned, learned)
 	}
 }
 
-// isPrincipalID reports whether a value is an identifier that authentication itself supplied.
-func (l *Ledger) isPrincipalID(v *flow.Value) bool {
+// principalID returns the identifier, supplied by authentication itself, that a value is, or nil.
+func (l *Ledger) principalID(v *flow.Value) *flow.Value {
 	if v.Has&flow.FromPrincipal == 0 {
-		return false
+		return nil
 	}
 	for v = l.Snapshot(v); v.Kind == flow.Converted && len(v.Args) == 1; {
 		v = l.Snapshot(v.Args[0])
 	}
-	if c := statement.ColumnOfValue(v); c != nil && !c.Anonymous {
-		return false
+	if c := statement.ColumnOfValue(v); c != nil && !c.Anonymous || v.Kind != flow.Symbol || !flow.LooksLikeID(v.Name) {
+		return nil
 	}
-	return v.Kind == flow.Symbol && flow.LooksLikeID(v.Name)
+	return v
 }
 
 func columnEqualsParam(n sqltree.Node) (column string, param int, ok bool) {

@@ -45,9 +45,9 @@ func Operands(condition *flow.Value) (subject, against *flow.Value) {
 func (l *Ledger) related(condition, v, peer *flow.Value) {
 	for _, source := range l.sources(v, false) {
 		l.Note(source, &note{condition: condition, peer: peer})
-		if c := statement.ColumnOfValue(source); c != nil && l.isPrincipalID(peer) {
+		if c := statement.ColumnOfValue(source); c != nil {
 			if plain, ok := c.Plain(); ok {
-				l.learnColumn(plain.Ref.Table, plain.Column)
+				l.learnColumn(plain.Ref.Table, plain.Column, peer)
 			}
 		}
 	}
