@@ -24,6 +24,8 @@ type request struct {
 	tests                     *bool
 	// detailed asks for the outcome's input and result, which the cache does not keep.
 	detailed bool
+	// repairs and audit ask a detailed request for the ways to mend findings, and for the full audit.
+	repairs, audit bool
 }
 
 func defineRequest(flags *flag.FlagSet) *request {
@@ -113,6 +115,7 @@ func (s *session) analyseWith(req *request, patterns []string, meter *meter) (*o
 	if mayRecall && out.recall(opts.Cache, plan, schemaDigest()) {
 		return out, nil
 	}
+	out.input.Repairs, out.input.Audit = req.repairs, req.audit
 	out.input.Progress = meter.stage("following paths")
 	if err := out.compute(plan); err != nil {
 		return nil, err

@@ -15,8 +15,16 @@ func defineCheck(flags *flag.FlagSet) action {
 	req := defineRequest(flags)
 	format := defineChoice(flags, "format", "text", "output `format`", slices.Sorted(maps.Keys(report.Formats))...)
 	all := flags.Bool("all", false, "list every warning, also when there are more than twenty")
+	fix := flags.Bool("fix", false, "apply the fixes that are certain, and report what is left")
+	diff := flags.Bool("diff", false, "print those fixes as a patch, and change nothing")
 	return func(s *session, patterns []string) (int, error) {
-		out, err := s.analyse(req, patterns)
+		analyse := s.analyse
+		if *diff {
+			return s.diff(req, patterns)
+		} else if *fix {
+			analyse = s.fix
+		}
+		out, err := analyse(req, patterns)
 		if err != nil {
 			return 0, err
 		}

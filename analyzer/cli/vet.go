@@ -47,6 +47,7 @@ func serveVet(args []string) {
 		fmt.Printf("tenantvet version inputs-%s\n", digest)
 		os.Exit(0)
 	default:
+		host.Fixing = slices.Contains(args, "-fix") || slices.Contains(args, "-diff")
 		if err := prepareUnit(host, last, slices.Contains(args, "-fix")); err != nil {
 			fail(err)
 		}

@@ -4,6 +4,7 @@ package golangci
 import (
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/golangci/plugin-module-register/register"
 	"golang.org/x/tools/go/analysis"
@@ -28,7 +29,8 @@ func New(raw any) (register.LinterPlugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plugin{&modular.Host{Config: settings.Config, SeesAllFacts: true, Filters: true}}, nil
+	fixing := slices.Contains(os.Args, "--fix") || slices.Contains(os.Args, "--fix=true")
+	return plugin{&modular.Host{Config: settings.Config, SeesAllFacts: true, Filters: true, Fixing: fixing}}, nil
 }
 
 func (plugin) GetLoadMode() string { return register.LoadModeTypesInfo }

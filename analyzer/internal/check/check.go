@@ -34,6 +34,8 @@ type Input struct {
 	Whole bool
 	// HasMain says that the project has a main package, whether or not it is among Packages.
 	HasMain bool
+	// Repairs asks for the ways to mend findings, and Audit for all of Result.Audit.
+	Repairs, Audit bool
 	// Now decides which directives have expired.
 	Now time.Time
 	// Progress, if set, is told how many entry points have been checked.
@@ -118,6 +120,9 @@ func newRound(in Input, p *program.Program, reader *statement.Reader) *round {
 		Config: in.Config, Schema: reader.Schema, Directives: directives, Ledger: r.linker.Ledger,
 		IsHandler: r.linker.IsHandler, HasMain: in.HasMain, Whole: in.Whole, Focused: in.Focus != "",
 	}
+	if in.Repairs {
+		r.checker.Repairs = rules.Repairs{}
+	}
 	r.auditor = newAuditor(r.linker.Ledger)
 	return r
 }
@@ -159,6 +164,7 @@ func (r *round) result() *Result {
 	findings := slices.DeleteFunc(r.checker.Findings(), func(f finding.Finding) bool {
 		return slices.Contains(r.Config.Disable, f.Rule) || r.Config.Excludes(f.File) || r.Focus != "" && !r.isFinal(f)
 	})
+	dropFalseMisses(findings, r.Packages)
 	result := &Result{Findings: identify(findings), Schema: r.checker.Schema, Audit: r.auditor.finish(r.checker.Directives)}
 	result.Stats = Stats{
 		Packages: len(r.Packages), Statements: len(result.Audit.Statements), EntryPoints: len(result.Audit.Entries),

@@ -61,6 +61,8 @@ type Finding struct {
 	Dialect string `json:"-"`
 	// Principals lists the ways to spell, at Statement, the principal's value for the owner column.
 	Principals []Spelling `json:"-"`
+	// Repair says how to mend Statement. It and Principals are only set on request.
+	Repair *Repair `json:"-"`
 }
 
 // Spelling leads to a value from a variable or call in a function's source.

@@ -25,6 +25,8 @@ type Host struct {
 	// Filters says that the host drops diagnostics in generated files and all but one on a line,
 	// and makes a separate issue of related information.
 	Filters bool
+	// Fixing says that the host will apply fixes, which is worth a check of the whole project.
+	Fixing bool
 	// Fail, if set, is called with an error before the analyzer returns it.
 	Fail func(error)
 

@@ -145,7 +145,7 @@ func (l *linker) check() ([]finding.Finding, error) {
 	}
 	input := check.Input{
 		Root: l.project.Root, Packages: packages, Config: l.project.config,
-		HasMain: l.survey.HasMain || l.own.Name == "main", Now: time.Now(),
+		HasMain: l.survey.HasMain || l.own.Name == "main", Now: time.Now(), Repairs: !l.host.Fixing,
 	}
 	if !l.isRoot {
 		input.Focus = l.own.Path

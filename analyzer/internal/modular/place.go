@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/fix"
 	"github.com/tenantvet/tenantvet/analyzer/internal/report"
 	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
 )
@@ -21,7 +22,8 @@ type placer struct {
 	reported map[mark]bool
 	taken    map[line]bool
 	// tokens finds a file by its path from the root.
-	tokens map[string]*token.File
+	tokens  map[string]*token.File
+	planner *fix.Planner
 }
 
 type line struct {
@@ -31,6 +33,7 @@ type line struct {
 
 func newPlacer(l *linker) *placer {
 	p := &placer{linker: l, reported: map[mark]bool{}, taken: map[line]bool{}, tokens: map[string]*token.File{}}
+	p.planner = fix.NewPlanner(l.project.Root)
 	for _, u := range l.imports {
 		for _, m := range u.Reported {
 			p.reported[m], p.taken[line{m.File, m.Line}] = true, true
@@ -64,8 +67,8 @@ func (p *placer) diagnostic(f finding.Finding) (analysis.Diagnostic, error) {
 		Message:  message(f, place != f.Place),
 		URL:      "https://github.com/tenantvet/tenantvet/blob/main/docs/rules/" + f.Rule + ".md",
 	}
-	if p.host.Filters {
-		return diagnostic, nil
+	if diagnostic.SuggestedFixes, err = p.suggestedFixes(f, place); err != nil || p.host.Filters {
+		return diagnostic, err
 	}
 	for _, step := range f.Path {
 		if pos, err = p.pos(step.Place); err != nil {

@@ -29,6 +29,8 @@ type Project struct {
 	config   *config.Config
 	baseline baseline.Baseline
 	catalog  func() (*catalog.Catalog, error)
+	fixes    func() (fixes, error)
+	fixing   bool
 }
 
 // Project returns the project around dir, which a host opens once.
@@ -54,6 +56,7 @@ func (h *Host) open(found *workspace.Workspace) (*Project, error) {
 		tables, problems := catalog.Discover(found.Root, p.config)
 		return tables, errors.Join(problems...)
 	})
+	p.fixes, p.fixing = sync.OnceValues(p.planFixes), h.Fixing
 	p.Survey = sync.OnceValues(func() (*survey.Survey, error) { return survey.Take(found, p.isRoot, time.Now()) })
 	return p, nil
 }
@@ -82,7 +85,10 @@ func (p *Project) Digest() (cache.Key, error) {
 	h.File(p.config.Path)
 	h.File(workspace.Resolve(p.Root, baseline.FileName))
 	h.Keys(outline.Digest())
-	return h.Key(), nil
+	if p.fixing {
+		err = p.digestFixes(h)
+	}
+	return h.Key(), err
 }
 
 // checkConfig fails if the config names a table or column that the project lacks. One that is not

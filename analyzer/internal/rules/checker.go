@@ -27,6 +27,8 @@ type Checker struct {
 	Whole bool
 	// Focused says that only one package is reported on, so that the schema's own faults are left out.
 	Focused bool
+	// Repairs, if it is not nil, makes findings say how to mend them.
+	Repairs Repairs
 
 	rules   []Rule
 	current *Rule
@@ -71,6 +73,9 @@ type pass struct {
 func (c *Checker) Observe(t *trace.Trace) {
 	defer c.Ledger.Rewind(c.Ledger.Mark())
 	p := &pass{c, t}
+	if earlier := len(c.reports); c.Repairs != nil {
+		defer func() { p.noteRepairs(c.reports[earlier:]) }()
+	}
 	for s := range trace.Each[*trace.Statement](p.fresh()) {
 		// A bad directive is reported even where there is nothing to hide.
 		p.directivesIn(s.Execution)
@@ -147,6 +152,7 @@ func (c *Checker) release() []finding.Finding {
 			r.Severity = finding.Warning
 		}
 		if !hidden {
+			c.repair(&r.Finding)
 			findings = append(findings, r.Finding)
 		}
 	}
