@@ -48,7 +48,7 @@ func serveVet(args []string) {
 		os.Exit(0)
 	default:
 		host.Fixing = slices.Contains(args, "-fix") || slices.Contains(args, "-diff")
-		if err := prepareUnit(host, last, slices.Contains(args, "-fix")); err != nil {
+		if err := prepareUnit(host, last); err != nil {
 			fail(err)
 		}
 	}
@@ -101,7 +101,7 @@ func adoptSurvey(project *modular.Project) {
 // prepareUnit makes a first-party package report its findings even when it is only imported.
 // go vet caches the silence of such a run, and replays it when the package is later asked for.
 // One that has tests of its own is safe, since asking for it checks it along with those.
-func prepareUnit(host *modular.Host, path string, fixing bool) error {
+func prepareUnit(host *modular.Host, path string) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -119,10 +119,16 @@ func prepareUnit(host *modular.Host, path string, fixing bool) error {
 	}
 	adoptSurvey(project)
 	outline, err := project.Survey()
-	if err != nil || !unit.VetxOnly || fixing || outline.Tested[unit.ImportPath] {
+	switch {
+	case err == nil && host.Fixing:
+		// go vet caches nothing of a run that leaves no facts, so it cannot replay a fix that a
+		// change to a caller has made wrong.
+		unit.VetxOutput = os.DevNull
+	case err != nil || !unit.VetxOnly || outline.Tested[unit.ImportPath]:
 		return err
+	default:
+		unit.VetxOnly = false
 	}
-	unit.VetxOnly = false
 	if data, err = json.Marshal(unit); err != nil {
 		return err
 	}

@@ -23,9 +23,8 @@ type Edit struct {
 
 // Fix mends one statement.
 type Fix struct {
-	// File is relative to the project's root, and Source is its text before any edit.
+	// File is relative to the project's root.
 	File    string
-	Source  []byte
 	Message string
 	Edits   []Edit
 }
@@ -69,7 +68,7 @@ func (p *Planner) For(f finding.Finding) *Fix {
 		}
 		does = append(does, "a test of the row count")
 	}
-	return &Fix{File: f.Statement.File, Source: source.text, Message: "Add " + strings.Join(does, " and "), Edits: ordered(e.edits)}
+	return &Fix{File: f.Statement.File, Message: "Add " + strings.Join(does, " and "), Edits: ordered(e.edits)}
 }
 
 // ordered sorts edits and drops repeats, such as an import that two fixes need.
@@ -102,7 +101,7 @@ func (p *Planner) Changes(findings []finding.Finding) ([]Change, error) {
 			continue
 		}
 		if edits[fix.File] == nil {
-			changes = append(changes, Change{File: fix.File, Before: fix.Source})
+			changes = append(changes, Change{File: fix.File, Before: p.files[fix.File].text})
 		}
 		done[f.Statement], edits[fix.File] = true, append(edits[fix.File], fix.Edits...)
 		changes[slices.IndexFunc(changes, func(c Change) bool { return c.File == fix.File })].Fixes++

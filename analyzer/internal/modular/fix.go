@@ -2,77 +2,132 @@ package modular
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/baseline"
 	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
+	"github.com/tenantvet/tenantvet/analyzer/internal/catalog"
 	"github.com/tenantvet/tenantvet/analyzer/internal/check"
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/fix"
 	"github.com/tenantvet/tenantvet/analyzer/internal/load"
+	"github.com/tenantvet/tenantvet/analyzer/internal/survey"
+	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
 )
 
-// fixes holds the fix for each finding of a project that has one.
-type fixes map[mark]*fix.Fix
+// plannedFix is a finding of the whole project that has a fix.
+type plannedFix struct {
+	Finding mark
+	fix.Fix
+}
 
 // planFixes checks the whole project. No single package could say what the principal is at a
-// statement, since that depends on all who call it.
-func (p *Project) planFixes() (fixes, error) {
-	tables, err := p.catalog()
+// statement, since that depends on all who call it. The cache shares the answer between processes.
+func (p *Project) planFixes() (planned []plannedFix, err error) {
+	store := cache.Open()
+	plan, err := load.List(load.Options{Dir: p.Root, Cache: store})
 	if err != nil {
 		return nil, err
 	}
-	whole, err := load.Project(load.Options{Dir: p.Root, Cache: cache.Open()})
-	if err != nil || len(whole.Problems) > 0 {
+	h := cache.NewHasher("fixes", catalog.Digest(p.Root, p.config))
+	h.Strings(survey.Days(time.Now())...)
+	h.File(p.config.Path)
+	h.File(workspace.Resolve(p.Root, baseline.FileName))
+	h.Keys(plan.Digest())
+	if data, ok := store.Get(h.Key()); ok && json.Unmarshal(data, &planned) == nil {
+		return planned, nil
+	}
+	whole := plan.Load()
+	if len(whole.Problems) > 0 {
+		// A caller in code that was not read may pass anything.
+		return nil, nil
+	}
+	if planned, err = p.fixesIn(whole); err == nil {
+		store.Put(h.Key(), encode(planned))
+	}
+	return planned, err
+}
+
+func (p *Project) fixesIn(whole *load.Result) (planned []plannedFix, err error) {
+	input := check.Input{Root: p.Root, Packages: whole.Packages, Config: p.config, HasMain: whole.HasMain(), Repairs: true, Now: time.Now()}
+	if input.Catalog, err = p.catalog(); err != nil {
 		return nil, err
 	}
-	result, err := check.Run(check.Input{
-		Root: p.Root, Packages: whole.Packages, Config: p.config, Catalog: tables, HasMain: whole.HasMain(), Repairs: true, Now: time.Now(),
-	})
+	result, err := check.Run(input)
 	if err != nil {
 		return nil, err
 	}
-	planned, planner := fixes{}, fix.NewPlanner(p.Root)
-	for _, f := range result.Findings {
-		if found := planner.For(f); found != nil && !p.config.Excludes(found.File) {
-			planned[markOf(f)] = found
+	planner := fix.NewPlanner(p.Root)
+	for _, f := range p.baseline.Match(result.Findings).New {
+		if found := planner.For(f); found != nil && !p.config.Excludes(found.File) && f.Severity.Reaches(finding.Severity(p.config.MinSeverity)) {
+			planned = append(planned, plannedFix{markOf(f), *found})
 		}
 	}
 	return planned, nil
 }
 
-// digestFixes stands for the fixes, which a host would otherwise replay after a caller has changed.
+func encode(planned []plannedFix) []byte {
+	data, _ := json.Marshal(planned) // plain data cannot fail
+	return data
+}
+
+// digestFixes adds the fixes to a host's cache key, since a change to a caller can change them.
 func (p *Project) digestFixes(h cache.Hasher) error {
 	planned, err := p.fixes()
-	byName := map[string]*fix.Fix{}
-	for m, found := range planned {
-		name, _ := json.Marshal(m)
-		byName[string(name)] = found
-	}
-	if len(byName) > 0 {
-		// Plain data cannot fail to encode, and maps are encoded in order.
-		text, _ := json.Marshal(byName)
-		h.Strings(string(text))
+	if len(planned) > 0 {
+		h.Strings(string(encode(planned)))
 	}
 	return err
+}
+
+// onlyFixes returns the fixes of the package's own files, for a host that prints no diagnostics
+// while it fixes, and that would let two packages' edits of one file overwrite each other.
+func (l *linker) onlyFixes() (diagnostics Diagnostics, err error) {
+	planned, err := l.project.fixes()
+	if err != nil {
+		return nil, err
+	}
+	p := newPlacer(l)
+	for _, found := range planned {
+		if p.tokens[found.File] == nil {
+			continue
+		}
+		suggested, err := p.suggest(&found.Fix)
+		if err != nil {
+			return nil, err
+		}
+		diagnostics = append(diagnostics, analysis.Diagnostic{
+			Pos: suggested[0].TextEdits[0].Pos, Category: found.Finding.Rule, Message: found.Message, SuggestedFixes: suggested,
+		})
+	}
+	return diagnostics, nil
 }
 
 // suggestedFixes returns the fix for a finding. Unless the host is fixing, that is only one which
 // the package can decide on by itself.
 func (p *placer) suggestedFixes(f finding.Finding, shownAt finding.Place) ([]analysis.SuggestedFix, error) {
-	var found *fix.Fix
-	if p.host.Fixing && f.Statement.File != "" {
-		planned, err := p.project.fixes()
-		if err != nil {
-			return nil, err
-		}
-		found = planned[markOf(f)]
-	} else if f.Repair != nil && p.files[f.Statement.File].pkg == p.own.Path && (f.Repair.Predicate == nil || p.own.Name == "main") {
-		found = p.planner.For(f)
+	// Some hosts apply only the edits in the diagnostic's own file.
+	if f.Statement.File != shownAt.File {
+		return nil, nil
 	}
-	// A host that filters applies only the edits in the diagnostic's own file.
-	if found == nil || p.host.Filters && found.File != shownAt.File {
+	if p.host.Fixing {
+		planned, err := p.project.fixes()
+		if i := slices.IndexFunc(planned, func(found plannedFix) bool { return found.Finding == markOf(f) }); i >= 0 {
+			return p.suggest(&planned[i].Fix)
+		}
+		return nil, err
+	}
+	if f.Repair == nil || p.files[f.File].pkg != p.own.Path || f.Repair.Predicate != nil && p.own.Name != "main" {
+		return nil, nil
+	}
+	return p.suggest(p.planner.For(f))
+}
+
+func (p *placer) suggest(found *fix.Fix) ([]analysis.SuggestedFix, error) {
+	if found == nil {
 		return nil, nil
 	}
 	start, err := p.pos(finding.Place{File: found.File})

@@ -49,6 +49,9 @@ func (h *Host) run(pass *analysis.Pass) (Diagnostics, error) {
 	if l.project, err = h.Project(dir); err != nil {
 		return nil, err
 	}
+	if h.Fixing && !h.Filters {
+		return l.onlyFixes()
+	}
 	src.Root = l.project.Root
 	if l.own, err = summary.Build(src); err != nil {
 		return nil, err

@@ -29,7 +29,7 @@ type Project struct {
 	config   *config.Config
 	baseline baseline.Baseline
 	catalog  func() (*catalog.Catalog, error)
-	fixes    func() (fixes, error)
+	fixes    func() ([]plannedFix, error)
 	fixing   bool
 }
 

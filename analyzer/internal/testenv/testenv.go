@@ -89,6 +89,16 @@ func Archive(t testing.TB, name string) map[string]string {
 	return files
 }
 
+// Module writes files into a new module that has the testdata module's path and libraries.
+func Module(t testing.TB, files map[string]string) string {
+	t.Helper()
+	dir := Write(t, t.TempDir(), files)
+	for _, name := range []string{"go.mod", "go.sum"} {
+		Write(t, dir, map[string]string{name: Read(t, filepath.Join(Testdata(t), name))})
+	}
+	return dir
+}
+
 // Replace edits a file, which must hold the old text.
 func Replace(t testing.TB, path, old, text string) {
 	t.Helper()

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"go/format"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
+)
+
+func TestFixes(t *testing.T) {
+	t.Setenv("TENANTVET_CACHE", t.TempDir())
+	files := testenv.Archive(t, "fixes.txtar")
+	dir := testenv.Module(t, files)
+	patch := invoke(dir, "-diff")
+	patch.expect(t, exitFindings)
+	testenv.Golden(t, filepath.Join(testenv.Testdata(t), "fixes.diff"), patch.stdout)
+
+	// The command type-checks what it has fixed, and fails with status 2 if that does not compile.
+	invoke(dir, "-fix").expect(t, exitFindings, "Fixed 11 statements in 5 files.")
+	for name, before := range files {
+		after := testenv.Read(t, filepath.Join(dir, name))
+		if changed := after != before; changed != strings.Contains(patch.stdout, "+++ b/"+name) || changed && strings.Contains(name, "leave") {
+			t.Errorf("%s: changed is %v", name, changed)
+		} else if neat, err := format.Source([]byte(after)); changed && (err != nil || string(neat) != after) {
+			t.Errorf("%s is not in gofmt's form: %v", name, err)
+		}
+	}
+	for left := range strings.SplitSeq(found(t, dir), ", ") {
+		if !strings.Contains(left, "leave.go") && left != "web/routes.go unchecked-id" && left != "web/routes.go id-only-write" {
+			t.Errorf("%s is left", left)
+		}
+	}
+	if again := invoke(dir, "-diff"); again.stdout != "" {
+		t.Errorf("a second run would change more:\n%s", again.stdout)
+	}
+
+	t.Run("CRLF and a byte order mark", func(t *testing.T) {
+		asSaved := func(text string) string { return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") }
+		for name, text := range files {
+			files[name] = asSaved(text)
+		}
+		windows := testenv.Module(t, files)
+		invoke(windows, "-fix").expect(t, exitFindings, "Fixed 11 statements")
+		for name := range files {
+			if got := testenv.Read(t, filepath.Join(windows, name)); got != asSaved(testenv.Read(t, filepath.Join(dir, name))) {
+				t.Errorf("%s differs from the plain file:\n%q", name, got)
+			}
+		}
+	})
+}
+
+const mysqlStore = `package store
+
+import "database/sql"
+
+func Open() (*sql.DB, error) { return sql.Open("mysql", "app@/app?parseTime=true") }
+
+func Rename(db *sql.DB, tenant, id int64) error {
+	_, err := db.Exec("UPDATE docs SET title = 'x' WHERE id = ? AND tenant_id = ?", id, tenant)
+	return  err
+}
+`
+
+func TestMySQLUpdateIsCountedOnlyWithFoundRows(t *testing.T) {
+	t.Setenv("TENANTVET_CACHE", "off")
+	dir := testenv.Module(t, map[string]string{"store.go": mysqlStore, ".tenantvet.yaml": "dialect: mysql\n"})
+	invoke(dir, "-fix").expect(t, exitFindings, "Fixed 0 statements", "clientFoundRows")
+
+	testenv.Replace(t, filepath.Join(dir, "store.go"), "parseTime", "clientFoundRows")
+	invoke(dir, "-fix").expect(t, exitClean, "Fixed 1 statement")
+	if text := testenv.Read(t, filepath.Join(dir, "store.go")); !strings.Contains(text, "return  nil") {
+		t.Errorf("a file that gofmt had not formatted was reformatted:\n%s", text)
+	}
+}
+
+func TestNothingIsFixedInABrokenProject(t *testing.T) {
+	dir := service(t, map[string]string{"store/broken.go": "package store\n\nvar _ int = \"\"\n"})
+	invoke(dir, "-fix").expect(t, exitTrouble, "broken.go", "nothing is fixed")
+}
