@@ -117,7 +117,7 @@ func newRound(in Input, p *program.Program, reader *statement.Reader) *round {
 		Program: p, Config: in.Config, Directives: directives, Reader: reader, Files: os.DirFS(in.Root), Observe: r.observe,
 	})
 	r.checker = &rules.Checker{
-		Config: in.Config, Schema: reader.Schema, Directives: directives, Ledger: r.linker.Ledger,
+		Program: p, Config: in.Config, Schema: reader.Schema, Directives: directives, Ledger: r.linker.Ledger,
 		IsHandler: r.linker.IsHandler, HasMain: in.HasMain, Whole: in.Whole, Focused: in.Focus != "",
 	}
 	if in.Repairs {

@@ -72,6 +72,25 @@ func Unforced(s *schema.Schema) []*schema.Table {
 	})
 }
 
+// ChecksNewRows reports whether row security refuses the write of a row for another owner.
+func ChecksNewRows(s *schema.Schema, ref *Ref) bool {
+	t, g := ref.Table, gate{gates[ref.Access].command, true}
+	if !isProtected(t) {
+		return false
+	}
+	applies := false
+	for _, p := range t.Definition.Policies {
+		if p.Restrictive {
+			continue
+		}
+		if leak(s, t, p, g) != nil {
+			return false
+		}
+		applies = applies || slices.ContainsFunc(requestRoles(s, t.Definition), func(role string) bool { return g.expression(p, role) != nil })
+	}
+	return applies
+}
+
 func isProtected(t *schema.Table) bool {
 	return t.Owned() && t.Definition != nil && t.Definition.RowSecurity
 }

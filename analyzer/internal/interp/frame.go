@@ -179,7 +179,11 @@ func (f *Frame) instructions(index int32, from int) {
 			f.exit(in)
 		case summary.Panic:
 		default:
-			if v := f.evaluate(in); in.Dest >= 0 && f.m.At != nil {
+			v := f.evaluate(in)
+			if f.m.At == nil {
+				return
+			}
+			if v = f.m.Host.Evaluated(Site{f, in}, v); in.Dest >= 0 {
 				f.set(in.Dest, v)
 			}
 		}

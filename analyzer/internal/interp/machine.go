@@ -23,6 +23,8 @@ type Host interface {
 	Global(name string, t *program.Type) *flow.Value
 	// Branch is told of each condition that the path has not yet decided.
 	Branch(at Site, condition *flow.Value)
+	// Evaluated is told of each instruction that does not end its block, and returns its result.
+	Evaluated(at Site, result *flow.Value) *flow.Value
 }
 
 // Machine interprets one program.
@@ -65,6 +67,9 @@ func (s Site) Place() finding.Place {
 	return at
 }
 
+// Operand returns the present value of one of the instruction's operands.
+func (s Site) Operand(i int) *flow.Value { return s.Frame.value(s.Instr.Args[i]) }
+
 // Stack iterates over the site and the calls that lead to it, innermost first.
 func (s Site) Stack(yield func(Site) bool) {
 	for ; s.Frame != nil && yield(s); s = s.Frame.From {
@@ -76,6 +81,8 @@ func (m *Machine) Global(name string, t *program.Type) *flow.Value {
 	g := m.globals[name]
 	if g == nil {
 		g = flow.NewGlobal(name, m.Host.Global(name, t))
+		// It was there before whatever first uses it.
+		g.Int = 0
 		m.globals[name] = g
 	}
 	return g

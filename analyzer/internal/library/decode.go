@@ -50,7 +50,7 @@ func addDecoders(t table) {
 
 func decodes(source, target int, tags []string) model {
 	return func(e *Env, c *interp.Call) *flow.Value {
-		e.decode(c.Arg(target), c.Arg(source), tags)
+		e.decode(c.Arg(target), e.payloadOr(c.Site, c.Arg(source)), tags)
 		return c.Yield()
 	}
 }

@@ -34,6 +34,7 @@ type Env struct {
 	shapes  []handlerShape
 	natures map[string]nature
 	routing
+	watching
 	prepared map[string]*prepared
 	noRows   *flow.Value
 	// inTransaction is true between a begin and a commit.
@@ -140,6 +141,9 @@ func (e *Env) Model(c *interp.Call) *flow.Value {
 		if v := e.callObject(c); v != nil {
 			return v
 		}
+	}
+	if v := e.cacheCall(c); v != nil {
+		return v
 	}
 	if shape, ok := e.sinkShape(c); ok {
 		return e.sink(c, shape)

@@ -65,6 +65,8 @@ func requireBearerToken(e *Env, c *interp.Call) *flow.Value {
 			start := e.At
 			if verdict := e.Apply(c.Site, verifier, e.contextOf(c.Last()), bearer, c.Last()); e.At == nil || !e.Assume(e.Member(verdict, 1), false) {
 				e.At = start
+			} else {
+				e.Record(&trace.Identity{Moment: e.Now(c.Site), Value: e.Member(verdict, 0)})
 			}
 			e.Ledger.Authenticate()
 			e.serveHTTP(c.Site, next, c.Arg(0), c.Last())
@@ -77,10 +79,14 @@ func requireBearerToken(e *Env, c *interp.Call) *flow.Value {
 func (e *Env) addTool(c *interp.Call, tool, handler *flow.Value, serve func(*Env, *route, exchange) *flow.Value) {
 	server := e.routerOf(c.Arg(0))
 	hint := e.Snapshot(e.field(tool, "Annotations", "ReadOnlyHint"))
+	if copied, ok := hint.Model.(*trace.Annotation); ok {
+		hint = e.Snapshot(copied.Actual)
+	}
 	e.addRoute(server, &route{
 		site: c.Site, pattern: e.patternOf(e.field(tool, "Name")), handler: handler, serve: serve, typeArgs: c.TypeArgs,
-		tool: &trace.Tool{ReadOnly: e.Truth(hint) == flow.Yes, Server: slices.Index(e.routers, server)},
+		tool: &trace.Tool{ReadOnly: e.Truth(hint) == flow.Yes, Server: slices.Index(e.routers, server), HintTests: e.hintTests},
 	})
+	e.hintTests = nil
 }
 
 func isOfficialTool(fn *program.Func, params []*program.Type) bool {

@@ -1,8 +1,6 @@
 package library
 
 import (
-	"slices"
-
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
 )
@@ -12,7 +10,9 @@ func addStandard(t table) {
 	t.add("runtime", "Goexit", neverReturns)
 
 	t.add("errors", "New", func(_ *Env, c *interp.Call) *flow.Value { return newError(c.Arg(0)) })
-	t.add("fmt", "Errorf", func(e *Env, c *interp.Call) *flow.Value { return newError(e.operands(c.Arg(1))...) })
+	t.add("fmt", "Errorf", func(e *Env, c *interp.Call) *flow.Value {
+		return newError(append([]*flow.Value{c.Arg(0)}, e.operands(c.Arg(1))...)...)
+	})
 	for _, pkg := range []string{"errors", "github.com/pkg/errors", "github.com/cockroachdb/errors"} {
 		t.add(pkg, "Is", func(e *Env, c *interp.Call) *flow.Value { return e.errorIs(c.Arg(0), c.Arg(1), 0) })
 		t.add(pkg, "Wrap Wrapf WithStack WithMessage WithMessagef", func(e *Env, c *interp.Call) *flow.Value {
@@ -56,13 +56,7 @@ func addStandard(t table) {
 	})
 	t.add("maps", "Clone", func(e *Env, c *interp.Call) *flow.Value { return e.NewObject("", e.Current(c.Arg(0))) })
 	t.add("github.com/lib/pq", "Array", returns(0))
-	t.add("cmp", "Or", func(e *Env, c *interp.Call) *flow.Value {
-		first := flow.Zero
-		for _, v := range slices.Backward(e.elements(c.Arg(0))) {
-			first = e.Select(v, v, first)
-		}
-		return first
-	})
+	t.add("cmp", "Or", firstSet)
 	t.add("strings", "EqualFold", equals)
 	t.add("bytes", "Equal", equals)
 	t.add("reflect", "DeepEqual", equals)

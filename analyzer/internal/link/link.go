@@ -154,5 +154,7 @@ func (l *Linker) Global(name string, t *program.Type) *flow.Value {
 func (l *Linker) Branch(at interp.Site, condition *flow.Value) {
 	if l.InRequest() {
 		l.Record(&trace.Branch{Moment: l.Now(at), Condition: condition})
+	} else {
+		l.WiringBranch(at, condition)
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 // Checker applies the rules to the traces of one program.
 type Checker struct {
+	Program    *program.Program
 	Config     *config.Config
 	Schema     *schema.Schema
 	Directives *directive.Set
@@ -38,6 +39,8 @@ type Checker struct {
 	withdrawn map[key]bool
 	// weaknesses are those of the schema's row security, once a rule has asked.
 	weaknesses []confine.Weakness
+	// structs lists the struct types that have a field, once a rule has asked.
+	structs map[string][]*program.Type
 }
 
 // key is the identity of a finding within one run.

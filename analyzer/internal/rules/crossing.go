@@ -30,7 +30,7 @@ func (c *crossing) chosen() string { return trust.Describe(c.cause.Chosen) }
 
 // reportCrossings gives each fault of the entry point to the first rule that names it.
 func (p *pass) reportCrossings() {
-	crossings := slices.Concat(p.writeCrossings(), p.readCrossings())
+	crossings := slices.DeleteFunc(slices.Concat(p.writeCrossings(), p.readCrossings()), p.leftToRowSecurity)
 	type fault struct {
 		chosen *flow.Value
 		sql    *statement.Parsed

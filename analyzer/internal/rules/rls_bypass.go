@@ -13,7 +13,7 @@ import (
 
 func rlsBypass() Rule {
 	return Rule{
-		Name: "rls-bypass", Severity: finding.Error,
+		Name: weaknessRules[confine.Bypass], Severity: finding.Error,
 		Summary: "a view, a SECURITY DEFINER function or a change of role gets round row security",
 		finish:  reportsWeaknesses(confine.Bypass),
 		watch: func(p *pass) {

@@ -7,7 +7,7 @@ import (
 
 func rlsNotEnabled() Rule {
 	return Rule{
-		Name: "rls-not-enabled", Severity: finding.Error,
+		Name: weaknessRules[confine.NotEnabled], Severity: finding.Error,
 		Summary: "a table has policies, but its row security is never enabled",
 		finish:  reportsWeaknesses(confine.NotEnabled),
 	}

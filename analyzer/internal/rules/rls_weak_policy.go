@@ -7,7 +7,7 @@ import (
 
 func rlsWeakPolicy() Rule {
 	return Rule{
-		Name: "rls-weak-policy", Severity: finding.Error,
+		Name: weaknessRules[confine.WeakPolicy], Severity: finding.Error,
 		Summary: "a policy on an owned table lets another owner's rows through",
 		finish:  reportsWeaknesses(confine.WeakPolicy),
 	}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
@@ -15,10 +16,7 @@ func reportsWeaknesses(kind confine.WeaknessKind) func(*Checker) {
 		if c.Focused {
 			return
 		}
-		if c.weaknesses == nil {
-			c.weaknesses = confine.Policies(c.Schema)
-		}
-		for _, w := range c.weaknesses {
+		for _, w := range c.schemaWeaknesses() {
 			// Dynamic SQL may have enabled row security, or added a restrictive policy.
 			unsure := c.Schema.Catalog.UnknownRowSecurity && kind != confine.Bypass
 			if w.Kind != kind || unsure && kind == confine.NotEnabled {
@@ -35,6 +33,33 @@ func reportsWeaknesses(kind confine.WeaknessKind) func(*Checker) {
 			}
 		}
 	}
+}
+
+func (c *Checker) schemaWeaknesses() []confine.Weakness {
+	if c.weaknesses == nil {
+		c.weaknesses = append([]confine.Weakness{}, confine.Policies(c.Schema)...)
+	}
+	return c.weaknesses
+}
+
+var weaknessRules = map[confine.WeaknessKind]string{
+	confine.NotEnabled: "rls-not-enabled", confine.WeakPolicy: "rls-weak-policy", confine.Bypass: "rls-bypass",
+}
+
+// leftToRowSecurity reports whether a crossing is for the table's policies to stop: they do, or a rule
+// reports why they do not.
+func (c *Checker) leftToRowSecurity(x *crossing) bool {
+	if x.store != nil && !isPrimaryOwner(x.Ref, x.store.Column) {
+		return false
+	}
+	if x.store != nil && confine.ChecksNewRows(c.Schema, x.Ref) {
+		return true
+	}
+	return slices.ContainsFunc(c.schemaWeaknesses(), func(w confine.Weakness) bool {
+		object := w.Object[strings.LastIndexByte(w.Object, '.')+1:]
+		return w.Table == x.Ref.Table.Name && !slices.Contains(c.Config.Disable, weaknessRules[w.Kind]) &&
+			(w.Kind != confine.Bypass || strings.Contains(strings.ToLower(x.Variant.Text), object))
+	})
 }
 
 // settingsOf iterates over what each form of a statement changes in the database session.

@@ -49,6 +49,8 @@ type Tool struct {
 	ReadOnly bool
 	// Server tells apart the servers of one program.
 	Server int
+	// HintTests are the tests of annotations that the wiring made just before it registered the tool.
+	HintTests []*Branch
 }
 
 // Event is one of the event types of this package.

@@ -2,6 +2,8 @@ package trust
 
 import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 )
 
@@ -18,4 +20,15 @@ func IsCredentialLookup(e *statement.Execution) bool {
 		}
 	}
 	return false
+}
+
+var defaultName = naming.New(`(?i)default|fallback`)
+
+// NamesDefault reports whether a field or variable is named like a value to fall back on.
+func NamesDefault(name string) bool { return defaultName.MatchString(name) }
+
+// Cached excuses the paths that have looked in a cache and left out the statement that fills it. A
+// hit stands for the miss that stored it, and the miss is judged.
+func (l *Ledger) Cached(looked *flow.Value, loader *statement.Execution) {
+	l.Note(l.administrator, &note{condition: looked, skipped: loader})
 }

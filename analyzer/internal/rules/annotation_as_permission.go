@@ -1,0 +1,94 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+)
+
+func annotationAsPermission() Rule {
+	return Rule{
+		Name: "annotation-as-permission", Severity: finding.Error,
+		Summary: "a tool's annotation decides whether a call is allowed",
+		watch: func(p *pass) {
+			if p.Entry == nil {
+				return
+			}
+			tests := slices.Collect(trace.Each[*trace.Branch](p.Events))
+			if p.isTool() {
+				tests = append(tests, p.Entry.Tool.HintTests...)
+			}
+			for _, test := range tests {
+				hint := trace.AnnotationIn(test.Condition)
+				if hint == nil || !p.decidesAccess(hint.Model.(*trace.Annotation), test.Condition) {
+					continue
+				}
+				for hint.Parent() != nil {
+					hint = hint.Parent()
+				}
+				at := test.Site.Place()
+				p.add(hint.Model.(*trace.Annotation).Site.Place(), "", diagnosis{
+					fmt.Sprintf("the annotation %s decides in %s whether a call is allowed", hint.Name, at.Function),
+					"Keep the scope that each tool needs in the server's own policy, and test that. An annotation is only a hint for clients.",
+				})
+			}
+		},
+	}
+}
+
+// decidesAccess reports whether what it takes to reach the entry point's last statement depends on
+// a condition.
+func (p *pass) decidesAccess(annotation *trace.Annotation, condition *flow.Value) bool {
+	var last *trace.Statement
+	for last = range trace.Each[*trace.Statement](p.Events[p.Entry.Own:]) {
+	}
+	if last == nil {
+		return false
+	}
+	l := p.Ledger
+	var sides []*flow.Point
+	for _, holds := range []bool{true, false} {
+		if p.at(last); l.Assume(l.Load(&annotation.Read), true) && l.Assume(condition, holds) {
+			sides = append(sides, l.At)
+		}
+	}
+	if len(sides) < 2 {
+		// One side is refused outright, unless it is only this statement that it leaves out.
+		l.At = p.End
+		return p.End != nil && l.Truth(condition) != flow.Maybe
+	}
+	for test := range trace.Each[*trace.Branch](p.Events) {
+		if p.at(test); p.isAccessTest(test.Condition) && !slices.Equal(p.demand(sides[0], test.Condition), p.demand(sides[1], test.Condition)) {
+			return true
+		}
+	}
+	return false
+}
+
+var readOnlyMode = naming.New(`(?i)read_?only|allow_?writes?`)
+
+func (p *pass) isAccessTest(condition *flow.Value) bool {
+	return trace.AnnotationIn(condition) == nil &&
+		(condition.Has&flow.FromPrincipal != 0 || slices.ContainsFunc(p.Ledger.Names(condition), readOnlyMode.MatchString))
+}
+
+// demand describes what the paths to a point require of a test: its outcome, and the constant that it
+// compares with. It is empty if they require nothing.
+func (p *pass) demand(at *flow.Point, test *flow.Value) []*flow.Value {
+	p.Ledger.At = at
+	truth := p.Ledger.Truth(test)
+	if truth == flow.Maybe {
+		return nil
+	}
+	demand := []*flow.Value{flow.Bool(truth == flow.Yes)}
+	for _, operand := range elementary(p.Ledger.Resolve(test)).Args {
+		if operand != nil && p.Ledger.Resolve(operand).Kind == flow.String {
+			demand = append(demand, p.Ledger.Resolve(operand))
+		}
+	}
+	return demand
+}

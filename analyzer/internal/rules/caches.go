@@ -1,0 +1,57 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+)
+
+// cachedStatements returns the loaders whose rows are in the cached value. If that is a bare yes or
+// no, it returns those whose outcome or columns were tested on the way.
+func (p *pass) cachedStatements(fill *trace.CacheFill) []*trace.Statement {
+	p.at(fill)
+	held := map[*statement.Execution]bool{}
+	bare := true
+	p.Ledger.Walk(fill.Value, flow.FromUnknown, func(v *flow.Value) bool {
+		if c := statement.ColumnOfValue(v); c != nil {
+			held[c.Execution] = true
+		}
+		bare = bare && (v.Kind == flow.Choice || v.Kind == flow.Boxed || v.Kind == flow.Not)
+		return p.isOutput(v)
+	})
+	return slices.DeleteFunc(slices.Clone(fill.Loaders), func(s *trace.Statement) bool {
+		decides := bare && len(s.Variants) > 0 && !s.Variants[0].Writes()
+		return !held[s.Execution] && !decides || p.exempt(s.Execution) && !trust.PerTenant(s.Conn)
+	})
+}
+
+// addCached reports a finding where a cache is filled: in the function that also loads the value,
+// and not in a general-purpose wrapper.
+func (p *pass) addCached(fill *trace.CacheFill, r trust.Reach, d diagnosis) *report {
+	at := fill.Site
+	for site := range fill.Site.Stack {
+		loads := false
+		for loader := range r.Execution.Site.Stack {
+			loads = loads || loader.Frame == site.Frame
+		}
+		if loads && !takesLoader(site.Frame) {
+			at = site
+			break
+		}
+	}
+	added := p.add(at.Place(), "", d)
+	if added != nil {
+		p.addSteps(added, chain(fill.Read.Site, at.Frame)[:1], "a hit is taken here")
+		p.addSteps(added, chain(r.Execution.Site, at.Frame), "a miss runs the statement")
+		p.attach(added, r)
+	}
+	return added
+}
+
+func takesLoader(f *interp.Frame) bool {
+	return slices.ContainsFunc(f.Args()[:len(f.Func.Params)], func(v *flow.Value) bool { return v.Kind == flow.Closure })
+}

@@ -1,0 +1,173 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+)
+
+func existenceLeak() Rule {
+	return Rule{
+		Name: "existence-leak", Severity: finding.Warning,
+		Summary: "a tool answers differently for a missing row and another owner's, or returns a driver's error text",
+		watch: func(p *pass) {
+			if !p.isTool() || p.End == nil || p.Result == nil {
+				return
+			}
+			statements := slices.Collect(trace.Each[*trace.Statement](p.Events[p.Entry.Own:]))
+			for _, s := range statements {
+				if r, ok := p.probe(s); ok && p.answersDiffer(r, statements) {
+					p.addLeak(r, "", diagnosis{
+						fmt.Sprintf("%s answers differently for a missing row of %s and for another owner's", p.entryName(), r.Ref.Table.Name),
+						fmt.Sprintf("Give one answer for both, or test %s in the statement.", ownerOf(r.Ref.Table)),
+					})
+					break
+				}
+			}
+			p.checkDriverErrors(statements)
+		},
+	}
+}
+
+func (p *pass) addLeak(r trust.Reach, detail string, d diagnosis) {
+	if added := p.addPath(r.Execution.Site, detail, "runs the statement", d); added != nil {
+		p.attach(added, r)
+	}
+}
+
+// checkDriverErrors reports the first statement on an owned table whose error is in the tool's result.
+// Writes come first, since a broken constraint tells the most.
+func (p *pass) checkDriverErrors(statements []*trace.Statement) {
+	p.Ledger.At = p.End
+	var leaks []trust.Reach
+	p.Ledger.Walk(p.Result, flow.FromUnknown, func(v *flow.Value) bool {
+		if v.Kind == flow.Symbol && v.Name == trace.DriverError {
+			for _, s := range statements {
+				if r, owned := firstOwned(s); owned && p.hasFailed(s) {
+					leaks = append(leaks, r)
+				}
+			}
+		}
+		return p.isOutput(v) && v.Kind < flow.Length && v.Kind != flow.Symbol
+	})
+	if len(leaks) == 0 {
+		return
+	}
+	r := leaks[max(0, slices.IndexFunc(leaks, func(r trust.Reach) bool { return r.Variant.Writes() }))]
+	p.addLeak(r, "driver", diagnosis{
+		fmt.Sprintf("%s returns the driver's error from %s, whose text can describe other owners' rows", p.entryName(), action(r.Ref)),
+		"Log the error, and return a fixed message in its place.",
+	})
+}
+
+func (p *pass) hasFailed(s *trace.Statement) bool {
+	return p.Ledger.Live(s.Outcome) == 1<<statement.Failed
+}
+
+// probe returns the reference by which a statement reads whichever row the caller names.
+func (p *pass) probe(s *trace.Statement) (trust.Reach, bool) {
+	p.at(s)
+	for r := range reaches(s.Execution) {
+		if r.Ref.Access != confine.Read || !r.Ref.OneRow || !r.Ref.Table.Owned() || r.Ref.Table.IsUsers() || p.exempt(s.Execution) ||
+			p.Ledger.Confined(r.Execution, r.Variant, r.Ref, trust.ToRead) {
+			continue
+		}
+		if cause := p.Ledger.BlameReach(r, trust.ToRead); cause != nil && cause.Chosen != nil && cause.Execution == s.Execution {
+			return r, true
+		}
+	}
+	return trust.Reach{}, false
+}
+
+// answersDiffer reports whether no answer for a foreign row is also one for a missing row.
+func (p *pass) answersDiffer(r trust.Reach, statements []*trace.Statement) bool {
+	l := p.Ledger
+	if l.At = p.End; !l.Assume(l.Load(&r.Execution.Ran), true) {
+		return false
+	}
+	a := answers{pass: p, fuel: answerFuel}
+	missing, foreign, checked := map[string]bool{}, map[string]bool{}, false
+	skip := func() bool {
+		if slices.ContainsFunc(statements, p.hasFailed) {
+			return true
+		}
+		own := l.Live(r.Execution.Outcome) == 1<<statement.Found && l.Confined(r.Execution, r.Variant, r.Ref, trust.ToRead)
+		checked = checked || own
+		return own
+	}
+	a.each(skip, func(answer string) {
+		live := l.Live(r.Execution.Outcome)
+		if live&(1<<statement.NoRow) != 0 {
+			missing[answer] = true
+		}
+		if live&(1<<statement.Found) != 0 {
+			foreign[answer] = true
+		}
+	})
+	for answer := range foreign {
+		if missing[answer] {
+			return false
+		}
+	}
+	return a.fuel > 0 && checked && len(missing) > 0 && len(foreign) > 0
+}
+
+// answerFuel bounds the values that are looked at in listing a tool's answers.
+const answerFuel = 4000
+
+// answers lists what a tool can return, one path at a time.
+type answers struct {
+	*pass
+	fuel int
+}
+
+// each visits the text of each answer while the choices that lead to it are fixed.
+func (a *answers) each(skip func() bool, visit func(answer string)) {
+	if a.fuel <= 0 || skip() {
+		return
+	}
+	var text strings.Builder
+	open := a.spell(a.Result, &text)
+	if open == nil {
+		visit(text.String())
+		return
+	}
+	a.Ledger.Arms(open, func(int, *flow.Value) bool {
+		a.each(skip, visit)
+		return a.fuel > 0
+	})
+}
+
+// spell writes the constants and the names in a value. It stops at a choice, which it returns.
+func (a *answers) spell(v *flow.Value, text *strings.Builder) (open *flow.Value) {
+	if a.fuel--; a.fuel <= 0 {
+		return nil
+	}
+	if v = a.Ledger.Resolve(v); v.Kind == flow.Object || v.Kind == flow.Pointer {
+		v = a.Ledger.Read(v)
+	}
+	switch v.Kind {
+	case flow.Choice:
+		return v
+	case flow.String, flow.Symbol:
+		text.WriteString(v.Name + ";")
+		return nil
+	case flow.Number:
+		fmt.Fprint(text, v.Int, ";")
+	case flow.Closure, flow.Native:
+		return nil
+	}
+	for _, part := range flow.Inside(v) {
+		if open := a.spell(part, text); open != nil {
+			return open
+		}
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+)
+
+func privateColumn() Rule {
+	return Rule{
+		Name: "private-column", Severity: finding.Error,
+		Summary: "a private column reaches a response or a tool's result",
+		watch: func(p *pass) {
+			if p.Entry == nil || !p.readsPrivateColumn() {
+				return
+			}
+			for response := range trace.Each[*trace.Response](p.fresh()) {
+				p.at(response)
+				p.sent(response, func(column *flow.Value, deleted []string) {
+					if r, name := privateSource(column, deleted); name != "" && !p.Ledger.Administrator() {
+						p.addPrivate(response, r, name)
+					}
+				})
+			}
+		},
+	}
+}
+
+func (p *pass) readsPrivateColumn() bool {
+	for s := range trace.Each[*trace.Statement](p.Events) {
+		for _, v := range s.Variants {
+			if slices.ContainsFunc(v.Verdict().Outputs, isPrivate) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isPrivate(o confine.Output) bool {
+	return o.Plain && len(o.Sources) == 1 && o.Sources[0].Ref.Table.Private(o.Sources[0].Column)
+}
+
+// privateSource names the private column that a value is, or that it holds if it is a whole row.
+func privateSource(value *flow.Value, deleted []string) (trust.Reach, string) {
+	c := *statement.ColumnOfValue(value)
+	whole := c.Index < 0 && c.Name == ""
+	if whole && value.Parent() != nil && value.Name != flow.AnyElement {
+		c.Name, whole = statement.Fold(value.Name), false
+	}
+	for _, v := range c.Variants {
+		for i, o := range v.Verdict().Outputs {
+			if isPrivate(o) && (i == c.Output(v) || whole && value.Parent() == nil && !slices.Contains(deleted, o.Name)) {
+				return trust.Reach{Execution: c.Execution, Variant: v, Ref: o.Sources[0].Ref}, o.Sources[0].Column
+			}
+		}
+	}
+	return trust.Reach{}, ""
+}
+
+func (p *pass) addPrivate(response *trace.Response, r trust.Reach, column string) {
+	name := r.Ref.Table.Name + "." + column
+	d := diagnosis{
+		fmt.Sprintf("the private column %s is sent to the caller", name),
+		"Leave the column out of the SELECT list or of the result, or tag its field json:\"-\".",
+	}
+	var added *report
+	if response.Site.Frame == nil {
+		added = p.addPath(r.Execution.Site, name, "reads the column", d)
+	} else if added = p.addPath(response.Site, name, "sends the column", d); added != nil {
+		added.Path = append(added.Path, finding.Step{Place: r.Execution.Supplier.Place(), Note: "the column is read here"})
+	}
+	if added != nil {
+		p.attach(added, r)
+	}
+}

@@ -1,0 +1,210 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+)
+
+const sharedCacheKeyName = "shared-cache-key"
+
+func sharedCacheKey() Rule {
+	return Rule{
+		Name: sharedCacheKeyName, Severity: finding.Error,
+		Summary: "a result that depends on the principal is cached for all requests, under a key that leaves the principal out",
+		watch: func(p *pass) {
+			for fill := range trace.Each[*trace.CacheFill](p.fresh()) {
+				p.checkCacheKey(fill)
+			}
+		},
+	}
+}
+
+func (p *pass) checkCacheKey(fill *trace.CacheFill) {
+	key, known := p.readKey(fill.Read)
+	if !known {
+		return
+	}
+	for _, s := range p.cachedStatements(fill) {
+		if trust.IsCredentialLookup(s.Execution) {
+			continue
+		}
+		for r := range reaches(s.Execution) {
+			p.at(fill)
+			if owner := p.ownerLeftOut(key, r); owner != "" && p.trustsHit(fill) {
+				p.addCached(fill, r, diagnosis{
+					fmt.Sprintf("what is read from %s depends on the caller's %s, but is cached for every request under a key without it", r.Ref.Table.Name, owner),
+					fmt.Sprintf("Put the principal's %s in the key, or check a hit against the principal before using it.", owner),
+				})
+				return
+			}
+		}
+	}
+}
+
+// cacheKey is what a key is made of.
+type cacheKey struct {
+	parts []*flow.Value
+	// scopes are the parts that are the principal's at the look-up.
+	scopes []*flow.Value
+}
+
+// readKey takes a key apart. It fails if some part may identify the caller in a way that cannot be seen.
+func (p *pass) readKey(read *trace.CacheRead) (key cacheKey, known bool) {
+	p.at(read)
+	key.parts = p.leaves(read.Key)
+	for _, part := range key.parts {
+		switch {
+		case trust.IsCredential(part), part.Name == "" && part.Has == flow.FromUnknown, part.Kind != flow.Symbol:
+			return key, false
+		case !mayIdentify(part):
+		case part.Has&flow.FromPrincipal != 0, part.Has&(flow.FromCaller|flow.FromRow) != 0 && p.Ledger.Checked(part, trust.ToWrite):
+			key.scopes = append(key.scopes, part)
+		}
+	}
+	return key, true
+}
+
+// mayIdentify reports whether a value can tell one caller from another, as a version or a role cannot.
+func mayIdentify(v *flow.Value) bool {
+	if c := statement.ColumnOfValue(v); c != nil {
+		source, plain := c.Plain()
+		return plain && source.Ref.Table.Owned() && !versionName.MatchString(v.Name) && !trust.NamesPermission(v.Name)
+	}
+	return flow.LooksLikeID(v.Name) || !trust.NamesPermission(v.Name)
+}
+
+// leaves returns the unknowns that a value is computed from.
+func (p *pass) leaves(v *flow.Value) (leaves []*flow.Value) {
+	p.Ledger.Walk(v, flow.FromUnknown, func(v *flow.Value) bool {
+		switch {
+		case v.Kind == flow.Symbol && (v.Source != 0 || v.Has == flow.FromUnknown):
+			leaves = append(leaves, v)
+			return false
+		case v.Kind == flow.Derived && len(v.Args) == 0 && !inertCall.MatchString(v.Name):
+			leaves = append(leaves, v)
+		}
+		return p.isOutput(v)
+	})
+	return leaves
+}
+
+var (
+	inertCall  = naming.New(`^(New\w*|Now)$`)
+	tenantName = naming.New(`(?i)tenant|workspace|org|team|company`)
+)
+
+// ownerLeftOut names the owner that a reference's rows depend on and that the key lacks, if any.
+func (p *pass) ownerLeftOut(key cacheKey, r trust.Reach) string {
+	l := p.Ledger
+	if r.Ref.Access != confine.Read || !r.Ref.Exposed && len(r.Execution.Columns()) > 0 && len(r.Variant.Verdict().Refs) > 1 || l.Administrator() ||
+		!l.Confined(r.Execution, r.Variant, r.Ref, trust.ToWrite) {
+		return ""
+	}
+	if len(key.scopes) == 0 && trust.PerTenant(r.Execution.Conn) && !p.covers(key, r.Execution.Conn, 0) {
+		return "tenant"
+	}
+	if !r.Ref.Table.Owned() {
+		return ""
+	}
+	// A key with the tenant in it is still too wide for a person's own rows.
+	perTenant := !slices.ContainsFunc(key.scopes, func(v *flow.Value) bool { return !tenantName.MatchString(v.Name) })
+	pinned := false
+	for pin := range trust.Pins(r.Ref.Limit) {
+		if pin.Role == confine.Session && len(key.scopes) == 0 {
+			return pin.Column
+		}
+		if pin.Param == confine.NoParam {
+			continue
+		}
+		value := r.Variant.Values[pin.Param]
+		if value.Has&(flow.FromPrincipal|flow.FromCaller|flow.FromRow) == 0 || !l.Checked(value, trust.ToWrite) {
+			continue
+		}
+		personal := pin.Ref == r.Ref && r.Ref.Table.NamesPerson(pin.Column) && r.Ref.Exposed
+		if pinned = true; !p.covers(key, value, 0) && (len(key.scopes) == 0 || perTenant && personal) {
+			return pin.Column
+		}
+	}
+	// The row was found by a key alone, and is the principal's by a check that only a miss makes.
+	if len(key.scopes) == 0 && (pinned || slices.ContainsFunc(r.Execution.Columns(), (*flow.Value).HasNotes)) && p.checkedOnMissAlone(r) {
+		return ownerOf(r.Ref.Table)
+	}
+	return ""
+}
+
+// checkedOnMissAlone reports whether some value that picks the rows is the caller's choice.
+func (p *pass) checkedOnMissAlone(r trust.Reach) bool {
+	return slices.ContainsFunc(r.Variant.Values, func(v *flow.Value) bool { return p.Ledger.Holds(v, isChosen) })
+}
+
+// covers reports whether a key determines a value: it holds the value, or what the value was looked up by.
+func (p *pass) covers(key cacheKey, v *flow.Value, depth int) bool {
+	const maxDepth = 3
+	return slices.ContainsFunc(p.leaves(v), func(leaf *flow.Value) bool {
+		for whole := leaf; whole != nil; whole = whole.Parent() {
+			if slices.Contains(key.parts, whole) {
+				return true
+			}
+		}
+		c := statement.ColumnOfValue(leaf)
+		return c != nil && depth < maxDepth && len(c.Variants) > 0 && len(c.Variants[0].Values) > 0 &&
+			!slices.ContainsFunc(c.Variants[0].Values, func(v *flow.Value) bool { return v.Has&flow.FromUnknown != 0 && !p.covers(key, v, depth+1) })
+	})
+}
+
+// trustsHit reports whether a hit is used, and nothing after the look-up tests it or its key against
+// the principal.
+func (p *pass) trustsHit(fill *trace.CacheFill) (used bool) {
+	read, l := fill.Read, p.Ledger
+	hit := p.leaves(read.Hit)
+	isHit := func(v *flow.Value) bool {
+		return v == read.Hit || statement.ColumnOfValue(v) != nil && slices.Contains(hit, v) && p.mentionsValue(fill.Value, v)
+	}
+	events := p.after(read)
+	if read.Hit == fill.Value {
+		events = p.after(fill)
+	}
+	for _, event := range events {
+		p.at(event)
+		var tested *flow.Value
+		switch e := event.(type) {
+		case *trace.Response:
+			used = used || p.mentions(e.Value, flow.FromUnknown, isHit)
+		case *trace.Branch:
+			tested = e.Condition
+			used = used || e.Condition.Kind != flow.Tuple && p.isDecision(fill)
+		case *trace.Unfollowed:
+			if permissionTest.MatchString(e.Name) {
+				tested = flow.NewList(e.Args...)
+			}
+		case *trace.Statement:
+			if len(e.Variants) > 0 && !slices.Contains(fill.Loaders, e) && !e.Variants[0].Writes() {
+				tested = flow.NewList(e.Variants[0].Values...)
+			}
+		}
+		if tested != nil && p.mentions(tested, flow.FromUnknown, isHit) && (tested.Has&flow.FromPrincipal != 0 || l.Holds(tested, p.isChecked)) {
+			return false
+		}
+	}
+	return used
+}
+
+func (p *pass) isChecked(v *flow.Value) bool {
+	return isChosen(v) && v.HasNotes() && p.Ledger.Checked(v, trust.ToRead) && !p.Ledger.Administrator()
+}
+
+// isDecision reports whether what is cached is a yes or a no, or a role, that a membership gave.
+func (p *pass) isDecision(fill *trace.CacheFill) bool {
+	return slices.ContainsFunc(p.cachedStatements(fill), func(s *trace.Statement) bool {
+		_, membership := membershipRead(s)
+		return membership || fill.Value.Has&flow.FromRow == 0 || len(s.Variants) > 0 && s.Variants[0].Verdict().AlwaysRow
+	})
+}

@@ -1,0 +1,161 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+)
+
+func stalePermissionCache() Rule {
+	return Rule{
+		Name: "stale-permission-cache", Severity: finding.Warning,
+		Summary: "a cached result depends on a membership, and nothing expires, versions or invalidates it",
+		watch: func(p *pass) {
+			for fill := range trace.Each[*trace.CacheFill](p.fresh()) {
+				if fill.Expires {
+					continue
+				}
+				for _, s := range p.cachedStatements(fill) {
+					if r, ok := membershipRead(s); ok && !p.isVersioned(fill) && !p.isEvicted(fill) {
+						p.addStale(fill, r)
+					}
+				}
+			}
+		},
+	}
+}
+
+func (p *pass) addStale(fill *trace.CacheFill, r trust.Reach) {
+	added := p.addCached(fill, r, diagnosis{
+		fmt.Sprintf("a result that depends on %s is cached for good, so it outlives a change of membership", r.Ref.Table.Name),
+		fmt.Sprintf("Give the entries an expiry, put a version in the key, or drop them whenever %s changes.", r.Ref.Table.Name),
+	})
+	if added != nil {
+		// A key that lacks the principal is the worse fault of the same cache.
+		added.holds = func() bool { return p.byKey[key{sharedCacheKeyName, added.Place, ""}] == nil }
+	}
+}
+
+var (
+	membershipName = naming.New(`(?i)member|collaborator|participant|permission|role|acl|grant|access|(user|account)s?_(org|team|workspace|tenant)|(org|organi[sz]ation|team|workspace|tenant)s?_(user|account)`)
+	versionName    = naming.New(`(?i)version|epoch|generation|^gen$|revision|^rev$|expir|ttl|deadline|updated_?at|^(Now|Since|Until)$`)
+	evictionName   = naming.New(`^(delete|clear|H?Del|Delete\w*|LoadAndDelete|CompareAndDelete|Remove\w*|Purge|Clear|Flush\w*|Reset|Invalidate\w*|P?Expire\w*|Unlink|SRem)$`)
+)
+
+// membershipRead returns the reference by which a statement looks up what a person belongs to.
+func membershipRead(s *trace.Statement) (trust.Reach, bool) {
+	for r := range reaches(s.Execution) {
+		if r.Ref.Access != confine.Read || !membershipName.MatchString(r.Ref.Table.Name) {
+			continue
+		}
+		for pin := range trust.Pins(r.Ref.Limit) {
+			if pin.Ref == r.Ref && r.Ref.Table.NamesPerson(pin.Column) {
+				return r, true
+			}
+		}
+	}
+	return trust.Reach{}, false
+}
+
+// isVersioned reports whether the key or the entry carries a version or a time. A counter starts as
+// a constant, so the code that makes the key is read too.
+func (p *pass) isVersioned(fill *trace.CacheFill) bool {
+	p.at(fill)
+	if p.mentions(flow.NewList(fill.Key, fill.Value), flow.FromUnknown, func(v *flow.Value) bool {
+		return versionName.MatchString(v.Name) && (v.Source != flow.FromRow || p.mentionsValue(fill.Key, v))
+	}) {
+		return true
+	}
+	for site := range fill.Read.Site.Stack {
+		if p.readsVersion(site.Frame.Func, 1) {
+			return true
+		}
+		if slices.ContainsFunc(site.Frame.Args(), func(arg *flow.Value) bool { return arg == fill.Read.Key.Unboxed() }) {
+			continue
+		}
+		break
+	}
+	return false
+}
+
+func (p *pass) readsVersion(fn *program.Func, depth int) bool {
+	for in := range fn.Instrs {
+		if (in.Op == summary.FieldAddr || in.Op == summary.FieldOf) && versionName.MatchString(in.Name) {
+			return true
+		}
+		if callee := p.Program.Func(in.Name); in.Op == summary.Call && callee != nil && depth > 0 && p.readsVersion(callee, depth-1) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(fn.Consts, func(c summary.Const) bool {
+		return c.Kind == summary.GlobalConst && versionName.MatchString(program.ShortName(c.Text))
+	})
+}
+
+// isEvicted reports whether some function drops entries of the cache, or replaces it. That may be a
+// job which no request runs, so the code is read and not traced.
+func (p *pass) isEvicted(fill *trace.CacheFill) bool {
+	home := fill.Site.Frame.Func
+	field := fieldOfCache(fill)
+	return slices.ContainsFunc(p.Program.Funcs, func(fn *program.Func) bool {
+		return (fn.Package == home.Package || fill.Read.Remote) && evicts(fn, field, fn == home || fn == fill.Read.Site.Frame.Func, fill.Read.Remote)
+	})
+}
+
+// fieldOfCache names the field or variable that a cache is used through, or is empty if that is not known.
+func fieldOfCache(fill *trace.CacheFill) string {
+	fn, operand := fill.Site.Frame.Func, fill.Site.Instr.Args[0]
+	for in := range fn.Instrs {
+		if in.Op == summary.Load && summary.Operand(in.Dest) == operand {
+			operand = in.Args[0]
+		}
+	}
+	return nameOfAddress(fn, operand)
+}
+
+func nameOfAddress(fn *program.Func, operand summary.Operand) string {
+	if operand < 0 {
+		return fn.Consts[^operand].Text
+	}
+	for in := range fn.Instrs {
+		if in.Op == summary.FieldAddr && summary.Operand(in.Dest) == operand {
+			return in.Name
+		}
+	}
+	return ""
+}
+
+// evicts reports whether a function uses the field, and either drops entries or stores a new cache there.
+func evicts(fn *program.Func, field string, fills, remote bool) bool {
+	uses, drops := field == "", false
+	fresh := map[summary.Operand]bool{}
+	for in := range fn.Instrs {
+		switch in.Op {
+		case summary.Alloc:
+			fresh[summary.Operand(in.Dest)] = true
+		case summary.FieldAddr:
+			fresh[summary.Operand(in.Dest)] = fresh[in.Args[0]]
+			uses = uses || in.Name == field && !remote
+		case summary.Store:
+			drops = drops || !remote && !fills && !fresh[in.Args[0]] && program.ShortName(fn.Name) != "init" && field != "" && nameOfAddress(fn, in.Args[0]) == field
+		case summary.Builtin, summary.Call, summary.Invoke:
+			if evictionName.MatchString(program.ShortName(in.Name)) {
+				if remote && remoteStore.MatchString(fn.Package.Type(in.Of).Base().Name) {
+					return true
+				}
+				drops = drops || !remote
+			}
+		}
+	}
+	return drops && (uses || slices.ContainsFunc(fn.Consts, func(c summary.Const) bool { return c.Kind == summary.GlobalConst && c.Text == field }))
+}
+
+var remoteStore = naming.New(`redis|valkey|memcache`)

@@ -1,0 +1,68 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+)
+
+// mentions reports whether a value is, or was computed from, one of that origin that matches.
+func (p *pass) mentions(v *flow.Value, origin flow.Origin, match func(*flow.Value) bool) (found bool) {
+	p.Ledger.Walk(v, origin, func(v *flow.Value) bool {
+		found = found || match(v)
+		return !found && p.isOutput(v)
+	})
+	return found
+}
+
+// mentionsValue reports whether a value is, or was computed from, another.
+func (p *pass) mentionsValue(v, part *flow.Value) bool {
+	return p.mentions(v, flow.FromUnknown, func(v *flow.Value) bool { return v == part })
+}
+
+// after returns the events that follow one.
+func (p *pass) after(event trace.Event) []trace.Event {
+	return p.Events[slices.Index(p.Events, event)+1:]
+}
+
+// elementary strips the negations from a condition.
+func elementary(condition *flow.Value) *flow.Value {
+	for condition.Kind == flow.Not {
+		condition = condition.Args[0]
+	}
+	return condition
+}
+
+// binding is a value that a statement takes for its caller's identity.
+type binding struct {
+	trust.Reach
+	// column is the owner column or the session's setting.
+	column string
+	value  *flow.Value
+}
+
+// identitiesBound lists what a statement binds to an owner column, stores in one, or tells the
+// database session.
+func (p *pass) identitiesBound(s *trace.Statement) (bound []binding) {
+	for r := range reaches(s.Execution) {
+		for pin := range trust.Pins(r.Ref.Limit) {
+			if pin.Param != confine.NoParam && (pin.Role == confine.Owner || pin.Role == confine.Login && pin.Ref.Table.IsUsers()) {
+				bound = append(bound, binding{r, pin.Column, r.Variant.Values[pin.Param]})
+			}
+		}
+		for _, store := range r.Ref.Stores {
+			if store.Param != confine.NoParam && isPrimaryOwner(r.Ref, store.Column) {
+				bound = append(bound, binding{r, store.Column, r.Variant.Values[store.Param]})
+			}
+		}
+	}
+	for v, setting := range settingsOf(s.Execution) {
+		if setting.Param != confine.NoParam && confine.IdentifiesTenant(p.Schema, setting.Name) {
+			bound = append(bound, binding{trust.Reach{Execution: s.Execution, Variant: v}, setting.Name, v.Values[setting.Param]})
+		}
+	}
+	return bound
+}
