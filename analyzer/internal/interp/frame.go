@@ -228,7 +228,7 @@ func (f *Frame) branch(index int32, in *summary.Instr) {
 	case flow.No:
 		f.follow(index, 1)
 	default:
-		f.m.Host.Branch(Site{f, in}, condition)
+		f.m.Host.Branch(Site{f, f.lastPlaced(index)}, condition)
 		start := f.m.At
 		for successor := range 2 {
 			if f.m.At = start; f.m.Assume(condition, successor == 0) {
@@ -236,6 +236,16 @@ func (f *Frame) branch(index int32, in *summary.Instr) {
 			}
 		}
 	}
+}
+
+// lastPlaced returns the last instruction of a block that has a position, since a branch has none.
+func (f *Frame) lastPlaced(index int32) *summary.Instr {
+	instrs := f.Func.Blocks[index].Instrs
+	i := len(instrs) - 1
+	for i > 0 && instrs[i].Pos.Line == 0 {
+		i--
+	}
+	return &instrs[i]
 }
 
 // loopTest picks the way out of a loop's test where the condition alone would go on for ever.

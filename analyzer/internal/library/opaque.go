@@ -92,6 +92,9 @@ func (e *Env) Opaque(c *interp.Call) *flow.Value {
 		} else if !o.logs {
 			o.inputs = append(o.inputs, e.input(arg))
 			o.has |= o.inputs[len(o.inputs)-1].Has
+			if c.ArgType(i).Name == "net/http.ResponseWriter" {
+				o.has |= flow.FromWriter
+			}
 		}
 	}
 	if o.logs {

@@ -89,3 +89,6 @@ func (e *Env) httpRequest(ctx *flow.Value) *flow.Value {
 func (e *Env) contextOf(httpRequest *flow.Value) *flow.Value {
 	return e.Resolve(flow.Part(e.Read(httpRequest), contextField))
 }
+
+// PathParameters returns the value that all of the request's path parameters are parts of.
+func (e *Env) PathParameters() *flow.Value { return e.currentRequest().path }

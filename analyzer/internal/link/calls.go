@@ -31,6 +31,9 @@ func (l *Linker) Enter(c *interp.Call) *flow.Value {
 	if l.namesAdministrator(c.Func) {
 		l.promote(c, result)
 	}
+	if checkName.MatchString(c.Method) && !c.Func.Generated() {
+		l.recordTest(c, result)
+	}
 	if verifierName.MatchString(c.Method) {
 		l.verify(c, result)
 	}
@@ -54,7 +57,7 @@ func (l *Linker) marked(c *interp.Call, run func(*interp.Call) *flow.Value) *flo
 		if success == nil {
 			success = flow.True
 		}
-		l.Ledger.Guard(success, guarded(c, guard.Names)...)
+		l.Ledger.Guard(success, l.guarded(c, guard.Names)...)
 		l.Ledger.Permit()
 	}
 	trusted := l.Directives.On(directive.Principal, c.Name) != nil
@@ -88,16 +91,21 @@ func resultTypes(c *interp.Call) []*program.Type {
 	return types
 }
 
-// guarded returns the arguments that a guard checks.
-func guarded(c *interp.Call, names []string) []*flow.Value {
-	if c.Func == nil || len(names) == 0 {
-		return c.Args
-	}
-	var args []*flow.Value
-	for i, param := range c.Func.Params {
-		if slices.Contains(names, param.Name) {
-			args = append(args, c.Arg(i))
+// guarded returns the values that a guard checks. One that is given only the request is taken to
+// check what the path names.
+func (l *Linker) guarded(c *interp.Call, names []string) []*flow.Value {
+	if c.Func != nil && len(names) > 0 {
+		var args []*flow.Value
+		for i, param := range c.Func.Params {
+			if slices.Contains(names, param.Name) {
+				args = append(args, c.Arg(i))
+			}
 		}
+		return args
+	}
+	args := l.Inputs(c)
+	if flow.NewList(args...).Has&(flow.FromCaller|flow.FromRow) == 0 {
+		return []*flow.Value{l.PathParameters()}
 	}
 	return args
 }
@@ -129,5 +137,13 @@ var verifierName = naming.New(`^(?i:verify|valid|check|compare|match|authenticat
 func (l *Linker) verify(c *interp.Call, result *flow.Value) {
 	if success := l.Success(resultTypes(c), result); success != nil {
 		l.Ledger.VerifySecrets(success, l.Inputs(c))
+	}
+}
+
+var checkName = naming.New(`(?i)authori[sz]|allow|^can|^may|check|^require|^ensure|^assert|^verify|access|permi|enforce|member|^owns|owner|belong|guard|polic|^has`)
+
+func (l *Linker) recordTest(c *interp.Call, result *flow.Value) {
+	if success := l.Success(resultTypes(c), result); success != nil {
+		l.Record(&trace.Test{Moment: l.Now(c.Site), Func: c.Func, Args: l.Inputs(c), Success: success})
 	}
 }

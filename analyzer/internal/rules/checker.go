@@ -57,6 +57,8 @@ type report struct {
 	key key
 	// directives are those that cover some step of the finding, whichever rules they name.
 	directives []*directive.Directive
+	// suspects are the guard directives that would each clear the finding.
+	suspects []string
 	// holds, if set, decides after the last trace whether the finding stands.
 	holds func() bool
 }
@@ -140,6 +142,7 @@ func (c *Checker) Findings() []finding.Finding {
 
 func (c *Checker) release() []finding.Finding {
 	var findings []finding.Finding
+	group(c.reports)
 	for _, r := range c.reports {
 		if c.withdrawn[r.key] || r.holds != nil && !r.holds() {
 			continue

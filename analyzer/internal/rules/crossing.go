@@ -23,6 +23,8 @@ type crossing struct {
 	store *confine.Store
 	// use is the moment at which the harm is done.
 	use trace.Moment
+	// bypass is a test of the principal that lets some callers past a check that others pass.
+	bypass *flow.Value
 }
 
 // chosen describes the caller's value.
@@ -63,6 +65,7 @@ func (p *pass) addCrossing(c *crossing, d diagnosis) *report {
 		return nil
 	}
 	p.attach(added, c.Reach)
+	added.suspects = p.unrecognisedChecks(c)
 	if c.store == nil && (c.cause.Pin == nil || c.cause.Pin.Role != confine.Owner) {
 		correct(added, c.Reach)
 	}
@@ -99,7 +102,7 @@ func (p *pass) writeCrossings() []*crossing {
 			}
 			use := trace.Moment{At: p.Ledger.At, Site: s.Site}
 			if cause := p.blameRows(r, later); cause != nil {
-				found = append(found, &crossing{Reach: r, cause: cause, use: use})
+				found = append(found, &crossing{Reach: r, cause: cause, use: use, bypass: p.Ledger.Bypass(cause.Reach)})
 			}
 			for n := range r.Ref.Stores {
 				p.Ledger.At = use.At
@@ -251,7 +254,7 @@ func (p *pass) leak(v *flow.Value, c *statement.Column, use trace.Moment) *cross
 	if cause == nil || p.exempt(cause.Execution) || p.isDirectoryLookup(r, cause, c) {
 		return nil
 	}
-	return &crossing{Reach: r, cause: cause, use: use}
+	return &crossing{Reach: r, cause: cause, use: use, bypass: p.Ledger.Bypass(cause.Reach)}
 }
 
 // isDirectoryLookup reports whether a read only finds a person, or learns that a name is taken.

@@ -32,7 +32,8 @@ func permissiveOr() Rule {
 					"Refuse an empty value, or fall back to the principal's own.",
 				}
 			}
-			if subject, against := p.Ledger.Bypass(c.cause.Reach); subject != nil {
+			if c.bypass != nil {
+				subject, against := trust.Operands(c.bypass)
 				return &diagnosis{
 					fmt.Sprintf("a principal whose %s is %q gets past the owner test before %s", subject.Name, against.Name, action(c.Ref)),
 					"Require the owner test of every caller but an administrator of the installation.",

@@ -106,17 +106,17 @@ func (l *Ledger) holds(n *note) bool {
 
 // Bypass returns a test of the principal that lets some path here past a check that the other paths
 // pass, as in "member || other". It returns nil if there is none.
-func (l *Ledger) Bypass(r Reach) (subject, against *flow.Value) {
+func (l *Ledger) Bypass(r Reach) (test *flow.Value) {
 	anyNote(l.client, func(n *note) bool {
 		passed := func() bool { return l.Is(n.condition, true) }
-		if !l.always(ToRead, passed) && l.always(ToRead, func() bool {
+		if r.Execution != nil && !l.always(ToRead, passed) && l.always(ToRead, func() bool {
 			return passed() || l.rowOwned(r.Execution, r.Variant, r.Ref) || l.isAdministrator()
 		}) {
-			subject, against = Operands(n.condition)
+			test = n.condition
 		}
-		return subject != nil
+		return test != nil
 	})
-	return subject, against
+	return test
 }
 
 // owned reports whether nothing in the value is the caller's choice or another tenant's data.

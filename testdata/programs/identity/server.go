@@ -43,7 +43,9 @@ func bearer(r *http.Request) string {
 	return value[len("bearer "):]
 }
 
-func isRobot(token string) bool { return strings.HasPrefix(token, "bot_") || strings.HasPrefix(token, "ci_") }
+func isRobot(token string) bool {
+	return strings.HasPrefix(token, "bot_") || strings.HasPrefix(token, "ci_")
+}
 
 func (s *Server) subject(r *http.Request) (string, bool) {
 	var claims jwt.RegisteredClaims
@@ -86,7 +88,9 @@ func (s *Server) send(w http.ResponseWriter, person any) {
 	io.WriteString(w, title)
 }
 
-func (s *Server) myBoards(w http.ResponseWriter, r *http.Request) { s.send(w, r.Header.Get("X-Person")) }
+func (s *Server) myBoards(w http.ResponseWriter, r *http.Request) {
+	s.send(w, r.Header.Get("X-Person"))
+}
 
 func (s *Server) myBoardsToo(w http.ResponseWriter, r *http.Request) {
 	s.send(w, r.Header.Get("X-Person")) // want "principal-from-args: header .X-Person."

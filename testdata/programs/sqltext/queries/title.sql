@@ -1,0 +1,1 @@
+SELECT title FROM boards WHERE id = $1
