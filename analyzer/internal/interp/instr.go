@@ -29,8 +29,14 @@ func (f *Frame) evaluate(in *summary.Instr) *flow.Value {
 	case summary.Store:
 		m.Write(arg(0), arg(1))
 	case summary.FieldAddr:
+		if v := f.libraryField(in); v != nil {
+			return m.NewObject(in.Name, v)
+		}
 		return flow.Address(arg(0), fieldName(f.Type(in.Of), in.Name))
 	case summary.FieldOf:
+		if v := f.libraryField(in); v != nil {
+			return v
+		}
 		return flow.Part(arg(0), fieldName(f.Type(in.Of), in.Name))
 	case summary.IndexAddr:
 		return flow.Address(arg(0), elementName(arg(1)))
@@ -107,6 +113,13 @@ func (m *Machine) load(p *flow.Value, t *program.Type) *flow.Value {
 		return flow.Part(p, flow.Pointee)
 	}
 	return v
+}
+
+func (f *Frame) libraryField(in *summary.Instr) *flow.Value {
+	if of := f.Type(in.Of); of.Base().Decl == nil {
+		return f.m.Host.Field(of, in.Name)
+	}
+	return nil
 }
 
 // fieldName makes a nullable wrapper, such as sql.NullString, act like a pointer to its payload.

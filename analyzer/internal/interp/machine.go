@@ -21,6 +21,8 @@ type Host interface {
 	Opaque(c *Call) *flow.Value
 	// Global returns the first content of a package-level variable.
 	Global(name string, t *program.Type) *flow.Value
+	// Field returns the content of a field of a library's struct, or nil if it holds what was stored.
+	Field(of *program.Type, name string) *flow.Value
 	// Branch is told of each condition that the path has not yet decided.
 	Branch(at Site, condition *flow.Value)
 	// Evaluated is told of each instruction that does not end its block, and returns its result.

@@ -32,6 +32,7 @@ type Env struct {
 
 	table   table
 	shapes  []handlerShape
+	shaped  map[*program.Func]*handlerShape
 	natures map[string]nature
 	routing
 	watching
@@ -45,7 +46,7 @@ type Env struct {
 func New(m *interp.Machine, ledger *trust.Ledger, reader *statement.Reader, cfg *config.Config, files fs.FS) *Env {
 	e := &Env{
 		Machine: m, Ledger: ledger, Reader: reader, Config: cfg, Files: files,
-		table: table{}, shapes: handlerShapes(), natures: map[string]nature{},
+		table: table{}, shapes: handlerShapes(), shaped: map[*program.Func]*handlerShape{}, natures: map[string]nature{},
 		prepared: map[string]*prepared{}, noRows: sentinel("no rows"),
 	}
 	for _, add := range libraries {
@@ -70,6 +71,13 @@ var libraries = []func(table){
 	addEcho,
 	addGin,
 	addFiber,
+	addConnect,
+	addGRPC,
+	addOpenAPI,
+	addGraphQL,
+	addAgents,
+	addInjection,
+	addReflection,
 	addOfficialMCP,
 	addMark3MCP,
 }
@@ -113,6 +121,9 @@ func (e *Env) RoleOf(c *interp.Call) Role {
 	if known, ok := e.table[c.Name]; ok {
 		return known.role
 	}
+	if registration(c) != nil {
+		return Routing
+	}
 	configured := slices.ContainsFunc(e.Config.Sinks, func(s config.Sink) bool { return program.Unversioned(s.Function) == c.Name })
 	if _, ok := e.sinkShape(c); ok || configured {
 		return Sink
@@ -136,6 +147,9 @@ func (e *Env) Model(c *interp.Call) *flow.Value {
 		if v := known.model(e, c); v != nil {
 			return v
 		}
+	}
+	if v := e.Registered(c); v != nil {
+		return v
 	}
 	if c.Recv != nil {
 		if v := e.callObject(c); v != nil {
@@ -275,6 +289,14 @@ func (e *Env) elements(list *flow.Value) []*flow.Value {
 func (e *Env) field(v *flow.Value, path ...string) *flow.Value {
 	for _, name := range path {
 		v = e.Resolve(flow.Part(e.Snapshot(v), name))
+	}
+	return v
+}
+
+// unboxed returns what an interface holds on each path.
+func (e *Env) unboxed(v *flow.Value) *flow.Value {
+	if content := e.Map(v, (*flow.Value).Unboxed); content != nil {
+		return content
 	}
 	return v
 }

@@ -98,9 +98,25 @@ func addHTTPRouter(t table) {
 	})
 	t.addAs(Routing, httprouter+".Router", "GET POST PUT PATCH DELETE HEAD OPTIONS Handle", func(e *Env, c *interp.Call) *flow.Value {
 		n := len(c.Args)
-		e.handle(e.routerOf(c.Arg(0)), c.Site, e.methodOfCall(c, n == 4), c.Arg(n-2), c.Last()).serve = serveWithParams
+		e.handle(e.routerOf(c.Arg(0)), c.Site, e.methodOfCall(c, n == 4), c.Arg(n-2), c.Last()).serve = serveHTTPRouter
 		return flow.Zero
 	})
+}
+
+// serveHTTPRouter passes a list of the parameters that the pattern names, which handlers may copy.
+func serveHTTPRouter(e *Env, r *route, x exchange) *flow.Value {
+	var params []*flow.Value
+	for segment := range strings.SplitSeq(r.pattern, "/") {
+		if i := strings.IndexAny(segment, ":*"); i >= 0 {
+			key := flow.Text(segment[i+1:])
+			params = append(params, flow.With(flow.With(flow.Zero, "Key", key), "Value", e.keyed(e.request.path, key)))
+		}
+	}
+	if len(params) == 0 {
+		return serveWithParams(e, r, x)
+	}
+	e.Apply(r.site, r.handler, e.request.writer, e.httpRequest(x.context), flow.NewList(params...))
+	return nil
 }
 
 // serveWithParams calls a handler that takes the path's parameters after the request.

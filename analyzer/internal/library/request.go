@@ -12,10 +12,12 @@ import (
 type request struct {
 	start *flow.Point
 	// What the caller chooses.
-	path, parameters, header, cookies, body, url, arguments, meta *flow.Value
+	path, parameters, header, cookies, body, url, arguments, meta, fields *flow.Value
 	// web is made when a framework that has such a value first needs it.
 	web    *webContext
 	writer *flow.Value
+	// procedure is the full name of the RPC method that is called, if one is.
+	procedure *flow.Value
 	// token is the verified bearer token of a tool call.
 	token *flow.Value
 }
@@ -26,7 +28,7 @@ func (e *Env) newRequest() *request {
 		start: e.Tick(),
 		path:  chosen("path parameter"), parameters: chosen("request parameter"), header: chosen(trust.Header),
 		cookies: chosen(trust.Cookie), body: chosen("request body"), url: chosen("request URL"),
-		arguments: chosen("tool argument"), meta: chosen("_meta field"),
+		arguments: chosen("tool argument"), meta: chosen("_meta field"), fields: chosen("argument"),
 		writer: flow.Source(flow.FromWriter, "response"), token: flow.Source(flow.FromPrincipal, "token"),
 	}
 	r.writer.NonZero, r.header.NonZero, r.url.NonZero, r.body.NonZero = true, true, true, true
@@ -42,7 +44,7 @@ func (e *Env) currentRequest() *request {
 	return &request{
 		path: flow.Unknown(), parameters: flow.Unknown(), header: flow.Unknown(), cookies: flow.Unknown(),
 		body: flow.Unknown(), url: flow.Unknown(), arguments: flow.Unknown(), meta: flow.Unknown(),
-		writer: Writer(), token: flow.Unknown(),
+		fields: flow.Unknown(), writer: Writer(), token: flow.Unknown(),
 	}
 }
 

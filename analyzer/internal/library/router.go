@@ -180,6 +180,9 @@ func (r *route) label(prefix string) string {
 	if r.tool != nil {
 		return strings.TrimSpace("tool " + r.pattern)
 	}
+	if r.method == rpc {
+		return r.pattern
+	}
 	method, path := r.method, r.pattern
 	if verb, rest, found := strings.Cut(path, " "); found {
 		method, path = verb, strings.TrimSpace(rest)

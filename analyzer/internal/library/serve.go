@@ -138,7 +138,7 @@ func (e *Env) follow(r *route, x exchange, w way) {
 		e.dispatch(r.sub, x, w)
 		return
 	}
-	entry := &trace.Entry{Label: r.label(w.prefix), Handlers: e.functionsIn(r.handler), Tool: r.tool, Own: len(e.Events), Registration: r.site}
+	entry := &trace.Entry{Label: r.label(w.prefix), Handlers: e.withImplementations(e.functionsIn(r.handler)), Tool: r.tool, Own: len(e.Events), Registration: r.site}
 	entry.Unregistered = r.site.Frame == nil && r.method == unregistered
 	w.through += fmt.Sprint(e.functionNames(r.handler))
 	_, leadsOn := modelOf[*router](e, r.handler)
@@ -188,6 +188,8 @@ func (e *Env) passOn(arrivals []arrival, from *route, w way) {
 const (
 	// mounted marks a handler whose own patterns continue the route's.
 	mounted = " "
+	// rpc marks a route whose pattern is its whole label.
+	rpc = "\n"
 	// unregistered marks a function that only has a handler's signature.
 	unregistered = "\t"
 )

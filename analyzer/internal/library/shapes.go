@@ -16,6 +16,10 @@ type handlerShape struct {
 	matches func(fn *program.Func, params []*program.Type) bool
 	serve   func(e *Env, r *route, x exchange) *flow.Value
 	tool    bool
+	// declared says that the function is an entry point for certain, with no registration to find.
+	declared bool
+	// always says that it is one even where the program calls it too.
+	always bool
 }
 
 func handlerShapes() []handlerShape {
@@ -27,6 +31,11 @@ func handlerShapes() []handlerShape {
 		{matches: isWebHandler(fiberContext, 1), serve: serveWeb},
 		{matches: isOfficialTool, serve: serveOfficialTool, tool: true},
 		{matches: isMark3Tool, serve: serveMark3Tool, tool: true},
+		{matches: isProcedure, serve: serveProcedure},
+		{matches: isGenkitTool, serve: serveFunctionTool, tool: true},
+		{matches: isToolMethod, serve: serveFunctionTool, tool: true, declared: true},
+		{matches: isOpenAITool, serve: serveFunctionTool, tool: true, declared: true},
+		{matches: readsToolCalls, serve: serveToolCalls, tool: true, always: true},
 	}
 }
 
@@ -51,17 +60,33 @@ func paramTypes(fn *program.Func) []*program.Type {
 }
 
 func (e *Env) shapeOf(fn *program.Func) *handlerShape {
-	params := paramTypes(fn)
-	for i := range e.shapes {
-		if e.shapes[i].matches(fn, params) {
-			return &e.shapes[i]
-		}
+	shape, ok := e.shaped[fn]
+	if !ok {
+		shape = e.findShape(fn)
+		e.shaped[fn] = shape
 	}
-	if slices.Contains(e.Config.EntryPoints, fn.Name) {
-		return &handlerShape{serve: serveConfigured}
-	}
-	return nil
+	return shape
 }
+
+func (e *Env) findShape(fn *program.Func) *handlerShape {
+	params := paramTypes(fn)
+	i := slices.IndexFunc(e.shapes, func(s handlerShape) bool { return s.matches(fn, params) })
+	if slices.Contains(e.Config.EntryPoints, fn.Name) {
+		shape := handlerShape{serve: serveConfigured}
+		if i >= 0 {
+			shape = e.shapes[i]
+		}
+		shape.declared, shape.always = true, true
+		return &shape
+	}
+	if i < 0 {
+		return nil
+	}
+	return &e.shapes[i]
+}
+
+// IsAlwaysEntry reports whether a handler is an entry point even though the program calls it.
+func (e *Env) IsAlwaysEntry(fn *program.Func) bool { return e.shapeOf(fn).always }
 
 // IsHandler reports whether a function has the signature of an entry point.
 func (e *Env) IsHandler(fn *program.Func) bool { return e.shapeOf(fn) != nil }
@@ -78,7 +103,7 @@ func (e *Env) ServeUnregistered(observer Observer, fn *program.Func, receiver *f
 	if shape.tool {
 		r.tool = &trace.Tool{}
 	}
-	if shape.matches == nil {
+	if shape.declared {
 		r.method = ""
 	}
 	e.observer = observer
@@ -87,22 +112,29 @@ func (e *Env) ServeUnregistered(observer Observer, fn *program.Func, receiver *f
 
 // serveConfigured calls a function whose caller chooses every argument but the context.
 func serveConfigured(e *Env, r *route, x exchange) *flow.Value {
-	fn := e.Program.Func(r.handler.Name)
+	return e.Apply(r.site, r.handler, e.chosenArguments(e.Program.Func(r.handler.Name), x.context, e.request.fields)...)
+}
+
+// chosenArguments returns a function's arguments, each taken from the source by its name.
+func (e *Env) chosenArguments(fn *program.Func, ctx, source *flow.Value) []*flow.Value {
 	params := fn.Params
 	if fn.Receiver {
 		params = params[1:]
 	}
-	arguments := flow.Source(flow.FromCaller, "argument")
 	var args []*flow.Value
 	for _, p := range params {
 		switch t := fn.Package.Type(p.Type); {
 		case isContext(t):
-			args = append(args, x.context)
+			args = append(args, ctx)
+		case t.Is("net/http.ResponseWriter"):
+			args = append(args, e.request.writer)
+		case t.Is("net/http.Request"):
+			args = append(args, e.httpRequest(ctx))
 		case t.Kind == summary.Interface || t.Kind == summary.Signature:
 			args = append(args, flow.Unknown())
 		default:
-			args = append(args, decoded(t.Base(), flow.Zero, flow.Part(arguments, p.Name), jsonTags, 0))
+			args = append(args, decoded(t.Base(), flow.Zero, flow.Part(source, p.Name), jsonTags, 0))
 		}
 	}
-	return e.Apply(r.site, r.handler, args...)
+	return args
 }

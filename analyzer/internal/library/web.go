@@ -199,10 +199,7 @@ func getsLocal(e *Env, c *interp.Call) *flow.Value {
 		case t.Kind == summary.Interface:
 			return value
 		}
-		if unboxed := e.Map(value, (*flow.Value).Unboxed); unboxed != nil {
-			return unboxed
-		}
-		return value
+		return e.unboxed(value)
 	})
 }
 

@@ -17,6 +17,9 @@ func (l *Linker) Enter(c *interp.Call) *flow.Value {
 	if v := l.Configured(c); v != nil {
 		return v
 	}
+	if v := l.Registered(c); v != nil {
+		return v
+	}
 	if l.InRequest() && !c.Func.IsClosure() && l.Directives.On(directive.Privileged, c.Name) != nil {
 		l.Record(&trace.Privileged{Moment: l.Now(c.Site), Name: c.Func.Declared})
 	}

@@ -35,7 +35,7 @@ func (l *Linker) Entries() {
 		l.wire(fn, start)
 	}
 	for _, fn := range p.Funcs {
-		if !l.entered.Has(fn) && l.reachesSQL.Has(fn) && l.IsHandler(fn) && !calledDirectly(fn) {
+		if !l.entered.Has(fn) && l.reachesSQL.Has(fn) && l.IsHandler(fn) && (!calledDirectly(fn) || l.IsAlwaysEntry(fn)) {
 			l.serveUnregistered(fn, start)
 		}
 	}

@@ -66,6 +66,7 @@ func New(summaries []*summary.Package) *Program {
 		p.resolveTypes(pkg)
 	}
 	p.linkCallers()
+	p.linkMessages()
 	return p
 }
 
