@@ -85,6 +85,7 @@ func Run(in Input) (*Result, error) {
 	var learned []schema.Learned
 	for n := 1; ; n++ {
 		r := newRound(in, p, reader)
+		r.linker.DeclareModels()
 		r.linker.Statements(in.Focus)
 		changed, err := r.revise(learned)
 		if err == nil && (!changed || n >= maxRounds) && in.Focus == "" {
@@ -138,7 +139,7 @@ func (r *round) observe(t *trace.Trace) {
 // revise infers the schema again with what the program has shown, and reports whether that changed
 // who owns what.
 func (r *round) revise(learned []schema.Learned) (bool, error) {
-	revised, err := schema.Infer(r.Catalog, r.Config, r.reader.All, learned)
+	revised, err := schema.Infer(r.reader.Complete(r.Catalog), r.Config, r.reader.All, learned)
 	if err != nil && r.Whole {
 		return false, err
 	}

@@ -24,7 +24,8 @@ import (
 //	// want "unchecked-id" "id-only-write: DELETE"
 //
 // lists patterns for "rule: message severity" of the findings on its line, and no others may be
-// reported. SQL that cannot be read counts as a finding of the rule "unreadable".
+// reported. SQL that cannot be read counts as a finding of the rule "unreadable". A pattern that starts
+// with "sql: " matches the text of the statement on its line.
 func TestPrograms(t *testing.T) {
 	folders, err := filepath.Glob(filepath.Join(testenv.Testdata(t), "programs", "*"))
 	if err != nil || len(folders) == 0 {
@@ -92,6 +93,8 @@ func compare(t *testing.T, root string, result *check.Result) {
 	for _, s := range result.Audit.Statements {
 		if at := fmt.Sprintf("%s:%d", s.File, s.Line); s.Problem != "" {
 			got[at] = append(got[at], fmt.Sprintf("unreadable: %s: %s", s.Problem, s.SQL))
+		} else {
+			got[at] = append(got[at], "sql: "+s.SQL)
 		}
 	}
 	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -104,7 +107,7 @@ func compare(t *testing.T, root string, result *check.Result) {
 				if i := slices.IndexFunc(got[at], regexp.MustCompile(want[1]).MatchString); i >= 0 {
 					got[at] = slices.Delete(got[at], i, i+1)
 				} else {
-					t.Errorf("%s: missing %s", at, want[0])
+					t.Errorf("%s: missing %s among %q", at, want[0], got[at])
 				}
 			}
 		}
@@ -115,7 +118,9 @@ func compare(t *testing.T, root string, result *check.Result) {
 	}
 	for at, extra := range got {
 		for _, finding := range extra {
-			t.Errorf("%s: unexpected %s", at, finding)
+			if !strings.HasPrefix(finding, "sql: ") {
+				t.Errorf("%s: unexpected %s", at, finding)
+			}
 		}
 	}
 }

@@ -36,6 +36,7 @@ type Env struct {
 	natures map[string]nature
 	routing
 	watching
+	mapping
 	prepared map[string]*prepared
 	noRows   *flow.Value
 	// inTransaction is true between a begin and a commit.
@@ -64,6 +65,10 @@ var libraries = []func(table){
 	addFiles,
 	addTokens,
 	addDrivers,
+	addSquirrel,
+	addGORM,
+	addBun,
+	addXORM,
 	addHTTP,
 	addChi,
 	addGorilla,

@@ -36,11 +36,7 @@ func (r *result) call(e *Env, c *interp.Call) *flow.Value {
 		e.Store(&r.advanced, flow.True)
 		return r.Matched()
 	case "Scan":
-		destinations, _ := e.Elements(c.Last())
-		for i, destination := range destinations {
-			e.scan(r.Execution, destination, r.Nth(i))
-		}
-		return e.rowError(r.Execution)
+		return e.scanEach(r.Execution, c.Last())
 	case "StructScan", "MapScan":
 		return e.scanInto(r.Execution, c.Last(), true)
 	case "Values", "SliceScan":
@@ -53,6 +49,14 @@ func (r *result) call(e *Env, c *interp.Call) *flow.Value {
 		return flow.New(flow.Derived, c.Method, rowCount(r.Execution))
 	}
 	return nil
+}
+
+// scanEach stores the columns of one row in a list of destinations, and returns the error.
+func (e *Env) scanEach(run *statement.Execution, destinations *flow.Value) *flow.Value {
+	for i, destination := range e.elements(destinations) {
+		e.scan(run, destination, run.Nth(i))
+	}
+	return e.rowError(run)
 }
 
 // rowError is the error of a call that wants one row.

@@ -112,6 +112,17 @@ func (p *Program) Closure(roots ...*Package) []*Package {
 // Func returns the first-party function of that name, or nil.
 func (p *Program) Func(name string) *Func { return p.funcs[name] }
 
+// Decls returns the first-party named types, in the order of Packages.
+func (p *Program) Decls() []*Decl {
+	var decls []*Decl
+	for _, pkg := range p.Packages {
+		for i := range pkg.Decls {
+			decls = append(decls, p.decls[pkg.Decls[i].Name])
+		}
+	}
+	return decls
+}
+
 // Type returns the type that an ID of this package stands for.
 func (p *Package) Type(id summary.TypeID) *Type { return &p.types[id] }
 

@@ -179,6 +179,9 @@ func carries(s *flow.State, arg, head *flow.Value, depth int) bool {
 		return true
 	case arg.Kind == flow.Object && arg.Type != nil && arg.Type.Elem.IsScalar():
 		return carries(s, s.Read(arg), head, depth+1)
+	case arg.Kind == flow.Native && len(arg.Args) > 1:
+		// A query builder holds the one before it, and a piece of text.
+		return arg.Args[1] == head || carries(s, arg.Args[0], head, depth)
 	case arg.Kind == flow.Concat:
 		return carries(s, arg.Args[0], head, depth) || arg.Args[1] == head
 	case arg.Kind == flow.Choice:

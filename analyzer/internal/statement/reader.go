@@ -3,6 +3,7 @@
 package statement
 
 import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/catalog"
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
@@ -16,6 +17,8 @@ type Reader struct {
 	All []*sqltree.Statement
 
 	texts map[string]reading
+	// mapped holds the tables that the program's structs describe.
+	mapped map[string]*catalog.Table
 }
 
 type reading struct {

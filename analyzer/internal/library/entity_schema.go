@@ -1,0 +1,171 @@
+package library
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/catalog"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+)
+
+// mapper is a library that maps structs to tables, by the key of its struct tags.
+type mapper string
+
+const (
+	gormMapper mapper = "gorm"
+	bunMapper  mapper = "bun"
+	xormMapper mapper = "xorm"
+)
+
+// fieldTags is what a mapper's tag says of a field.
+type fieldTags struct {
+	column, prefix string
+	// unique names the unique key that the column is part of.
+	unique                                          string
+	primary, skipped, embedded, related, serialized bool
+	// noInsert and noUpdate leave the column out of those statements.
+	noInsert, noUpdate bool
+	// The rest describe a relation, or bun's table.
+	foreignKey, references, joinOwn, joinOther, table, alias string
+}
+
+// tagOptions splits a tag into its options, whose names are lower-cased.
+func tagOptions(tag, separator string) map[string]string {
+	options := map[string]string{}
+	for part := range strings.SplitSeq(tag, separator) {
+		name, value, _ := strings.Cut(strings.TrimSpace(part), ":")
+		options[strings.ToLower(name)] = cmp.Or(value, name)
+	}
+	return options
+}
+
+var (
+	xormColumn = regexp.MustCompile(`'(\w+)'|^([a-z]+_\w+|id)(?: |$)`)
+	xormUnique = regexp.MustCompile(`(?i)\bunique(\(\w+\))?`)
+)
+
+func (m mapper) tagsOf(f program.Field) fieldTags {
+	tag := reflect.StructTag(f.Tag).Get(string(m))
+	o := tagOptions(tag, map[mapper]string{gormMapper: ";", bunMapper: ",", xormMapper: " "}[m])
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return o[name] != "" })
+	}
+	t := fieldTags{
+		column: o["column"], prefix: cmp.Or(o["embeddedprefix"], o["embed"]), table: o["table"], alias: o["alias"],
+		foreignKey: o["foreignkey"], references: o["references"], primary: has("primarykey", "primary_key", "pk"),
+		skipped: has("-") && o["-"] != "migration", embedded: has("embedded", "embed", "extends"),
+		related: has("rel", "m2m"), serialized: has("serializer", "type"),
+	}
+	t.unique, _, _ = strings.Cut(cmp.Or(o["uniqueindex"], o["unique"]), ",")
+	t.joinOwn, t.joinOther, _ = strings.Cut(o["join"], "=")
+	switch m {
+	case gormMapper:
+		readOnly := has("->") && !has("<-") || o["<-"] == "false"
+		t.noInsert, t.noUpdate = readOnly || o["<-"] == "update", readOnly || o["<-"] == "create"
+	case bunMapper:
+		if name, _, _ := strings.Cut(tag, ","); !strings.Contains(name, ":") {
+			t.column = cmp.Or(t.column, name)
+		}
+		t.skipped, t.noUpdate = t.skipped || has("scanonly"), has("skipupdate")
+	case xormMapper:
+		if match := xormColumn.FindStringSubmatch(strings.ReplaceAll(tag, "default '", "default ")); match != nil {
+			t.column = match[1] + match[2]
+		}
+		t.unique, t.noInsert, t.noUpdate = xormUnique.FindString(tag), has("<-"), has("<-", "created")
+	}
+	if name := strings.ToLower(t.unique); name == "unique" || name == "uniqueindex" {
+		t.unique = f.Name
+	}
+	return t
+}
+
+// DeclareModels adds to the schema the structs that are tables by their own declaration. Those that
+// only their use shows to be tables are added when a statement uses them.
+func (e *Env) DeclareModels() {
+	used := map[mapper]bool{}
+	for _, pkg := range e.Program.Packages {
+		for m, path := range map[mapper]string{gormMapper: gorm, bunMapper: bun, xormMapper: xorm} {
+			if slices.Contains(pkg.Imports, path) {
+				used[m] = true
+			}
+		}
+	}
+	for _, m := range slices.Sorted(maps.Keys(used)) {
+		for _, decl := range e.Program.Decls() {
+			if m.claims(decl) {
+				e.declare(e.entityFor(m, decl))
+			}
+		}
+	}
+}
+
+// claims reports whether a struct says that it is a table.
+func (m mapper) claims(decl *program.Decl) bool {
+	fields := decl.Package.Type(decl.Underlying).Fields()
+	if m == bunMapper {
+		return slices.ContainsFunc(fields, func(f program.Field) bool { return f.Name == "BaseModel" && m.tagsOf(f).table != "" })
+	}
+	method, ok := decl.Method("TableName")
+	return ok && len(method.Via) == 0 && len(fields) > 0
+}
+
+// declare adds an entity's table to the schema, with those of its relations.
+func (e *Env) declare(en *entity) {
+	if en == nil || en.declared || len(en.columns) == 0 || sqltree.HasHole(en.table) {
+		return
+	}
+	en.declared = true
+	t := &catalog.Table{Key: en.tableKey()}
+	if t.Name = program.ShortName(t.Key); t.Name != t.Key {
+		t.Schema = strings.TrimSuffix(t.Key, "."+t.Name)
+	}
+	t.File, t.Line = en.decl.Package.Files[en.decl.File].Path, int(en.decl.Pos.Line)
+	for _, f := range en.columns {
+		t.Columns = append(t.Columns, &catalog.Column{Name: f.column, Type: columnType(f.typ), NotNull: f.typ.IsScalar() || f.typ.IsBytes()})
+		if f.primary {
+			addToKey(t, catalog.Key{Primary: true}, f.column)
+		}
+		if f.unique != "" {
+			addToKey(t, catalog.Key{Name: f.unique}, f.column)
+		}
+	}
+	for _, r := range en.relations {
+		e.declare(r.target)
+		if own, other, belongs := en.ends(r); belongs && own != nil && other != nil {
+			t.ForeignKeys = append(t.ForeignKeys, catalog.ForeignKey{Columns: []string{own.column}, Table: r.target.tableKey(), RefColumns: []string{other.column}})
+		}
+	}
+	e.Reader.Declare(t)
+}
+
+func (en *entity) tableKey() string {
+	name, _, _ := strings.Cut(en.table, " ")
+	return strings.TrimPrefix(strings.ToLower(strings.NewReplacer(`"`, "", "`", "").Replace(name)), "public.")
+}
+
+func addToKey(t *catalog.Table, key catalog.Key, column string) {
+	i := slices.IndexFunc(t.Keys, func(k catalog.Key) bool { return k.Name == key.Name })
+	if i < 0 {
+		i, t.Keys = len(t.Keys), append(t.Keys, key)
+	}
+	t.Keys[i].Columns = append(t.Keys[i].Columns, column)
+}
+
+// columnType returns the SQL type of a field, where its Go type settles that.
+func columnType(t *program.Type) string {
+	switch t = t.Base(); {
+	case t.Kind == summary.Bool:
+		return "bool"
+	case t.Kind == summary.Int:
+		return "int8"
+	case t.Name == "time.Time":
+		return "timestamptz"
+	}
+	return ""
+}
