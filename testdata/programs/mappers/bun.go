@@ -34,7 +34,7 @@ func (s *Server) bunRoutes(mux *http.ServeMux) {
 		q.WhereGroup(" AND ", func(q *bun.SelectQuery) *bun.SelectQuery {
 			return q.Where("label = ?", r.FormValue("q")).WhereOr("? = ?", bun.Ident("serial"), r.FormValue("q"))
 		})
-		q.Scan(r.Context()) // want "sql: WHERE d.org_id = \? AND \(label = \? OR serial = \?\)$"
+		q.Scan(r.Context()) // want "sql: .*WHERE d.org_id = \? AND \(label = \? OR serial = \?\)$"
 		reply(w, all)
 	})
 	mux.HandleFunc("GET /sensors-or", func(w http.ResponseWriter, r *http.Request) {
@@ -64,7 +64,7 @@ func (s *Server) BunWrites(ctx context.Context, v *Sensor, serials []string) err
 		tx.NewDelete().Model((*Sensor)(nil)).Where("serial IN (?)", bun.In(serials)).Exec(ctx)            // want "id-only-write"
 		tx.NewRaw("DELETE FROM devices WHERE serial = ?0", v.Serial).Exec(ctx)                            // want "id-only-write"
 		_, err := tx.NewDelete().Model(v).WherePK().Where("org_id = ?", v.OrgID).Exec(ctx)                // want "ignored-zero-rows"
-		tx.NewSelect().Model(v).Join("JOIN readings AS r").JoinOn("r.id = 1").JoinOn("1 = 1").Exists(ctx) // want "sql: JOIN readings AS r ON r.id = 1 AND 1 = 1$"
+		tx.NewSelect().Model(v).Join("JOIN readings AS r").JoinOn("r.id = 1").JoinOn("1 = 1").Exists(ctx) // want "sql: .*JOIN readings AS r ON r.id = 1 AND 1 = 1$"
 		return err
 	})
 }

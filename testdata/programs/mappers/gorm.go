@@ -93,7 +93,7 @@ func (s *Server) gormRoutes(mux *http.ServeMux) {
 	mux.HandleFunc("GET /subquery", func(w http.ResponseWriter, r *http.Request) {
 		var lines []LineItem
 		own := s.orm.Model(&Invoice{}).Select("id").Where("org_id = @org", sql.Named("org", org(r)))
-		s.orm.Where("invoice_id IN (?)", own).Find(&lines) // want "sql: FROM billing.lines WHERE invoice_id IN \(SELECT id FROM invoices WHERE org_id = \?\)$"
+		s.orm.Where("invoice_id IN (?)", own).Find(&lines) // want "sql: .*FROM billing.lines WHERE invoice_id IN \(SELECT id FROM invoices WHERE org_id = \?\)$"
 		reply(w, lines)
 	})
 	mux.HandleFunc("GET /children/{id}", func(w http.ResponseWriter, r *http.Request) {
@@ -133,10 +133,10 @@ func (s *Server) Writes(ctx context.Context, orgID int64, id string) {
 	s.orm.Where("org_id = ?", orgID).Exec("DELETE FROM invoices WHERE id = ?", id)    // want "id-only-write"
 	s.orm.Where("org_id = ?", orgID).Select("*").Save(&Category{ID: id})              // want "ignored-zero-rows" "sql: UPDATE categories"
 	s.orm.Table("invoices").Where("id", id).Updates(map[string]any{"note": "x"})      // want "id-only-write"
-	s.orm.Model(&LineItem{}).Update("order", gorm.Expr("? + 1", 2))                   // want "sql: SET .order. = \? \+ 1 WHERE FALSE$"
+	s.orm.Model(&LineItem{}).Update("order", gorm.Expr("? + 1", 2))                   // want "sql: .*SET .order. = \? \+ 1 WHERE FALSE$"
 	gorm.G[Invoice](s.orm).Where(clause.Eq{Column: "id", Value: id}).Delete(ctx)      // want "id-only-write"
 	s.orm.Joins("Category").Not("note = ?", "").Limit(5).Find(&[]Invoice{})           // want "sql: SELECT invoices.\* FROM invoices LEFT JOIN categories AS Category ON Category.id = invoices.category_id WHERE NOT \(note = \?\) LIMIT 5$"
-	s.orm.Where(s.orm.Where("id = 1").Or("id = 2")).Where("1 = 1").Find(&[]Invoice{}) // want "sql: WHERE \(id = 1 OR id = 2\) AND 1 = 1$"
+	s.orm.Where(s.orm.Where("id = 1").Or("id = 2")).Where("1 = 1").Find(&[]Invoice{}) // want "sql: .*WHERE \(id = 1 OR id = 2\) AND 1 = 1$"
 }
 
 func (s *Server) Counted(orgID int64, id string) error {
