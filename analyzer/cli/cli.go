@@ -34,6 +34,7 @@ type action func(s *session, operands []string) (status int, err error)
 // commands is in the order of the help text. The first runs when none is named.
 var commands = []command{
 	{"check", "[packages]", "check the packages, ./... by default; the word check can be left out", defineCheck},
+	{"prove", "[packages]", "replay each finding's statement for two tenants in embedded SQLite", defineProve},
 	{"baseline", "[packages]", "accept today's findings, so that only new ones fail", defineBaseline},
 	{"version", "", "print the version", defineVersion},
 }

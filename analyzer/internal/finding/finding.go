@@ -59,6 +59,8 @@ type Finding struct {
 	Statement Place `json:"-"`
 	// Dialect is the name of the dialect that SQL was read in.
 	Dialect string `json:"-"`
+	// Claim is set where the fault is in what the statement does.
+	Claim *Claim `json:"-"`
 	// Principals lists the ways to spell, at Statement, the principal's value for the owner column.
 	Principals []Spelling `json:"-"`
 	// Repair says how to mend Statement. It and Principals are only set on request.

@@ -46,6 +46,7 @@ func (p *pass) checkKeyedWrite(s *trace.Statement, r trust.Reach) {
 		fmt.Sprintf("Add %s to the WHERE clause and bind the principal's value, so that the statement is safe whatever calls it.", owner),
 	}); added != nil {
 		correct(added, r)
+		added.Claim = claim(finding.Unconfined, r)
 	}
 	if p.Entry != nil && key != nil {
 		p.showEarlierCheck(s, r, key)

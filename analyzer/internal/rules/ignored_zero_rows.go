@@ -39,10 +39,12 @@ func (p *pass) checkCount(s *trace.Statement, later []trace.Event) {
 		case decides:
 			p.withdrawn[p.keyOf(s.Supplier.Place(), r.Ref.Table.Name)] = true
 		case dropped:
-			p.addStatement(r, diagnosis{
+			if added := p.addStatement(r, diagnosis{
 				fmt.Sprintf("%s may match no row, and its caller is told the same as when it does", action(r.Ref)),
 				countAdvice(r),
-			})
+			}); added != nil {
+				added.Claim = claim(finding.Misses, r)
+			}
 		}
 		return
 	}

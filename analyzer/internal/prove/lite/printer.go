@@ -1,0 +1,165 @@
+package lite
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+)
+
+// Program is the SQLite form of one statement. Its parameters are ?N, for Bind.
+type Program struct {
+	// Steps run in order. The statement's result is that of the one step that returns rows.
+	Steps []string
+	// Notes says where the steps differ from the statement.
+	Notes []string
+	// Translated is false for a statement that runs as it was written.
+	Translated bool
+}
+
+// AsWritten returns a SQLite statement unchanged but for its placeholders.
+func AsWritten(stmt *sqltree.Statement) *Program {
+	return &Program{Steps: []string{stmt.Numbered()}}
+}
+
+// Translate writes a statement of any dialect as SQLite, or says why it cannot.
+func Translate(stmt *sqltree.Statement, s *schema.Schema) (*Program, error) {
+	p := newPrinter(s, stmt.Dialect, stmt.Body)
+	steps := p.statement(stmt.Body)
+	return &Program{Steps: steps, Notes: p.notes, Translated: true}, p.err
+}
+
+// printer holds the state of one translation. It keeps the first error and goes on.
+type printer struct {
+	schema  *schema.Schema
+	dialect sqltree.Dialect
+	// kinds and keys describe the columns of the statement's tables by name alone.
+	kinds map[string]Kind
+	keys  map[string]bool
+	// replaced gives the text of columns that SQLite knows by another expression.
+	replaced map[sqltree.Name]string
+	// staged maps the name of a CTE to the table that holds its rows.
+	staged map[string]string
+	// before and after are the steps around the main one.
+	before, after []string
+	// gaps lists what has been given a stand-in and not yet accounted for.
+	gaps  []string
+	notes []string
+	err   error
+}
+
+func newPrinter(s *schema.Schema, dialect sqltree.Dialect, root sqltree.Node) *printer {
+	p := &printer{
+		schema: s, dialect: dialect, kinds: map[string]Kind{}, keys: map[string]bool{},
+		replaced: map[sqltree.Name]string{}, staged: map[string]string{},
+	}
+	sqltree.Walk(root, func(n sqltree.Node) bool {
+		if named, ok := n.(*sqltree.Table); ok {
+			p.learn(s.Lookup(named.Schema, named.Name))
+		}
+		return true
+	})
+	return p
+}
+
+func (p *printer) learn(t *schema.Table) {
+	if t == nil {
+		return
+	}
+	for _, column := range t.Columns {
+		if role := t.Role(column); role == schema.Owner || role == schema.Parent || role == schema.Key {
+			p.keys[column] = true
+		}
+	}
+	if t.Definition != nil {
+		for _, column := range t.Definition.Columns {
+			p.kinds[column.Name] = KindOf(column.Type)
+		}
+	}
+}
+
+func (p *printer) fail(format string, args ...any) string {
+	if p.err == nil {
+		p.err = fmt.Errorf(format, args...)
+	}
+	return "NULL"
+}
+
+func (p *printer) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(p.notes, note) {
+		p.notes = append(p.notes, note)
+	}
+}
+
+// standIn is a value in place of something that SQLite lacks. It keeps the data that went in.
+func (p *printer) standIn(what string, args []sqltree.Expr) string {
+	p.gaps = append(p.gaps, what)
+	args = slices.DeleteFunc(slices.Clone(args), func(e sqltree.Expr) bool {
+		switch e.(type) {
+		case *sqltree.Literal, *sqltree.Star, *sqltree.Row, nil:
+			return true
+		}
+		return false
+	})
+	if len(args) == 0 {
+		return Quote(what)
+	}
+	return "coalesce(" + join(args, p.expr) + ", " + Quote(what) + ")"
+}
+
+// noteGaps accounts for the stand-ins that only make values.
+func (p *printer) noteGaps() {
+	for _, what := range p.gaps {
+		p.note("%s is replaced by a stand-in value", what)
+	}
+	p.gaps = nil
+}
+
+// condition writes an expression that picks rows. A test in it that SQLite cannot make is taken to
+// come out as wanted, unless it could tell one tenant from another.
+func (p *printer) condition(e sqltree.Expr, wanted bool) string {
+	if op, ok := e.(*sqltree.Op); ok && isLogic(op) {
+		return p.logic(op, func(arg sqltree.Expr) string { return p.condition(arg, wanted != (op.Name == sqltree.OpNot)) })
+	}
+	known := len(p.gaps)
+	text := p.expr(e)
+	if len(p.gaps) == known {
+		return text
+	}
+	what := p.gaps[known]
+	p.gaps = p.gaps[:known]
+	if p.mayConfine(e) {
+		return p.fail("a condition depends on %s, which SQLite cannot evaluate and which may tell tenants apart", what)
+	}
+	p.note("a condition with %s is taken to hold; it names no key or owner", what)
+	if wanted {
+		return "TRUE"
+	}
+	return "FALSE"
+}
+
+func (p *printer) mayConfine(e sqltree.Expr) (may bool) {
+	sqltree.Walk(e, func(n sqltree.Node) bool {
+		switch n := n.(type) {
+		case *sqltree.Column:
+			may = may || p.keys[n.Name]
+		case *sqltree.HoleExpr:
+			may = may || !n.Quoted
+		case *sqltree.Call:
+			may = may || IsSession(n)
+		case *sqltree.Subquery:
+			may = true
+		}
+		return !may
+	})
+	return may
+}
+
+// clause writes a keyword and its condition, or nothing if there is none.
+func (p *printer) clause(keyword string, e sqltree.Expr) string {
+	if e == nil {
+		return ""
+	}
+	return " " + keyword + " " + p.condition(e, true)
+}

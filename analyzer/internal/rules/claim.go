@@ -1,0 +1,52 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+)
+
+// claim says what a statement does, whoever calls it.
+func claim(kind finding.ClaimKind, r trust.Reach) *finding.Claim {
+	return &finding.Claim{Kind: kind, Text: r.Variant.Text, Ref: slices.Index(r.Variant.Verdict().Refs, r.Ref)}
+}
+
+// pathClaim says what a statement does with the values that an entry point gives it.
+func (p *pass) pathClaim(c *crossing) *finding.Claim {
+	made := claim(finding.Reaches, c.Reach)
+	switch pin := c.cause.Pin; {
+	case c.store != nil:
+		made.Kind, made.Column, made.Param, made.ChoosesOwner = finding.Stores, c.store.Column, c.store.Param, isPrimaryOwner(c.Ref, c.store.Column)
+	case pin != nil && pin.Role == confine.Owner && c.cause.Variant == c.Variant:
+		made.Param, made.ChoosesOwner = pin.Param, true
+	}
+	keys := map[int]bool{}
+	for _, ref := range c.Variant.Verdict().Refs {
+		for _, store := range ref.Stores {
+			keys[store.Param] = true
+		}
+		for pin := range trust.Pins(ref.Limit) {
+			keys[pin.Param] = true
+		}
+	}
+	for part := range trust.Parts(c.Ref.Limit) {
+		if part.Op == confine.IfZero && p.Ledger.Satisfied(c.Execution, c.Variant, part) {
+			made.Set = append(made.Set, part.Param)
+		} else if part.Op == confine.IfSet && p.Ledger.Satisfied(c.Execution, c.Variant, part) {
+			made.Unset = append(made.Unset, part.Param)
+		}
+	}
+	purpose := trust.ToRead
+	if c.store == nil && c.Ref.Access != confine.Read {
+		purpose = trust.ToWrite
+	}
+	for i, value := range c.Variant.Values {
+		if (keys[i] || value.Has&flow.FromPrincipal != 0) && p.Ledger.Within(c.Variant.World, func() bool { return p.Ledger.Checked(value, purpose) }) {
+			made.Trusted = append(made.Trusted, i)
+		}
+	}
+	return made
+}
