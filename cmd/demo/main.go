@@ -52,6 +52,9 @@ func run(ctx context.Context, rules []string, out io.Writer) (err error) {
 	if d.cluster != nil {
 		defer func() { err = errors.Join(err, d.cluster.Stop()) }()
 	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	if errors.Is(clusterErr, pgtemp.ErrNotInstalled) {
 		clusterErr = nil
 	}
