@@ -36,6 +36,9 @@ var commands = []command{
 	{"check", "[packages]", "check the packages, ./... by default; the word check can be left out", defineCheck},
 	{"prove", "[packages]", "replay each finding's statement for two tenants in embedded SQLite", defineProve},
 	{"baseline", "[packages]", "accept today's findings, so that only new ones fail", defineBaseline},
+	{"audit", "[packages]", "show what was inferred, what protects each table, and what is suppressed", defineAudit},
+	{"init", "[packages]", "write a config that shows what was inferred", defineInit},
+	{"explain", "[rule]", "print a rule's page, or list the rules", defineExplain},
 	{"version", "", "print the version", defineVersion},
 }
 

@@ -6,7 +6,9 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/directive"
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
@@ -26,12 +28,18 @@ type Statement struct {
 	SQL string
 	// Problem says why the SQL could not be read.
 	Problem string
+	// Forms are the statements that the call can run.
+	Forms []*statement.Parsed
 }
 
 // Entry is one entry point.
 type Entry struct {
 	Label   string
 	Handler finding.Place
+	// Unregistered says that the handler was found by its signature alone.
+	Unregistered bool
+	// Accesses is only set on request.
+	Accesses []rules.Access
 }
 
 type auditor struct {
@@ -52,7 +60,7 @@ func newAuditor(ledger *trust.Ledger) *auditor {
 func (a *auditor) observe(t *trace.Trace) {
 	if t.Entry != nil {
 		handler := t.Entry.Handlers[len(t.Entry.Handlers)-1]
-		a.Entries = append(a.Entries, Entry{t.Entry.Label, handler.Place(handler.Pos)})
+		a.Entries = append(a.Entries, Entry{Label: t.Entry.Label, Handler: handler.Place(handler.Pos), Unregistered: t.Entry.Unregistered})
 	}
 	for s := range trace.Each[*trace.Statement](t.Events[t.Fresh:]) {
 		at := s.Supplier.Place()
@@ -67,7 +75,19 @@ func (a *auditor) observe(t *trace.Trace) {
 		if len(s.Variants) > 0 && (known.SQL == "" || known.Problem != "") {
 			known.SQL, known.Problem = sqltree.Compact(s.Variants[0].Text), ""
 		}
+		for _, v := range s.Variants {
+			if len(known.Forms) < maxForms && !slices.Contains(known.Forms, v.Parsed) {
+				known.Forms = append(known.Forms, v.Parsed)
+			}
+		}
 	}
+}
+
+// maxForms bounds the forms that are kept of a statement that is built from many optional parts.
+const maxForms = 64
+
+func (a *auditor) noteAccesses(accesses []rules.Access) {
+	a.Entries[len(a.Entries)-1].Accesses = accesses
 }
 
 func (a *auditor) finish(directives *directive.Set) Audit {

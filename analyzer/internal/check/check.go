@@ -34,7 +34,7 @@ type Input struct {
 	Whole bool
 	// HasMain says that the project has a main package, whether or not it is among Packages.
 	HasMain bool
-	// Repairs asks for the ways to mend findings, and Audit for all of Result.Audit.
+	// Repairs asks for the ways to mend findings, and Audit for each entry point's accesses.
 	Repairs, Audit bool
 	// Now decides which directives have expired.
 	Now time.Time
@@ -124,7 +124,9 @@ func newRound(in Input, p *program.Program, reader *statement.Reader) *round {
 	if in.Repairs {
 		r.checker.Repairs = rules.Repairs{}
 	}
-	r.auditor = newAuditor(r.linker.Ledger)
+	if r.auditor = newAuditor(r.linker.Ledger); in.Audit {
+		r.checker.OnAccesses = r.auditor.noteAccesses
+	}
 	return r
 }
 

@@ -30,6 +30,8 @@ type Checker struct {
 	Focused bool
 	// Repairs, if it is not nil, makes findings say how to mend them.
 	Repairs Repairs
+	// OnAccesses, if set, is told what each entry point does to owned tables.
+	OnAccesses func([]Access)
 
 	rules   []Rule
 	current *Rule
@@ -78,9 +80,7 @@ type pass struct {
 func (c *Checker) Observe(t *trace.Trace) {
 	defer c.Ledger.Rewind(c.Ledger.Mark())
 	p := &pass{c, t}
-	if earlier := len(c.reports); c.Repairs != nil {
-		defer func() { p.noteRepairs(c.reports[earlier:]) }()
-	}
+	defer p.review(len(c.reports))
 	for s := range trace.Each[*trace.Statement](p.fresh()) {
 		// A bad directive is reported even where there is nothing to hide.
 		p.directivesIn(s.Execution)
@@ -92,6 +92,16 @@ func (c *Checker) Observe(t *trace.Trace) {
 	})
 	if t.Entry != nil {
 		p.reportCrossings()
+	}
+}
+
+// review gathers what was asked for beyond findings, given how many there were before the trace.
+func (p *pass) review(earlier int) {
+	if p.Repairs != nil {
+		p.noteRepairs(p.reports[earlier:])
+	}
+	if p.OnAccesses != nil && p.Entry != nil {
+		p.OnAccesses(p.accesses(p.reports[earlier:]))
 	}
 }
 

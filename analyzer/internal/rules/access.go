@@ -1,0 +1,130 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+)
+
+// Protection names what keeps an access within the tenant.
+type Protection string
+
+// The protections.
+const (
+	Reported      Protection = "finding"
+	Suppressed    Protection = "suppressed"
+	Unproven      Protection = "unproven"
+	Exempt        Protection = "privileged"
+	Administrator Protection = "administrator"
+	Public        Protection = "public"
+	Afterwards    Protection = "afterwards"
+	ServersKey    Protection = "server-key"
+	Credential    Protection = "credential"
+	CheckedKey    Protection = "checked-key"
+	NewRow        Protection = "new-row"
+	Database      Protection = "database"
+	OwnerTest     Protection = "owner"
+)
+
+// Access is an entry point's use of an owned table.
+type Access struct {
+	Table      string     `json:"table"`
+	Write      bool       `json:"write"`
+	Protection Protection `json:"protection"`
+	// Detail names the column or the rule.
+	Detail    string        `json:"detail,omitempty"`
+	Statement finding.Place `json:"statement"`
+	// Check is the statement that checked the key, if that is known.
+	Check finding.Place `json:"check,omitzero"`
+}
+
+// accesses lists what an entry point does after its middleware. It is given the trace's findings.
+func (p *pass) accesses(added []*report) []Access {
+	defer func(before int) { p.Ledger.Exhausted = before }(p.Ledger.Exhausted)
+	accesses := []Access{}
+	for s := range trace.Each[*trace.Statement](p.Events[min(p.Entry.Own, len(p.Events)):]) {
+		for r := range reaches(s.Execution) {
+			if s.OnlyPrepared || !r.Ref.Table.Owned() || r.Ref.Access == confine.Read && !r.Ref.Exposed {
+				continue
+			}
+			a := Access{Table: r.Ref.Table.Name, Write: r.Ref.Access != confine.Read, Statement: s.Supplier.Place()}
+			i := slices.IndexFunc(added, func(f *report) bool {
+				return f.Entry != "" && f.Statement == a.Statement && f.Table == a.Table && (f.hidden() || f.Severity == finding.Error)
+			})
+			if p.at(s); i < 0 {
+				p.protect(&a, r)
+			} else if a.Protection, a.Detail = Reported, added[i].Rule; added[i].hidden() || slices.Contains(p.Config.Disable, a.Detail) || p.Config.Excludes(added[i].File) {
+				a.Protection = Suppressed
+			}
+			if !slices.Contains(accesses, a) {
+				accesses = append(accesses, a)
+			}
+		}
+	}
+	return accesses
+}
+
+func (p *pass) protect(a *Access, r trust.Reach) {
+	switch {
+	case trust.PerTenant(r.Execution.Conn):
+		a.Protection = Database
+	case p.exempt(r.Execution):
+		a.Protection = Exempt
+	case r.Ref.Access == confine.Insert:
+		a.Protection = NewRow
+	case p.Ledger.Satisfied(r.Execution, r.Variant, r.Ref.Limit):
+		p.protectByPin(a, r)
+	case p.Ledger.Confined(r.Execution, r.Variant, r.Ref, trust.ToRead) && p.Ledger.Administrator():
+		a.Protection = Administrator
+	case a.Write && p.Ledger.Confined(r.Execution, r.Variant, r.Ref, trust.ToWrite):
+		a.Protection, a.Detail = CheckedKey, "or an administrator"
+	case a.Write:
+		a.Protection = Unproven
+	case p.isPublic():
+		a.Protection = Public
+	default:
+		a.Protection = Afterwards
+	}
+}
+
+var pinProtections = map[confine.Role]Protection{
+	confine.Owner: OwnerTest, confine.Session: Database, confine.Parent: CheckedKey, confine.Key: CheckedKey,
+	confine.Secret: Credential, confine.Login: Credential, confine.Public: Public,
+}
+
+// protectByPin names the part of a satisfied limit that does the work, an owner test before a key.
+func (p *pass) protectByPin(a *Access, r trust.Reach) {
+	var best *confine.Pin
+	for part := range trust.Parts(r.Ref.Limit) {
+		if part.Op == confine.Pinned && (best == nil || part.Pin.Role < best.Role) && p.Ledger.Satisfied(r.Execution, r.Variant, part) {
+			best = part.Pin
+		}
+	}
+	if best == nil {
+		a.Protection, a.Detail = Unproven, "a condition is not understood"
+		return
+	}
+	a.Protection, a.Detail = pinProtections[best.Role], best.Ref.Table.Name+"."+best.Column
+	if a.Protection != CheckedKey && a.Protection != OwnerTest {
+		return
+	}
+	if best.Param == confine.NoParam || !p.isTraced(r.Variant.Values[best.Param]) {
+		a.Protection = ServersKey
+	} else if check := p.Ledger.CheckOf(r.Variant.Values[best.Param], r.Execution); check != nil && !check.Identifies {
+		a.Check = check.Supplier.Place()
+	}
+}
+
+// isTraced reports whether a value is known to come from the request, the principal or a row.
+func (p *pass) isTraced(v *flow.Value) (traced bool) {
+	const origins = flow.FromCaller | flow.FromPrincipal | flow.FromRow
+	p.Ledger.Walk(v, origins, func(v *flow.Value) bool {
+		traced = traced || v.Has&origins != 0
+		return !traced
+	})
+	return traced
+}
