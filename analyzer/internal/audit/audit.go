@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/check"
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
@@ -13,6 +14,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/report"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
 	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 )
 
 // Formats maps the name of each format to its writer.
@@ -87,10 +89,11 @@ func New(root string, result *check.Result, covers func(file string) bool) *Audi
 	}
 	slices.SortStableFunc(a.Entries, func(x, y Entry) int { return cmp.Or(comparePlaces(x.Handler, y.Handler), cmp.Compare(x.Name, y.Name)) })
 	for _, s := range result.Audit.Statements {
+		text := strings.ReplaceAll(s.SQL, sqltree.Hole, "…")
 		if covers(s.File) && s.Problem != "" {
-			a.Unreadable = append(a.Unreadable, Statement{Place: s.Place, SQL: s.SQL, Problem: s.Problem})
+			a.Unreadable = append(a.Unreadable, Statement{Place: s.Place, SQL: text, Problem: s.Problem})
 		} else if covers(s.File) {
-			a.Statements = append(a.Statements, Statement{Place: s.Place, SQL: s.SQL, Verdicts: verdicts(s.Forms)})
+			a.Statements = append(a.Statements, Statement{Place: s.Place, SQL: text, Verdicts: verdicts(s.Forms)})
 		}
 	}
 	for _, at := range result.Audit.Presumed {

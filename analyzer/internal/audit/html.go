@@ -21,6 +21,7 @@ type page struct {
 	Global   []Table
 	Legend   []protection
 	Blocks   []block
+	Uses     []tableUse
 	Idle     []Entry
 	Files    []statementFile
 }
@@ -34,7 +35,7 @@ type statementFile struct {
 
 // HTML writes one page that has no script and loads nothing.
 func (a *Audit) HTML(w io.Writer) error {
-	p := page{Audit: a, Drawings: a.drawings(), Legend: protections, Files: a.statementFiles()}
+	p := page{Audit: a, Drawings: a.drawings(), Legend: protections, Uses: a.tableUses(), Files: a.statementFiles()}
 	p.Blocks, p.Idle = a.blocks()
 	p.Global = slices.DeleteFunc(slices.Clone(a.Tables), func(t Table) bool { return t.Owned })
 	anchors := map[finding.Place]int{}
@@ -43,7 +44,8 @@ func (a *Audit) HTML(w io.Writer) error {
 	}
 	tmpl, err := template.New("page").Funcs(template.FuncMap{
 		"place": place, "describe": describe, "count": report.Count, "join": strings.Join, "visible": report.Harmless,
-		"anchor": func(at finding.Place) int { return anchors[at] },
+		"tableAnchor": func(name string) int { return slices.IndexFunc(a.Tables, func(t Table) bool { return t.Name == name }) },
+		"anchor":      func(at finding.Place) int { return anchors[at] },
 	}).Parse(pageSource)
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ var protections = []protection{
 	{rules.Suppressed, "i", "doubt", "nothing, but the finding is suppressed"},
 	{rules.Unproven, "?", "doubt", "neither shown to be confined, nor reported for this statement"},
 	{rules.ServersKey, "s", "doubt", "a key that the server supplies, or whose origin was lost"},
-	{rules.Afterwards, "l", "open", "an unconfined read with no finding: its rows are compared later, or are not seen to be used"},
+	{rules.Afterwards, "u", "open", "an unconfined read with no finding: its rows are compared later, or are not seen to be used"},
 	{rules.Exempt, "x", "open", "a privileged function or connection"},
 	{rules.Public, "p", "open", "a public entry point, or rows that are marked public"},
 	{rules.Administrator, "a", "open", "an administrator test"},
@@ -122,6 +122,39 @@ func (b *block) add(e Entry) {
 		}
 	}
 	b.Rows = append(b.Rows, r)
+}
+
+// tableUse is the matrix's column for one table.
+type tableUse struct {
+	Table
+	// Reads and Writes have the weakest protection first.
+	Reads, Writes []use
+}
+
+type use struct {
+	Entry string
+	Cell  cell
+}
+
+func (a *Audit) tableUses() []tableUse {
+	byTable := map[string][]use{}
+	for _, e := range a.Entries {
+		for _, table := range tablesOf(e) {
+			for _, c := range e.cells(table) {
+				byTable[table] = append(byTable[table], use{e.Name, c})
+			}
+		}
+	}
+	var all []tableUse
+	for _, t := range a.Tables {
+		uses := byTable[t.Name]
+		slices.SortStableFunc(uses, func(x, y use) int { return rank(x.Cell.Name) - rank(y.Cell.Name) })
+		if t.Owned {
+			reads := slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return u.Cell.Write })
+			all = append(all, tableUse{t, reads, slices.DeleteFunc(uses, func(u use) bool { return !u.Cell.Write })})
+		}
+	}
+	return all
 }
 
 // describe says in a line what protects an access.

@@ -46,7 +46,7 @@ func (a *Audit) Text(w io.Writer) error {
 			}
 		}
 	})
-	section(p, "Tables", a.Tables, func(t Table) { p.line("  %s: %s (%s)", t.Name, t.Ownership(), t.Why) })
+	section(p, "Tables", a.Tables, func(t Table) { p.line("  %s: %s, since %s", t.Name, t.Ownership(), t.Why) })
 	section(p, "SQL that could not be read", a.Unreadable, func(s Statement) { p.line("  %s  %s: %s", place(s.Place), s.Problem, s.SQL) })
 	section(p, "Calls presumed to be checks", a.Presumed, func(at finding.Place) { p.line("  %s  in %s", place(at), at.Function) })
 	section(p, "Tables with row security but no FORCE", a.Unforced, func(name string) { p.line("  %s", name) })
