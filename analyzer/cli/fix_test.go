@@ -18,7 +18,7 @@ func TestFixes(t *testing.T) {
 	testenv.Golden(t, filepath.Join(testenv.Testdata(t), "fixes.diff"), patch.stdout)
 
 	// The command type-checks what it has fixed, and fails with status 2 if that does not compile.
-	invoke(dir, "-fix").expect(t, exitFindings, "Fixed 11 statements in 5 files.")
+	invoke(dir, "-fix").expect(t, exitFindings, "Fixed 14 statements in 6 files.")
 	for name, before := range files {
 		after := testenv.Read(t, filepath.Join(dir, name))
 		if changed := after != before; changed != strings.Contains(patch.stdout, "+++ b/"+name) || changed && strings.Contains(name, "leave") {
@@ -42,7 +42,7 @@ func TestFixes(t *testing.T) {
 			files[name] = asSaved(text)
 		}
 		windows := testenv.Module(t, files)
-		invoke(windows, "-fix").expect(t, exitFindings, "Fixed 11 statements")
+		invoke(windows, "-fix").expect(t, exitFindings, "Fixed 14 statements")
 		for name := range files {
 			if got := testenv.Read(t, filepath.Join(windows, name)); got != asSaved(testenv.Read(t, filepath.Join(dir, name))) {
 				t.Errorf("%s differs from the plain file:\n%q", name, got)
@@ -73,6 +73,28 @@ func TestMySQLUpdateIsCountedOnlyWithFoundRows(t *testing.T) {
 	if text := testenv.Read(t, filepath.Join(dir, "store.go")); !strings.Contains(text, "return  nil") {
 		t.Errorf("a file that gofmt had not formatted was reformatted:\n%s", text)
 	}
+}
+
+func TestBarePlaceholderIsBoundInItsPlace(t *testing.T) {
+	t.Setenv("TENANTVET_CACHE", "off")
+	dir := testenv.Module(t, map[string]string{"schema.sql": "CREATE TABLE docs (id integer PRIMARY KEY, tenant_id integer, title text);", "api.go": `package api
+
+import (
+	"database/sql"
+	"net/http"
+)
+
+var db *sql.DB
+
+func nthTitle(w http.ResponseWriter, r *http.Request) {
+	tenantID := r.Context().Value("tenant_id").(int64)
+	var title []byte
+	db.QueryRow("select title from docs where title <> ? limit 1 offset ?", "", r.FormValue("n")).Scan(&title)
+	println(tenantID)
+	w.Write(title)
+}
+`})
+	invoke(dir, "-diff").expect(t, exitFindings, `title <> ? and tenant_id = ? limit 1 offset ?", "", tenantID, r.FormValue("n"))`)
 }
 
 func TestNothingIsFixedInABrokenProject(t *testing.T) {
