@@ -26,6 +26,8 @@ type router struct {
 	nested bool
 	// reached says that a request has been sent through it.
 	reached bool
+	// serving says that the present request has come through it.
+	serving bool
 	// at is the state of the wiring at the last registration.
 	at *flow.Point
 }
@@ -207,8 +209,9 @@ type arrival struct {
 
 // arrive hands a request to a router. The router is run only once the code that leads there has
 // finished, for all the ways in together: middleware often calls the next handler from several places.
+// A request that is sent round again can reach no route that it could not reach at once.
 func (e *Env) arrive(target *router, site interp.Site, x exchange) {
-	if e.request != nil {
+	if e.request != nil && !target.serving {
 		e.arrivals = append(e.arrivals, arrival{x, target, e.At, site})
 	}
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
 )
 
-// maxNesting bounds routers inside routers, which a cycle of mounts would make endless.
-const maxNesting = 48
-
 // Observer is told of the progress of requests.
 type Observer interface {
 	// Begin is called before each piece of middleware and each handler.
@@ -49,7 +46,6 @@ type way struct {
 	prefix string
 	// through names the middleware so far.
 	through string
-	depth   int
 }
 
 // InRequest reports whether a request is being served.
@@ -107,10 +103,11 @@ func (e *Env) start(at *flow.Point, root rootContext, r *route) {
 
 // dispatch sends a request through a router's middleware, and then down each of its routes.
 func (e *Env) dispatch(r *router, x exchange, w way) {
-	if w.depth++; w.depth > maxNesting {
+	if r.serving {
 		return
 	}
-	r.reached = true
+	r.reached, r.serving = true, true
+	defer func() { r.serving = false }()
 	w.prefix = joinPath(w.prefix, r.prefix)
 	for _, l := range r.layers {
 		next, before := &router{}, e.At

@@ -47,7 +47,9 @@ func (l *Linker) Entries() {
 func (l *Linker) looseWiring() (loose *program.Func) {
 	p := l.Options.Program
 	leads := p.Reaching(slices.DeleteFunc(slices.Clone(l.registrars), l.entered.Has))
-	waiting := func(fn *program.Func) bool { return leads.Has(fn) && !l.entered.Has(fn) && !l.IsHandler(fn) }
+	waiting := func(fn *program.Func) bool {
+		return leads.Has(fn) && !l.entered.Has(fn) && !l.IsHandler(fn) && !awaitsService(fn)
+	}
 	for _, fn := range slices.Backward(p.Funcs) {
 		if !waiting(fn) {
 			continue
@@ -59,6 +61,15 @@ func (l *Linker) looseWiring() (loose *program.Func) {
 		loose = fn
 	}
 	return loose
+}
+
+// awaitsService reports whether a function is generated to register whatever service it is given.
+// By itself it serves nothing, and most programs use only one of several such functions.
+func awaitsService(fn *program.Func) bool {
+	return fn.Generated() && slices.ContainsFunc(fn.Params, func(p summary.Var) bool {
+		t := fn.Package.Type(p.Type)
+		return t.Kind == summary.Interface && t.Decl != nil && t.Decl.Package.Files[t.Decl.File].Generated
+	})
 }
 
 // wire runs a function that builds a server, and then the server's entry points.
