@@ -150,6 +150,10 @@ func (s *State) element(list *Value, name string) *Value {
 	if i, ok := position(name); ok && i < len(elements) {
 		return s.Resolve(elements[i])
 	}
+	if _, ok := position(name); ok && list.Kind == Converted {
+		// The pieces of split text differ, so a test of one says nothing of the others.
+		return Part(list, name)
+	}
 	if len(elements) == 0 {
 		return Zero
 	}

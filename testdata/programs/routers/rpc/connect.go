@@ -3,6 +3,7 @@ package rpc
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"connectrpc.com/connect"
 	"example.com/testdata/programs/routers/kitepb"
@@ -66,6 +67,14 @@ func (connected) Simple(ctx context.Context, ref *kitepb.Ref) (*kitepb.Kite, err
 
 func (connected) Watch(ctx context.Context, _ *connect.Request[kitepb.Ref], s *connect.ServerStream[kitepb.Kite]) error {
 	return s.Send(&kitepb.Kite{Name: store.Name(ctx.Value(kiteKey{}).(string))}) // want "unchecked-id: header"
+}
+
+func ByName(_ context.Context, req *connect.Request[kitepb.Kite]) (*connect.Response[kitepb.Kite], error) {
+	parts := strings.Split(req.Msg.Name, "/")
+	if len(parts) != 4 || parts[0] != "teams" || parts[2] != "kites" {
+		return nil, connect.NewError(connect.CodeInvalidArgument, nil)
+	}
+	return nil, store.Drop(parts[3]) // want "unchecked-id"
 }
 
 func UnregisteredConnect(_ context.Context, s *connect.ClientStream[kitepb.Ref]) (*connect.Response[kitepb.Kite], error) {
