@@ -108,6 +108,12 @@ func (m *Machine) load(p *flow.Value, t *program.Type) *flow.Value {
 		// The path would panic, but more likely the wiring that sets the pointer was not seen.
 		return flow.Unknown()
 	}
+	if p.Kind == flow.Pointer && t.Kind == summary.Pointer && t.Elem.Decl == nil && p.Name == program.ShortName(t.Elem.Name) {
+		// A library's object stands for the one that it embeds, as sqlx.Rows does for sql.Rows.
+		if outer := m.Resolve(p.Args[0]); outer.Kind == flow.Native {
+			return outer
+		}
+	}
 	v := m.Read(p)
 	if v == p && p.Kind == flow.Symbol && t.IsScalar() {
 		return flow.Part(p, flow.Pointee)
@@ -116,10 +122,7 @@ func (m *Machine) load(p *flow.Value, t *program.Type) *flow.Value {
 }
 
 func (f *Frame) libraryField(in *summary.Instr) *flow.Value {
-	if of := f.Type(in.Of); of.Base().Decl == nil {
-		return f.m.Host.Field(of, in.Name)
-	}
-	return nil
+	return f.m.Host.Field(f.Type(in.Of), in.Name)
 }
 
 // fieldName makes a nullable wrapper, such as sql.NullString, act like a pointer to its payload.

@@ -137,6 +137,8 @@ func holdsToolArguments(of *program.Type, field string) bool {
 // Field implements interp.Host.
 func (e *Env) Field(of *program.Type, name string) *flow.Value {
 	switch {
+	case of.Base().Decl != nil:
+		return e.taggedQuery(of, name)
 	case e.request == nil || !holdsToolArguments(of, name):
 		return nil
 	case name == "JSON":

@@ -223,23 +223,24 @@ func eachText(r *flow.Renderer, list *flow.Value, text func(*flow.Renderer, *flo
 	return texts
 }
 
-// grouped puts a condition in parentheses if an OR in it could bind to its neighbours.
 func grouped(condition *flow.Value) *flow.Value {
-	return lazyText(func(r *flow.Renderer) string {
-		text := r.Text(condition)
-		depth := 0
-		for _, token := range sqltree.Tokens(text, "") {
-			switch {
-			case token.Is("("):
-				depth++
-			case token.Is(")"):
-				depth--
-			case token.Is("or") && depth == 0:
-				return wrapped(text)
-			}
+	return lazyText(func(r *flow.Renderer) string { return groupedText(r.Text(condition)) }, condition)
+}
+
+// groupedText puts a condition in parentheses if an OR in it could bind to its neighbours.
+func groupedText(text string) string {
+	depth := 0
+	for _, token := range sqltree.Tokens(text, "") {
+		switch {
+		case token.Is("("):
+			depth++
+		case token.Is(")"):
+			depth--
+		case token.Is("or") && depth == 0:
+			return wrapped(text)
 		}
-		return text
-	}, condition)
+	}
+	return text
 }
 
 // negated returns the opposite of a condition, or nothing for none.

@@ -220,7 +220,12 @@ func (e *Env) preparedFor(c *interp.Call, shape sinkShape) *prepared {
 	if p, holder := modelOf[*prepared](e, c.Arg(0)); holder != nil {
 		return p
 	}
-	return e.prepared[fieldKey(c, c.Arg(0).Name)]
+	field := c.Arg(0)
+	if field.Name == "Stmt" && field.Parent() != nil {
+		// sqlx's statement embeds the standard one.
+		field = field.Parent()
+	}
+	return e.prepared[fieldKey(c, field.Name)]
 }
 
 // storedIn returns the field in which a function stores the first result of a call, if it does.
@@ -251,6 +256,10 @@ func (e *Env) transactional(c *interp.Call) *flow.Value {
 		return c.Yield()
 	case strings.Contains(c.Method, "Begin") && len(results) > 0 && isTransaction(results[0]):
 		return c.Yield(e.begin(e.connection(c)))
+	case isCopy(c):
+		return e.copyFrom(c)
+	case c.Method == "Rebind" && len(c.Args) == 2:
+		return rebind(e, c)
 	case c.Method == "SendBatch":
 		return flow.Modelled(&batchResults{queued: e.elements(e.field(c.Last(), queuedField))})
 	}

@@ -15,11 +15,16 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 )
 
-// mapping is what is known of the program's use of object-relational mappers.
+// mapping is what is known of the program's use of mappers and of files of statements.
 type mapping struct {
 	entities map[entityKey]*entity
 	// intercepted says, once it is known, whether callbacks may add conditions to every query.
 	intercepted *bool
+
+	entEntities map[string]*entEntity
+	// entMiddleware holds the names of the methods that hand-written code gives ent or calls on its client.
+	entMiddleware map[string]bool
+	named         *namedQueries
 }
 
 type entityKey struct {
@@ -144,7 +149,8 @@ func (e *Env) nameTable(en *entity) {
 	name, _, _ := strings.Cut(program.ShortName(en.decl.Name), "#")
 	singular := snake(name)
 	if method, ok := en.decl.Method("TableName"); ok && en.mapper != bunMapper && e.Program.Func(method.Func) != nil {
-		en.table, en.named = e.textOfCall(e.Program.Func(method.Func)), true
+		en.table, en.named = sqltree.Hole, true
+		e.aside(e.Program.Func(method.Func), func(name *flow.Value) { en.table = cmp.Or(e.constantText(name, ""), sqltree.Hole) })
 	}
 	if !en.named {
 		usual, other := inflection.Plural(singular), singular
@@ -162,16 +168,14 @@ func (e *Env) nameTable(en *entity) {
 	}
 }
 
-// textOfCall returns what a function returns whatever its arguments are, or else a hole.
-func (e *Env) textOfCall(fn *program.Func) string {
-	defer func(mark flow.Mark, events int) {
-		e.Rewind(mark)
-		e.Events = e.Events[:events]
-	}(e.Mark(), len(e.Events))
+// aside shows what a function returns whatever its arguments are, and leaves no trace of the call.
+func (e *Env) aside(fn *program.Func, use func(result *flow.Value)) {
+	mark, events := e.Mark(), len(e.Events)
 	if result := e.Start(fn, nil); e.At != nil {
-		return cmp.Or(e.constantText(result, ""), sqltree.Hole)
+		use(result)
 	}
-	return sqltree.Hole
+	e.Rewind(mark)
+	e.Events = e.Events[:events]
 }
 
 var (

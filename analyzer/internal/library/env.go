@@ -69,6 +69,10 @@ var libraries = []func(table){
 	addGORM,
 	addBun,
 	addXORM,
+	addEnt,
+	addSQLX,
+	addBulk,
+	addNamedQueries,
 	addHTTP,
 	addChi,
 	addGorilla,
@@ -130,7 +134,7 @@ func (e *Env) RoleOf(c *interp.Call) Role {
 		return Routing
 	}
 	configured := slices.ContainsFunc(e.Config.Sinks, func(s config.Sink) bool { return program.Unversioned(s.Function) == c.Name })
-	if _, ok := e.sinkShape(c); ok || configured {
+	if _, ok := e.sinkShape(c); ok || configured || isCopy(c) {
 		return Sink
 	}
 	return Plain

@@ -75,8 +75,8 @@ func gormSteps() map[string]chainStep {
 		// Preloaded rows are found by the keys of the rows that the query itself finds.
 		"Offset Unscoped Preload Set InstanceSet MapColumns Attrs": unchanged,
 
-		"Where": condition(whereSlot, grouped), "Or": condition(orSlot, grouped), "Not": condition(whereSlot, negated),
-		"Having": condition(havingSlot, grouped), "Group": adds(groupSlot, ""), "Table": adds(tableSlot, ""),
+		"Where": condition(whereSlot, gormGrouped), "Or": condition(orSlot, gormGrouped), "Not": condition(whereSlot, negated),
+		"Having": condition(havingSlot, gormGrouped), "Group": adds(groupSlot, ""), "Table": adds(tableSlot, ""),
 		"Order": cosmetic(orderSlot), "Limit": cosmetic(limitSlot), "Omit": lists(omitSlot),
 		"Select": gormSelect, "Joins InnerJoins": gormJoins, "Assign": remembersName,
 		"Distinct": func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
@@ -268,5 +268,17 @@ func (e *Env) whereInline(site interp.Site, chain, list *flow.Value) *flow.Value
 	case !exact:
 		return chained(chain, whereSlot, list)
 	}
-	return chained(chain, whereSlot, grouped(e.gormCondition(site, conditions[0], flow.NewList(conditions[1:]...))))
+	return chained(chain, whereSlot, gormGrouped(e.gormCondition(site, conditions[0], flow.NewList(conditions[1:]...))))
+}
+
+// gormGrouped puts a condition in parentheses where GORM does. It looks for AND or OR between two
+// spaces, and so misses an OR that starts or ends a line.
+func gormGrouped(condition *flow.Value) *flow.Value {
+	return lazyText(func(r *flow.Renderer) string {
+		text := r.Text(condition)
+		if upper := strings.ToUpper(text); !strings.Contains(upper, " OR ") && !strings.Contains(upper, " AND ") {
+			return text
+		}
+		return groupedText(text)
+	}, condition)
 }

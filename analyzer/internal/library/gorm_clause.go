@@ -86,7 +86,7 @@ func clauseColumn(r *flow.Renderer, column *flow.Value) string {
 }
 
 func clauseGroup(r *flow.Renderer, name string, list *flow.Value) string {
-	parts := eachText(r, list, func(r *flow.Renderer, v *flow.Value) string { return r.Text(grouped(flow.Text(clauseText(r, v)))) })
+	parts := eachText(r, list, func(r *flow.Renderer, v *flow.Value) string { return groupedText(clauseText(r, v)) })
 	switch name {
 	case "Or":
 		return wrapped(joinFilled(" OR ", parts...))

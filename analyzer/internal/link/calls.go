@@ -17,6 +17,9 @@ func (l *Linker) Enter(c *interp.Call) *flow.Value {
 	if v := l.Configured(c); v != nil {
 		return v
 	}
+	if v := l.GeneratedCall(c); v != nil {
+		return v
+	}
 	if v := l.Registered(c); v != nil {
 		return v
 	}

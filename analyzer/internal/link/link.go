@@ -75,6 +75,7 @@ func (l *Linker) survey() {
 				roles[l.RoleOf(c)] = true
 				relays = relays || c.Method == "ServeHTTP" || c.Name == "context.WithValue" || c.Name == "context.Context.Value"
 			}
+			roles[library.Sink] = roles[library.Sink] || l.RunsGenerated(fn, in)
 			l.noteAssignments(fn, in)
 		}
 		if roles[library.Sink] || slices.ContainsFunc(l.Options.Config.Sinks, func(s config.Sink) bool { return calls(fn, s.Function) }) {

@@ -88,12 +88,14 @@ func NamedValue(s *flow.State, arg *flow.Value, name string) *flow.Value {
 		value, _ := s.Get(content, flow.Text(name))
 		return value
 	}
-	path, _ := FieldFor(t, name)
-	if path == nil {
-		return nil
-	}
-	for _, field := range path {
-		content = flow.Part(s.Read(content), field)
+	for step := range strings.SplitSeq(name, ".") {
+		var path []string
+		if path, t = FieldFor(t.Base(), step); path == nil {
+			return nil
+		}
+		for _, field := range path {
+			content = flow.Part(s.Read(content), field)
+		}
 	}
 	return content
 }
