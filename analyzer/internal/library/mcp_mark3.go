@@ -1,6 +1,7 @@
 package library
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
@@ -67,12 +68,17 @@ func addMark3Registration(t table) {
 	t.add(mark3MCP, "WithReadOnlyHintAnnotation WithToolAnnotation", makesOption)
 	t.add(mark3MCP, "ToBoolPtr", returns(0))
 	t.add(mark3Server, "WithToolHandlerMiddleware WithHTTPContextFunc WithSSEContextFunc WithStdioContextFunc", makesOption)
+	t.add(mark3MCP, "NewPrompt NewResource NewResourceTemplate", func(_ *Env, c *interp.Call) *flow.Value {
+		return flow.With(flow.Zero, "Name", c.Arg(0))
+	})
 	t.add(mark3MCP, "NewTool NewToolWithRawSchema", func(e *Env, c *interp.Call) *flow.Value {
 		annotations := flow.Zero
 		for _, given := range e.options(c.Last(), "WithToolAnnotation") {
 			annotations = given
 		}
-		for _, hint := range e.options(c.Last(), "ReadOnlyHintAnnotation") {
+		// An option that only some paths give promises nothing.
+		certain := slices.DeleteFunc(slices.Clone(e.elements(c.Last())), func(v *flow.Value) bool { return e.Resolve(v).Kind == flow.Choice })
+		for _, hint := range e.options(flow.NewList(certain...), "ReadOnlyHintAnnotation") {
 			annotations = flow.With(annotations, "ReadOnlyHint", e.NewObject("", hint))
 		}
 		return flow.With(flow.With(flow.Zero, "Name", c.Arg(0)), "Annotations", annotations)
@@ -80,22 +86,33 @@ func addMark3Registration(t table) {
 	t.addAs(Routing, mark3Server, "NewMCPServer", func(e *Env, c *interp.Call) *flow.Value {
 		r := e.newRouter()
 		r.layers = e.layersOf(c, flow.NewList(e.options(c.Last(), "Middleware")...), wrapMark3Tool)
-		return flow.Modelled(r)
+		e.toolServer = flow.Modelled(r)
+		return e.toolServer
 	})
 	t.addAs(Routing, server, "Use", func(e *Env, c *interp.Call) *flow.Value {
 		r := e.routerOf(c.Arg(0))
 		r.layers = append(r.layers, e.layersOf(c, c.Last(), wrapMark3Tool)...)
 		return flow.Zero
 	})
-	t.addAs(Routing, server, "AddTool AddSessionTool AddTaskTool AddPrompt AddResource AddResourceTemplate", func(e *Env, c *interp.Call) *flow.Value {
+	t.addAs(Routing, server, "AddTool AddSessionTool AddTaskTool AddPrompt AddResource AddResourceTemplate "+
+		"AddSessionResource AddSessionResourceTemplate", func(e *Env, c *interp.Call) *flow.Value {
 		e.addTool(c, c.Arg(len(c.Args)-2), c.Last(), serveMark3Tool)
 		return c.Yield()
 	})
-	t.addAs(Routing, server, "AddTools SetTools AddSessionTools AddTaskTools", func(e *Env, c *interp.Call) *flow.Value {
-		for _, tool := range e.elements(c.Last()) {
-			e.addTool(c, e.field(tool, "Tool"), e.field(tool, "Handler"), serveMark3Tool)
+	t.addAs(Routing, server, "AddTools SetTools AddSessionTools AddTaskTools", addsMark3("Tool"))
+	t.addAs(Routing, server, "AddPrompts SetPrompts", addsMark3("Prompt"))
+	t.addAs(Routing, server, "AddResources SetResources AddSessionResources", addsMark3("Resource"))
+	t.addAs(Routing, server, "AddResourceTemplates SetResourceTemplates AddSessionResourceTemplates", addsMark3("Template"))
+	t.addAs(Routing, mark3Server+".SessionWithTools", "SetSessionTools", func(e *Env, c *interp.Call) *flow.Value {
+		// A session does not say whose it is, so its tools go to the server that was made last.
+		call := c.On(flow.Unknown())
+		if e.toolServer != nil {
+			call = c.On(e.toolServer)
 		}
-		return c.Yield()
+		for _, entry := range e.Entries(c.Last()) {
+			e.addTool(&call, e.field(entry.Value, "Tool"), e.field(entry.Value, "Handler"), serveMark3Tool)
+		}
+		return flow.Zero
 	})
 	t.addAs(Routing, mark3Server, "NewStreamableHTTPServer NewSSEServer ServeStdio", func(e *Env, c *interp.Call) *flow.Value {
 		transport, tools := e.newRouter(), e.routerOf(c.Arg(0))
@@ -109,6 +126,16 @@ func addMark3Registration(t table) {
 		return c.Yield(flow.Modelled(transport))
 	})
 	t.add(mark3Server+".SSEServer", "SSEHandler MessageHandler", returns(0))
+}
+
+// addsMark3 makes the model of a method that takes pairs of a description, in the field, and a handler.
+func addsMark3(field string) model {
+	return func(e *Env, c *interp.Call) *flow.Value {
+		for _, pair := range e.elements(c.Last()) {
+			e.addTool(c, e.field(pair, field), e.field(pair, "Handler"), serveMark3Tool)
+		}
+		return c.Yield()
+	}
 }
 
 func isMark3Tool(fn *program.Func, params []*program.Type) bool {

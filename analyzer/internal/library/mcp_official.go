@@ -22,6 +22,10 @@ func addOfficialMCP(t table) {
 	}
 	t.addAs(Routing, officialMCP, "AddTool", register)
 	t.addAs(Routing, officialMCP+".Server", "AddTool AddPrompt AddResource AddResourceTemplate", register)
+	t.addAs(Routing, officialMCP, "AddReceivingCustomMethod", func(e *Env, c *interp.Call) *flow.Value {
+		e.addTool(c, flow.With(flow.Zero, "Name", c.Arg(1)), c.Arg(2), serveOfficialTool)
+		return c.Yield()
+	})
 	t.addAs(Routing, officialMCP+".Server", "AddReceivingMiddleware", func(e *Env, c *interp.Call) *flow.Value {
 		r := e.routerOf(c.Arg(0))
 		r.layers = slices.Concat(e.layersOf(c, c.Last(), wrapOfficialTool), r.layers)

@@ -25,6 +25,8 @@ type routing struct {
 	served     []*route
 	servedAt   []*flow.Point
 	defaultMux *flow.Value
+	// toolServer is the last server of mark3labs/mcp-go that was made.
+	toolServer *flow.Value
 	request    *request
 	arrivals   []arrival
 	observer   Observer
@@ -60,7 +62,9 @@ func (e *Env) RouteCount() (n int) {
 }
 
 // ForgetRoutes drops what has been registered.
-func (e *Env) ForgetRoutes() { e.routers, e.served, e.servedAt, e.defaultMux = nil, nil, nil, nil }
+func (e *Env) ForgetRoutes() {
+	e.routers, e.served, e.servedAt, e.defaultMux, e.toolServer = nil, nil, nil, nil, nil
+}
 
 // listen notes that the wiring, as it stands now, serves requests by the route.
 func (e *Env) listen(r *route) {

@@ -32,6 +32,7 @@ func principalFromArgs() Rule {
 				p.claimsThatGrant()
 				p.replacedPrincipals()
 				p.ownersThatLeave()
+				p.chosenSettings()
 			}
 		},
 	}

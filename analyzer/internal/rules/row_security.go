@@ -1,13 +1,17 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
 
 // reportsWeaknesses makes the last step of a rule that reports one kind of fault in the schema.
@@ -60,6 +64,32 @@ func (c *Checker) leftToRowSecurity(x *crossing) bool {
 		return w.Table == x.Ref.Table.Name && !slices.Contains(c.Config.Disable, weaknessRules[w.Kind]) &&
 			(w.Kind != confine.Bypass || strings.Contains(strings.ToLower(x.Variant.Text), object))
 	})
+}
+
+// chosenSettings finds a caller's value that becomes the identity which the policies go by.
+func (p *pass) chosenSettings() {
+	for s := range trace.Each[*trace.Statement](p.fresh()) {
+		for v, setting := range settingsOf(s.Execution) {
+			if setting.Param == confine.NoParam || !confine.IdentifiesTenant(p.Schema, setting.Name) || p.exempt(s.Execution) {
+				continue
+			}
+			value := v.Values[setting.Param]
+			if p.at(s); value.Has&flow.FromCaller == 0 {
+				continue
+			}
+			// The membership itself may have to be read under the setting.
+			cause := p.Ledger.BlameValue(value, trust.ToWrite)
+			if cause == nil || cause.Chosen == nil || cause.Chosen.HasNotes() {
+				continue
+			}
+			if added := p.addPath(s.Site, setting.Name, "runs the statement", diagnosis{
+				fmt.Sprintf("%s becomes the setting %s unchecked, so the caller chooses whose rows the policies show", trust.Describe(cause.Chosen), setting.Name),
+				takeFromPrincipal,
+			}); added != nil {
+				added.SQL, added.Dialect = display(v.Text), string(v.Dialect)
+			}
+		}
+	}
 }
 
 // settingsOf iterates over what each form of a statement changes in the database session.

@@ -1,0 +1,3 @@
+tables:
+  patients: {private: [triage_remark]}
+audit_tables: [call_journal]
