@@ -73,6 +73,9 @@ func (p *Point) since(id int64) *Point {
 	return p
 }
 
+// After reports whether the point was reached later than another, on whichever path.
+func (p *Point) After(other *Point) bool { return p.id > other.id }
+
 func commonAncestor(a, b *Point) *Point {
 	for a != b {
 		if a.id < b.id {

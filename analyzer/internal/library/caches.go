@@ -29,8 +29,10 @@ func (e *Env) cacheCall(c *interp.Call) *flow.Value {
 		return nil
 	}
 	if c.Recv == nil && strings.HasPrefix(c.Method, "New") && !remoteCache.MatchString(c.Name) {
-		// As an object, it shows whether it was made for one request.
-		return c.Yield(e.NewObject("", flow.Unknown()))
+		// As an object, it shows whether it was made for one request, and so does what it embeds.
+		cache := e.NewObject("", flow.Zero)
+		e.Write(cache, flow.Part(cache, "(cache)"))
+		return c.Yield(cache)
 	}
 	args := c.Args[min(1, len(c.Args)):]
 	if len(args) > 0 && isContext(c.ArgType(1)) {
@@ -44,6 +46,9 @@ func (e *Env) cacheCall(c *interp.Call) *flow.Value {
 		cache, shared = trace.Cache{ID: "remote", Remote: true}, true
 	}
 	key, rest := args[0], args[1:]
+	if c.Variadic() && len(rest) == 0 {
+		key = e.Read(flow.Address(key, flow.Position(0)))
+	}
 	if cache.Remote && (c.Method == "HGet" || c.Method == "HSet") && len(rest) > 0 {
 		key = flow.NewList(key, rest[0])
 	}
@@ -191,7 +196,7 @@ func (e *Env) filled(at interp.Site, cache trace.Cache, key, value *flow.Value, 
 			slices.Reverse(between)
 			fill.Loaders = between
 			e.Record(fill)
-			e.Ledger.Cached(fill.Read.Passed, between[0].Execution)
+			e.Ledger.Cached(fill.Read.Passed, between[0].Execution, between[0].At)
 			return
 		}
 	}

@@ -82,13 +82,16 @@ func requireBearerToken(e *Env, c *interp.Call) *flow.Value {
 // addTool registers a handler with the server that is the call's first argument.
 func (e *Env) addTool(c *interp.Call, tool, handler *flow.Value, serve func(*Env, *route, exchange) *flow.Value) {
 	server := e.routerOf(c.Arg(0))
+	if !slices.Contains(e.servers, server) {
+		e.servers = append(e.servers, server)
+	}
 	hint := e.Snapshot(e.field(tool, "Annotations", "ReadOnlyHint"))
 	if copied, ok := hint.Model.(*trace.Annotation); ok {
 		hint = e.Snapshot(copied.Actual)
 	}
 	e.addRoute(server, &route{
 		site: c.Site, pattern: e.patternOf(e.field(tool, "Name")), handler: handler, serve: serve, typeArgs: c.TypeArgs,
-		tool: &trace.Tool{ReadOnly: e.Truth(hint) == flow.Yes, Server: slices.Index(e.routers, server), HintTests: e.hintTests},
+		tool: &trace.Tool{ReadOnly: e.Truth(hint) == flow.Yes, Server: slices.Index(e.servers, server) + 1, HintTests: e.hintTests},
 	})
 	e.hintTests = nil
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
 )
@@ -14,6 +15,8 @@ import (
 type watching struct {
 	// definitions holds, for a function, the instruction that sets each register.
 	definitions map[*program.Func][]*summary.Instr
+	// servers numbers the tool servers of all wirings.
+	servers []*router
 	// hintTests are the wiring's tests of annotations since the last tool was registered.
 	hintTests []*trace.Branch
 }
@@ -42,7 +45,7 @@ func (e *Env) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
 		}
 	case in.Op == summary.Builtin && in.Name == "delete":
 		// A column that is deleted from a row's map is no longer sent with it.
-		if key := at.Operand(1); key.Kind == flow.String && at.Operand(0).Source == flow.FromRow {
+		if key := at.Operand(1); key.Kind == flow.String && statement.ColumnOfValue(baseOf(e.Current(at.Operand(0)))) != nil {
 			e.Put(at.Operand(0), key, flow.Zero)
 		}
 	}

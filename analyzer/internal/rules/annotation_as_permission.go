@@ -24,7 +24,7 @@ func annotationAsPermission() Rule {
 			}
 			for _, test := range tests {
 				hint := trace.AnnotationIn(test.Condition)
-				if hint == nil || !p.decidesAccess(hint.Model.(*trace.Annotation), test.Condition) {
+				if hint == nil || !p.decidesAccess(hint.Model.(*trace.Annotation), test) {
 					continue
 				}
 				for hint.Parent() != nil {
@@ -40,30 +40,35 @@ func annotationAsPermission() Rule {
 	}
 }
 
-// decidesAccess reports whether what it takes to reach the entry point's last statement depends on
-// a condition.
-func (p *pass) decidesAccess(annotation *trace.Annotation, condition *flow.Value) bool {
-	var last *trace.Statement
-	for last = range trace.Each[*trace.Statement](p.Events[p.Entry.Own:]) {
-	}
-	if last == nil {
-		return false
-	}
-	l := p.Ledger
+// decidesAccess reports whether what it takes to reach the entry point's statements depends on a test
+// of an annotation.
+func (p *pass) decidesAccess(annotation *trace.Annotation, hintTest *trace.Branch) bool {
 	var sides []*flow.Point
 	for _, holds := range []bool{true, false} {
-		if p.at(last); l.Assume(l.Load(&annotation.Read), true) && l.Assume(condition, holds) {
-			sides = append(sides, l.At)
+		if p.reachesWork(annotation, hintTest.Condition, holds) {
+			sides = append(sides, p.Ledger.At)
 		}
 	}
 	if len(sides) < 2 {
-		// One side is refused outright, unless it is only this statement that it leaves out.
-		l.At = p.End
-		return p.End != nil && l.Truth(condition) != flow.Maybe
+		// A tool that the wiring leaves out is only not listed.
+		return len(sides) == 1 && p.isTool() && hintTest.At.After(p.Start)
 	}
 	for test := range trace.Each[*trace.Branch](p.Events) {
 		if p.at(test); p.isAccessTest(test.Condition) && !slices.Equal(p.demand(sides[0], test.Condition), p.demand(sides[1], test.Condition)) {
 			return true
+		}
+	}
+	return false
+}
+
+// reachesWork moves to the last of the entry point's own statements that can run where an annotation
+// was read and a condition has the given truth. It reports whether there is one.
+func (p *pass) reachesWork(annotation *trace.Annotation, condition *flow.Value, holds bool) bool {
+	for _, event := range slices.Backward(p.Events[p.Entry.Own:]) {
+		if s, ok := event.(*trace.Statement); ok && !p.inWrapper(s.Site) {
+			if p.at(s); p.Ledger.Assume(p.Ledger.Load(&annotation.Read), true) && p.Ledger.Assume(condition, holds) {
+				return true
+			}
 		}
 	}
 	return false

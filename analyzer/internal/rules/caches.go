@@ -20,8 +20,9 @@ func (p *pass) cachedStatements(fill *trace.CacheFill) []*trace.Statement {
 		if c := statement.ColumnOfValue(v); c != nil {
 			held[c.Execution] = true
 		}
-		bare = bare && (v.Kind == flow.Choice || v.Kind == flow.Boxed || v.Kind == flow.Not)
-		return p.isOutput(v)
+		isCondition := v.Kind >= flow.Not && v.Kind <= flow.Member
+		bare = bare && (v.Kind == flow.Boxed || isCondition)
+		return p.isOutput(v) && (!isCondition || v.Has&flow.FromRow != 0)
 	})
 	return slices.DeleteFunc(slices.Clone(fill.Loaders), func(s *trace.Statement) bool {
 		decides := bare && len(s.Variants) > 0 && !s.Variants[0].Writes()

@@ -76,7 +76,12 @@ func (p *pass) addPrivate(response *trace.Response, r trust.Reach, column string
 	} else if added = p.addPath(response.Site, name, "sends the column", d); added != nil {
 		added.Path = append(added.Path, finding.Step{Place: r.Execution.Supplier.Place(), Note: "the column is read here"})
 	}
-	if added != nil {
-		p.attach(added, r)
+	if added == nil {
+		return
+	}
+	p.attach(added, r)
+	// Outside the table of users, a person's password is one that they stored for another service.
+	if t := r.Ref.Table; column == "password" && !t.IsUsers() && len(t.Owners) > 0 && t.NamesPerson(t.Owners[0]) {
+		added.Severity = finding.Warning
 	}
 }

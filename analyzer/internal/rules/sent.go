@@ -122,14 +122,13 @@ func (s *sender) sendData(v *flow.Value, t *program.Type, how form) {
 		s.sendAll(elements, element, how)
 	case how == asText:
 	case len(v.Args) == 3:
-		s.sendMap(v, how)
+		s.sendMap(v, nil, how)
 	default:
 		s.sendStruct(v, t, how)
 	}
 }
 
-func (s *sender) sendMap(m *flow.Value, how form) {
-	var set []string
+func (s *sender) sendMap(m *flow.Value, set []string, how form) {
 	for ; m.Kind == flow.Record; m = m.Args[0] {
 		if m.Name == flow.AnyElement || !slices.Contains(set, m.Name) {
 			set = append(set, m.Name)
@@ -138,8 +137,12 @@ func (s *sender) sendMap(m *flow.Value, how form) {
 	}
 	if statement.ColumnOfValue(m) != nil {
 		s.visit(m, set)
-	} else if m.Kind == flow.Choice {
-		s.send(m, nil, how)
+	} else if m.Kind == flow.Choice && !s.seen[sending{m, how}] {
+		s.seen[sending{m, how}] = true
+		s.Ledger.Arms(m, func(_ int, alt *flow.Value) bool {
+			s.sendMap(alt, slices.Clip(set), how)
+			return true
+		})
 	}
 }
 

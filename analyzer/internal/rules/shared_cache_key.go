@@ -37,7 +37,9 @@ func (p *pass) checkCacheKey(fill *trace.CacheFill) {
 			continue
 		}
 		for r := range reaches(s.Execution) {
-			p.at(fill)
+			if p.at(fill); !p.Ledger.Assume(s.Matched(), true) {
+				break
+			}
 			if owner := p.ownerLeftOut(key, r); owner != "" && p.trustsHit(fill) {
 				p.addCached(fill, r, diagnosis{
 					fmt.Sprintf("what is read from %s depends on the caller's %s, but is cached for every request under a key without it", r.Ref.Table.Name, owner),
@@ -164,14 +166,16 @@ func (p *pass) covers(key cacheKey, v *flow.Value, depth int) bool {
 // the principal.
 func (p *pass) trustsHit(fill *trace.CacheFill) (used bool) {
 	read, l := fill.Read, p.Ledger
-	hit := p.leaves(read.Hit)
-	isHit := func(v *flow.Value) bool {
-		return v == read.Hit || statement.ColumnOfValue(v) != nil && slices.Contains(hit, v) && p.mentionsValue(fill.Value, v)
-	}
-	events := p.after(read)
+	events, hits := p.after(read), []*flow.Value{read.Hit}
 	if read.Hit == fill.Value {
-		events = p.after(fill)
+		// A library that runs the loader itself gives a hit and a miss the same way out.
+		events, hits = p.after(fill), nil
+		for _, s := range p.cachedStatements(fill) {
+			hits = append(hits, s.Columns()...)
+		}
 	}
+	isHit := func(v *flow.Value) bool { return slices.Contains(hits, v) }
+	decision := p.isDecision(fill)
 	for _, event := range events {
 		p.at(event)
 		var tested *flow.Value
@@ -180,7 +184,7 @@ func (p *pass) trustsHit(fill *trace.CacheFill) (used bool) {
 			used = used || p.mentions(e.Value, flow.FromUnknown, isHit)
 		case *trace.Branch:
 			tested = e.Condition
-			used = used || e.Condition.Kind != flow.Tuple && p.isDecision(fill)
+			used = used || decision
 		case *trace.Unfollowed:
 			if permissionTest.MatchString(e.Name) {
 				tested = flow.NewList(e.Args...)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
@@ -32,8 +33,11 @@ func (p *pass) toolWrites(yield func(*trace.Statement, trust.Reach) bool) {
 
 // inWrapper reports whether a site belongs to a handler that wraps the entry point's own.
 func (p *pass) inWrapper(site interp.Site) bool {
-	i := slices.Index(p.Entry.Handlers, p.handlerFrame(site).Func)
-	return i >= 0 && slices.ContainsFunc(p.Entry.Handlers[i+1:], p.IsHandler)
+	fn := p.handlerFrame(site).Func
+	i := slices.Index(p.Entry.Handlers, fn)
+	return i >= 0 && slices.ContainsFunc(p.Entry.Handlers[i+1:], p.IsHandler) && slices.ContainsFunc(fn.FreeVars, func(v summary.Var) bool {
+		return fn.Package.Type(v.Type).Base().Kind == summary.Signature
+	})
 }
 
 // touchesCredential reports whether an UPDATE is of the table in which the request's credential was

@@ -57,8 +57,8 @@ type note struct {
 	peer *flow.Value
 	// witness, if set, is a statement that the value keyed. Such a note has no condition.
 	witness *statement.Execution
-	// skipped, if set, is a statement that must not have run.
-	skipped *statement.Execution
+	// skipped, if set, is a statement that the path must have gone past without running.
+	skipped *skipped
 	// public says that the tie only opens the row to reading.
 	public bool
 	// settled says that the note only records a proof, so that it need not be made again.

@@ -93,8 +93,8 @@ func (k *kitchen) hitCompared(w http.ResponseWriter, r *http.Request) {
 func (k *kitchen) missChecked(w http.ResponseWriter, r *http.Request) {
 	found, ok := k.checkedOnMiss[name(r)]
 	if !ok {
-		k.pool.QueryRow(r.Context(), `SELECT org_id, method FROM recipes WHERE id = $1`, name(r)).Scan(&found.OrgID, &found.Method)
-		if found.OrgID != who(r).OrgID {
+		err := k.pool.QueryRow(r.Context(), `SELECT org_id, method FROM recipes WHERE id = $1`, name(r)).Scan(&found.OrgID, &found.Method)
+		if err != nil || found.OrgID != who(r).OrgID {
 			return
 		}
 		k.checkedOnMiss[name(r)] = found // want "shared-cache-key"
