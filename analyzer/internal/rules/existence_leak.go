@@ -73,7 +73,10 @@ func (p *pass) hasFailed(s *trace.Statement) bool {
 
 // probe returns the reference by which a statement reads whichever row the caller names.
 func (p *pass) probe(s *trace.Statement) (trust.Reach, bool) {
-	p.at(s)
+	// A row that is never compared with anything has no answer of its own.
+	if p.at(s); !p.Ledger.SawPrincipal || !slices.ContainsFunc(s.Columns(), (*flow.Value).HasNotes) {
+		return trust.Reach{}, false
+	}
 	for r := range reaches(s.Execution) {
 		if r.Ref.Access != confine.Read || !r.Ref.OneRow || !r.Ref.Table.Owned() || r.Ref.Table.IsUsers() || p.exempt(s.Execution) ||
 			p.Ledger.Confined(r.Execution, r.Variant, r.Ref, trust.ToRead) {
@@ -98,7 +101,11 @@ func (p *pass) answersDiffer(r trust.Reach, statements []*trace.Statement) bool 
 		if slices.ContainsFunc(statements, p.hasFailed) {
 			return true
 		}
-		own := l.Live(r.Execution.Outcome) == 1<<statement.Found && l.Confined(r.Execution, r.Variant, r.Ref, trust.ToRead)
+		if l.Live(r.Execution.Outcome) != 1<<statement.Found {
+			return false
+		}
+		a.fuel -= proofCost
+		own := l.Confined(r.Execution, r.Variant, r.Ref, trust.ToRead)
 		checked = checked || own
 		return own
 	}
@@ -119,8 +126,9 @@ func (p *pass) answersDiffer(r trust.Reach, statements []*trace.Statement) bool 
 	return a.fuel > 0 && checked && len(missing) > 0 && len(foreign) > 0
 }
 
-// answerFuel bounds the values that are looked at in listing a tool's answers.
-const answerFuel = 4000
+// answerFuel bounds the values that are looked at in listing a tool's answers, and a proof counts as
+// proofCost of them.
+const answerFuel, proofCost = 4000, 150
 
 // answers lists what a tool can return, one path at a time.
 type answers struct {

@@ -14,7 +14,8 @@ func missingScopeCheck() Rule {
 		Name: "missing-scope-check", Severity: finding.Warning,
 		Summary: "a tool writes with no scope or permission test, though other tools of its server have one",
 		watch: func(p *pass) {
-			if !p.isTool() {
+			// Where an annotation chooses the test, that is the fault to report.
+			if !p.isTool() || len(p.Entry.Tool.HintTests) > 0 {
 				return
 			}
 			server := p.Entry.Tool.Server
