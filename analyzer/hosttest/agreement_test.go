@@ -91,6 +91,21 @@ func TestHostsAgreeOnALibrary(t *testing.T) {
 	})
 }
 
+func TestHostsAgreeWithNoSchemaAndATestHelper(t *testing.T) {
+	forEachHost(t, func(t *testing.T, run host) {
+		dir := testenv.Write(t, service(t), files{
+			"store/store_test.go": "package store\nimport _ \"example.com/service/seed\"\n",
+			"seed/seed_test.go":   "package seed\n",
+			"seed/seed.go": "package seed\nimport \"database/sql\"\n" +
+				"func Rename(db *sql.DB, id, tenant int) { db.Exec(`UPDATE docs SET title = '' WHERE id = $1 AND tenant_id = $2`, id, tenant) }\n",
+		})
+		if err := os.RemoveAll(filepath.Join(dir, "migrations")); err != nil {
+			t.Fatal(err)
+		}
+		run(t, dir, "./...").want(t, "with no schema", renameWarning, renameError, deleteWarning, "seed/seed.go:3 ignored-zero-rows warning")
+	})
+}
+
 func TestHostsAgreeOnAWorkspace(t *testing.T) {
 	forEachHost(t, func(t *testing.T, run host) {
 		dir := testenv.Write(t, service(t), files{

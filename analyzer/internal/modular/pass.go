@@ -26,6 +26,8 @@ type linker struct {
 	own     *summary.Package
 	imports []unit
 	isRoot  bool
+	// noDDL says that no schema was found.
+	noDDL bool
 	// files finds the package of each Go file that was linked.
 	files map[string]linkedFile
 }
@@ -156,6 +158,7 @@ func (l *linker) check() ([]finding.Finding, error) {
 	if input.Catalog, err = l.project.catalog(); err != nil {
 		return nil, err
 	}
+	l.noDDL = len(input.Catalog.Tables) == 0
 	result, err := check.Run(input)
 	if err != nil {
 		return nil, err
@@ -179,8 +182,16 @@ func (l *linker) answersFor(f finding.Finding) bool {
 	case !isGo:
 		return len(l.survey.Roots) == 0 || l.survey.Roots[0].Path == l.own.Path
 	case f.Unrouted:
-		keeper := l.survey.Keeper[l.files[f.Handler.File].pkg]
-		return keeper == "" || keeper == l.own.Path
+		return l.keeps(l.files[f.Handler.File].pkg)
+	case f.Entry == "" && l.noDDL:
+		// Ownership is then learned from statements, and a lesser root sees too few of them.
+		return l.keeps(file.pkg)
 	}
 	return true
+}
+
+// keeps reports whether this is the first of the roots that reach a package.
+func (l *linker) keeps(pkg string) bool {
+	keeper, shared := l.survey.Keeper[pkg]
+	return !shared || keeper == l.own.Path
 }

@@ -54,7 +54,9 @@ func Take(w *workspace.Workspace, isRoot func(path, dir string) bool, now time.T
 	for path, pkg := range found.packages {
 		if s.HasMain = s.HasMain || pkg.command; !s.Inner[path] {
 			s.Roots = append(s.Roots, Root{Path: path, Dir: pkg.dir, Command: pkg.command})
-		} else if pkg.tested {
+		}
+		// A root can still be imported, by another package's tests.
+		if pkg.tested {
 			s.Tested[path] = true
 		}
 	}

@@ -25,6 +25,7 @@ var project = files{
 	"store/out_test.go":    "package store_test",
 	"store/gen.go":         "//go:build ignore\npackage main",
 	"fixtures/fixtures.go": "package fixtures",
+	"fixtures/own_test.go": "package fixtures",
 	"plugin/plugin.go":     "package plugin",
 	"pro/pro.go":           "package pro",
 	"testdata/main.go":     "package main",
@@ -54,7 +55,7 @@ func TestTake(t *testing.T) {
 	}
 	got := fmt.Sprintln(s.HasMain, roots, s.Inner, s.Keeper, s.Tested)
 	want := "true [m/cmd/server m/cmd/a-worker m/fixtures m/plugin m/pro] map[m/api:true m/store:true] " +
-		"map[m/plugin:m/cmd/server m/store:m/cmd/server] map[m/api:true]\n"
+		"map[m/plugin:m/cmd/server m/store:m/cmd/server] map[m/api:true m/fixtures:true]\n"
 	if got != want {
 		t.Errorf("got  %swant %s", got, want)
 	}
