@@ -144,11 +144,20 @@ func (s *State) Either(values ...*Value) *Value {
 
 // liveFuel bounds the later joins that are consulted to find what is left of one. Past it, arms
 // count as live, which loses precision but nothing else.
-const liveFuel = 40
+const liveFuel = 120
+
+// proofLiveFuel takes its place during a proof, where an impossible path would be a false error.
+const proofLiveFuel = 600
+
+// Tested reports whether any path has ruled out an arm.
+func (j *Join) Tested() bool { return len(j.narrowed.writes) > 0 }
 
 // Live returns the arms that the current path has not ruled out.
 func (s *State) Live(j *Join) Arms {
 	fuel := liveFuel
+	if s.proof.deadline != 0 {
+		fuel = proofLiveFuel
+	}
 	return s.live(j, &fuel)
 }
 
@@ -166,7 +175,7 @@ func (s *State) live(j *Join, fuel *int) Arms {
 		mask := s.content(&j.narrowed, s.At)
 		*memo = liveMemo{at: s.At, mask: mask, forcing: ^s.forcing}
 	}
-	if memo.mask.Kind == Choice && memo.forcing == s.forcing {
+	if memo.mask.Kind != Number && memo.forcing == s.forcing {
 		return memo.arms
 	}
 	live &= s.union(memo.mask, live, fuel)
@@ -189,8 +198,14 @@ func (s *State) union(mask *Value, want Arms, fuel *int) Arms {
 	if mask == Zero {
 		return want
 	}
-	if mask.Kind != Choice {
+	if mask.Kind == Number {
 		return Arms(mask.Int)
+	}
+	if mask.Kind == within {
+		if want &= Arms(mask.Int); want == 0 || len(s.forced) == 0 && want.single() {
+			return want
+		}
+		return want & s.union(mask.Args[0], want, fuel)
 	}
 	if *fuel--; *fuel < 0 {
 		return want
@@ -216,7 +231,11 @@ func (s *State) Narrow(j *Join, arms Arms) bool {
 	before := s.Resolve(s.content(&j.narrowed, s.At))
 	// Arms of later joins that had already ruled these arms out are impossible too.
 	s.prune(before, func(mask *Value) bool { return mask == Zero || Arms(mask.Int)&arms != 0 })
-	s.Store(&j.narrowed, s.intersect(s.Resolve(before), live&arms))
+	mask := Int(int64(live & arms))
+	if before = s.Resolve(before); before.Kind == Choice || before.Kind == within {
+		mask = &Value{Kind: within, Int: mask.Int, Args: []*Value{before}}
+	}
+	s.Store(&j.narrowed, mask)
 	return true
 }
 
@@ -229,7 +248,7 @@ func (s *State) prune(v *Value, allowed func(leaf *Value) bool) {
 			return true
 		}
 		if v.Kind != Choice {
-			return allowed(v)
+			return allowed(v) && (v.Kind != within || possible(v.Args[0]))
 		}
 		for arm := range s.Live(v.Join).All {
 			if possible(v.Args[arm]) {
@@ -240,6 +259,9 @@ func (s *State) prune(v *Value, allowed func(leaf *Value) bool) {
 	}
 	for queue := []*Value{v}; len(queue) > 0 && fuel > 0; queue = queue[1:] {
 		choice := queue[0]
+		for choice.Kind == within {
+			choice = choice.Args[0]
+		}
 		if choice.Kind != Choice {
 			continue
 		}
@@ -266,20 +288,6 @@ func (v *Value) alwaysVia(inner *Value, arms Arms) bool {
 		}
 	}
 	return true
-}
-
-// intersect narrows a mask, keeping its dependence on the latest join.
-func (s *State) intersect(mask *Value, arms Arms) *Value {
-	if mask.Kind != Choice || arms.single() {
-		return Int(int64(arms))
-	}
-	masks := make([]*Value, len(mask.Args))
-	for arm, before := range mask.Args {
-		fuel := liveFuel
-		// The top bit keeps an empty mask from reading as Zero, which stands for all arms.
-		masks[arm] = Int(int64(s.union(before, arms, &fuel)&arms) | 1<<maxArms)
-	}
-	return mask.Join.Choose(masks...)
 }
 
 // Resolve strips the choices that the current path has decided.

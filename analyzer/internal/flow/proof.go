@@ -1,25 +1,29 @@
 package flow
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // proof is the state of a search for a path on which a claim fails.
 type proof struct {
-	// blocker is the latest join whose arms gave different answers.
+	// blocker is the first join whose arms gave different answers.
 	blocker *Join
-	fuel    int
+	// deadline is the count of steps at which the proof gives up.
+	deadline int
 }
 
-// proofFuel bounds the values that one proof may visit.
-const proofFuel = 20000
+// proofSteps bounds one proof.
+const proofSteps = 100_000
 
 // Always reports whether a claim holds on every path that leads here. The claim may hold for a
 // different reason on each: where Every meets arms that disagree, the claim is tried on each arm
-// by itself. A proof that runs out of fuel counts as holding, and sets exhausted.
+// by itself. A proof that takes too long counts as holding, and sets exhausted.
 func (s *State) Always(claim func() bool) (holds, exhausted bool) {
 	outer := s.proof
-	s.proof = proof{fuel: proofFuel}
+	s.proof = proof{deadline: s.Steps + proofSteps}
 	holds = s.split(claim)
-	exhausted = s.proof.fuel < 0
+	exhausted = s.Steps > s.proof.deadline
 	s.proof = outer
 	return holds || exhausted, exhausted
 }
@@ -30,6 +34,9 @@ func (s *State) split(claim func() bool) bool {
 		return true
 	}
 	j := s.proof.blocker
+	if j == nil {
+		j = s.undecided()
+	}
 	if j == nil {
 		return false
 	}
@@ -44,10 +51,47 @@ func (s *State) split(claim func() bool) bool {
 	return true
 }
 
-// Spend uses up one unit of the current proof's fuel, and reports whether there was any.
+// undecided returns a join that decides whether one of the forced arms was taken, or nil. Forced arms
+// that are each possible may be impossible together, and a claim has only failed on a real path.
+func (s *State) undecided() *Join {
+	for _, j := range s.forced {
+		if len(s.forced) < 2 || !j.Tested() {
+			continue
+		}
+		fuel := proofLiveFuel
+		if found := s.excluding(s.content(&j.narrowed, s.At), j.forced, &fuel); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// excluding returns the outermost open join in a mask under which some path lacks the arm.
+func (s *State) excluding(mask *Value, arm Arms, fuel *int) *Join {
+	for mask.Kind == within {
+		mask = mask.Args[0]
+	}
+	if *fuel--; mask.Kind != Choice || *fuel < 0 {
+		return nil
+	}
+	live := s.Live(mask.Join)
+	for i := range live.All {
+		inner := s.excluding(mask.Args[i], arm, fuel)
+		if inner == nil && s.union(mask.Args[i], arm, fuel)&arm != 0 {
+			continue
+		}
+		if live.single() {
+			return inner
+		}
+		return mask.Join
+	}
+	return nil
+}
+
+// Spend counts one step of the current proof, and reports whether it may go on.
 func (s *State) Spend() bool {
-	s.proof.fuel--
-	return s.proof.fuel >= 0
+	s.Steps++
+	return s.Steps <= s.proof.deadline
 }
 
 // Every reports whether each value that v can be satisfies the test. It is for use within Always.
@@ -73,22 +117,11 @@ func (s *State) Every(v *Value, test func(*Value) bool) bool {
 	s.proof.blocker = outer
 	if !all && (some || inner != nil) {
 		if v.Join.forced == 0 {
-			inner = later(inner, v.Join)
-			// A test of a stored result has ruled out different arms on each of its own.
-			if mask := s.Resolve(s.content(&v.Join.narrowed, s.At)); mask.Kind == Choice && mask.Join.forced == 0 {
-				inner = later(inner, mask.Join)
-			}
+			inner = v.Join
 		}
-		s.proof.blocker = later(outer, inner)
+		s.proof.blocker = cmp.Or(outer, inner)
 	}
 	return all
-}
-
-func later(a, b *Join) *Join {
-	if a == nil || b != nil && b.id > a.id {
-		return b
-	}
-	return a
 }
 
 // Is reports whether a value is certainly true, or certainly false. It is for use within Always.
@@ -110,6 +143,15 @@ func (s *State) Is(v *Value, holds bool) bool {
 		}
 		return s.Is(s.content(&v.slots.known, s.At), holds)
 	})
+}
+
+// Took reports whether a join has certainly taken the arm. It is for use within Always. Unlike Is, it
+// splits the proof by the tests that the program made, and not by outcomes that it never looked at.
+func (s *State) Took(j *Join, arm int) bool {
+	if live := s.Live(j); live&^(1<<arm) == 0 || live&(1<<arm) == 0 || !j.Tested() {
+		return live&^(1<<arm) == 0
+	}
+	return s.Every(s.content(&j.narrowed, s.At), func(mask *Value) bool { return mask != Zero && Arms(mask.Int)&j.all&^(1<<arm) == 0 })
 }
 
 // Walk calls visit with v and each value inside it, through memory, and looks inside a value only
@@ -183,15 +225,19 @@ func Inside(v *Value) []*Value {
 // earlier runs a proof in the state that an arm of a join ended in. What held there still holds on
 // every path that took the arm.
 func (s *State) earlier(j *Join, arm int, prove func() bool) bool {
-	if j.tails == nil {
-		return false
-	}
+	return j.tails != nil && s.unfixedAt(j.tails[arm], prove)
+}
+
+// Unfixed runs a proof as if no arm were fixed.
+func (s *State) Unfixed(prove func() bool) bool { return s.unfixedAt(s.At, prove) }
+
+func (s *State) unfixedAt(p *Point, prove func() bool) bool {
 	at, forced, forcing := s.At, s.forced, s.forcing
 	arms := make([]Arms, len(forced))
 	for i, f := range slices.Backward(forced) {
 		arms[i], f.forced = f.forced, 0
 	}
-	s.At, s.forced, s.forcing = j.tails[arm], nil, 0
+	s.At, s.forced, s.forcing = p, nil, 0
 	holds := prove()
 	for i, f := range forced {
 		f.forced |= arms[i]

@@ -54,6 +54,9 @@ const (
 	Member
 	// Native [contents...] is a library's object, which Model describes.
 	Native
+	// within [mask] is the set of arms in Int, as far as an earlier mask, which depends on the path,
+	// allows them.
+	within
 )
 
 // Origin is a set of the places that a value can come from.
@@ -291,4 +294,13 @@ func Once(v *Value, name string, compute func() *Value) *Value {
 		return known
 	}
 	return v.Remember(name, nil, compute())
+}
+
+// Parts iterates over the symbols that have been selected from the value.
+func (v *Value) Parts(yield func(*Value) bool) {
+	for i := 0; v.slots != nil && i < len(v.slots.parts); i++ {
+		if p := v.slots.parts[i].value; p.Parent() == v && !yield(p) {
+			return
+		}
+	}
 }

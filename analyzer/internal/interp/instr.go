@@ -16,7 +16,7 @@ func (f *Frame) evaluate(in *summary.Instr) *flow.Value {
 	case summary.Alloc:
 		return m.allocate(in.Name, f.Type(in.Type))
 	case summary.Copy:
-		return arg(0)
+		return m.convert(arg(0), f.Type(in.Type))
 	case summary.Box:
 		if t := f.Type(in.Of); t.Kind != summary.Interface && t.Kind != summary.TypeParam {
 			return flow.Box(arg(0), t)
@@ -101,6 +101,23 @@ func (m *Machine) allocate(name string, pointer *program.Type) *flow.Value {
 	object := m.NewObject(name, content)
 	object.Type = pointer
 	return object
+}
+
+// convert keeps a value as it is, except that a string made from a buffer no longer shares its memory.
+func (m *Machine) convert(v *flow.Value, to *program.Type) *flow.Value {
+	if to.Kind != summary.String || v.Kind != flow.Object {
+		return v
+	}
+	content := m.Read(v)
+	for content.Kind == flow.Record && content.Args[1].IsConstant() {
+		content = content.Args[0]
+	}
+	if content.Kind == flow.String || content.Kind == flow.Concat {
+		return content
+	}
+	text := flow.New(flow.Converted, "string", content)
+	text.Has, text.NonZero = text.Has|flow.FromUnknown, true
+	return text
 }
 
 func (m *Machine) load(p *flow.Value, t *program.Type) *flow.Value {

@@ -84,6 +84,9 @@ func (e *Env) contextValue(ctx, key *flow.Value) *flow.Value {
 
 var plumbingKey = naming.New(`(?i)tx|transaction|^db|db$|dbkey|conn|querier|pool|logger|^log|trace|span|request_?id|locale|lang`)
 
+// identityKey matches the keys under which authentication libraries keep what they have verified.
+var identityKey = naming.New(`(?i)user|claims|token|principal|auth|session|identity|subject|account|actor|viewer|caller`)
+
 // unseenValue returns what a context or request holds under a key that no known code has set. Only
 // the server can have set it, so it is the principal's.
 func (e *Env) unseenValue(holder *flow.Value, name string, mayBeAbsent bool) *flow.Value {
@@ -91,7 +94,7 @@ func (e *Env) unseenValue(holder *flow.Value, name string, mayBeAbsent bool) *fl
 		return v
 	}
 	v := flow.Source(flow.FromPrincipal, name)
-	if v.NonZero = flow.LooksLikeID(name); plumbingKey.MatchString(name) {
+	if v.NonZero = flow.LooksLikeID(name); plumbingKey.MatchString(name) || mayBeAbsent && !identityKey.MatchString(name) {
 		v = flow.Unknown()
 	}
 	if mayBeAbsent {

@@ -244,9 +244,18 @@ func (e *Env) fill(o opaqueCall, data *flow.Value) {
 			continue
 		}
 		if e.request == nil || !target.Predates(e.request.start) {
-			e.Write(target, data)
+			e.Write(target, written(o, data))
 		}
 	}
+}
+
+// written returns what a call leaves in a destination. Encoding one value piece by piece leaves just
+// that value, however many pieces there are.
+func written(o opaqueCall, data *flow.Value) *flow.Value {
+	if data.Kind == flow.Converted && len(data.Args) == 2 && o.Method == "Encode" {
+		return flow.New(flow.Converted, o.Method, data.Args[1])
+	}
+	return data
 }
 
 // fillable reports whether an argument looks like a destination rather than a source.

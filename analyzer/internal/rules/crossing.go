@@ -186,20 +186,34 @@ func (p *pass) readCrossings() []*crossing {
 	}
 	var found []*crossing
 	for _, event := range p.fresh() {
-		for _, value := range usedBy(event) {
-			p.at(event)
-			p.Ledger.Walk(value, flow.FromRow, func(v *flow.Value) bool {
-				if c := statement.ColumnOfValue(v); c != nil && suspects[c.Execution] {
-					if crossed := p.leak(v, c, event.When()); crossed != nil {
-						found = append(found, crossed)
-						delete(suspects, c.Execution)
-					}
-					return false
-				}
-				return len(suspects) > 0 && p.isOutput(v)
-			})
+		if values := usedBy(event); len(values) > 0 && len(suspects) > 0 {
+			found = append(found, p.leaksIn(event, flow.NewList(values...), suspects)...)
 		}
 	}
+	return found
+}
+
+// leaksIn finds the suspects whose rows are in a value, unchecked, and drops them from the suspects.
+func (p *pass) leaksIn(event trace.Event, value *flow.Value, suspects map[*statement.Execution]bool) (found []*crossing) {
+	p.at(event)
+	readable := map[*statement.Execution]bool{}
+	p.Ledger.Walk(value, flow.FromRow, func(v *flow.Value) bool {
+		c := statement.ColumnOfValue(v)
+		if c == nil || !suspects[c.Execution] {
+			return c == nil && p.isOutput(v)
+		}
+		if _, asked := readable[c.Execution]; !asked {
+			readable[c.Execution] = p.Ledger.Readable(c.Execution)
+		}
+		if readable[c.Execution] {
+			return false
+		}
+		if crossed := p.leak(v, c, event.When()); crossed != nil {
+			found = append(found, crossed)
+			delete(suspects, c.Execution)
+		}
+		return false
+	})
 	return found
 }
 
@@ -211,15 +225,8 @@ func (p *pass) isOutput(v *flow.Value) bool {
 func (p *pass) unconfinedReads() map[*statement.Execution]bool {
 	suspects := map[*statement.Execution]bool{}
 	for s := range trace.Each[*trace.Statement](p.Events) {
-		if len(s.Columns()) == 0 || p.exempt(s.Execution) {
-			continue
-		}
-		p.at(s)
-		for r := range reaches(s.Execution) {
-			if r.Ref.Access == confine.Read && r.Ref.Exposed && r.Ref.Table.Owned() && !p.Ledger.Confined(s.Execution, r.Variant, r.Ref, trust.ToRead) {
-				suspects[s.Execution] = true
-				break
-			}
+		if !s.Settled && len(s.Columns()) > 0 && !p.exempt(s.Execution) {
+			suspects[s.Execution] = true
 		}
 	}
 	return suspects

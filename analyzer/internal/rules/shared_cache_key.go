@@ -28,11 +28,15 @@ func sharedCacheKey() Rule {
 }
 
 func (p *pass) checkCacheKey(fill *trace.CacheFill) {
+	statements := p.cachedStatements(fill)
+	if len(statements) == 0 {
+		return
+	}
 	key, known := p.readKey(fill.Read)
 	if !known {
 		return
 	}
-	for _, s := range p.cachedStatements(fill) {
+	for _, s := range statements {
 		if trust.IsCredentialLookup(s.Execution) {
 			continue
 		}

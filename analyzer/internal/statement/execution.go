@@ -57,6 +57,7 @@ type Execution struct {
 	// Identifies says that the row describes the principal.
 	Identifies bool
 
+	matched *flow.Value
 	columns []*flow.Value
 }
 
@@ -73,7 +74,7 @@ var errTooLong = errors.New("its text is too long")
 // Execute reads each form that a request's statement can take.
 func (r *Reader) Execute(s *flow.State, request Request) *Execution {
 	e := &Execution{Request: request, Outcome: s.Fork(3), Count: flow.Source(flow.FromRow, "row count")}
-	e.Count.NonZero = true
+	e.Count.NonZero, e.matched = true, e.By(flow.True, flow.Zero, flow.Zero)
 	var misfits []*Variant
 	var head *flow.Value
 	s.Worlds(func() func(flow.World) {
@@ -198,7 +199,7 @@ func (e *Execution) By(found, noRow, failed *flow.Value) *flow.Value {
 }
 
 // Matched returns the condition that a row matched.
-func (e *Execution) Matched() *flow.Value { return e.By(flow.True, flow.Zero, flow.Zero) }
+func (e *Execution) Matched() *flow.Value { return e.matched }
 
 // Column is the Model of a value that was read from a row.
 type Column struct {

@@ -38,13 +38,17 @@ type Ledger struct {
 	administrator, client *flow.Value
 	// attempts keeps anything from vouching for itself, and from being tried twice.
 	attempts []attempt
+	// anchored remembers mayBeTied for the question in hand.
+	anchored map[*flow.Value]bool
+	// lookingBack says that a proof is being tried in an earlier state.
+	lookingBack bool
 	// writing says that a row's being public does not help.
 	writing bool
 }
 
 // NewLedger returns a ledger that watches the state.
 func NewLedger(s *flow.State, owners *schema.Schema) *Ledger {
-	l := &Ledger{State: s, Schema: owners, administrator: flow.Unknown(), client: flow.Unknown()}
+	l := &Ledger{State: s, Schema: owners, administrator: flow.Unknown(), client: flow.Unknown(), anchored: map[*flow.Value]bool{}}
 	s.OnAssume = l.assumed
 	return l
 }
@@ -58,7 +62,7 @@ type note struct {
 	// witness, if set, is a statement that the value keyed. Such a note has no condition.
 	witness *statement.Execution
 	// skipped, if set, is a statement that the path must have gone past without running.
-	skipped *skipped
+	skipped *statement.Execution
 	// public says that the tie only opens the row to reading.
 	public bool
 	// settled says that the note only records a proof, so that it need not be made again.
@@ -168,10 +172,13 @@ func (l *Ledger) Executed(e *statement.Execution) {
 					l.SawPrincipal = true
 					e.Identifies = e.Identifies || pin.Ref.Table.IsTenants() || ref.OneRow && pin.Ref.Table.NamesPerson(pin.Column)
 				}
+				if l.settle(value) {
+					continue
+				}
 				for _, source := range l.sources(value, false) {
 					if !slices.Contains(noted, source) {
 						noted = append(noted, source)
-						l.keyed(source, e)
+						l.Note(source, &note{witness: e})
 					}
 				}
 			}
@@ -182,25 +189,52 @@ func (l *Ledger) Executed(e *statement.Execution) {
 		e.Identifies = e.Identifies || e.Anonymous
 		l.Authenticate()
 	}
-	e.Settled = !slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
+	e.Settled = l.allConfined(e)
+}
+
+// allConfined reports whether every row that a statement reached is the principal's by now.
+func (l *Ledger) allConfined(e *statement.Execution) bool {
+	return l.always(ToWrite, func() bool { return l.rowsOwned(e) })
+}
+
+func (l *Ledger) rowsOwned(e *statement.Execution) bool {
+	return !slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
 		return slices.ContainsFunc(v.Verdict().Refs, func(ref *confine.Ref) bool {
-			return ref.Access != confine.Insert && !l.always(ToWrite, func() bool {
-				return l.Within(v.World, func() bool { return l.rowOwned(e, v, ref) })
-			})
+			return ref.Access != confine.Insert && !l.Within(v.World, func() bool { return l.rowOwned(e, v, ref) })
 		})
 	})
 }
 
-// keyed notes that a value keys a statement. A value that is the principal's by now stays so.
-func (l *Ledger) keyed(source *flow.Value, e *statement.Execution) {
-	if c := statement.ColumnOfValue(source); c != nil && c.Settled || l.settled(source) {
-		return
+// rowsSettled reports whether allConfined has been proved on the way here.
+func (l *Ledger) rowsSettled(e *statement.Execution) bool { return e.Settled || l.settled(e.Count) }
+
+// Readable reports whether all that a statement has read may be shown, on every path that leads
+// here. It ignores the arms that a Walk has fixed, so it answers for every column at once.
+func (l *Ledger) Readable(e *statement.Execution) bool {
+	return l.Unfixed(func() bool {
+		return l.rowsSettled(e) || l.alwaysOrExcused(ToRead, func() bool { return l.rowsOwned(e) || l.skipped(e) })
+	})
+}
+
+// settle reports whether a value is the principal's by now. If so it stays so, and the proof is
+// recorded, since a service passes the same few IDs to statement after statement.
+func (l *Ledger) settle(v *flow.Value) bool {
+	for v = l.Snapshot(v); v.Kind == flow.Converted && len(v.Args) == 1 || v.Name == flow.Pointee && v.Source == 0 && v.Parent() != nil; {
+		v = l.Snapshot(v.Args[0])
 	}
-	if source.HasNotes() && l.always(ToWrite, func() bool { return l.owned(source) }) {
-		l.Note(source, &note{condition: l.Flag(), settled: true})
-	} else {
-		l.Note(source, &note{witness: e})
+	if c := statement.ColumnOfValue(v); v.Has&(untrusted|flow.FromHeap) == 0 || c != nil && l.rowsSettled(c.Execution) || l.settled(v) {
+		return true
 	}
+	for _, source := range l.sources(v, false) {
+		if c := statement.ColumnOfValue(source); c != nil && !l.rowsSettled(c.Execution) && l.allConfined(c.Execution) {
+			l.Note(c.Count, &note{condition: l.Flag(), settled: true})
+		}
+	}
+	if !l.always(ToWrite, func() bool { return l.owned(v) }) {
+		return false
+	}
+	l.Note(v, &note{condition: l.Flag(), settled: true})
+	return true
 }
 
 func (l *Ledger) settled(v *flow.Value) bool {

@@ -54,7 +54,25 @@ const (
 
 func (l *Ledger) always(purpose Purpose, claim func() bool) bool {
 	l.writing = bool(purpose)
-	return l.prove(claim) || l.OnTheWay(func() bool { return l.prove(claim) })
+	clear(l.anchored)
+	if l.prove(claim) {
+		return true
+	}
+	l.lookingBack = true
+	defer func() { l.lookingBack = false }()
+	return l.OnTheWay(func() bool { return l.prove(claim) })
+}
+
+// skipped reports whether the path has left a statement out. Unlike every other fact, that can stop
+// being true, so an earlier state does not show it.
+func (l *Ledger) skipped(e *statement.Execution) bool {
+	return !l.lookingBack && l.Is(l.Load(&e.Ran), false)
+}
+
+// alwaysOrExcused lets an administrator off a claim. That is tried second, since it multiplies the
+// paths to look at and is seldom needed.
+func (l *Ledger) alwaysOrExcused(purpose Purpose, claim func() bool) bool {
+	return l.always(purpose, claim) || l.administrator.HasNotes() && l.always(purpose, func() bool { return claim() || l.isAdministrator() })
 }
 
 func (l *Ledger) prove(claim func() bool) bool {
@@ -73,14 +91,14 @@ func (l *Ledger) prove(claim func() bool) bool {
 // Checked reports whether, on every path that leads here, the value is tied to the principal or the
 // caller is an administrator.
 func (l *Ledger) Checked(v *flow.Value, purpose Purpose) bool {
-	return l.always(purpose, func() bool { return l.owned(v) || l.isAdministrator() })
+	return l.alwaysOrExcused(purpose, func() bool { return l.owned(v) })
 }
 
 // Confined reports whether, on every path that leads here, the reference reached only the
 // principal's rows or the caller is an administrator.
 func (l *Ledger) Confined(e *statement.Execution, v *statement.Variant, ref *confine.Ref, purpose Purpose) bool {
-	return e.Settled || l.always(purpose, func() bool {
-		return l.Within(v.World, func() bool { return l.rowOwned(e, v, ref) }) || l.Is(l.Load(&e.Ran), false) || l.isAdministrator()
+	return e.Settled || l.alwaysOrExcused(purpose, func() bool {
+		return l.Within(v.World, func() bool { return l.rowOwned(e, v, ref) }) || l.skipped(e)
 	})
 }
 
@@ -97,7 +115,7 @@ func (l *Ledger) isAdministrator() bool { return anyNote(l.administrator, l.hold
 // holds reports whether a note other than a witness counts.
 func (l *Ledger) holds(n *note) bool {
 	holds := (!n.public || !l.writing) && l.Is(n.condition, true) && (n.peer == nil || l.owned(n.peer)) &&
-		(n.skipped == nil || l.At.After(n.skipped.at) && l.Is(l.Load(&n.skipped.Ran), false))
+		(n.skipped == nil || l.skipped(n.skipped))
 	if holds && n.presumed.Frame != nil && l.OnPresumed != nil {
 		l.OnPresumed(n.presumed)
 	}
@@ -124,10 +142,13 @@ func (l *Ledger) owned(v *flow.Value) bool {
 	if v.Has&(untrusted|flow.FromHeap) == 0 {
 		return true
 	}
-	if v = l.Resolve(v); v.Kind == flow.Choice && l.EachArm(v, ownedFor[l.writing], l.ownedAlways) {
+	if v = l.Resolve(v); v.HasNotes() && l.settled(v) || v.Kind == flow.Choice && l.EachArm(v, ownedFor[l.writing], l.ownedAlways) {
 		return true
 	}
 	return l.Every(v, func(v *flow.Value) bool {
+		if v.HasNotes() && l.settled(v) {
+			return true
+		}
 		switch v.Kind {
 		case flow.Symbol:
 			return l.symbolOwned(v)
@@ -161,7 +182,7 @@ func (l *Ledger) symbolOwned(v *flow.Value) bool {
 	if v.Source&untrusted == 0 {
 		return v.Parent() == nil || l.owned(v.Parent())
 	}
-	if c := statement.ColumnOfValue(v); l.settled(v) || c != nil && (c.Settled || l.columnOwned(c)) || c == nil && v.Source == flow.FromRow {
+	if c := statement.ColumnOfValue(v); c != nil && (l.rowsSettled(c.Execution) || l.columnOwned(c)) || c == nil && v.Source == flow.FromRow {
 		return true
 	}
 	for whole := v; whole != nil; whole = whole.Parent() {
@@ -180,7 +201,7 @@ func (l *Ledger) symbolOwned(v *flow.Value) bool {
 
 // tied reports whether a note that passes the filter ties the symbol.
 func (l *Ledger) tied(v *flow.Value, filter func(*note) bool) bool {
-	return v.HasNotes() && l.attempt(goal{value: v, filtered: filter != nil}, func() bool {
+	return v.HasNotes() && l.mayBeTied(v) && l.attempt(goal{value: v, filtered: filter != nil}, func() bool {
 		return anyNote(v, func(n *note) bool {
 			if filter != nil && !filter(n) {
 				return false
@@ -207,7 +228,7 @@ func (l *Ledger) columnOwned(c *statement.Column) bool {
 // rowOwned reports whether the rows of a reference are the principal's: because the statement said
 // so, or because the program has since compared what it read.
 func (l *Ledger) rowOwned(e *statement.Execution, v *statement.Variant, ref *confine.Ref) bool {
-	if e.Settled || !ref.Table.Owned() || PerTenant(e.Conn) {
+	if l.rowsSettled(e) || !ref.Table.Owned() || PerTenant(e.Conn) {
 		return true
 	}
 	return l.attempt(goal{variant: v, ref: ref}, func() bool {
@@ -249,8 +270,10 @@ func (l *Ledger) vouches(column *flow.Value, v *statement.Variant, ref *confine.
 	if l.tied(column, filter) {
 		return true
 	}
-	for _, name := range [...]string{flow.Pointee, flow.AnyElement} {
-		if part := column.Recall(name, nil); part != nil && l.tied(part, filter) {
+	for part := range column.Parts {
+		// A document in a column may say whose the row is.
+		isOwner := part.HasNotes() && schema.OwnerLikeName(part.Name) && l.sameRow(c, v, ref)
+		if isOwner && l.tied(part, nil) || (part.Name == flow.Pointee || part.Name == flow.AnyElement) && l.tied(part, filter) {
 			return true
 		}
 	}
@@ -287,30 +310,40 @@ func (l *Ledger) pins(e *statement.Execution, v *statement.Variant, pin *confine
 	switch {
 	case pin.Role == confine.Public:
 		return !l.writing && (pin.Param == confine.NoParam || l.isOpenMark(pin.Column, v.Values[pin.Param]))
-	case pin.Param == confine.NoParam, pin.Role == confine.Secret, pin.Role == confine.Login && e.Anonymous, l.isSessionKey(v, pin):
+	case l.isFree(e, v, pin):
 		return true
 	}
 	return l.owned(v.Values[pin.Param])
 }
 
+// isFree reports whether a pin confines whatever its value is: it is a literal, or a credential.
+func (l *Ledger) isFree(e *statement.Execution, v *statement.Variant, pin *confine.Pin) bool {
+	return pin.Param == confine.NoParam || pin.Role == confine.Secret || pin.Role == confine.Login && e.Anonymous || l.isSessionKey(v, pin)
+}
+
 // witnessed reports whether a statement has found a row of the principal's by the symbol.
 func (l *Ledger) witnessed(symbol *flow.Value, e *statement.Execution) bool {
-	for _, v := range e.Variants {
-		shows := func(refs []*confine.Ref) bool {
-			return slices.ContainsFunc(refs, func(ref *confine.Ref) bool {
-				return ref.Table.Owned() && ref.Access != confine.Insert && l.keyedBy(symbol, v, ref) && l.rowOwned(e, v, ref)
+	shownBy := func(matched func(*statement.Variant) []*confine.Ref) bool {
+		return !slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
+			return !l.Within(v.World, func() bool {
+				return slices.ContainsFunc(matched(v), func(ref *confine.Ref) bool {
+					return ref.Table.Owned() && ref.Access != confine.Insert && l.keyedBy(symbol, v, ref) && l.rowOwned(e, v, ref)
+				})
 			})
-		}
-		if !l.Within(v.World, func() bool {
-			return l.Is(e.Matched(), true) && shows(v.Verdict().Matched) || slices.ContainsFunc(e.Columns(), func(column *flow.Value) bool {
-				i := statement.ColumnOfValue(column).Output(v)
-				return i >= 0 && len(v.Verdict().Outputs[i].Matched) > 0 && l.positive(column) && shows(v.Verdict().Outputs[i].Matched)
-			})
-		}) {
-			return false
-		}
+		})
 	}
-	return true
+	if l.Took(e.Outcome, statement.Found) && shownBy(func(v *statement.Variant) []*confine.Ref { return v.Verdict().Matched }) {
+		return true
+	}
+	return slices.ContainsFunc(e.Columns(), func(column *flow.Value) bool {
+		matched := func(v *statement.Variant) []*confine.Ref {
+			if i := statement.ColumnOfValue(column).Output(v); i >= 0 {
+				return v.Verdict().Outputs[i].Matched
+			}
+			return nil
+		}
+		return column.Touched() && len(matched(e.Variants[0])) > 0 && l.positive(column) && shownBy(matched)
+	})
 }
 
 // positive reports whether a count or EXISTS was found to be other than zero, or to equal what the
