@@ -118,6 +118,10 @@ func (s *State) Every(v *Value, test func(*Value) bool) bool {
 	if !all && (some || inner != nil) {
 		if v.Join.forced == 0 {
 			inner = v.Join
+			// A later test of a stored result has ruled out different arms on each of its own.
+			if mask := s.Resolve(s.content(&v.Join.narrowed, s.At)); mask.Kind == Choice && mask.Join.forced == 0 {
+				inner = mask.Join
+			}
 		}
 		s.proof.blocker = cmp.Or(outer, inner)
 	}

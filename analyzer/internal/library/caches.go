@@ -196,7 +196,7 @@ func (e *Env) filled(at interp.Site, cache trace.Cache, key, value *flow.Value, 
 			slices.Reverse(between)
 			fill.Loaders = between
 			e.Record(fill)
-			e.Ledger.Cached(fill.Read.Passed, between[0].Execution)
+			e.Ledger.Cached(fill.Read.Passed, between[0].Execution, between[0].At)
 			return
 		}
 	}

@@ -29,6 +29,12 @@ func NamesDefault(name string) bool { return defaultName.MatchString(name) }
 
 // Cached excuses the paths that have looked in a cache and left out the statement that fills it. A
 // hit stands for the miss that stored it, and the miss is judged.
-func (l *Ledger) Cached(looked *flow.Value, loader *statement.Execution) {
-	l.Note(l.administrator, &note{condition: looked, skipped: loader})
+func (l *Ledger) Cached(looked *flow.Value, loader *statement.Execution, at *flow.Point) {
+	l.Note(l.administrator, &note{condition: looked, skipped: &skipped{loader, at}})
+}
+
+// skipped is a statement, and the point at which other paths ran it.
+type skipped struct {
+	*statement.Execution
+	at *flow.Point
 }

@@ -62,7 +62,7 @@ type note struct {
 	// witness, if set, is a statement that the value keyed. Such a note has no condition.
 	witness *statement.Execution
 	// skipped, if set, is a statement that the path must have gone past without running.
-	skipped *statement.Execution
+	skipped *skipped
 	// public says that the tie only opens the row to reading.
 	public bool
 	// settled says that the note only records a proof, so that it need not be made again.

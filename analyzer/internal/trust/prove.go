@@ -115,7 +115,7 @@ func (l *Ledger) isAdministrator() bool { return anyNote(l.administrator, l.hold
 // holds reports whether a note other than a witness counts.
 func (l *Ledger) holds(n *note) bool {
 	holds := (!n.public || !l.writing) && l.Is(n.condition, true) && (n.peer == nil || l.owned(n.peer)) &&
-		(n.skipped == nil || l.skipped(n.skipped))
+		(n.skipped == nil || l.At.After(n.skipped.at) && l.skipped(n.skipped.Execution))
 	if holds && n.presumed.Frame != nil && l.OnPresumed != nil {
 		l.OnPresumed(n.presumed)
 	}
