@@ -166,6 +166,12 @@ func (s *State) Walk(v *Value, origins Origin, visit func(*Value) bool) {
 	w.walk(0, v)
 }
 
+// WalkPaths is Walk, except that it visits a value again for each way that leads to it.
+func (s *State) WalkPaths(v *Value, origins Origin, visit func(*Value) bool) {
+	w := walker{State: s, origins: origins | FromHeap, visit: visit, fuel: walkFuel, again: true}
+	w.walk(0, v)
+}
+
 // walkFuel bounds the values that one Walk visits, since a pointer can lead to the whole server.
 const walkFuel = 4000
 
@@ -174,6 +180,7 @@ type walker struct {
 	origins Origin
 	visit   func(*Value) bool
 	seen    map[*Value]bool
+	again   bool
 	fuel    int
 }
 
@@ -188,7 +195,7 @@ func (w *walker) walk(_ int, v *Value) bool {
 	if w.seen == nil {
 		w.seen = map[*Value]bool{}
 	}
-	w.seen[v] = true
+	w.seen[v] = !w.again || changed
 	w.Steps++
 	if v.Kind == Choice {
 		return w.Arms(v, w.walk)

@@ -6,6 +6,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
 
 // valueContext is the Model of a context with one more value.
@@ -94,8 +95,10 @@ func (e *Env) unseenValue(holder *flow.Value, name string, mayBeAbsent bool) *fl
 		return v
 	}
 	v := flow.Source(flow.FromPrincipal, name)
-	if v.NonZero = flow.LooksLikeID(name); plumbingKey.MatchString(name) || mayBeAbsent && !identityKey.MatchString(name) {
+	if v.NonZero = flow.LooksLikeID(name); plumbingKey.MatchString(name) {
 		v = flow.Unknown()
+	} else if mayBeAbsent && !identityKey.MatchString(name) {
+		v.Model = trust.Guess{}
 	}
 	if mayBeAbsent {
 		v = e.Either(flow.Zero, v)

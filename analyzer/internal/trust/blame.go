@@ -44,7 +44,7 @@ func (l *Ledger) BlameValue(v *flow.Value, purpose Purpose) *Blame {
 func (l *Ledger) BlameReach(r Reach, purpose Purpose) *Blame { return l.blameReach(r, purpose, 0) }
 
 func (l *Ledger) blameValue(v *flow.Value, purpose Purpose, depth int) (blame *Blame) {
-	l.Walk(v, untrusted, func(v *flow.Value) bool {
+	l.WalkPaths(v, untrusted, func(v *flow.Value) bool {
 		if blame != nil || v.Kind == flow.Derived || v.Kind == flow.Closure || v.Kind == flow.Native {
 			return false
 		}

@@ -140,6 +140,23 @@ func (l *Ledger) Authenticate() {
 	l.Admit()
 }
 
+// Guess is the Model of a value that is taken to be the principal's only because no code was seen to
+// set it. It is trusted, but does not show that the program has a principal.
+type Guess struct{}
+
+// IsModel implements flow.Model.
+func (Guess) IsModel() {}
+
+// notePrincipal records that the program has a principal, if a value that it relies on shows so.
+func (l *Ledger) notePrincipal(v *flow.Value) {
+	if !l.SawPrincipal && v.Has&flow.FromPrincipal != 0 {
+		l.Walk(v, flow.FromPrincipal, func(v *flow.Value) bool {
+			l.SawPrincipal = l.SawPrincipal || v.Source == flow.FromPrincipal && v.Model != Guess{}
+			return !l.SawPrincipal
+		})
+	}
+}
+
 // Admit takes the path to be behind authentication, though none was seen.
 func (l *Ledger) Admit() { l.Store(&l.authenticated, flow.True) }
 
@@ -169,7 +186,7 @@ func (l *Ledger) Executed(e *statement.Execution) {
 				isCredential := pin.Role == confine.Secret || l.isSessionKey(v, pin) || pin.Role == confine.Login && e.Anonymous && pin.Ref.Table.IsUsers()
 				credential = credential || isCredential && value.Has&flow.FromCaller != 0 && ref.Access != confine.Insert
 				if value.Has&flow.FromPrincipal != 0 && pin.Role == confine.Owner {
-					l.SawPrincipal = true
+					l.notePrincipal(value)
 					e.Identifies = e.Identifies || pin.Ref.Table.IsTenants() || ref.OneRow && pin.Ref.Table.NamesPerson(pin.Column)
 				}
 				if l.settle(value) {

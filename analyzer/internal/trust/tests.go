@@ -51,7 +51,7 @@ func (l *Ledger) related(condition, v, peer *flow.Value) {
 			}
 		}
 	}
-	l.SawPrincipal = l.SawPrincipal || peer.Has&flow.FromPrincipal != 0
+	l.notePrincipal(peer)
 }
 
 // comparesSecret handles the equality of something that the caller sent with a secret: a row's, which
