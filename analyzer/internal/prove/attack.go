@@ -120,8 +120,11 @@ func (t *trial) test(program *lite.Program) (Proof, error) {
 			return Proof{}, err
 		}
 		if seen.reached {
-			control, sections := t.control(foreign)
-			return t.proof(program, Proof{Outcome: Reproduced, Reason: t.harm(seen), SQL: steps, Rows: seen.rows, Control: control}, sections), nil
+			control, sections := t.control(foreign, seen.prelude)
+			if seen.prelude != nil {
+				t.notes = append(t.notes, "tenant 1's own rows of "+t.ref.Table.Name+" are removed first, since they would hide tenant 2's")
+			}
+			return t.proof(program, Proof{Outcome: Reproduced, Reason: t.harm(seen), SQL: slices.Concat(seen.prelude, steps), Rows: seen.rows, Control: control}, sections), nil
 		}
 	}
 	own := t.bind(program, t.arguments(nil))

@@ -21,7 +21,7 @@ type mended struct {
 }
 
 // control repeats a successful attack on the mended code. It returns nil if there is no mend.
-func (t *trial) control(foreign []int) (*Control, []section) {
+func (t *trial) control(foreign []int, prelude []string) (*Control, []section) {
 	var m *mended
 	switch table := t.ref.Table; {
 	case t.ChoosesOwner:
@@ -49,7 +49,7 @@ func (t *trial) control(foreign []int) (*Control, []section) {
 		return nil, nil
 	}
 	control.Works = seen.reached
-	return control, []section{{headingControl, attack}, {headingControlOwn, own}}
+	return control, []section{{headingControl, slices.Concat(prelude, attack)}, {headingControlOwn, own}}
 }
 
 // rebound takes the owner from the principal.

@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,16 +19,23 @@ type observation struct {
 	reached bool
 	// rows are the evidence.
 	rows []Row
+	// prelude is what was run first.
+	prelude []string
 }
 
 func (t *trial) observe(steps []string, tenant seed.Tenant) (observation, error) {
+	if t.ref.Access == confine.Read {
+		o, err := t.observeRead(steps, tenant)
+		if err != nil || o.reached || o.refusal != nil {
+			return o, err
+		}
+		// Under LIMIT, EXISTS or max(), one tenant's row can hide the other's.
+		return t.observeRead(steps, tenant, t.removal(seed.Caller+seed.Victim-tenant))
+	}
 	e, err := t.run(steps)
 	o := observation{effect: e}
 	if err != nil || e.refusal != nil {
 		return o, err
-	}
-	if t.ref.Access == confine.Read {
-		return t.observeRead(steps, tenant, e)
 	}
 	counts := func(c change) bool { return c.owner == tenant }
 	if t.Kind == finding.Stores {
@@ -46,15 +52,19 @@ func (t *trial) observe(steps []string, tenant seed.Tenant) (observation, error)
 }
 
 // observeRead finds that a run depends on a tenant's rows if it comes out otherwise without them.
-func (t *trial) observeRead(steps []string, tenant seed.Tenant, with effect) (observation, error) {
-	o := observation{effect: with}
-	without, err := t.run(steps, t.removal(tenant))
-	if err != nil || without.refusal != nil || slices.Equal(with.lines(), without.lines()) {
+func (t *trial) observeRead(steps []string, tenant seed.Tenant, prelude ...string) (observation, error) {
+	with, err := t.run(steps, prelude...)
+	o := observation{effect: with, prelude: prelude}
+	if err != nil || with.refusal != nil {
 		return o, err
 	}
-	again, err := t.run(steps)
+	without, err := t.run(steps, slices.Concat(prelude, []string{t.removal(tenant)})...)
+	if err != nil || without.refusal != nil || slices.Equal(t.lines(with), t.lines(without)) {
+		return o, err
+	}
+	again, err := t.run(steps, prelude...)
 	// Where chance or the clock plays a part, only the number of rows is evidence.
-	if o.reached = slices.Equal(with.lines(), again.lines()) || len(with.lines()) != len(without.lines()); !o.reached {
+	if o.reached = slices.Equal(t.lines(with), t.lines(again)) || len(t.lines(with)) != len(t.lines(without)); !o.reached {
 		return o, err
 	}
 	for _, values := range with.result.Rows {
@@ -72,18 +82,26 @@ func (t *trial) observeRead(steps []string, tenant seed.Tenant, with effect) (ob
 	return o, err
 }
 
-// lines spells an effect for comparing. The number that a new row gets depends on every other row,
-// and so is left out.
-func (e effect) lines() (lines []string) {
-	fresh := map[string]bool{}
-	rows := slices.Clone(e.result.Rows)
-	for _, c := range e.changes {
-		if rows = append(rows, append([]string{c.table}, c.after...)); c.before == nil {
-			fresh[strconv.FormatInt(c.id, 10)] = true
+// lines spells an effect for comparing. The key that a new row gets depends on every other row, and
+// so is left out.
+func (t *trial) lines(e effect) (lines []string) {
+	var counted []string
+	add := func(prefix string, columns, values []string) {
+		for i, value := range values {
+			if !slices.Contains(counted, columns[i]) {
+				prefix += " " + value
+			}
 		}
+		lines = append(lines, prefix)
 	}
-	for _, row := range rows {
-		lines = append(lines, fmt.Sprint(slices.DeleteFunc(slices.Clone(row), func(value string) bool { return fresh[value] })))
+	for _, c := range e.changes {
+		if table := t.schema.Table(c.table); c.before == nil && table != nil && len(table.PrimaryKey) == 1 {
+			counted = append(counted, table.PrimaryKey[0])
+		}
+		add(c.table, c.columns, c.after)
+	}
+	for _, row := range e.result.Rows {
+		add("", e.result.Columns, row)
 	}
 	slices.Sort(lines)
 	return lines

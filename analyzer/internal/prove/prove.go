@@ -20,11 +20,14 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
 
-// maxAttempts is how many sets of rows are tried.
-const maxAttempts = 12
+const (
+	// maxAttempts is how many sets of rows are tried for one finding, and maxTime how long for.
+	maxAttempts = 12
+	maxTime     = 5 * time.Second
+)
 
 // Finding replays one finding. It is safe to call from several goroutines.
-func Finding(f finding.Finding, s *schema.Schema) Proof { return within(sandbox.MaxTime, f, s) }
+func Finding(f finding.Finding, s *schema.Schema) Proof { return within(maxTime, f, s) }
 
 func within(limit time.Duration, f finding.Finding, s *schema.Schema) Proof {
 	if f.Claim == nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/prove/lite"
 	"github.com/tenantvet/tenantvet/analyzer/internal/prove/seed"
 	"github.com/tenantvet/tenantvet/analyzer/internal/report"
@@ -73,6 +74,9 @@ func (t *trial) script(proof Proof, controls []section) string {
 		announce(s.heading)
 		statements("BEGIN")
 		statements(s.steps...)
+		if t.Kind == finding.Misses {
+			statements("SELECT changes() AS rows_changed")
+		}
 		for _, table := range t.written() {
 			statements("SELECT * FROM " + lite.Name(table.Name))
 		}

@@ -69,7 +69,7 @@ func (r Row) String() string {
 
 // String says in one line how the control came out.
 func (c Control) String() string {
-	stops, works := "the attempt on tenant 2 is refused", "tenant 1's own call works"
+	stops, works := "the attempt on tenant 2 fails", "tenant 1's own call works"
 	if !c.Stops {
 		stops = "tenant 2 is STILL reached"
 	}

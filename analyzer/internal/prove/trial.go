@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/prove/lite"
@@ -34,7 +33,7 @@ type rowID struct {
 // build makes the database. A CHECK constraint that the rows fail is left out, and noted.
 func (c *replay) build(world *seed.World) (*trial, error) {
 	for {
-		db, err := sandbox.Open(time.Until(c.deadline).Round(time.Second / 10))
+		db, err := sandbox.Open(c.deadline)
 		if err != nil {
 			return nil, err
 		}

@@ -44,12 +44,16 @@ func IsNow(call *sqltree.Call) bool {
 }
 
 func (p *printer) call(c *sqltree.Call) string {
+	if body := Inlined(c, p.schema); body != nil {
+		p.learnTables(body)
+		return p.expr(body)
+	}
 	if text, ok := p.rewritten(c); ok {
 		return text
 	}
 	name, known := functions[c.Name]
 	if !known || c.Schema != "" {
-		return p.foreignCall(c)
+		return p.standIn(sqltree.Name{Schema: c.Schema, Name: c.Name}.String()+"()", c.Args)
 	}
 	args := c.Args
 	if c.Distinct {
@@ -71,11 +75,6 @@ func (p *printer) call(c *sqltree.Call) string {
 		text += " OVER (" + strings.TrimSpace(list(" PARTITION BY ", c.Over.PartitionBy, p.expr)+p.orderBy(c.Over.OrderBy)) + ")"
 	}
 	return text
-}
-
-// foreignCall stands in for a function that SQLite lacks.
-func (p *printer) foreignCall(c *sqltree.Call) string {
-	return p.standIn(sqltree.Name{Schema: c.Schema, Name: c.Name}.String()+"()", c.Args)
 }
 
 // rewritten writes the functions that SQLite spells in another shape.
@@ -120,15 +119,17 @@ func (p *printer) rewritten(c *sqltree.Call) (string, bool) {
 
 // extreme writes GREATEST or LEAST, which pass over NULL in PostgreSQL.
 func (p *printer) extreme(c *sqltree.Call) string {
-	all := join(c.Args, p.expr)
-	text := map[string]string{"greatest": "max(", "least": "min("}[c.Name] + all + ")"
+	args := each(c.Args, p.expr)
+	all := strings.Join(args, ", ")
 	switch {
-	case len(c.Args) == 1:
+	case len(args) == 1:
 		return "(" + all + ")"
+	case len(args)*len(all) > maxText:
+		return p.tooLarge()
 	case p.dialect == sqltree.Postgres:
-		return "coalesce(" + text + ", " + all + ")"
+		all = join(args, func(arg string) string { return "coalesce(" + arg + ", " + all + ")" })
 	}
-	return text
+	return map[string]string{"greatest": "max(", "least": "min("}[c.Name] + all + ")"
 }
 
 type unit struct {

@@ -10,6 +10,9 @@ import (
 const unknownText = "text that the program builds at run time"
 
 func (p *printer) expr(expr sqltree.Expr) string {
+	if p.steps++; p.steps > maxSteps {
+		return p.tooLarge()
+	}
 	switch e := expr.(type) {
 	case *sqltree.Column:
 		return p.column(e)
@@ -47,12 +50,18 @@ func (p *printer) expr(expr sqltree.Expr) string {
 }
 
 func (p *printer) column(c *sqltree.Column) string {
+	if what, ok := p.unreliable[c.Name]; ok && p.deciding {
+		return p.fail("a condition depends on %s, which SQLite cannot evaluate", what)
+	}
 	if text, ok := p.replaced[sqltree.Name{Schema: c.Table, Name: c.Name}]; ok {
 		return text
 	}
 	name := Name(c.Name)
 	if c.Name == "ctid" && p.dialect == sqltree.Postgres {
 		name = "rowid"
+	}
+	if c.Name == "xmax" && p.dialect == sqltree.Postgres {
+		return p.standIn(c.Name, nil)
 	}
 	if c.Table != "" {
 		return Name(c.Table) + "." + name
@@ -273,6 +282,9 @@ func (p *printer) subquery(s *sqltree.Subquery) string {
 
 // kind works out as much of an expression's type as the choice of operator needs.
 func (p *printer) kind(expr sqltree.Expr) Kind {
+	if p.steps++; p.steps > maxSteps {
+		return Untyped
+	}
 	switch e := expr.(type) {
 	case *sqltree.Column:
 		return p.kinds[e.Name]

@@ -44,23 +44,31 @@ type printer struct {
 	// before and after are the steps around the main one.
 	before, after []string
 	// gaps lists what has been given a stand-in and not yet accounted for.
-	gaps  []string
-	notes []string
-	err   error
+	gaps []string
+	// unreliable maps a result column to the stand-in that it is made from. deciding is set inside a condition.
+	unreliable map[string]string
+	deciding   bool
+	notes      []string
+	steps      int
+	err        error
 }
 
 func newPrinter(s *schema.Schema, dialect sqltree.Dialect, root sqltree.Node) *printer {
 	p := &printer{
 		schema: s, dialect: dialect, kinds: map[string]Kind{}, keys: map[string]bool{},
-		replaced: map[sqltree.Name]string{}, staged: map[string]string{},
+		replaced: map[sqltree.Name]string{}, staged: map[string]string{}, unreliable: map[string]string{},
 	}
+	p.learnTables(root)
+	return p
+}
+
+func (p *printer) learnTables(root sqltree.Node) {
 	sqltree.Walk(root, func(n sqltree.Node) bool {
 		if named, ok := n.(*sqltree.Table); ok {
-			p.learn(s.Lookup(named.Schema, named.Name))
+			p.learn(p.schema.Lookup(named.Schema, named.Name))
 		}
 		return true
 	})
-	return p
 }
 
 func (p *printer) learn(t *schema.Table) {
@@ -85,6 +93,14 @@ func (p *printer) fail(format string, args ...any) string {
 	}
 	return "NULL"
 }
+
+// Some forms repeat their operands, which nesting multiplies.
+const (
+	maxSteps = 200_000
+	maxText  = 1 << 20
+)
+
+func (p *printer) tooLarge() string { return p.fail("the statement is too large to translate") }
 
 func (p *printer) note(format string, args ...any) {
 	if note := fmt.Sprintf(format, args...); !slices.Contains(p.notes, note) {
@@ -122,6 +138,8 @@ func (p *printer) condition(e sqltree.Expr, wanted bool) string {
 	if op, ok := e.(*sqltree.Op); ok && isLogic(op) {
 		return p.logic(op, func(arg sqltree.Expr) string { return p.condition(arg, wanted != (op.Name == sqltree.OpNot)) })
 	}
+	defer func(outer bool) { p.deciding = outer }(p.deciding)
+	p.deciding = true
 	known := len(p.gaps)
 	text := p.expr(e)
 	if len(p.gaps) == known {
@@ -139,7 +157,9 @@ func (p *printer) condition(e sqltree.Expr, wanted bool) string {
 	return "FALSE"
 }
 
-func (p *printer) mayConfine(e sqltree.Expr) (may bool) {
+// mayConfine is false only for a test of a row's own data.
+func (p *printer) mayConfine(e sqltree.Expr) bool {
+	may := !usesColumn(e)
 	sqltree.Walk(e, func(n sqltree.Node) bool {
 		switch n := n.(type) {
 		case *sqltree.Column:
@@ -147,7 +167,7 @@ func (p *printer) mayConfine(e sqltree.Expr) (may bool) {
 		case *sqltree.HoleExpr:
 			may = may || !n.Quoted
 		case *sqltree.Call:
-			may = may || IsSession(n)
+			may = may || IsSession(n) || n.Schema != "" || p.schema.Catalog.Function("", n.Name) != nil
 		case *sqltree.Subquery:
 			may = true
 		}

@@ -55,14 +55,13 @@ func Unmerged(m *sqltree.Merge, table *schema.Table) (arms []sqltree.Body) {
 		sqltree.Matched: {m.On}, sqltree.NotMatched: {lacks(m.Table)}, sqltree.NotMatchedBySource: {lacks(m.Source)},
 	}
 	for _, arm := range m.Arms {
-		var taken sqltree.Expr = &sqltree.Literal{Kind: sqltree.Bool, Value: "true"}
+		where := &sqltree.Op{Name: sqltree.OpAnd, Args: slices.Clone(conditions[arm.Match])}
 		if arm.Condition != nil {
-			taken = arm.Condition
+			where.Args = append(where.Args, arm.Condition)
+			conditions[arm.Match] = append(conditions[arm.Match], not(&sqltree.Call{
+				Name: "coalesce", Args: []sqltree.Expr{arm.Condition, &sqltree.Literal{Kind: sqltree.Bool, Value: "false"}},
+			}))
 		}
-		where := &sqltree.Op{Name: sqltree.OpAnd, Args: append(slices.Clone(conditions[arm.Match]), taken)}
-		conditions[arm.Match] = append(conditions[arm.Match], not(&sqltree.Call{
-			Name: "coalesce", Args: []sqltree.Expr{taken, &sqltree.Literal{Kind: sqltree.Bool, Value: "false"}},
-		}))
 		var from []sqltree.Source
 		if arm.Match != sqltree.NotMatchedBySource {
 			from = []sqltree.Source{m.Source}
@@ -95,3 +94,51 @@ func mergedInsert(into *sqltree.Table, table *schema.Table, set []sqltree.Assign
 func not(e sqltree.Expr) sqltree.Expr {
 	return &sqltree.Op{Name: sqltree.OpNot, Args: []sqltree.Expr{e}}
 }
+
+// maxInlining is how deep the schema's functions may call each other.
+const maxInlining = 3
+
+// Inlined returns the subquery that does what a call of one of the schema's functions does, or nil.
+// The function must be one SELECT that knows its arguments by name.
+func Inlined(call *sqltree.Call, s *schema.Schema) sqltree.Expr {
+	body := functionBody(call, s, maxInlining)
+	if body == nil || IsSession(call) {
+		return nil
+	}
+	result := &sqltree.Subquery{Kind: sqltree.Scalar, Select: body}
+	if len(call.Args) == 0 {
+		return result
+	}
+	args := &sqltree.Select{}
+	for i, name := range s.Catalog.Function(call.Schema, call.Name).Definition.Args {
+		args.Targets = append(args.Targets, sqltree.Target{Expr: call.Args[i], Alias: name})
+	}
+	return &sqltree.Subquery{Kind: sqltree.Scalar, Select: &sqltree.Select{
+		Targets: []sqltree.Target{{Expr: result}}, From: []sqltree.Source{&sqltree.Derived{Select: args, Alias: call.Name}},
+	}}
+}
+
+func functionBody(call *sqltree.Call, s *schema.Schema, depth int) *sqltree.Select {
+	fn := s.Catalog.Function(call.Schema, call.Name)
+	if fn == nil || depth == 0 {
+		return nil
+	}
+	def := fn.Definition
+	if def.Language != "sql" || def.Opaque || len(def.Body) != 1 || len(def.Body[0].Params) > 0 || len(def.Args) != len(call.Args) {
+		return nil
+	}
+	body, fits := def.Body[0].Body.(*sqltree.Select)
+	sqltree.Walk(def.Body[0].Body, func(n sqltree.Node) bool {
+		if inner, ok := n.(*sqltree.Call); ok && !IsSession(inner) && s.Catalog.Function(inner.Schema, inner.Name) != nil {
+			fits = fits && functionBody(inner, s, depth-1) != nil
+		}
+		return fits
+	})
+	if !fits {
+		return nil
+	}
+	return body
+}
+
+// IsSystemColumn reports whether a database gives every table a column of that name.
+func IsSystemColumn(name string) bool { return name == "rowid" || name == "ctid" || name == "xmax" }

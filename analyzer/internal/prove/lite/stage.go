@@ -35,7 +35,7 @@ func (p *printer) stage(with *sqltree.With) {
 		case with.Recursive:
 			rows = "WITH " + p.cte(c) + " SELECT * FROM " + Name(c.Name)
 		default:
-			rows = p.query(c.Body.(*sqltree.Select))
+			rows = p.named(c.Body.(*sqltree.Select), c.Columns)
 		}
 		if rows != "" && c.Columns != nil {
 			rows = "SELECT * FROM " + renamed(rows, c.Columns)

@@ -55,9 +55,9 @@ func Create(t *Table, among []*Table, s *schema.Schema, skip map[string]bool) (s
 	p := newPrinter(s, sqltree.Postgres, nil)
 	p.learn(t.Table)
 	parts := each(t.AllColumns(), func(name string) string { return p.columnDefinition(t.Column(name)) })
-	for _, unique := range t.Uniques {
+	for i, unique := range t.Uniques {
 		switch {
-		case slices.Contains(unique, ""):
+		case slices.Contains(unique, ""), slices.ContainsFunc(t.Uniques[:i], func(earlier []string) bool { return slices.Equal(earlier, unique) }):
 		case slices.Equal(unique, t.PrimaryKey):
 			parts = append(parts, "PRIMARY KEY"+bracketed(unique))
 		default:

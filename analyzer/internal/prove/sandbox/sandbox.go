@@ -13,10 +13,8 @@ import (
 	"github.com/ncruces/go-sqlite3"
 )
 
-// The limits of a database, over its whole life.
 const (
-	MaxTime   = 5 * time.Second
-	MaxMemory = 64 << 20
+	maxMemory = 64 << 20
 	// maxValue caps one string, blob or row, and maxResult all that one statement returns.
 	maxValue  = 1 << 20
 	maxResult = 4 << 20
@@ -26,7 +24,7 @@ const (
 // of no use afterwards.
 var ErrLimit = errors.New("the sandbox's limit")
 
-var errMemory = fmt.Errorf("%w of %d MB of memory was reached", ErrLimit, MaxMemory>>20)
+var errMemory = fmt.Errorf("%w on memory was reached", ErrLimit)
 
 // RejectedError says that a statement was not compiled, so that none of it ran.
 type RejectedError struct{ Reason string }
@@ -37,7 +35,6 @@ func (e *RejectedError) Error() string { return e.Reason }
 type DB struct {
 	conn   *sqlite3.Conn
 	cancel context.CancelFunc
-	limit  time.Duration
 	spent  error
 	// OnWrite, if set, is told of each row that is inserted, updated or deleted.
 	OnWrite func(table string, rowid int64)
@@ -49,14 +46,14 @@ type Result struct {
 	Rows    [][]string
 }
 
-// Open starts an empty database that stops working after the given time. Foreign keys are off.
-func Open(limit time.Duration) (*DB, error) {
-	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(context.Background(), MaxMemory), ":memory:")
+// Open starts an empty database that stops working at the deadline. Foreign keys are off.
+func Open(deadline time.Time) (*DB, error) {
+	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(context.Background(), maxMemory), ":memory:")
 	if err != nil {
 		return nil, fmt.Errorf("starting SQLite: %w", err)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), limit)
-	db := &DB{conn: conn, cancel: cancel, limit: limit}
+	ctx, cancel := context.WithDeadline(context.Background(), deadline)
+	db := &DB{conn: conn, cancel: cancel}
 	// Sorts would otherwise spill into temporary files.
 	err = conn.Exec("PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = OFF")
 	_, defensive := conn.Config(sqlite3.DBCONFIG_DEFENSIVE, true)
@@ -150,7 +147,7 @@ func (db *DB) explain(err error, compiled bool) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, sqlite3.INTERRUPT):
-		db.spent = fmt.Errorf("%w of %v was reached", ErrLimit, db.limit)
+		db.spent = fmt.Errorf("%w on time was reached", ErrLimit)
 		return db.spent
 	case errors.Is(err, ErrLimit), errors.Is(err, sqlite3.TOOBIG):
 		db.spent = errMemory

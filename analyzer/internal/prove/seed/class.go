@@ -174,6 +174,7 @@ func (c *class) atMost(n float64) {
 // separate makes two values differ.
 func (s *solver) separate(a, b *class) bool {
 	kind := max(a.root().kind, b.root().kind)
+	s.steps += len(a.root().avoid) + len(b.root().avoid)
 	return !same(a, b) &&
 		s.learn(a, func(c *class) { c.avoid, c.kind, c.tested = append(slices.Clip(c.avoid), b), kind, true }) &&
 		s.learn(b, func(c *class) { c.avoid, c.kind, c.tested = append(slices.Clip(c.avoid), a), kind, true })

@@ -29,7 +29,17 @@ func (s *solver) want(condition sqltree.Expr, truth bool, inside *scope) bool {
 		if e.Kind == sqltree.Exists {
 			return !truth || !s.query(e.Select, inside).failed
 		}
+		if found := s.query(e.Select, inside); len(found.outputs) > 0 {
+			return s.steer(found.outputs[0], truth) && !found.failed
+		}
+	case *sqltree.Column:
+		if r := s.resolve(e, inside); r != nil && r.row == nil {
+			return s.steer(r.output(e.Name), truth)
+		}
 	case *sqltree.Call:
+		if body := lite.Inlined(e, s.schema); body != nil {
+			return s.want(body, truth, inside)
+		}
 		if e.Name == "coalesce" && len(e.Args) > 0 {
 			return s.want(e.Args[0], truth, inside)
 		}
@@ -37,10 +47,18 @@ func (s *solver) want(condition sqltree.Expr, truth bool, inside *scope) bool {
 	return s.unify(s.term(condition, inside), boolean(truth))
 }
 
+func (s *solver) steer(o output, truth bool) bool {
+	if o.want != nil {
+		return o.want(truth)
+	}
+	return s.unify(o.value(), boolean(truth))
+}
+
 // arms returns the arms of a CASE, its ELSE included, each with the whole condition for taking it.
 func arms(c *sqltree.Case) (all []sqltree.When) {
+	const maxArms = 32
 	var earlier []sqltree.Expr
-	for _, when := range c.Whens {
+	for _, when := range c.Whens[:min(len(c.Whens), maxArms)] {
 		test := when.Condition
 		if c.Operand != nil {
 			test = op(sqltree.OpEq, c.Operand, test)

@@ -60,7 +60,7 @@ func (s *solver) newRow(t *lite.Table) *row {
 
 // declare makes sure that a table is built with a column.
 func declare(t *lite.Table, column string) {
-	if !t.Has(column) && !slices.Contains(t.Extra, column) && column != "rowid" && column != "ctid" {
+	if !t.Has(column) && !slices.Contains(t.Extra, column) && !lite.IsSystemColumn(column) {
 		t.Extra = append(t.Extra, column)
 	}
 }
@@ -139,9 +139,8 @@ func (s *solver) complete() {
 	s.merge()
 	for _, r := range s.rows {
 		if r.pending && r.base != nil {
-			// A write shows only if it changes something.
 			for _, cell := range r.cells {
-				s.try(func() bool { return s.separate(s.cell(r.base, cell.key), cell.value) })
+				s.makeChange(r.base, cell.key, cell.value)
 			}
 		}
 	}
@@ -158,6 +157,18 @@ func (s *solver) complete() {
 		if r.seeded() {
 			s.keepApart(r)
 		}
+	}
+}
+
+// makeChange gives a column another value than the one that is written, so that the write shows.
+func (s *solver) makeChange(r *row, column string, value *class) {
+	old, target := s.cell(r, column), r.table.Reference(column)
+	if target != nil && !old.root().tested && !value.isNull() && !required(r.table, column) && !s.sometimes() && s.unify(old, null()) {
+		return
+	}
+	// Each tenant has one row of its own in the tables of tenants and of users.
+	if target == nil || !target.IsTenants() || value.isNull() {
+		s.try(func() bool { return s.separate(old, value) })
 	}
 }
 
@@ -234,13 +245,14 @@ func (s *solver) addParents(r *row) {
 			cells[i] = r.find(column)
 		}
 		if parent != nil && len(key.RefColumns) == len(cells) && !slices.ContainsFunc(cells, func(c *class) bool { return c == nil || c.isNull() }) {
-			s.addParent(s.table(parent), key.RefColumns, cells)
+			s.addParent(r, s.table(parent), key, cells)
 		}
 	}
 }
 
 // addParent finds a row whose key the cells hold: one that is known to, one that can, or a new one.
-func (s *solver) addParent(t *lite.Table, key []string, cells []*class) {
+func (s *solver) addParent(child *row, t *lite.Table, reference catalog.ForeignKey, cells []*class) {
+	key := reference.RefColumns
 	matches := func(parent *row, equal func(a, b *class) bool) bool {
 		return parent.table == t && (parent.seeded() || parent.pending && parent.base == nil && parent.find(key[0]) != nil) && s.try(func() bool {
 			for i, column := range key {
@@ -251,8 +263,14 @@ func (s *solver) addParent(t *lite.Table, key []string, cells []*class) {
 			return true
 		})
 	}
+	// In a tree only a root adopts, since a recursive query would never leave a cycle.
+	mayAdopt := func(parent *row) bool {
+		return parent.seeded() && (child.table != t || !slices.ContainsFunc(reference.Columns, func(column string) bool {
+			return !required(t, column) && (parent == child.base || parent.find(column) != nil && !parent.find(column).isNull())
+		}))
+	}
 	if slices.ContainsFunc(s.rows, func(parent *row) bool { return matches(parent, same) }) ||
-		cells[0].root().constant == nil && slices.ContainsFunc(s.rows, func(parent *row) bool { return parent.seeded() && matches(parent, s.unify) }) {
+		cells[0].root().constant == nil && slices.ContainsFunc(s.rows, func(parent *row) bool { return mayAdopt(parent) && matches(parent, s.unify) }) {
 		return
 	}
 	matches(s.newRow(t), s.unify)
@@ -276,7 +294,12 @@ func (s *solver) keepApart(r *row) {
 		free = slices.DeleteFunc(free, func(c *class) bool { return len(free) > 1 && (c.kind == lite.Bool || c.enum != nil) })
 		r.single = r.single || !settled && len(free) == 0
 		for i, c := range free {
-			c.apart = c.apart || s.Distinct || !settled && i == 0
+			if s.Distinct || !settled && i == 0 {
+				c.apart = true
+				for _, m := range c.members {
+					m.value.root().apart = true
+				}
+			}
 		}
 	}
 }

@@ -171,7 +171,12 @@ func (s *solver) spend() bool {
 func (s *solver) world() *World {
 	v := newValuer()
 	w := &World{Tables: s.tables, Views: s.views}
-	for _, tenant := range []Tenant{Caller, Victim} {
+	tenants := []Tenant{Caller, Victim}
+	if s.Attempt%2 == 1 {
+		// A LIMIT may only get to the rows that come first.
+		slices.Reverse(tenants)
+	}
+	for _, tenant := range tenants {
 		for _, r := range s.rows {
 			if !r.seeded() || r.single && tenant == Caller {
 				continue

@@ -53,7 +53,9 @@ var transparent = strings.Fields(`coalesce ifnull nullif lower upper trim btrim 
 	any_value bool_or bool_and json_unquote to_jsonb to_json date datetime`)
 
 func (s *solver) call(c *sqltree.Call, inside *scope) *class {
-	switch {
+	switch body := lite.Inlined(c, s.schema); {
+	case body != nil:
+		return s.term(body, inside)
 	case lite.IsSession(c):
 		return s.session
 	case lite.IsNow(c), c.Name == "date_sub", c.Name == "date_add":

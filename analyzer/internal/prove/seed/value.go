@@ -163,6 +163,9 @@ func (v *valuer) document(c *class, t Tenant, try int) string {
 	for _, m := range c.members {
 		members = append(members, jsonString(m.key)+":"+v.inside(m.value, t))
 	}
+	if c.apart {
+		members = append(members, fmt.Sprintf(`"tenant":%d`, t))
+	}
 	if try > 0 {
 		members = append(members, fmt.Sprintf(`"version":%d`, try))
 	}
