@@ -38,7 +38,7 @@ func TestProveKeepsEveryFindingAndWritesScripts(t *testing.T) {
 		t.Errorf("prove lists %s, and check %s", got, want)
 	}
 	const totals = "4 findings: 3 reproduced, 0 not reproduced, 1 unsupported.\n"
-	invoke(dir, "prove").expect(t, exitFindings, "reproduced: tenant 1 updated tenant 2's row of docs", "translated from PostgreSQL", totals, prove.Scope)
+	invoke(dir, "prove").expect(t, exitFindings, "reproduced: tenant 1 updated tenant 2's row of docs", "AND tenant_id = 1", totals, prove.Scope)
 	invoke(dir, "prove", "-out", "go.mod").expect(t, exitTrouble, "making the folder for -out", totals)
 }
 
