@@ -112,15 +112,21 @@ func (s *session) analyseWith(req *request, patterns []string, meter *meter) (*o
 		return nil, err
 	}
 	out.selection, out.input.Now = plan.Selection(), time.Now()
-	if mayRecall && out.recall(opts.Cache, plan, schemaDigest()) {
-		return out, nil
+	var key cache.Key
+	if mayRecall {
+		if key = out.key(plan, schemaDigest()); len(plan.Problems()) == 0 && out.recall(opts.Cache, key) {
+			return out, nil
+		}
 	}
 	out.input.Repairs, out.input.Audit = req.repairs, req.audit
 	out.input.Progress = meter.stage("following paths")
 	if err := out.compute(plan); err != nil {
 		return nil, err
 	}
-	out.remember(opts.Cache, plan)
+	// A schema or embedded file that was saved during the run would leave the result under a wrong key.
+	if mayRecall && key == out.key(plan, out.input.Catalog.Digest) {
+		out.remember(opts.Cache, key)
+	}
 	return out, nil
 }
 

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"encoding/json"
+	"flag"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -146,6 +148,19 @@ func TestBaseline(t *testing.T) {
 	invoke(dir, "baseline", "-prune", "./api").expect(t, exitClean, "Removed 0 fixed findings.")
 	invoke(dir, "baseline", "-prune").expect(t, exitClean, "Removed 1 fixed finding. .tenantvet-baseline.json now accepts 2")
 	invoke(dir).expect(t, exitFindings, "1 error, 1 warning.")
+}
+
+func TestUnchangedProjectIsNotCheckedAgain(t *testing.T) {
+	s := &session{dir: service(t, nil), stderr: io.Discard}
+	for _, wantChecked := range []bool{true, false} {
+		out, err := s.analyse(defineRequest(flag.NewFlagSet("", flag.PanicOnError)), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if checked := out.result != nil; checked != wantChecked || len(out.findings) != 3 {
+			t.Fatalf("checked is %t, with %d findings", checked, len(out.findings))
+		}
+	}
 }
 
 // Each edit is undone when it is drawn again, so old states return and the cache is hit.

@@ -29,12 +29,12 @@ func (o *outcome) key(plan *load.Plan, schemaDigest string) cache.Key {
 	return h.Key()
 }
 
-func (o *outcome) recall(store *cache.Cache, plan *load.Plan, schemaDigest string) bool {
-	if len(o.problems)+len(plan.Problems()) > 0 {
+func (o *outcome) recall(store *cache.Cache, key cache.Key) bool {
+	if len(o.problems) > 0 {
 		return false
 	}
 	var run remembered
-	data, ok := store.Get(o.key(plan, schemaDigest))
+	data, ok := store.Get(key)
 	if !ok || gob.NewDecoder(bytes.NewReader(data)).Decode(&run) != nil {
 		return false
 	}
@@ -42,9 +42,9 @@ func (o *outcome) recall(store *cache.Cache, plan *load.Plan, schemaDigest strin
 	return true
 }
 
-func (o *outcome) remember(store *cache.Cache, plan *load.Plan) {
+func (o *outcome) remember(store *cache.Cache, key cache.Key) {
 	var data bytes.Buffer
-	if store != nil && len(o.problems) == 0 && gob.NewEncoder(&data).Encode(remembered{o.findings, o.stats}) == nil {
-		store.Put(o.key(plan, o.input.Catalog.Digest), data.Bytes())
+	if len(o.problems) == 0 && gob.NewEncoder(&data).Encode(remembered{o.findings, o.stats}) == nil {
+		store.Put(key, data.Bytes())
 	}
 }
