@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 )
@@ -192,6 +193,18 @@ func (e *Env) generateKey(b bean) {
 			e.Write(address, flow.Something(f.name()))
 		}
 	}
+}
+
+// columnOf returns the column that a field of a struct is read from, or "-" for none.
+func (e *Env) columnOf(t *program.Type, f program.Field) string {
+	mapped := e.entities[entityKey{t.Decl, xormMapper}]
+	if generated := e.entEntities[t.Name]; generated != nil {
+		mapped = generated.entity
+	}
+	if field := mapped.field(f.Name); field != nil {
+		return field.column
+	}
+	return statement.ColumnOf(f)
 }
 
 // fetch stores rows in a destination. It returns the error of a call that wants one row, unless the

@@ -113,7 +113,7 @@ func (e *Env) rowsValue(run *statement.Execution, t *program.Type) *flow.Value {
 func (e *Env) structOfRow(run *statement.Execution, t *program.Type, depth int) *flow.Value {
 	row := flow.Zero
 	for _, f := range t.Fields() {
-		column := statement.ColumnOf(f)
+		column := e.columnOf(t, f)
 		switch {
 		case column == "-":
 		case f.Embedded && len(f.Type.Base().Fields()) > 0 && depth < maxDecodeDepth:

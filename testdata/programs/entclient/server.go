@@ -1,0 +1,84 @@
+// Package entclient uses a client that ent v0.14.6 generated. It has no DDL.
+package entclient
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"net/http"
+	"strconv"
+
+	"example.com/testdata/programs/entclient/ent"
+	"example.com/testdata/programs/entclient/ent/box"
+	"example.com/testdata/programs/entclient/ent/predicate"
+	"example.com/testdata/programs/entclient/ent/shelf"
+)
+
+type Server struct {
+	db     *sql.DB
+	client *ent.Client
+}
+
+type orgKey struct{}
+
+func org(r *http.Request) int { return r.Context().Value(orgKey{}).(int) }
+
+func id(r *http.Request) int {
+	n, _ := strconv.Atoi(r.PathValue("id"))
+	return n
+}
+
+func reply(w http.ResponseWriter, v any) { json.NewEncoder(w).Encode(v) }
+
+func (s *Server) Handler() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /shelves/{id}", func(w http.ResponseWriter, r *http.Request) {
+		reply(w, s.client.Shelf.GetX(r.Context(), id(r))) // want "unchecked-id"
+	})
+	mux.HandleFunc("GET /compared/{id}", func(w http.ResponseWriter, r *http.Request) {
+		if v, err := s.client.Shelf.Get(r.Context(), id(r)); err == nil && v.Org == org(r) {
+			reply(w, v.QueryBoxes().AllX(r.Context()))
+		}
+	})
+	mux.HandleFunc("GET /boxes", func(w http.ResponseWriter, r *http.Request) {
+		filters := []predicate.Box{box.HasShelfWith(shelf.Org(org(r)))}
+		if r.FormValue("some") != "" {
+			filters = append(filters, box.IDIn(1, id(r)))
+		}
+		reply(w, s.client.Box.Query().Where(filters...).Limit(10).AllX(r.Context())) // want "sql: SELECT \* FROM boxes WHERE \(shelf_boxes IN \(SELECT id FROM shelves WHERE org_id = \?\)\)"
+	})
+	mux.HandleFunc("GET /count", func(w http.ResponseWriter, r *http.Request) {
+		reply(w, s.client.Box.Query().CountX(r.Context())) // want "unscoped-query"
+	})
+	mux.HandleFunc("GET /either/{id}", func(w http.ResponseWriter, r *http.Request) {
+		all, _ := s.client.Shelf.Query().Where(shelf.Or(shelf.Org(org(r)), shelf.ID(id(r)))).All(r.Context()) // want "permissive-or"
+		reply(w, all)
+	})
+	mux.HandleFunc("POST /shelves/{id}/boxes", func(w http.ResponseWriter, r *http.Request) {
+		s.client.Box.Create().SetShelfID(id(r)).Save(r.Context()) // want "foreign-reference"
+	})
+	mux.HandleFunc("POST /own/{id}/boxes", func(w http.ResponseWriter, r *http.Request) {
+		if s.client.Shelf.Query().Where(shelf.ID(id(r)), shelf.Org(org(r))).ExistX(r.Context()) {
+			s.client.Box.Create().SetShelfID(id(r)).Save(r.Context())
+		}
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var n int
+		if s.db.QueryRow("SELECT org_id FROM sessions WHERE token_hash = $1", r.Header.Get("Authorization")).Scan(&n) == nil {
+			mux.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), orgKey{}, n)))
+		}
+	})
+}
+
+func (s *Server) Drop(ctx context.Context, id int) error {
+	return s.client.Shelf.DeleteOneID(id).Exec(ctx) // want "id-only-write"
+}
+
+func (s *Server) DropOwn(ctx context.Context, org, id int) error {
+	return s.client.Shelf.DeleteOneID(id).Where(shelf.Org(org)).Exec(ctx)
+}
+
+func (s *Server) DropUncounted(ctx context.Context, org, id int) error {
+	_, err := s.client.Shelf.Delete().Where(shelf.ID(id), shelf.Org(org)).Exec(ctx) // want "ignored-zero-rows"
+	return err
+}

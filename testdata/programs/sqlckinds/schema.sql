@@ -1,0 +1,3 @@
+CREATE TABLE sessions (token_hash TEXT PRIMARY KEY, org_id BIGINT NOT NULL);
+CREATE TABLE parcels (id TEXT PRIMARY KEY, org_id BIGINT NOT NULL, label TEXT NOT NULL);
+CREATE TABLE scans (id TEXT PRIMARY KEY, parcel_id TEXT NOT NULL REFERENCES parcels (id), place TEXT NOT NULL);
