@@ -109,13 +109,24 @@ func LooksLikeID(name string) bool {
 	return name == "id" || name == "sub"
 }
 
+// maxIndexed bounds the stores that are remembered of a list whose elements are not kept apart.
+const maxIndexed = 8
+
 // With returns base with one part replaced.
 func With(base *Value, name string, v *Value) *Value {
 	if base.Kind == Record && base.Name == name && name != AnyElement {
 		base = base.Args[0]
 	}
+	_, indexed := position(name)
+	if indexed = base.Kind == Record && (indexed || name == AnyElement); indexed && base.Int >= maxIndexed {
+		base = base.Args[0]
+	}
 	if base.Kind != List {
-		return New(Record, name, base, v)
+		record := New(Record, name, base, v)
+		if indexed {
+			record.Int = base.Int + 1
+		}
+		return record
 	}
 	elements := slices.Clone(base.Args)
 	if i, ok := position(name); ok && i < len(elements) {

@@ -97,7 +97,7 @@ func (e *Env) unseenValue(holder *flow.Value, name string, mayBeAbsent bool) *fl
 	v := flow.Source(flow.FromPrincipal, name)
 	if v.NonZero = flow.LooksLikeID(name); plumbingKey.MatchString(name) {
 		v = flow.Unknown()
-	} else if mayBeAbsent && !identityKey.MatchString(name) {
+	} else if (mayBeAbsent || e.sawWayIn) && !identityKey.MatchString(name) {
 		v.Model = trust.Guess{}
 	}
 	if mayBeAbsent {

@@ -32,6 +32,8 @@ type routing struct {
 	observer   Observer
 	// identityHeaders are those that some middleware overwrites with the principal.
 	identityHeaders []string
+	// sawWayIn says that some request has been followed from where the program listens.
+	sawWayIn bool
 	// shown is how many of the Events an observer has already seen.
 	shown int
 	// visited holds each route with the middleware before it, so that none is run twice.
@@ -94,6 +96,7 @@ func (e *Env) start(at *flow.Point, root rootContext, r *route) {
 	mark := e.Mark()
 	e.At, e.Events, e.shown = at, nil, 0
 	e.request = e.newRequest()
+	e.sawWayIn = e.sawWayIn || root == served
 	if root == assumed {
 		e.Ledger.Admit()
 		for _, name := range e.identityHeaders {

@@ -349,7 +349,7 @@ func (l *Ledger) witnessed(symbol *flow.Value, e *statement.Execution) bool {
 // positive reports whether a count or EXISTS was found to be other than zero, or to equal what the
 // program expected.
 func (l *Ledger) positive(column *flow.Value) bool {
-	return l.Is(column, true) || anyNote(column, func(n *note) bool { return n.peer != nil && l.Is(n.condition, true) })
+	return !column.NonZero && l.Is(column, true) || anyNote(column, func(n *note) bool { return n.peer != nil && l.Is(n.condition, true) })
 }
 
 func (l *Ledger) keyedBy(symbol *flow.Value, v *statement.Variant, ref *confine.Ref) bool {
