@@ -67,7 +67,9 @@ func (e *Env) contextValue(ctx, key *flow.Value) *flow.Value {
 		case contextCarrier:
 			return m.contextValue(e, ctx.Unboxed(), key)
 		case rootContext:
-			if m == background {
+			// Only first-party code can use a key of a first-party type, and that has all been seen.
+			ownKey := key.Kind == flow.Boxed && key.Type.Base().Decl != nil
+			if m == background || m == served && ownKey && e.Ledger.SurelyAuthenticated() {
 				return flow.Zero
 			}
 			return e.unseenValue(ctx, keyName(key), m == served)
@@ -97,7 +99,7 @@ func (e *Env) unseenValue(holder *flow.Value, name string, mayBeAbsent bool) *fl
 	v := flow.Source(flow.FromPrincipal, name)
 	if v.NonZero = flow.LooksLikeID(name); plumbingKey.MatchString(name) {
 		v = flow.Unknown()
-	} else if (mayBeAbsent || e.sawWayIn) && !identityKey.MatchString(name) {
+	} else if e.request == nil || e.sawWayIn && !identityKey.MatchString(name) {
 		v.Model = trust.Guess{}
 	}
 	if mayBeAbsent {

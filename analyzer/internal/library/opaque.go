@@ -35,12 +35,12 @@ type nature struct {
 }
 
 var (
-	loggingPackage    = naming.New(`^(log|log/slog|expvar|runtime/\w+)\.|zap|zerolog|logrus|opentelemetry|prometheus|sentry|/log\.|hclog|statsd`)
+	loggingPackage    = naming.New(`^(log|log/slog|expvar|runtime/\w+)\.|zap|zerolog|logrus|opentelemetry|opencensus|dd-trace|newrelic|prometheus|sentry|/log\.|hclog|statsd`)
 	convertingPackage = naming.New(`^(strings|strconv|bytes|fmt|path|net/url|net/mail|encoding/\w+|regexp|slices|maps|unicode/\w+|html|bufio|io|mime/\w+|sort|database/sql)\.|uuid\.|ulid\.|/xid\.|ksuid\.|typeid|pgtype\.|/pq\.|/lo\.|/cast\.|/null\.|gjson\.|snowflake\.|bson|wrapperspb\.|structpb\.|/ptr\.|/pointer\.`)
 	convertingName    = naming.New(`^(Must)?(Parse|From[A-Z]|To[A-Z]|String$|Ptr$|Int(32|64)?$)`)
 	fillingName       = naming.New(`Unmarshal|Decode|Encode$|Scan|^Parse|Bind|^Load|^Read|^Process|Var$|VarP$|^As$|^Copy|Populate|^Set$|^Add$|^Write|^Execute|^Store$|^Claims$|^Put|^Convert$|^Render$`)
 	gettingName       = naming.New(`^(Get|Require|MustGet|Default)`)
-	identifyingName   = naming.New(`(?i)session|claims|principal|identity|authenticat|currentuser|verify|introspect|(user|tenant|token|subject|auth)\w*from|fromcontext`)
+	identifyingName   = naming.New(`(?i)session|claims|principal|identity|authenticat|currentuser|verify|introspect|(user|tenant|token|subject|auth|jwt)[\w.]*from`)
 	policingName      = naming.New(`(?i)authori[sz]|allow|^can[A-Z]?|^may|check|^require|access|permi|enforce|member|^owns|owner|guard|polic|^has`)
 )
 

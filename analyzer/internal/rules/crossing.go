@@ -8,6 +8,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/directive"
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
@@ -23,6 +24,10 @@ type crossing struct {
 	store *confine.Store
 	// use is the moment at which the harm is done.
 	use trace.Moment
+	// connection says that the caller chose the database.
+	connection bool
+	// sent says that the harm is a response, and not a write.
+	sent bool
 	// bypass is a test of the principal that lets some callers past a check that others pass.
 	bypass *flow.Value
 }
@@ -32,7 +37,7 @@ func (c *crossing) chosen() string { return trust.Describe(c.cause.Chosen) }
 
 // reportCrossings gives each fault of the entry point to the first rule that names it.
 func (p *pass) reportCrossings() {
-	crossings := slices.DeleteFunc(slices.Concat(p.writeCrossings(), p.readCrossings()), p.leftToRowSecurity)
+	crossings := slices.DeleteFunc(slices.Concat(p.connectionCrossings(), p.writeCrossings(), p.readCrossings()), p.leftToRowSecurity)
 	type fault struct {
 		chosen *flow.Value
 		sql    *statement.Parsed
@@ -44,7 +49,7 @@ func (p *pass) reportCrossings() {
 			if f.chosen == nil {
 				f.sql = c.cause.Variant.Parsed
 			}
-			if rule.names == nil || reported[f] {
+			if rule.names == nil || reported[f] || c.connection && rule.Name != principalFromArgsName {
 				continue
 			}
 			p.Ledger.At = c.use.At
@@ -82,6 +87,36 @@ func (p *pass) addCrossing(c *crossing, d diagnosis) *report {
 		p.addSteps(added, sites[:1], "the result is used here")
 	}
 	return added
+}
+
+// connectionCrossings finds a tenant's own database that a signed-in caller picks, unchecked.
+func (p *pass) connectionCrossings() []*crossing {
+	asked := map[*flow.Value]bool{}
+	for s := range trace.Each[*trace.Statement](p.fresh()) {
+		if s.Anonymous || !trust.PerTenant(s.Conn) || len(s.Variants) == 0 || p.privilege(s.Site) != "" {
+			continue
+		}
+		p.at(s)
+		var chosen *flow.Value
+		if !p.Ledger.Holds(s.Connection(), func(v *flow.Value) bool {
+			if asked[v] {
+				return false
+			}
+			asked[v] = true
+			cause := p.Ledger.BlameValue(v, trust.ToWrite)
+			if cause != nil && cause.Chosen != nil && (cause.ChoosesOwner() || schema.OwnerLikeName(cause.Chosen.Name)) {
+				chosen = cause.Chosen
+			}
+			return chosen != nil
+		}) {
+			continue
+		}
+		for r := range reaches(s.Execution) {
+			cause := &trust.Blame{Reach: r, Pin: &confine.Pin{Ref: r.Ref, Role: confine.Owner, Param: confine.NoParam}, Chosen: chosen}
+			return []*crossing{{Reach: r, cause: cause, use: s.Moment, connection: true}}
+		}
+	}
+	return nil
 }
 
 // writeCrossings finds the writes that reach foreign rows, or that store a foreign key or owner.
@@ -200,7 +235,8 @@ func (p *pass) leaksIn(event trace.Event, value *flow.Value, suspects map[*state
 	p.Ledger.Walk(value, flow.FromRow, func(v *flow.Value) bool {
 		c := statement.ColumnOfValue(v)
 		if c == nil || !suspects[c.Execution] {
-			return c == nil && p.isOutput(v)
+			// What an error mentions in passing is no use of the row.
+			return c == nil && p.isOutput(v) && v.Model != flow.Sentinel
 		}
 		if _, asked := readable[c.Execution]; !asked {
 			readable[c.Execution] = p.Ledger.Readable(c.Execution)
@@ -209,8 +245,9 @@ func (p *pass) leaksIn(event trace.Event, value *flow.Value, suspects map[*state
 			return false
 		}
 		if crossed := p.leak(v, c, event.When()); crossed != nil {
+			_, crossed.sent = event.(*trace.Response)
 			found = append(found, crossed)
-			delete(suspects, c.Execution)
+			suspects[c.Execution] = !crossed.sent && crossed.cause.Chosen == nil
 		}
 		return false
 	})

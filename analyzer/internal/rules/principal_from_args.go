@@ -12,14 +12,18 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
 
+const principalFromArgsName = "principal-from-args"
+
 const takeFromPrincipal = "Take the value from the verified principal, or first check that the principal is a member."
 
 func principalFromArgs() Rule {
 	return Rule{
-		Name: "principal-from-args", Severity: finding.Error,
+		Name: principalFromArgsName, Severity: finding.Error,
 		Summary: "a value that the caller chooses is used as the caller's identity",
 		names: func(_ *pass, c *crossing) *diagnosis {
 			switch pin := c.cause.Pin; {
+			case c.connection:
+				return &diagnosis{fmt.Sprintf("%s picks the tenant's database for %s, unchecked", c.chosen(), action(c.Ref)), takeFromPrincipal}
 			case c.store != nil && isPrimaryOwner(c.Ref, c.store.Column):
 				return &diagnosis{fmt.Sprintf("%s is stored unchecked in %s.%s, which says whose row it is", c.chosen(), c.Ref.Table.Name, c.store.Column), takeFromPrincipal}
 			case c.cause.ChoosesOwner():

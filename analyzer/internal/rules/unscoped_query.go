@@ -18,8 +18,12 @@ func unscopedQuery() Rule {
 		Name: "unscoped-query", Severity: finding.Error,
 		Summary: "an entry point reads or writes the rows of every tenant",
 		names: func(p *pass, c *crossing) *diagnosis {
-			if c.store != nil || c.cause.Chosen != nil || c.cause.Ref.Access == confine.Upsert || p.isHousekeeping(c) || hasUnusualKey(c.cause.Reach) ||
+			if c.store != nil || c.cause.Chosen != nil || c.cause.Ref.Access == confine.Upsert || p.isHousekeeping(c) || hasUnusualKey(c.cause.Reach) || findsTenant(c.cause.Reach) ||
 				c.cause.Ref.Access == confine.Read && c.cause.Variant.Writes() && len(c.cause.Variant.Verdict().Refs) > 2 {
+				return nil
+			}
+			if c.cause.Ref.Access == confine.Read && !c.sent {
+				// Rows that are listed only to be worked through are a job's, whatever started it.
 				return nil
 			}
 			c.Reach = c.cause.Reach
@@ -84,4 +88,9 @@ func isTenantLocal(t *schema.Table, column string) bool {
 	return slices.ContainsFunc(t.Uniques, func(key []string) bool {
 		return slices.Contains(key, column) && slices.ContainsFunc(t.Owners, func(owner string) bool { return slices.Contains(key, owner) })
 	})
+}
+
+// findsTenant reports whether a statement looks a tenant up, as by its host name, before there is a principal.
+func findsTenant(r trust.Reach) bool {
+	return r.Execution.Anonymous && r.Ref.Access == confine.Read && r.Ref.Table.IsTenants() && len(r.Variant.Params) > 0
 }

@@ -307,3 +307,12 @@ type Transaction struct{}
 
 // IsModel implements flow.Model.
 func (Transaction) IsModel() {}
+
+// Connection returns the handle that the statement runs on, seen through a transaction.
+func (r Request) Connection() *flow.Value {
+	conn := r.Conn
+	for conn != nil && conn.Model == (Transaction{}) {
+		conn = conn.Args[0]
+	}
+	return conn
+}

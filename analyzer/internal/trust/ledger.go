@@ -12,6 +12,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 )
 
@@ -65,6 +66,8 @@ type note struct {
 	skipped *skipped
 	// public says that the tie only opens the row to reading.
 	public bool
+	// secret says that the tie is knowledge of a secret inside the noted column.
+	secret bool
 	// settled says that the note only records a proof, so that it need not be made again.
 	settled bool
 	// presumed is the call that is taken to be a check, though it could not be followed.
@@ -113,7 +116,17 @@ func (l *Ledger) Presume(call interp.Site, condition *flow.Value, values ...*flo
 // Verify notes that, wherever the condition holds, the caller has shown knowledge of a secret that
 // covers the values, as with a signature or a password.
 func (l *Ledger) Verify(condition *flow.Value, values ...*flow.Value) {
-	l.noteAll(values, true, &note{condition: condition})
+	n := &note{condition: condition}
+	l.noteAll(values, true, n)
+	// A secret may be a member of a document in a column.
+	for _, source := range l.sources(flow.NewList(values...), true) {
+		if c := statement.ColumnOfValue(source); c != nil && IsSecretColumn(source) && source.Parent() != nil {
+			for source.Parent() != nil {
+				source = source.Parent()
+			}
+			l.Note(source, &note{condition: n.condition, secret: true})
+		}
+	}
 }
 
 // VerifySecrets is Verify for those of a call's arguments that are made from a stored secret.
@@ -168,12 +181,12 @@ func (l *Ledger) Principal(name string) *flow.Value {
 	return v
 }
 
-// Authenticated reports whether the path may have established a principal.
-func (l *Ledger) Authenticated() bool { return l.Truth(l.Load(&l.authenticated)) != flow.No }
+// SurelyAuthenticated reports whether every path that leads here has established a principal.
+func (l *Ledger) SurelyAuthenticated() bool { return l.Truth(l.Load(&l.authenticated)) == flow.Yes }
 
 // Executed notes a statement against the values that key it.
 func (l *Ledger) Executed(e *statement.Execution) {
-	e.Anonymous = !l.Authenticated()
+	e.Anonymous = !l.SurelyAuthenticated()
 	var noted []*flow.Value
 	credential := false
 	for _, v := range e.Variants {
@@ -201,12 +214,26 @@ func (l *Ledger) Executed(e *statement.Execution) {
 			}
 		}
 		l.learn(v)
+		l.created(e, v)
 	}
 	if credential && len(e.Variants[0].Verdict().Outputs) > 0 {
 		e.Identifies = e.Identifies || e.Anonymous
 		l.Authenticate()
 	}
 	e.Settled = l.allConfined(e)
+}
+
+// created notes that a key which a plain INSERT has just taken names a row of the caller's.
+func (l *Ledger) created(e *statement.Execution, v *statement.Variant) {
+	insert, ok := v.Body.(*sqltree.Insert)
+	if refs := v.Verdict().Refs; ok && len(refs) == 1 && !insert.Replace && len(insert.Conflicts) == 0 && len(refs[0].Table.PrimaryKey) == 1 {
+		for _, store := range refs[0].Stores {
+			isOwn := refs[0].Table.IsTenants() || refs[0].Table.Role(store.Column) == schema.Key
+			if store.Column == refs[0].Table.PrimaryKey[0] && store.Param != confine.NoParam && isOwn {
+				l.Guard(e.By(flow.True, flow.True, flow.Zero), v.Values[store.Param])
+			}
+		}
+	}
 }
 
 // allConfined reports whether every row that a statement reached is the principal's by now.

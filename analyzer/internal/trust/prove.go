@@ -240,9 +240,7 @@ func (l *Ledger) rowOwned(e *statement.Execution, v *statement.Variant, ref *con
 
 // PerTenant reports whether a connection was chosen by the principal, as with a database per tenant.
 func PerTenant(conn *flow.Value) bool {
-	if conn != nil && conn.Model == (statement.Transaction{}) {
-		return PerTenant(conn.Args[0])
-	}
+	conn = statement.Request{Conn: conn}.Connection()
 	return conn != nil && conn.Source == 0 && conn.Has&(flow.FromPrincipal|untrusted) != 0
 }
 
@@ -265,7 +263,7 @@ func (l *Ledger) vouches(column *flow.Value, v *statement.Variant, ref *confine.
 		case n.peer != nil:
 			return n.peer.Has&flow.FromPrincipal != 0 && l.sameRow(c, v, ref)
 		}
-		return n.witness == nil && (n.public || IsSecretColumn(column))
+		return n.witness == nil && (n.public || n.secret || IsSecretColumn(column))
 	}
 	if l.tied(column, filter) {
 		return true

@@ -144,7 +144,7 @@ func (l *Ledger) publicMark(subject, against *flow.Value, holds bool) {
 }
 
 var (
-	installationAdmin = naming.New(`(?i)super|(platform|system|sys|site|global|instance|server|root|cluster|installation)[-_:. /]?(admin|operator|owner|staff)|^(is_?)?(root|staff|operator)$`)
+	installationAdmin = naming.New(`(?i)super|(platform|system|sys|site|global|instance|server|root|cluster|installation)[-_:. /]?(admin|operator|owner|staff)|^(is_?)?(root|staff|operator)$|(root|admin|operator)_?(e?mails?|users|user_?ids|list)$`)
 	plainAdmin        = naming.New(`(?i)admin|^(role_?)?host$`)
 	permissionName    = naming.New(`(?i)scope|permission|perms|privilege|capabilit|entitlement|^can[A-Z_]|^may[A-Z_]|role`)
 )
