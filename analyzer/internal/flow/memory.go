@@ -29,6 +29,12 @@ func position(name string) (int, bool) {
 	return i, err == nil && i >= 0
 }
 
+// isFar reports whether an element lies past those that are kept apart, as in a generated table.
+func isFar(name string) bool {
+	i, ok := position(name)
+	return ok && i >= maxElements
+}
+
 // NewObject returns the address of a new variable.
 func (s *State) NewObject(name string, content *Value) *Value {
 	object := New(Object, name)
@@ -192,6 +198,7 @@ func (s *State) Write(p, v *Value) {
 func (s *State) Update(p *Value, change func(*Value) *Value) {
 	switch p = s.Resolve(p); {
 	case p.IsConstant():
+	case p.Kind == Pointer && isFar(p.Name):
 	case p.Kind == Pointer:
 		s.Update(p.Args[0], func(whole *Value) *Value {
 			if _, ok := position(p.Name); ok || p.Name == AnyElement {
