@@ -26,15 +26,9 @@ func addGraphQL(t table) {
 
 // servesGraphQL is the model of gqlgen's NewExecutableSchema. Each resolver is a route.
 func servesGraphQL(e *Env, c *interp.Call) *flow.Value {
-	fields := c.ArgType(0).Fields()
-	root := &program.Type{}
-	if i := slices.IndexFunc(fields, func(f program.Field) bool { return f.Name == "Resolvers" }); i >= 0 {
-		root = fields[i].Type
-	} else if args := c.ArgType(0).Args; len(args) > 0 {
-		// Newer versions declare Config as an instance of a generic type.
-		root = args[0]
-	} else if args := c.ArgType(0).Underlying().Args; len(args) > 0 {
-		root = args[0]
+	root := resolverRoot(c.ArgType(0))
+	if root == nil {
+		return nil
 	}
 	r, executors := e.newRouter(), e.fieldExecutors(c.Func.Package)
 	for _, object := range root.Methods {
@@ -48,14 +42,30 @@ func servesGraphQL(e *Env, c *interp.Call) *flow.Value {
 			return flow.Zero
 		}
 		for _, field := range iface.Methods {
-			directives := e.directivesOf(c, executors[foldedName(object.Name+field.Name)])
-			e.addRoute(e.group(r, c.Site, "", directives), &route{
+			var code executor
+			if fn := executors[foldedName(object.Name+field.Name)]; fn != nil {
+				code = e.withClosures(fn)
+			}
+			e.addRoute(e.group(r, c.Site, "", code.directives(e, c)), &route{
 				site: c.Site, method: rpc, pattern: object.Name + "." + field.Name,
-				handler: boundMethod(resolver, iface, field.Name), serve: serveResolver,
+				handler: boundMethod(resolver, iface, field.Name), serve: code.serve,
 			})
 		}
 	}
 	return flow.Modelled(r)
+}
+
+// resolverRoot returns the type of a Config's resolvers. Newer versions make Config generic in it.
+func resolverRoot(config *program.Type) *program.Type {
+	for _, f := range config.Fields() {
+		if f.Name == "Resolvers" {
+			return f.Type
+		}
+	}
+	if config.Name == gqlgen+".Config" && len(config.Args) > 0 {
+		return config.Args[0]
+	}
+	return nil
 }
 
 func foldedName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
@@ -71,13 +81,13 @@ func (e *Env) fieldExecutors(pkg *program.Package) map[string]*program.Func {
 	return executors
 }
 
-// directivesOf returns the schema directives that a field's executor applies, outermost first. Each
+// executor is the generated function that runs a field, and the literals inside it.
+type executor []*program.Func
+
+// directives returns the schema directives that the executor applies, outermost first. Each
 // is called from a literal of its own, which boxes the directive's constant arguments.
-func (e *Env) directivesOf(c *interp.Call, executor *program.Func) (layers []layer) {
-	if executor == nil {
-		return nil
-	}
-	for _, fn := range slices.Backward(e.withClosures(executor)) {
+func (code executor) directives(e *Env, c *interp.Call) (layers []layer) {
+	for _, fn := range slices.Backward(code) {
 		name := ""
 		var constants []*flow.Value
 		for in := range fn.Instrs {
@@ -116,15 +126,31 @@ func appliesDirective(constants []*flow.Value) func(*Env, layer, exchange, *rout
 	}
 }
 
-// serveResolver calls a resolver. The caller chooses its arguments, but not the parent object.
-func serveResolver(e *Env, r *route, x exchange) *flow.Value {
+// arguments returns the field's arguments under the names of the resolver's parameters, which are
+// spelt as in Go. Directives read the same values under the schema's names.
+func (code executor) arguments(source *flow.Value, resolver *program.Func) *flow.Value {
+	renamed := source
+	for _, fn := range code {
+		for _, constant := range fn.Consts {
+			for _, p := range resolver.Params {
+				if constant.Kind == summary.StringConst && constant.Text != "" && foldedName(constant.Text) == foldedName(p.Name) {
+					renamed = flow.With(renamed, p.Name, flow.Part(source, constant.Text))
+				}
+			}
+		}
+	}
+	return renamed
+}
+
+// serve calls a resolver. The caller chooses its arguments, but not the parent object.
+func (code executor) serve(e *Env, r *route, x exchange) *flow.Value {
 	fns := e.functionsIn(r.handler)
 	if len(fns) == 0 {
 		return nil
 	}
 	object, _, _ := strings.Cut(r.pattern, ".")
 	hasParent := !slices.Contains([]string{"Query", "Mutation", "Subscription", "Entity"}, object)
-	args := e.chosenArguments(fns[0], x.context, e.request.fields)
+	args := e.chosenArguments(fns[0], x.context, code.arguments(e.request.fields, fns[0]))
 	if params := paramTypes(fns[0]); hasParent && len(params) > 1 && !params[1].Base().IsScalar() {
 		args[1] = flow.Something("obj")
 	}
