@@ -28,7 +28,7 @@ func addDecoders(t table) {
 	} {
 		t.add(pkg, "Unmarshal UnmarshalRead", decodes(0, 1, jsonTags))
 		t.add(pkg+".Decoder", "Decode", decodes(0, 1, jsonTags))
-		t.add(pkg, "NewDecoder", returns(0))
+		t.add(pkg, "NewDecoder NewEncoder", returns(0))
 		t.add(pkg+".Decoder", "DisallowUnknownFields UseNumber", succeeds)
 	}
 	t.add("encoding/xml", "Unmarshal", decodes(0, 1, []string{"xml"}))

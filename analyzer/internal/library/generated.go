@@ -117,6 +117,9 @@ func addOpenAPI(t table) {
 			e.bindParameter(c.Arg(5), e.keyed(e.currentRequest().parameters, c.Arg(3)))
 			return c.Yield()
 		})
+		t.add(runtime, "JSONMarshalWrite", writes(func(e *Env, c *interp.Call) *flow.Value {
+			return flow.New(flow.Derived, c.Method, e.input(c.Arg(1)))
+		}))
 		t.add(runtime, "BindForm BindMultipart", func(e *Env, c *interp.Call) *flow.Value {
 			e.decode(c.Arg(0), e.currentRequest().parameters, jsonTags)
 			return c.Yield()

@@ -3,6 +3,7 @@
 package openapi
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -54,7 +55,25 @@ type Response interface {
 
 type Names []string
 
-func (n Names) Visit(w http.ResponseWriter) error { return json.NewEncoder(w).Encode(n) }
+func (n Names) Visit(w http.ResponseWriter) error {
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, n); err != nil {
+		return err
+	}
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type Name struct{ Name *string }
+
+func (n Name) Visit(w http.ResponseWriter) error {
+	var buf bytes.Buffer
+	if err := json.NewEncoder(&buf).Encode(n); err != nil {
+		return err
+	}
+	_, err := buf.WriteTo(w)
+	return err
+}
 
 type StrictServerInterface interface {
 	GetKite(ctx context.Context, request Request) (Response, error)

@@ -32,9 +32,13 @@ func (plain) GetKite(w http.ResponseWriter, _ *http.Request, id string, params P
 type strict struct{}
 
 func (strict) GetKite(_ context.Context, request Request) (Response, error) {
-	names := Names{store.Name(request.Id)}
-	if twin := request.Params.Twin; twin != nil {
-		names = append(names, store.Name(*twin)) // want "unchecked-id: request parameter .twin"
+	twin := request.Params.Twin
+	if twin == nil {
+		return Names{store.Name(request.Id)}, nil
 	}
-	return names, nil
+	if len(*twin) > 8 {
+		name := store.Name(*twin) // want "unchecked-id"
+		return Name{&name}, nil
+	}
+	return Names{store.Name(*twin)}, nil // want "unchecked-id: request parameter .twin"
 }
