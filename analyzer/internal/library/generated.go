@@ -2,7 +2,6 @@ package library
 
 import (
 	"go/token"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
 )
 
 // registration returns the model of a generated function that registers a service, or nil. Such a
@@ -64,29 +64,22 @@ func (e *Env) proceduresOf(c *interp.Call, arg int, suffix string) (procedures [
 	return procedures
 }
 
-// withImplementations adds to a route's functions those that a generated wrapper among them calls
-// under its own name, so that findings and directives belong to the code that people wrote.
-func (e *Env) withImplementations(handlers []*program.Func) []*program.Func {
-	for i := 0; i < len(handlers); i++ {
-		if !handlers[i].Generated() {
+// implementations replaces each generated wrapper among a route's functions with the method of the
+// same name that it was seen to call, so that findings and directives belong to code that people wrote.
+func implementations(handlers []*program.Func, events []trace.Event) []*program.Func {
+	for i, wrapper := range handlers {
+		if !wrapper.Generated() {
 			continue
 		}
-		name := program.ShortName(handlers[i].Name)
-		for _, fn := range e.withClosures(handlers[i]) {
-			for in := range fn.Instrs {
-				if in.Op != summary.Invoke || in.Name != name {
-					continue
-				}
-				for _, target := range e.Program.Targets(fn.Package.Type(in.Of), name) {
-					if !slices.Contains(handlers, target) {
-						handlers = append(handlers, target)
-					}
+		name := program.ShortName(wrapper.Name)
+		for _, event := range events {
+			for site := range event.When().Site.Stack {
+				from := site.Frame.From.Frame
+				if fn := site.Frame.Func; from != nil && from.Func.Generated() && !fn.Generated() && program.ShortName(fn.Name) == name {
+					handlers[i] = fn
 				}
 			}
 		}
-	}
-	if slices.ContainsFunc(handlers, func(fn *program.Func) bool { return !fn.Generated() }) {
-		return slices.DeleteFunc(handlers, (*program.Func).Generated)
 	}
 	return handlers
 }

@@ -142,7 +142,7 @@ func (e *Env) follow(r *route, x exchange, w way) {
 		e.dispatch(r.sub, x, w)
 		return
 	}
-	entry := &trace.Entry{Label: r.label(w.prefix), Handlers: e.withImplementations(e.functionsIn(r.handler)), Tool: r.tool, Own: len(e.Events), Registration: r.site}
+	entry := &trace.Entry{Label: r.label(w.prefix), Handlers: e.functionsIn(r.handler), Tool: r.tool, Own: len(e.Events), Registration: r.site}
 	entry.Unregistered = r.site.Frame == nil && r.method == unregistered
 	w.through += fmt.Sprint(e.functionNames(r.handler))
 	_, leadsOn := modelOf[*router](e, r.handler)
@@ -166,6 +166,7 @@ func (e *Env) follow(r *route, x exchange, w way) {
 		return
 	}
 	if len(entry.Handlers) > 0 {
+		entry.Handlers = implementations(entry.Handlers, e.Events[entry.Own:])
 		e.observer.Finish(&trace.Trace{Entry: entry, Events: e.Events, Fresh: e.shown, Result: result, End: e.At, Start: e.request.start})
 		e.shown = len(e.Events)
 	}

@@ -34,6 +34,14 @@ func (l *Linker) Entries() {
 	for fn := l.looseWiring(); fn != nil; fn = l.looseWiring() {
 		l.wire(fn, start)
 	}
+	if !slices.ContainsFunc(p.Packages, func(pkg *program.Package) bool { return pkg.Name == "main" }) {
+		// A library can offer several servers that share the code which registers their routes.
+		for _, fn := range p.Funcs {
+			if len(fn.Callers) == 0 && l.reachesRouting.Has(fn) && !l.entered.Has(fn) && !l.IsHandler(fn) && !awaitsService(fn) {
+				l.wire(fn, start)
+			}
+		}
+	}
 	for _, fn := range p.Funcs {
 		if !l.entered.Has(fn) && l.reachesSQL.Has(fn) && l.IsHandler(fn) && (!calledDirectly(fn) || l.IsAlwaysEntry(fn)) {
 			l.serveUnregistered(fn, start)

@@ -11,7 +11,10 @@ import (
 	"github.com/oapi-codegen/runtime"
 )
 
-type Params struct{ Twin *string }
+type Params struct {
+	Twin  *string
+	Other string
+}
 
 type ServerInterface interface {
 	GetKite(w http.ResponseWriter, r *http.Request, id string, params Params)
@@ -30,6 +33,9 @@ func (s *wrapper) GetKite(w http.ResponseWriter, r *http.Request) {
 	if runtime.BindStyledParameterWithOptions("simple", "id", r.PathValue("id"), &id, runtime.BindStyledParameterOptions{}) != nil ||
 		runtime.BindQueryParameter("form", true, false, "twin", r.URL.Query(), &params.Twin) != nil {
 		return
+	}
+	if values, found := r.Header[http.CanonicalHeaderKey("x-other")]; found {
+		runtime.BindStyledParameterWithLocation("simple", false, "x-other", runtime.ParamLocationHeader, values[0], &params.Other)
 	}
 	var h http.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.handler.GetKite(w, r, id, params) })
 	for _, wrap := range s.middleware {

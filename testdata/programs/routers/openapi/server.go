@@ -37,7 +37,7 @@ func (strict) GetKite(_ context.Context, request Request) (Response, error) {
 		return Names{store.Name(request.Id)}, nil
 	}
 	if len(*twin) > 8 {
-		name := store.Name(*twin) // want "unchecked-id"
+		name := store.Name(request.Params.Other) // want "unchecked-id: header"
 		return Name{&name}, nil
 	}
 	return Names{store.Name(*twin)}, nil // want "unchecked-id: request parameter .twin"
