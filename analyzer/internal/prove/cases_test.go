@@ -104,6 +104,7 @@ var faults = []claimed{
 
 	reaches("cards", "SELECT id, title FROM cards WHERE id = $1 LIMIT $2 OFFSET $3"),
 	reaches("cards", "SELECT count(*) FROM cards WHERE state = $1"),
+	reaches("cards", "SELECT unnest(tags) AS tag, count(*) FROM cards WHERE cardinality(tags) > 0 GROUP BY tag"),
 	reaches("cards", "SELECT max(due_at) FROM cards"),
 	reaches("cards", "SELECT title FROM open_cards o JOIN cards USING (id, title) WHERE o.id = $1"),
 	reaches("cards", "SELECT DISTINCT ON (board_id) id, title FROM cards ORDER BY board_id, due_at DESC"),
@@ -125,6 +126,7 @@ var faults = []claimed{
 
 	stores("cards", "org_id", 0, "INSERT INTO cards (org_id, title) VALUES ($1, $2)"),
 	stores("cards", "org_id", 0, "UPDATE cards SET org_id = $1 WHERE id = $2 AND org_id = $3", 2),
+	stores("cards", "org_id", 0, "INSERT INTO cards (org_id) VALUES ($1)"),
 	stores("cards", "board_id", 1, "INSERT INTO cards (org_id, board_id, title) VALUES ($1, $2, $3)", 0),
 	stores("boards", "parent_id", 0, "UPDATE boards SET parent_id = COALESCE($1, parent_id) WHERE id = $2 AND org_id = $3", 2),
 	stores("notes", "card_id", 0, "INSERT INTO notes (card_id, body) SELECT unnest($1::bigint[]), $2"),

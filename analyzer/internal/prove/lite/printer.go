@@ -3,6 +3,7 @@ package lite
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
@@ -167,6 +168,10 @@ func (p *printer) mayConfine(e sqltree.Expr) bool {
 		case *sqltree.HoleExpr:
 			may = may || !n.Quoted
 		case *sqltree.Call:
+			if strings.HasSuffix(n.Name, "_tsquery") {
+				// However a search is configured, it only matches text.
+				return false
+			}
 			may = may || IsSession(n) || n.Schema != "" || p.schema.Catalog.Function("", n.Name) != nil
 		case *sqltree.Subquery:
 			may = true

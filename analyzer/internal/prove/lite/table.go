@@ -17,6 +17,8 @@ type Table struct {
 	Extra []string
 	// Targets are the keys that upserts conflict on, which need a unique index each.
 	Targets [][]sqltree.Expr
+	// Omitted holds the columns that an INSERT leaves out though they need a value, as when a trigger fills them.
+	Omitted []string
 	// Deleted says that the statement deletes from the table.
 	Deleted bool
 }
@@ -54,7 +56,12 @@ var declaredTypes = map[Kind]string{
 func Create(t *Table, among []*Table, s *schema.Schema, skip map[string]bool) (statements, notes []string) {
 	p := newPrinter(s, sqltree.Postgres, nil)
 	p.learn(t.Table)
-	parts := each(t.AllColumns(), func(name string) string { return p.columnDefinition(t.Column(name)) })
+	parts := each(t.AllColumns(), func(name string) string {
+		return p.columnDefinition(t.Column(name), slices.Contains(t.Omitted, name))
+	})
+	if t.Omitted != nil {
+		notes = append(notes, "the statement gives "+t.Name+" no "+strings.Join(t.Omitted, ", ")+", so that may be NULL here")
+	}
 	for i, unique := range t.Uniques {
 		switch {
 		case slices.Contains(unique, ""), slices.ContainsFunc(t.Uniques[:i], func(earlier []string) bool { return slices.Equal(earlier, unique) }):
@@ -107,11 +114,11 @@ func namesOnly(e sqltree.Expr, columns []string) bool {
 	return only
 }
 
-func (p *printer) columnDefinition(def *catalog.Column) string {
+func (p *printer) columnDefinition(def *catalog.Column, omitted bool) string {
 	text := Name(def.Name) + declaredTypes[KindOf(def.Type)]
 	value := p.defaultOf(def)
 	// A value that the database makes up is left NULL, which no unique key minds.
-	made := def.Auto || def.Generated != nil || def.Default != nil && (value == "NULL" || strings.Contains(value, Generated))
+	made := omitted || def.Auto || def.Generated != nil || def.Default != nil && (value == "NULL" || strings.Contains(value, Generated))
 	if def.NotNull && !made {
 		text += " NOT NULL"
 	}

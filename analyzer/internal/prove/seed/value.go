@@ -154,10 +154,8 @@ func (v *valuer) document(c *class, t Tenant, try int) string {
 	switch {
 	case c.element != nil:
 		return "[" + v.inside(c.element, t) + "]"
-	case c.kind == lite.List && try == 0:
-		return "[]"
 	case c.kind == lite.List:
-		return fmt.Sprintf(`["item%d"]`, try)
+		return fmt.Sprintf(`["item%d"]`, try+1)
 	}
 	var members []string
 	for _, m := range c.members {

@@ -116,6 +116,12 @@ func (s *solver) insert(b *sqltree.Insert, outer *scope) *relation {
 	for i, o := range source.outputs[:min(len(columns), len(source.outputs))] {
 		s.store(proposed, columns[i], o.value())
 	}
+	for _, name := range proposed.table.Columns {
+		t, def := proposed.table, proposed.table.Column(name)
+		if def.NotNull && def.Default == nil && def.Generated == nil && !def.Auto && !slices.Contains(columns, name) && !slices.Contains(t.Omitted, name) {
+			t.Omitted = append(t.Omitted, name)
+		}
+	}
 	s.moreRows(b, proposed.table, columns, inside.outer)
 	conflicts := b.Conflicts
 	if b.Replace {
