@@ -49,13 +49,15 @@ func (e *Env) compared(at interp.Site, result *flow.Value) *flow.Value {
 }
 
 // tested notes a type assertion or a look-up, of the form "v, ok :=", that is about identity.
-func (e *Env) tested(at interp.Site, subject, ok *flow.Value) {
+func (e *Env) tested(at interp.Site, subject, result *flow.Value) {
 	if subject.Has&flow.FromPrincipal == 0 {
 		return
 	}
 	fn := at.Frame.Func
-	absence := e.absence(at, subject, flow.Negate(ok))
-	absence.Unlisted = at.Instr.Op == summary.Lookup
+	absence := e.absence(at, subject, flow.Negate(result.Args[1]))
+	if at.Instr.Op == summary.Lookup {
+		absence.Entry = result.Args[0]
+	}
 	for in := range fn.Instrs {
 		if in.Op == summary.Extract && in.Index == 1 && int32(in.Args[0]) == at.Instr.Dest {
 			absence.Allows = sideOf(fn, in.Dest, false).allows(fn)

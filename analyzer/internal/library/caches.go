@@ -16,6 +16,7 @@ import (
 // Cache libraries are many and much alike, so they are known by their paths and their methods' names.
 var (
 	cacheLibrary    = naming.New(`^sync\.Map\.|/.*(cache|lru|ristretto|otter|theine|sturdyc|xsync|haxmap|concurrent-map|singleflight|redis|valkey).*\.\w+$`)
+	cacheType       = naming.New(`(Cache|LRU|Map|MapOf|Client)$`)
 	remoteCache     = naming.New(`redis|valkey|memcache`)
 	lastingCache    = naming.New(`^sync\.|xsync|haxmap|concurrent-map|ristretto|golang-lru(/simplelru|/arc)?\.|groupcache/lru|redis|valkey`)
 	cacheReads      = naming.New(`^(H?Get|HGetAll|SMembers|SIsMember|Peek|Load|GetIfPresent|GetEx|GetWithExpiration|Has|Contains|Exists)$`)
@@ -28,7 +29,7 @@ func (e *Env) cacheCall(c *interp.Call) *flow.Value {
 	if !cacheLibrary.MatchString(c.Name) || c.Recv != nil && c.Recv.Base().Decl != nil {
 		return nil
 	}
-	if c.Recv == nil && strings.HasPrefix(c.Method, "New") && !remoteCache.MatchString(c.Name) {
+	if c.Recv == nil && strings.HasPrefix(c.Method, "New") && makesCache(c) {
 		// As an object, it shows whether it was made for one request, and so does what it embeds.
 		cache := e.NewObject("", flow.Zero)
 		e.Write(cache, flow.Part(cache, "(cache)"))
@@ -71,6 +72,11 @@ func (e *Env) cacheCall(c *interp.Call) *flow.Value {
 		e.filled(c.Site, cache, key, rest[0], e.expires(c))
 	}
 	return nil
+}
+
+func makesCache(c *interp.Call) bool {
+	results := c.Result.Members()
+	return len(results) > 0 && cacheType.MatchString(results[0].Base().Name) && !remoteCache.MatchString(c.Name)
 }
 
 // hashField splits the arguments of Redis's HSET into the whole key and the value.
@@ -169,7 +175,7 @@ func (e *Env) lookedUp(at interp.Site, result *flow.Value) *flow.Value {
 			result = flow.New(flow.Tuple, "", value, found)
 		}
 	} else if at.Instr.CommaOk {
-		e.tested(at, key, result.Args[1])
+		e.tested(at, key, result)
 	}
 	if shared {
 		e.Record(&trace.CacheRead{Moment: e.Now(at), Cache: cache, Key: key, Hit: value, Passed: e.Flag()})

@@ -46,11 +46,31 @@ func (e *Env) claimsOf(at interp.Site, raw *flow.Value, verifies bool) (claims, 
 		token.Failure = err
 		e.verification(at, raw, flow.Negate(err))
 	}
-	if e.request != nil {
+	if e.request != nil && (!verifies || dropsError(at)) {
 		claims.Model = token
 		e.Record(token)
 	}
 	return claims, err
+}
+
+// dropsError reports whether nothing uses the last result of a call.
+func dropsError(call interp.Site) bool {
+	result, fn := summary.Operand(call.Instr.Dest), call.Frame.Func
+	if last := len(call.Frame.Type(call.Instr.Type).Members()) - 1; last > 0 {
+		tuple := result
+		result = -1
+		for in := range fn.Instrs {
+			if in.Op == summary.Extract && in.Args[0] == tuple && int(in.Index) == last {
+				result = summary.Operand(in.Dest)
+			}
+		}
+	}
+	for in := range fn.Instrs {
+		if result >= 0 && slices.Contains(in.Args, result) {
+			return false
+		}
+	}
+	return true
 }
 
 func (e *Env) verification(at interp.Site, input, success *flow.Value) {

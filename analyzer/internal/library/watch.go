@@ -36,7 +36,7 @@ func (e *Env) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
 	case in.Op == summary.Binary:
 		return e.compared(at, result)
 	case in.Op == summary.Assert && in.CommaOk:
-		e.tested(at, at.Operand(0), result.Args[1])
+		e.tested(at, at.Operand(0), result)
 	case in.Op == summary.Lookup:
 		return e.lookedUp(at, result)
 	case in.Op == summary.MapUpdate:

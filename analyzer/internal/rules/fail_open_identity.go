@@ -24,7 +24,7 @@ func failOpenIdentity() Rule {
 				return
 			}
 			for absence := range trace.Each[*trace.Absence](p.fresh()) {
-				if absence.Allows {
+				if absence.Allows || absence.Entry != nil {
 					p.checkAllowance(absence)
 				}
 			}
@@ -49,24 +49,46 @@ var (
 	nobodyName   = naming.New(`(?i)anon|guest|nobody|none|unknown|public|^[-0]*$|^-\d`)
 )
 
+func isPermissionTest(name string) bool {
+	return permissionTest.MatchString(name) && !refusalTest.MatchString(name)
+}
+
 // checkAllowance reports a permission test that says yes to a caller whom it does not know.
 func (p *pass) checkAllowance(absence *trace.Absence) {
-	function := program.ShortName(absence.Site.Frame.Func.Name)
-	if !permissionTest.MatchString(function) || refusalTest.MatchString(function) {
-		return
-	}
+	function := program.ShortName(absence.Site.Frame.Func.Declared)
 	p.at(absence)
 	name := p.identityNameOf(absence.Subject)
 	state := "missing"
-	if absence.Unlisted {
+	if absence.Entry != nil {
 		state = "unknown"
 	}
-	if name != "" {
+	if name != "" && (absence.Allows && isPermissionTest(function) || absence.Entry != nil && p.skipsList(absence)) {
 		p.add(absence.Site.Place(), "", diagnosis{
 			fmt.Sprintf("%s allows a caller whose %s is %s", function, name, state),
 			"Refuse a caller that cannot be identified, and list each client that is trusted.",
 		})
 	}
+}
+
+// skipsList reports whether a caller that a map knows must have something on its list there, while one
+// that the map lacks gets to the same statement, as in "if list, ok := m[client]; ok && !has(list, x)".
+func (p *pass) skipsList(absence *trace.Absence) bool {
+	l := p.Ledger
+	for test := range trace.Each[*trace.Branch](p.after(absence)) {
+		member := elementary(test.Condition)
+		if p.at(test); member.Kind != flow.Member || test.Site.Frame != absence.Site.Frame || l.Truth(l.Load(&absence.Missing)) != flow.No ||
+			l.Current(member.Args[0]) != l.Current(absence.Entry) {
+			continue
+		}
+		for s := range trace.Each[*trace.Statement](p.after(test)) {
+			p.at(s)
+			unknownPasses := l.Assume(l.Load(&absence.Missing), true)
+			if p.at(s); unknownPasses && l.Assume(l.Load(&absence.Missing), false) && l.Truth(member) == flow.Yes {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (p *pass) identityNameOf(subject *flow.Value) string {

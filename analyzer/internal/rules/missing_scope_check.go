@@ -2,9 +2,12 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
 
 func missingScopeCheck() Rule {
@@ -37,11 +40,18 @@ func missingScopeCheck() Rule {
 	}
 }
 
-// testsPermission reports whether some statement of the entry point comes after a permission test.
+// testsPermission reports whether the entry point plainly tests a scope or permission of the principal.
 func (p *pass) testsPermission() bool {
-	for s := range trace.Each[*trace.Statement](p.Events[p.Entry.Own:]) {
-		if p.at(s); p.Ledger.Permitted() {
-			return true
+	for _, event := range p.Events {
+		switch e := event.(type) {
+		case *trace.Branch:
+			if p.at(e); e.Condition.Has&flow.FromPrincipal != 0 && slices.ContainsFunc(p.Ledger.Names(e.Condition), trust.NamesPermission) {
+				return true
+			}
+		case *trace.Unfollowed:
+			if e.Unresolved && (e.Remote || flow.NewList(e.Args...).Has&flow.FromPrincipal != 0) && isPermissionTest(e.Name) {
+				return true
+			}
 		}
 	}
 	return false

@@ -21,6 +21,9 @@ func privilegedPath() Rule {
 				if p.at(event); name == "" || p.Ledger.Administrator() {
 					continue
 				}
+				if p.isPublic() && (statement == nil || len(statement.Variants) == 0 || !statement.Variants[0].Writes()) {
+					continue
+				}
 				added := p.addPath(event.When().Site, "", "uses "+name, diagnosis{
 					fmt.Sprintf("%s is marked privileged, and is reached with no administrator test", name),
 					"Use a function and a connection that are confined to the principal, or test for an administrator of the installation first.",

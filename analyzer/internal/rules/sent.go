@@ -117,7 +117,7 @@ func (s *sender) sendData(v *flow.Value, t *program.Type, how form) {
 		if c := statement.ColumnOfValue(v); c != nil && (how != asText || c.Index >= 0 || c.Name != "") {
 			s.visit(v, nil)
 		}
-	case v.Kind != flow.Record || len(v.Args) < 3 && (v.Name == flow.AnyElement || v.Name[0] == '#'):
+	case v.Kind != flow.Record || len(v.Args) < 3 && (v.Name == flow.AnyElement || strings.HasPrefix(v.Name, "#")):
 		elements, _ := s.Ledger.Elements(v)
 		s.sendAll(elements, element, how)
 	case how == asText:

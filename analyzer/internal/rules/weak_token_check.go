@@ -41,7 +41,9 @@ func (p *pass) checkToken(token *trace.Token) {
 		if use := p.identityFrom(token, event); use != "" {
 			d.message = fmt.Sprintf(d.message, use)
 			added := p.add(token.Site.Place(), "", d)
-			p.addSteps(added, chain(event.When().Site, p.handlerFrame(event.When().Site)), "takes the claim for identity")
+			if s, ok := event.(*trace.Statement); ok {
+				p.addSteps(added, chain(s.Site, p.handlerFrame(s.Site)), "takes the claim for identity")
+			}
 			return
 		}
 	}
@@ -82,7 +84,7 @@ func (p *pass) mayBeVerified(token *trace.Token, use trace.Event) bool {
 	for _, event := range p.Events {
 		switch e := event.(type) {
 		case *trace.Verification:
-			possible := p.Ledger.Truth(p.Ledger.Load(&e.Passed)) != flow.No || !past && e.Input != nil
+			possible := p.Ledger.Truth(p.Ledger.Load(&e.Passed)) != flow.No || !past
 			if e.Site != token.Site && possible && sameToken(e.Input) {
 				return true
 			}

@@ -49,7 +49,7 @@ type Annotation struct {
 // IsModel implements flow.Model.
 func (*Annotation) IsModel() {}
 
-// Token is the parsing of a token that the caller sent, and the Model of the claims that it yields.
+// Token is a parse of a token that does not verify it or whose error is dropped. It is also the Model of the claims that it yields.
 type Token struct {
 	Moment
 	Raw *flow.Value
@@ -87,8 +87,8 @@ type Absence struct {
 	Subject *flow.Value
 	// Missing is true on the paths that make the test and find it so.
 	Missing flow.Cell
-	// Unlisted says that the test is a look-up in a map.
-	Unlisted bool
+	// Entry is what the test yields if it is a look-up in a map, and otherwise nil.
+	Entry *flow.Value
 	// Allows says that the function then returns true, or a nil error, at once.
 	Allows bool
 }

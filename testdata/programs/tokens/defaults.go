@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"log"
+	"slices"
 )
 
 func (d *depot) defaulted(raw string) (string, bool) {
@@ -74,4 +75,25 @@ func rateAllows(c *claims) bool {
 func (d *depot) throttled(raw string) (string, bool) {
 	c, ok := d.verified(raw)
 	return c.AccountID, ok && rateAllows(c)
+}
+
+var (
+	actionsOf  = map[string][]string{"scanner": {"read"}, "office": {"read", "write"}}
+	barredFrom = map[string][]string{"kiosk": {"read"}, "scanner": {"write"}}
+)
+
+func (d *depot) listed(raw string) (string, bool) {
+	c, ok := d.verified(raw)
+	if actions, known := actionsOf[c.ClientID]; known && !slices.Contains(actions, "write") { // want "fail-open-identity: .*ClientID is unknown"
+		return "", false
+	}
+	return c.AccountID, ok
+}
+
+func (d *depot) barred(raw string) (string, bool) {
+	c, ok := d.verified(raw)
+	if actions, known := barredFrom[c.ClientID]; known && slices.Contains(actions, "write") {
+		return "", false
+	}
+	return c.AccountID, ok
 }

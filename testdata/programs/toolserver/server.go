@@ -80,7 +80,7 @@ func Serve(db, reporting *sqlx.DB, session server.SessionWithTools, frozen bool)
 	s.AddTool(mcp.NewTool("reset", options...), needs("write", c.reset))
 	s.AddTool(mcp.NewTool("admit", mcp.WithReadOnlyHintAnnotation(false)), c.admit)
 	for name, handler := range map[string]server.ToolHandlerFunc{
-		"a": c.twoAnswers, "b": c.twoAnswersByMembership, "c": c.oneAnswer, "d": c.driverText, "e": c.census, "f": c.operatorCensus,
+		"a": c.twoAnswers, "b": c.twoAnswersByMembership, "c": c.oneAnswer, "d": c.driverText, "e": c.census, "f": c.operatorCensus, "open": c.openCensus,
 		"g": c.wholeRows, "h": c.cards, "i": c.blanked, "j": c.rowMap, "k": c.trimmedMap, "l": c.flagged, "m": c.ownEncoding,
 	} {
 		s.AddTool(reader(name), handler)
