@@ -46,8 +46,7 @@ func (g *fiberGroup) use(layers []layer) {
 	}
 }
 
-// router returns a router behind the middleware that applies to the group's path. Neighbouring routes
-// share one, so that their middleware runs once.
+// router returns a router behind the middleware that applies to the group's path.
 func (g *fiberGroup) router(e *Env, site interp.Site) *router {
 	var layers []layer
 	for _, p := range g.app.prefixed {
@@ -55,14 +54,7 @@ func (g *fiberGroup) router(e *Env, site interp.Site) *router {
 			layers = append(layers, p.layer)
 		}
 	}
-	g.app.at = e.At
-	if n := len(g.app.routes); n > 0 {
-		last := g.app.routes[n-1].sub
-		if last != nil && slices.EqualFunc(last.layers, layers, func(a, b layer) bool { return a.value == b.value }) {
-			return last
-		}
-	}
-	return e.group(g.app, site, "", layers)
+	return e.behind(g.app, site, layers)
 }
 
 // isUnder reports whether every path that a pattern matches starts with the prefix.

@@ -33,7 +33,8 @@ func addChi(t table) {
 		})
 		t.addAs(Routing, mux, "Use", usesHTTP)
 		t.addAs(Routing, mux, "With", func(e *Env, c *interp.Call) *flow.Value {
-			return flow.Modelled(e.group(e.routerOf(c.Arg(0)), c.Site, "", e.layersOf(c, c.Last(), wrapHTTP)))
+			shared := e.behind(e.routerOf(c.Arg(0)), c.Site, e.layersOf(c, c.Last(), wrapHTTP))
+			return flow.Modelled(e.group(shared, c.Site, "", nil))
 		})
 		t.addAs(Routing, mux, "Group Route", func(e *Env, c *interp.Call) *flow.Value {
 			prefix := ""

@@ -1,12 +1,14 @@
 package library
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
 )
 
@@ -24,6 +26,8 @@ type router struct {
 	rest *router
 	// nested says that another router leads here.
 	nested bool
+	// shared says that it only stands for one piece of middleware, which several routes can have.
+	shared bool
 	// reached says that a request has been sent through it.
 	reached bool
 	// serving says that the present request has come through it.
@@ -110,6 +114,13 @@ func (e *Env) addRoute(r *router, added *route) {
 
 // addHandler adds a route whose handler may lead to other routers.
 func (e *Env) addHandler(r *router, added *route) {
+	// A HEAD route that repeats a GET is the same entry point.
+	for _, old := range r.last().routes {
+		if methods := old.method + added.method; (methods == "GETHEAD" || methods == "HEADGET") && old.pattern == added.pattern && e.sameFunction(old.handler, added.handler, 0) {
+			old.method = http.MethodGet
+			return
+		}
+	}
 	e.wrapped(added.handler, 0, func(v *flow.Value) {
 		if sub, ok := v.Model.(*router); ok {
 			sub.nested = true
@@ -124,6 +135,41 @@ func (e *Env) group(parent *router, site interp.Site, prefix string, layers []la
 	child.prefix, child.layers, child.nested = prefix, layers, true
 	e.addRoute(parent, &route{site: site, sub: child})
 	return child
+}
+
+// behind returns a router inside another for routes with middleware of their own. Routes whose
+// middleware starts the same way share that part, so that it runs once for them all.
+func (e *Env) behind(r *router, site interp.Site, layers []layer) *router {
+	for _, l := range layers {
+		r.at = e.At
+		routes := r.last().routes
+		if i := slices.IndexFunc(routes, func(to *route) bool {
+			return to.sub != nil && to.sub.shared && e.sameFunction(to.sub.layers[0].value, l.value, 0)
+		}); i >= 0 {
+			r = routes[i].sub
+		} else {
+			r = e.group(r, site, "", []layer{l})
+			r.shared = true
+		}
+	}
+	return r
+}
+
+// sameFunction reports whether two values are one function with equal bindings, or equal parts of those.
+func (e *Env) sameFunction(a, b *flow.Value, depth int) bool {
+	const maxDepth = 6
+	switch {
+	case a == b:
+		return true
+	case a == nil || b == nil || a.Kind != b.Kind || a.Name != b.Name || depth > maxDepth:
+		return false
+	case a.Kind == flow.Object:
+		// A captured parameter is a new variable at each call. Any other object has an identity.
+		return a.Type != nil && a.Type.Elem.Kind != summary.Struct && e.sameFunction(e.Read(a), e.Read(b), depth+1)
+	case a.Kind == flow.Closure && a.Model == nil && b.Model == nil, a.Kind == flow.List:
+		return slices.EqualFunc(a.Args, b.Args, func(a, b *flow.Value) bool { return e.sameFunction(a, b, depth+1) })
+	}
+	return a.IsConstant() && a.Int == b.Int
 }
 
 // useFromNow adds middleware that applies only to the routes that are added later.

@@ -121,7 +121,9 @@ func (e *Env) dispatch(r *router, x exchange, w way) {
 		e.arrivals = nil
 		e.observer.Begin()
 		l.run(e, l, x, next)
-		w.through += fmt.Sprint(e.functionNames(l.value))
+		if names := e.functionNames(l.value); len(names) > 0 {
+			w.through += fmt.Sprint(names)
+		}
 		if passed, ok := e.gather(e.arrivals, next); ok {
 			x = passed
 		} else {

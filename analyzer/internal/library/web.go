@@ -115,11 +115,8 @@ func serveWeb(e *Env, r *route, x exchange) *flow.Value {
 
 // handleWeb adds a route with middleware of its own.
 func (e *Env) handleWeb(r *router, added *route, layers []layer) {
-	if len(layers) > 0 {
-		r = e.group(r, added.site, "", layers)
-	}
 	added.serve = serveWeb
-	e.addHandler(r, added)
+	e.addHandler(e.behind(r, added.site, layers), added)
 }
 
 // throughWrapper is the model of a call of a handler that a library has made. It is taken to call

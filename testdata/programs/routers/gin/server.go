@@ -15,6 +15,9 @@ func Serve() error {
 	r.DELETE("/aborts/:id", owner, drop)
 	r.DELETE("/returns/:id", forgetsToAbort, dropAfterReturn)
 	r.DELETE("/nested/:id", nested, drop)
+	r.DELETE("/first/:id/:twin", ownerOf("id"), drop)
+	r.DELETE("/second/:id/:twin", ownerOf("twin"), dropOtherThanChecked)
+	r.HEAD("/context", name)
 	r.POST("/kites", add)
 	r.POST("/json", addJSON)
 	r.GET("/context", name)
@@ -48,6 +51,16 @@ func owner(c *gin.Context) {
 		c.AbortWithStatusJSON(http.StatusNotFound, gin.H{})
 	}
 }
+
+func ownerOf(parameter string) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		if !store.Owns(c.GetInt64("team"), c.Param(parameter)) {
+			c.Abort()
+		}
+	}
+}
+
+func dropOtherThanChecked(c *gin.Context) { store.Drop(c.Param("id")) } // want "unchecked-id"
 
 func nested(c *gin.Context) {
 	if owner(c); !c.IsAborted() {
