@@ -144,7 +144,9 @@ func (f *Frame) block(index int32) {
 	if len(edges) == 0 {
 		return
 	}
-	f.waiting[index] = nil
+	if f.waiting[index] = nil; f.m.Cutoff != 0 && f.m.Steps > f.m.Cutoff {
+		return
+	}
 	var join *flow.Join
 	if f.m.At = edges[0].at; len(edges) > 1 {
 		tails := make([]*flow.Point, len(edges))

@@ -36,6 +36,8 @@ type Machine struct {
 	Host    Host
 	// Deadline is the count of steps after which loops stop repeating.
 	Deadline int
+	// Cutoff, unless it is 0, is the count of steps after which every path ends.
+	Cutoff int
 
 	globals map[string]*flow.Value
 	consts  [][]*flow.Value

@@ -25,9 +25,10 @@ func (l *Linker) Entries() {
 			l.entered[fn.Index] = true
 		}
 	}
+	l.findDataless()
 	start := l.At
 	for _, pkg := range p.Packages {
-		if main := p.Func(pkg.Path + ".main"); pkg.Name == "main" && main != nil && l.reachesRouting.Has(main) {
+		if main := p.Func(pkg.Path + ".main"); pkg.Name == "main" && main != nil && l.reachesRouting.Has(main) && l.mayServeData(main) {
 			l.wire(main, start)
 		}
 	}
@@ -54,7 +55,8 @@ func (l *Linker) Entries() {
 // registered, or nil.
 func (l *Linker) looseWiring() (loose *program.Func) {
 	p := l.Options.Program
-	leads := p.Reaching(slices.DeleteFunc(slices.Clone(l.registrars), l.entered.Has))
+	l.registrars = slices.DeleteFunc(l.registrars, func(fn *program.Func) bool { return l.entered.Has(fn) || !l.mayServeData(fn) })
+	leads := p.Reaching(l.registrars)
 	waiting := func(fn *program.Func) bool {
 		return leads.Has(fn) && !l.entered.Has(fn) && !l.IsHandler(fn) && !awaitsService(fn)
 	}
@@ -78,6 +80,34 @@ func awaitsService(fn *program.Func) bool {
 		t := fn.Package.Type(p.Type)
 		return t.Kind == summary.Interface && t.Decl != nil && t.Decl.Package.Files[t.Decl.File].Generated
 	})
+}
+
+// usesDatabase reports whether a package or one that it imports runs SQL.
+func (l *Linker) usesDatabase(pkg *program.Package) bool {
+	closure := map[*program.Package]bool{}
+	for _, imported := range l.Options.Program.Closure(pkg) {
+		closure[imported] = true
+	}
+	return slices.ContainsFunc(l.sinks, func(fn *program.Func) bool { return closure[fn.Package] }) || len(l.sinks) == 0
+}
+
+// mayServeData reports whether the routes that a function registers can matter. Those of a command
+// with no database cannot.
+func (l *Linker) mayServeData(fn *program.Func) bool { return !l.dataless[fn.Package] }
+
+// findDataless marks the packages that only commands with no database import.
+func (l *Linker) findDataless() {
+	p := l.Options.Program
+	l.dataless = map[*program.Package]bool{}
+	for _, serves := range []bool{false, true} {
+		for _, pkg := range p.Packages {
+			if pkg.Name == "main" && l.usesDatabase(pkg) == serves {
+				for _, imported := range p.Closure(pkg) {
+					l.dataless[imported] = !serves
+				}
+			}
+		}
+	}
 }
 
 // wire runs a function that builds a server, and then the server's entry points.

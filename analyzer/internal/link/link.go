@@ -42,6 +42,8 @@ type Linker struct {
 	sinks []*program.Func
 	// registrars are the functions that register or serve routes themselves.
 	registrars []*program.Func
+	// dataless marks the packages of commands that have no database.
+	dataless map[*program.Package]bool
 	// embedded and assigned describe the first-party package variables.
 	embedded map[string]*flow.Value
 	assigned map[string]bool
@@ -107,11 +109,11 @@ func calls(fn *program.Func, name string) bool {
 // noteAssignments finds the variables whose address is used, outside their package's initialiser,
 // for anything but reading.
 func (l *Linker) noteAssignments(fn *program.Func, in *summary.Instr) {
-	if in.Op == summary.Load || fn.Name == fn.Package.Path+".init" {
+	if in.Op == summary.Load {
 		return
 	}
 	for _, arg := range in.Args {
-		if arg < 0 && fn.Consts[^arg].Kind == summary.GlobalConst {
+		if arg < 0 && fn.Consts[^arg].Kind == summary.GlobalConst && fn.Name != fn.Package.Path+".init" {
 			l.assigned[fn.Consts[^arg].Text] = true
 		}
 	}

@@ -28,6 +28,8 @@ const (
 	helperSteps = 1200
 	// constructorSteps is the same during wiring, where it decides which implementations are used.
 	constructorSteps = 20000
+	// overrun is how many times its steps a helper may take to finish the calls that it has begun.
+	overrun = 8
 	// runSteps is what one entry point or function may take, and wiringSteps one main.
 	runSteps    = 300_000
 	wiringSteps = 5_000_000
@@ -56,7 +58,7 @@ type policy struct {
 
 // begin starts a run.
 func (l *Linker) begin(p phase) {
-	l.phase, l.helperDeadline, l.Deadline = p, 0, l.Steps+runSteps
+	l.phase, l.helperDeadline, l.Cutoff, l.Deadline = p, 0, 0, l.Steps+runSteps
 	if p == wiring {
 		l.Deadline = l.Steps + wiringSteps
 	}
@@ -147,26 +149,32 @@ func (l *Linker) run(c *interp.Call) *flow.Value {
 }
 
 func (l *Linker) runEssential(c *interp.Call) *flow.Value {
-	start, outer := l.Steps, l.helperDeadline
-	l.helperDeadline = 0
+	start, deadline, cutoff := l.Steps, l.helperDeadline, l.Cutoff
+	l.helperDeadline, l.Cutoff = 0, 0
 	result := l.run(c)
-	l.spent[c.Func] += l.Steps - start
-	if l.helperDeadline = outer; outer != 0 {
-		l.helperDeadline += l.Steps - start
+	taken := l.Steps - start
+	if l.spent[c.Func] += taken; deadline != 0 {
+		l.helperDeadline, l.Cutoff = deadline+taken, cutoff+taken
 	}
 	return result
 }
 
+// runHelper runs a call that cannot reach SQL. One that overruns badly is abandoned.
 func (l *Linker) runHelper(c *interp.Call) *flow.Value {
-	l.helperDeadline = l.Steps + helperSteps
+	budget := helperSteps
 	if l.phase == wiring {
-		l.helperDeadline = l.Steps + constructorSteps
+		budget = constructorSteps
 	}
-	if l.Steps > l.Deadline {
-		l.helperDeadline = l.Steps
-	}
+	start := l.At
+	l.helperDeadline, l.Cutoff = min(l.Steps+budget, max(l.Steps, l.Deadline)), l.Steps+overrun*budget
 	result := l.run(c)
-	l.helperDeadline = 0
+	abandoned := l.Steps > l.Cutoff
+	l.helperDeadline, l.Cutoff = 0, 0
+	if abandoned {
+		l.At = start
+		l.forgetArguments(c)
+		return l.Env.Opaque(c)
+	}
 	return result
 }
 

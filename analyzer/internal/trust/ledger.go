@@ -39,6 +39,8 @@ type Ledger struct {
 	administrator, client *flow.Value
 	// attempts keeps anything from vouching for itself, and from being tried twice.
 	attempts []attempt
+	// proofStart is where those of the innermost proof start.
+	proofStart int
 	// anchored remembers mayBeTied for the question in hand.
 	anchored map[*flow.Value]bool
 	// lookingBack says that a proof is being tried in an earlier state.

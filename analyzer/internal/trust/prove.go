@@ -27,7 +27,7 @@ type attempt struct {
 
 func (l *Ledger) attempt(g goal, prove func() bool) bool {
 	forcing := l.Forcing()
-	for _, a := range l.attempts {
+	for _, a := range l.attempts[l.proofStart:] {
 		if a.goal == g && (!a.failed || a.forcing == forcing) {
 			return false
 		}
@@ -77,12 +77,14 @@ func (l *Ledger) alwaysOrExcused(purpose Purpose, claim func() bool) bool {
 
 func (l *Ledger) prove(claim func() bool) bool {
 	// A proof has a bound of its own, and must not use up what the program may take.
-	outer, steps := l.attempts, l.Steps
+	outer, steps := l.proofStart, l.Steps
+	l.proofStart = len(l.attempts)
 	holds, exhausted := l.Always(func() bool {
-		l.attempts = outer[len(outer):]
+		l.attempts = l.attempts[:l.proofStart]
 		return claim()
 	})
-	if l.attempts, l.Steps = outer, steps; exhausted {
+	l.attempts = l.attempts[:l.proofStart]
+	if l.proofStart, l.Steps = outer, steps; exhausted {
 		l.Exhausted++
 	}
 	return holds
@@ -335,7 +337,7 @@ func (l *Ledger) witnessed(symbol *flow.Value, e *statement.Execution) bool {
 	}
 	return slices.ContainsFunc(e.Columns(), func(column *flow.Value) bool {
 		matched := func(v *statement.Variant) []*confine.Ref {
-			if i := statement.ColumnOfValue(column).Output(v); i >= 0 {
+			if i := statement.ColumnOfValue(column).Output(v); i >= 0 && !v.Verdict().Outputs[i].Plain {
 				return v.Verdict().Outputs[i].Matched
 			}
 			return nil
@@ -347,7 +349,7 @@ func (l *Ledger) witnessed(symbol *flow.Value, e *statement.Execution) bool {
 // positive reports whether a count or EXISTS was found to be other than zero, or to equal what the
 // program expected.
 func (l *Ledger) positive(column *flow.Value) bool {
-	return !column.NonZero && l.Is(column, true) || anyNote(column, func(n *note) bool { return n.peer != nil && l.Is(n.condition, true) })
+	return l.Is(column, true) || anyNote(column, func(n *note) bool { return n.peer != nil && l.Is(n.condition, true) })
 }
 
 func (l *Ledger) keyedBy(symbol *flow.Value, v *statement.Variant, ref *confine.Ref) bool {

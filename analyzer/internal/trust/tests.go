@@ -25,9 +25,20 @@ func (l *Ledger) assumed(condition *flow.Value, holds bool) {
 		}
 	}
 	l.publicMark(subject, against, holds)
+	if holds && (l.isListedOperator(subject, against) || l.isListedOperator(against, subject)) {
+		l.Promote(condition)
+	}
 	if subject.Has&(flow.FromPrincipal|flow.FromRow) != 0 && (against == nil || against.Has&untrusted == 0) {
 		l.principalTest(condition, holds)
 	}
+}
+
+var loginName = naming.New(`(?i)^(e?mail|login|user_?name)$`)
+
+// isListedOperator reports whether the principal's login is compared with one that the server is set up with.
+func (l *Ledger) isListedOperator(login, listed *flow.Value) bool {
+	return login != nil && listed != nil && login.Has&flow.FromPrincipal != 0 && loginName.MatchString(login.Name) &&
+		listed.Has&flow.FromUnknown != 0 && listed.Has&(untrusted|flow.FromPrincipal) == 0
 }
 
 // Operands returns what a condition tests, and what it compares that with, if anything.
