@@ -59,6 +59,7 @@ func New(m *interp.Machine, ledger *trust.Ledger, reader *statement.Reader, cfg 
 // libraries lists the functions that fill the table.
 var libraries = []func(table){
 	addText,
+	addTextTemplates,
 	addStandard,
 	addContext,
 	addDecoders,

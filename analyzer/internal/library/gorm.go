@@ -73,12 +73,12 @@ func gormSteps() map[string]chainStep {
 	}
 	return map[string]chainStep{
 		// Preloaded rows are found by the keys of the rows that the query itself finds.
-		"Offset Unscoped Preload Set InstanceSet MapColumns Attrs": unchanged,
+		"Offset Unscoped Preload Set InstanceSet MapColumns Attrs Assign": unchanged,
 
 		"Where": condition(whereSlot, gormGrouped), "Or": condition(orSlot, gormGrouped), "Not": condition(whereSlot, negated),
 		"Having": condition(havingSlot, gormGrouped), "Group": adds(groupSlot, ""), "Table": adds(tableSlot, ""),
 		"Order": cosmetic(orderSlot), "Limit": cosmetic(limitSlot), "Omit": lists(omitSlot),
-		"Select": gormSelect, "Joins InnerJoins": gormJoins, "Assign": remembersName,
+		"Select": gormSelect, "Joins InnerJoins": gormJoins,
 		"Distinct": func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 			if !e.maybeSet(c.Arg(1)) {
 				return chain

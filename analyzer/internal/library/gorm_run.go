@@ -25,9 +25,13 @@ func addGORMFinishers(t table) {
 			if e.At == nil {
 				return flow.Zero
 			}
-			// The outcome gets a handle of its own, since the receiver may be run again.
-			outcome := flow.With(flow.With(flow.Zero, "Error", err), "RowsAffected", rowCount(run))
-			return e.NewObject(chainField, flow.With(outcome, chainField, chain))
+			if slices.Contains([]string{"First", "Take", "Last", "Find"}, c.Method) {
+				chain = e.orModel(chain, e.beanOf(gormMapper, c.Arg(1)))
+			}
+			handle := e.gormHandle(c.Arg(0), chain)
+			e.Write(flow.Address(handle, "Error"), err)
+			e.Write(flow.Address(handle, "RowsAffected"), rowCount(run))
+			return handle
 		})
 	}
 	t.addAs(Sink, gormDB, "Row Rows", func(e *Env, c *interp.Call) *flow.Value {

@@ -51,9 +51,9 @@ func addSquirrel(t table) {
 }
 
 func squirrelSteps() map[string]chainStep {
-	condition := func(s slot, before string) chainStep {
+	condition := func(s slot) chainStep {
 		return func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return chained(chain, s, flow.Joined(flow.Text(before), e.predicate(c.Arg(1), c.Arg(2))))
+			return chained(chain, s, e.predicate(asArgument(c, 1), c.Arg(2)))
 		}
 	}
 	from := func(c *interp.Call) slot {
@@ -65,9 +65,9 @@ func squirrelSteps() map[string]chainStep {
 	return map[string]chainStep{
 		"PlaceholderFormat Distinct Options Offset RemoveLimit RemoveOffset OrderByClause": unchanged,
 
-		"Where": condition(whereSlot, ""), "Having": condition(havingSlot, ""), "Column": condition(columnSlot, ""),
-		"Prefix PrefixExpr": condition(prefixSlot, ""), "Suffix SuffixExpr": condition(suffixSlot, ""),
-		"JoinClause": condition(joinSlot, ""), "Join": adds(joinSlot, "JOIN "), "InnerJoin": adds(joinSlot, "INNER JOIN "),
+		"Where": condition(whereSlot), "Having": condition(havingSlot), "Column": condition(columnSlot),
+		"Prefix PrefixExpr": condition(prefixSlot), "Suffix SuffixExpr": condition(suffixSlot),
+		"JoinClause": condition(joinSlot), "Join": adds(joinSlot, "JOIN "), "InnerJoin": adds(joinSlot, "INNER JOIN "),
 		"LeftJoin": adds(joinSlot, "LEFT JOIN "), "RightJoin": adds(joinSlot, "RIGHT JOIN "), "CrossJoin": adds(joinSlot, "CROSS JOIN "),
 		"Columns": lists(columnSlot), "GroupBy": lists(groupSlot), "OrderBy": cosmetic(orderSlot), "Limit": cosmetic(limitSlot),
 		"RemoveColumns": func(_ *Env, _ *interp.Call, chain *flow.Value) *flow.Value { return without(chain, columnSlot) },

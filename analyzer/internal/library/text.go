@@ -43,14 +43,23 @@ func addText(t table) {
 		})
 	}
 	t.add("strings", "Replace ReplaceAll", formats(replace))
+	t.add("strings", "Split Fields", splitConstant)
 	t.add("strings", "Join", formats(join))
 	t.add("strings", "Repeat", formats(repeat))
 	t.add("strconv", "Itoa FormatInt FormatUint", formats(func(r *flow.Renderer, a []*flow.Value) string { return r.Decimal(a[0]) }))
 	t.add("github.com/lib/pq", "QuoteIdentifier", returns(0))
-	t.add("fmt", "Sprintf", func(e *Env, c *interp.Call) *flow.Value { return e.sprintf(c.Arg(0), c.Arg(1)) })
+	t.add("fmt", "Sprintf", func(e *Env, c *interp.Call) *flow.Value { return e.sprintf(c.Arg(0), e.printed(c.Site, c.Arg(0), c.Arg(1))) })
 	t.add("fmt", "Sprint", func(e *Env, c *interp.Call) *flow.Value { return e.sprint(c.Arg(0)) })
+	t.add("fmt", "Sprintln", func(e *Env, c *interp.Call) *flow.Value { return e.sprintln(c.Arg(0)) })
+	t.add("fmt", "Appendf", func(e *Env, c *interp.Call) *flow.Value {
+		return flow.Joined(e.Snapshot(c.Arg(0)), e.sprintf(c.Arg(1), c.Arg(2)))
+	})
+	t.add(pgx+".Identifier", "Sanitize", func(e *Env, c *interp.Call) *flow.Value {
+		return flow.Formatted("Join", join, e.Current(c.Arg(0)), flow.Text("."))
+	})
+	t.add("fmt", "Fprintln", writes(func(e *Env, c *interp.Call) *flow.Value { return e.sprintln(c.Arg(1)) }))
 	t.add("fmt", "Fprintf", writes(func(e *Env, c *interp.Call) *flow.Value { return e.sprintf(c.Arg(1), c.Arg(2)) }))
-	t.add("fmt", "Fprint Fprintln", writes(func(e *Env, c *interp.Call) *flow.Value { return e.sprint(c.Arg(1)) }))
+	t.add("fmt", "Fprint", writes(func(e *Env, c *interp.Call) *flow.Value { return e.sprint(c.Arg(1)) }))
 	t.add("io", "WriteString", writes(secondArgument))
 	for _, buffer := range []string{"strings.Builder", "bytes.Buffer"} {
 		t.add(buffer, "WriteString Write", writes(secondArgument))
@@ -135,6 +144,33 @@ func (e *Env) sprint(list *flow.Value) *flow.Value {
 		}
 		return b.String()
 	}, e.operands(list)...)
+}
+
+func (e *Env) sprintln(list *flow.Value) *flow.Value {
+	return flow.Formatted("Sprintln", func(r *flow.Renderer, a []*flow.Value) string {
+		return join(r, []*flow.Value{flow.NewList(a...), flow.Text(" ")}) + "\n"
+	}, e.operands(list)...)
+}
+
+// splitConstant returns the pieces of constant text, or nil.
+func splitConstant(e *Env, c *interp.Call) *flow.Value {
+	text, textKnown := e.Constant(c.Arg(0))
+	separator, known := e.Constant(c.Arg(1))
+	if !textKnown || !known || text == "" {
+		return nil
+	}
+	pieces := strings.Fields(text)
+	if c.Method == "Split" {
+		pieces = strings.Split(text, separator)
+	}
+	if len(pieces) > maxRepeat {
+		return nil
+	}
+	var list []*flow.Value
+	for _, piece := range pieces {
+		list = append(list, flow.Text(piece))
+	}
+	return flow.NewList(list...)
 }
 
 func (e *Env) sprintf(format, list *flow.Value) *flow.Value {

@@ -2,6 +2,7 @@ package statement
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -84,7 +85,7 @@ func (d draft) fill(filler string) filled {
 			placeholder(hole)
 		default:
 			f.gaps = append(f.gaps, hole)
-			text += fit(text, next, filler)
+			text += fit(text[max(0, len(text)-maxContext):], next, filler)
 		}
 		text += next
 	}
@@ -92,22 +93,56 @@ func (d draft) fill(filler string) filled {
 	return f
 }
 
-// fit uses a plain name where the surrounding text leaves room for nothing else.
+// maxContext bounds how far back from a hole the text is read, so that many holes cost no more than their number.
+const maxContext = 4096
+
+// fit returns what an unknown fragment stands for where the surrounding text settles that, and
+// otherwise the filler.
 func fit(before, after, filler string) string {
-	words := strings.Fields(strings.ToUpper(before[max(0, len(before)-12):]))
-	if len(words) == 0 || strings.HasPrefix(after, ".") || strings.ContainsAny(before[len(before)-1:], "._\"`(") {
+	tokens := sqltree.Tokens(before, "")
+	if len(tokens) == 0 || strings.HasPrefix(after, ".") || strings.ContainsAny(before[len(before)-1:], "._\"`") {
 		return sqltree.Hole
 	}
-	switch words[len(words)-1] {
-	case "FROM", "JOIN", "INTO", "UPDATE", "SELECT", "BY", "WHERE", "AND", "OR", "ON", "LIMIT", "OFFSET", "TABLE":
+	var next sqltree.Token
+	if rest := sqltree.Tokens(after[:min(len(after), 40)], ""); len(rest) > 0 {
+		next = rest[0]
+	}
+	switch last, clause := tokens[len(tokens)-1], clauseOf(tokens); {
+	case last.Is("(") && len(tokens) > 1 && tokens[len(tokens)-2].Is("exists", "as") && next.Is(")"):
+		return "SELECT " + sqltree.Hole
+	case last.Is("(", "from", "join", "into", "update", "select", "by", "where", "and", "or", "on", "limit", "offset", "table"):
 		return sqltree.Hole
-	case "SET":
-		if !strings.HasPrefix(strings.TrimSpace(after), "=") {
-			return sqltree.Hole + " = 1"
-		}
+	case last.Is("set") && !next.Is("="):
+		return sqltree.Hole + " = 1"
+	case last.Is("set"):
 		return sqltree.Hole
+	case last.Is(",") || last.End() == len(before):
+	case clause.Is("by", "limit", "offset") && last.Kind != sqltree.SymbolToken:
+		// What can come here picks no other tenant's rows.
+		return ""
+	case clause.Is("from", "join") && next.Is("where", "join", "left", "inner"):
+		// A join can confine the tables before it.
+		return "JOIN " + sqltree.Hole + " ON " + sqltree.Hole
 	}
 	return filler
+}
+
+// clauseOf returns the keyword of the clause in which the tokens end.
+func clauseOf(tokens []sqltree.Token) (keyword sqltree.Token) {
+	depth := 0
+	for _, t := range slices.Backward(tokens) {
+		switch {
+		case t.Is(")"):
+			depth++
+		case t.Is("(") && depth == 0:
+			return keyword
+		case t.Is("("):
+			depth--
+		case depth == 0 && t.Is("select", "from", "join", "on", "where", "having", "by", "limit", "offset", "set", "values", "returning", "union"):
+			return t
+		}
+	}
+	return keyword
 }
 
 func expectsValue(before string) bool {

@@ -45,9 +45,10 @@ func (s *Server) squirrelRoutes(mux *http.ServeMux) {
 }
 
 func (s *Server) SquirrelWrites(orgID int64, id string, ids []string) {
-	sq.Update("parcels").SetMap(sq.Eq{"label": "x"}).Where(sq.Eq{"id": ids}).RunWith(s.db).Exec() // want "id-only-write" "sql: UPDATE parcels SET label = \? WHERE id IN \(\?\)$"
-	sq.ExecWith(s.db, sq.Delete("parcels").Where(sq.And{sq.Eq{"id": id, "org_id": orgID}}))       // want "ignored-zero-rows"
-	sq.Delete("parcels").Where(sq.NotEq{"label": nil}).RunWith(s.db).Exec()                       // want "sql: DELETE FROM parcels WHERE label IS NOT NULL$"
+	sq.Update("parcels").SetMap(sq.Eq{"label": "x"}).Where(sq.Eq{"id": ids}).RunWith(s.db).Exec()      // want "id-only-write" "sql: UPDATE parcels SET label = \? WHERE id IN \(\?\)$"
+	sq.ExecWith(s.db, sq.Delete("parcels").Where(sq.And{sq.Eq{"id": id, "org_id": orgID}}))            // want "ignored-zero-rows"
+	sq.Delete("parcels").Prefix("WITH x AS (SELECT ?)", 1).Suffix("RETURNING id").RunWith(s.db).Exec() // want "sql: WITH x AS \(SELECT \?\) DELETE FROM parcels RETURNING id$"
+	sq.Delete("parcels").Where(sq.NotEq{"label": nil}).RunWith(s.db).Exec()                            // want "sql: DELETE FROM parcels WHERE label IS NOT NULL$"
 }
 
 // Narrowed is given a builder that may be confined already.

@@ -158,3 +158,13 @@ func (s *Server) PassesHandles(orgID int64, ids []string) {
 	dropScoped(s.orm.Where("org_id = ?", orgID), ids)
 	dropBare(s.orm, ids)
 }
+
+func (s *Server) CountedOnReceiver(orgID int64, id string) bool {
+	q := s.orm.Where("id = ? AND org_id = ?", id, orgID)
+	q.Delete(&Invoice{})
+	return q.RowsAffected > 0
+}
+
+func (s *Server) OrAcrossLines(orgID int64) {
+	s.orm.Where("id = 1\nOR id = 2").Where("org_id = ?", orgID).Find(&[]Invoice{}) // want "sql: (?s).*WHERE id = 1.OR id = 2 AND org_id"
+}
