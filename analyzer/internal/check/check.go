@@ -4,6 +4,7 @@ package check
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -69,7 +70,13 @@ type Stats struct {
 const maxRounds = 4
 
 // Run checks a project. It fails if the config does not fit the schema.
-func Run(in Input) (*Result, error) {
+func Run(in Input) (_ *Result, err error) {
+	var r *round
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error%s: %v; please report it with this trace:\n%s", r.place(), cause, debug.Stack())
+		}
+	}()
 	if err := in.Config.CheckRules(rules.Names()); err != nil {
 		return nil, err
 	}
@@ -84,7 +91,7 @@ func Run(in Input) (*Result, error) {
 	reader := &statement.Reader{Schema: owners, Dialects: dialects(in)}
 	var learned []schema.Learned
 	for n := 1; ; n++ {
-		r := newRound(in, p, reader)
+		r = newRound(in, p, reader)
 		r.linker.DeclareModels()
 		r.linker.Statements(in.Focus)
 		changed, err := r.revise(learned)
@@ -128,6 +135,14 @@ func newRound(in Input, p *program.Program, reader *statement.Reader) *round {
 		r.checker.OnAccesses = r.auditor.noteAccesses
 	}
 	return r
+}
+
+// place says what was being run when the engine failed.
+func (r *round) place() string {
+	if r == nil || r.linker.Running == nil {
+		return ""
+	}
+	return " in " + r.linker.Running.Name
 }
 
 func (r *round) observe(t *trace.Trace) {

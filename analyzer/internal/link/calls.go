@@ -120,7 +120,7 @@ func (l *Linker) guarded(c *interp.Call, names []string) []*flow.Value {
 func (l *Linker) namesAdministrator(fn *program.Func) bool {
 	if l.adminTests == nil {
 		l.adminTests = make(program.Set, len(l.entered))
-		for _, fn := range l.Options.Program.Funcs {
+		for _, fn := range l.Program.Funcs {
 			name := program.ShortName(fn.Name)
 			l.adminTests[fn.Index] = testName.MatchString(name) && l.Ledger.NamesAdministrator(name)
 		}

@@ -19,7 +19,7 @@ type instance struct {
 // was seen to reach, and last the handlers whose registration was not found.
 func (l *Linker) Entries() {
 	clear(l.entered)
-	p := l.Options.Program
+	p := l.Program
 	for _, pkg := range p.Packages {
 		if fn := p.Func(pkg.Path + ".init"); fn != nil {
 			l.entered[fn.Index] = true
@@ -54,7 +54,7 @@ func (l *Linker) Entries() {
 // looseWiring returns the outermost function that has not run and leads to routes that have not been
 // registered, or nil.
 func (l *Linker) looseWiring() (loose *program.Func) {
-	p := l.Options.Program
+	p := l.Program
 	l.registrars = slices.DeleteFunc(l.registrars, func(fn *program.Func) bool { return l.entered.Has(fn) || !l.mayServeData(fn) })
 	leads := p.Reaching(l.registrars)
 	waiting := func(fn *program.Func) bool {
@@ -85,7 +85,7 @@ func awaitsService(fn *program.Func) bool {
 // usesDatabase reports whether a package or one that it imports runs SQL.
 func (l *Linker) usesDatabase(pkg *program.Package) bool {
 	closure := map[*program.Package]bool{}
-	for _, imported := range l.Options.Program.Closure(pkg) {
+	for _, imported := range l.Program.Closure(pkg) {
 		closure[imported] = true
 	}
 	return slices.ContainsFunc(l.sinks, func(fn *program.Func) bool { return closure[fn.Package] }) || len(l.sinks) == 0
@@ -97,7 +97,7 @@ func (l *Linker) mayServeData(fn *program.Func) bool { return !l.dataless[fn.Pac
 
 // findDataless marks the packages that only commands with no database import.
 func (l *Linker) findDataless() {
-	p := l.Options.Program
+	p := l.Program
 	l.dataless = map[*program.Package]bool{}
 	for _, serves := range []bool{false, true} {
 		for _, pkg := range p.Packages {

@@ -36,6 +36,8 @@ type Linker struct {
 	*library.Env
 	// Unfollowed counts the calls towards SQL that were left out to bound the work.
 	Unfollowed int
+	// Running is the innermost function that is being run, if any.
+	Running *program.Func
 
 	policy
 	// sinks are the functions that call the database themselves.
@@ -67,7 +69,7 @@ func New(opts Options) *Linker {
 
 // survey finds what matters in the code without running it.
 func (l *Linker) survey() {
-	p := l.Options.Program
+	p := l.Program
 	var relaying []*program.Func
 	for _, fn := range p.Funcs {
 		var roles [library.Routing + 1]bool
@@ -120,7 +122,7 @@ func (l *Linker) noteAssignments(fn *program.Func, in *summary.Instr) {
 }
 
 func (l *Linker) initialise() {
-	p := l.Options.Program
+	p := l.Program
 	for _, pkg := range p.Packages {
 		for _, g := range pkg.Globals {
 			if l.embedded[g.Name] = flow.Zero; len(g.Embeds) > 0 {

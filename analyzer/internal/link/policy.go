@@ -36,7 +36,7 @@ const (
 	// repeatSteps is what one function may take in a run before further calls of it are left out.
 	repeatSteps = 20_000
 	// maxDepth is in calls.
-	maxDepth = 64
+	maxDepth = 1000
 )
 
 var testName = naming.New(`^(?i:is|require|check|ensure|must|assert|has|verify)[A-Z]`)
@@ -72,8 +72,8 @@ func (l *Linker) follow(c *interp.Call) *flow.Value {
 	fn := c.Func
 	essential := c.Frame == nil || l.essential(c)
 	switch {
-	case c.Frame != nil && (c.Frame.Depth >= maxDepth || recursion(c) > 1):
-	case essential && l.Steps < l.Deadline && (l.spent[fn] < repeatSteps || l.phase == wiring && l.reachesRouting.Has(fn)):
+	case c.Frame != nil && recursion(c) > 1:
+	case essential && (c.Frame == nil || c.Frame.Depth < maxDepth) && l.Steps < l.Deadline && (l.spent[fn] < repeatSteps || l.phase == wiring && l.reachesRouting.Has(fn)):
 		return l.runEssential(c)
 	case essential:
 		if l.phase == requests && l.reachesSQL.Has(fn) {
@@ -122,7 +122,7 @@ func (l *Linker) isClosureIn(v *flow.Value, set program.Set) bool {
 	if v.Kind != flow.Closure {
 		return false
 	}
-	fn := l.Options.Program.Func(v.Name)
+	fn := l.Program.Func(v.Name)
 	return fn != nil && set.Has(fn)
 }
 
@@ -141,7 +141,10 @@ func recursion(c *interp.Call) (n int) {
 
 func (l *Linker) run(c *interp.Call) *flow.Value {
 	l.entered[c.Func.Index] = true
+	outer := l.Running
+	l.Running = c.Func
 	result := c.Run()
+	l.Running = outer
 	if l.phase == wiring && l.At != nil {
 		l.noteInstances(result)
 	}

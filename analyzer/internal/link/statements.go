@@ -56,7 +56,7 @@ func (l *Linker) neededBy(focus string) map[*program.Func]bool {
 	}
 	needed := map[*program.Func]bool{}
 	for range maxClimb + 1 {
-		for _, fn := range l.Options.Program.Funcs {
+		for _, fn := range l.Program.Funcs {
 			if l.reachesSQL.Has(fn) && (fn.Package.Path == focus || slices.ContainsFunc(fn.Callers, func(c *program.Func) bool { return needed[c] })) {
 				needed[fn] = true
 			}

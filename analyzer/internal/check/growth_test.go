@@ -1,0 +1,113 @@
+package check_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
+)
+
+// service has one route, whose handler calls act with the principal's organisation and the caller's ID.
+const service = `package main
+
+import (
+	"context"
+	"database/sql"
+	"net/http"
+)
+
+type orgKey struct{}
+
+var db *sql.DB
+
+func authenticate(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var org string
+		if db.QueryRow("SELECT org_id FROM sessions WHERE token = $1", r.Header.Get("Authorization")).Scan(&org) != nil {
+			return
+		}
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), orgKey{}, org)))
+	})
+}
+
+func main() {
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /notes/{id}", func(w http.ResponseWriter, r *http.Request) {
+		act(w, r, r.Context().Value(orgKey{}).(string), r.PathValue("id")) // want "unchecked-id: .* error"
+	})
+	http.ListenAndServe(":8080", authenticate(mux))
+}
+
+func show(w http.ResponseWriter, query string, args ...any) {
+	var body []byte
+	db.QueryRow(query, args...).Scan(&body)
+	w.Write(body)
+}
+`
+
+const (
+	notesDDL = `CREATE TABLE orgs (id text PRIMARY KEY);
+CREATE TABLE sessions (token text PRIMARY KEY, org_id text REFERENCES orgs);
+CREATE TABLE notes (id text PRIMARY KEY, org_id text REFERENCES orgs, body text);
+`
+	actHead = "func act(w http.ResponseWriter, r *http.Request, org, id string) {\n"
+	leak    = `show(w, "SELECT body FROM notes WHERE id = $1", id)`
+)
+
+// each repeats a template, in which %[1]d is a number from 0 and %[2]d the next.
+func each(n int, template string) string {
+	var b strings.Builder
+	for i := range n {
+		fmt.Fprintf(&b, template+"\n", i, i+1)
+	}
+	return b.String()
+}
+
+// TestGrowthTraps gives the engine programs with very many paths. Each holds one fault, which must be
+// found, and the confined statement beside it must stay silent.
+func TestGrowthTraps(t *testing.T) {
+	appends := each(60, `if v := r.FormValue("f%[1]d"); v != "" { query, args = query+" AND body <> ?", append(args, v) } // %[2]d`)
+	migrations := map[string]string{}
+	for i := range 3000 {
+		migrations[fmt.Sprintf("migrations/%d_step.sql", i+2)] = fmt.Sprintf("ALTER TABLE notes ADD COLUMN extra%d text;", i)
+	}
+	for name, trap := range map[string]struct {
+		code  string
+		files map[string]string
+	}{
+		"conditional appends": {code: actHead +
+			"query, args := `SELECT body FROM notes WHERE org_id = ?`, []any{org}\n" + appends + "show(w, query, args...)\n" +
+			"query, args = `SELECT body FROM notes WHERE id = ?`, []any{id}\n" + appends + "show(w, query, args...)\n}"},
+		"nested loops": {code: actHead + "query := `SELECT body FROM notes WHERE id = $1`\n" +
+			each(12, `for range r.Form["f%[1]d"] { query += " AND body <> '%[2]d'"`) + strings.Repeat("}", 12) + "\nshow(w, query, id)\n}"},
+		"mutual recursion": {code: actHead + "step0(w, id, len(r.Form)) }\n" +
+			each(30, "func step%[1]d(w http.ResponseWriter, id string, n int) { if n > 0 { step%[1]d(w, id, n-1); step0(w, id, n-2) }; step%[2]d(w, id, n) }") +
+			"func step30(w http.ResponseWriter, id string, _ int) { " + leak + " }"},
+		"deep calls": {code: actHead + "step0(w, id) }\n" +
+			each(900, "func step%[1]d(w http.ResponseWriter, id string) { step%[2]d(w, id) }") +
+			"func step900(w http.ResponseWriter, id string) { " + leak + " }"},
+		"diamonds": {code: actHead + "step0(w, r, id) }\n" +
+			each(60, `func step%[1]d(w http.ResponseWriter, r *http.Request, id string) { if r.FormValue("%[1]d") == "" { step%[2]d(w, r, id) } else { step%[2]d(w, r, id) } }`) +
+			"func step60(w http.ResponseWriter, _ *http.Request, id string) { " + leak + " }"},
+		"implementations": {code: actHead + "viewers[r.FormValue(`as`)].view(w, org, id) }\n" +
+			"type viewer interface{ view(w http.ResponseWriter, org, id string) }\nvar viewers = map[string]viewer{}\n" +
+			"func Register(name string, v viewer) { viewers[name] = v }\n" +
+			each(400, "type kind%[1]d struct{}\nfunc (kind%[1]d) view(w http.ResponseWriter, org, id string) { show(w, `SELECT body FROM notes WHERE id = $1 AND org_id = $2`, id, org) } // %[2]d") +
+			"type last struct{}\nfunc (last) view(w http.ResponseWriter, _, id string) { " + leak + " }\n" +
+			"func init() {\n" + each(400, `Register("%[2]d", kind%[1]d{})`) + "Register(`last`, last{})\n}"},
+		"migrations": {code: actHead + leak + "}", files: migrations},
+		"cyclic keys": {code: actHead + "show(w, `SELECT body FROM ring150 WHERE id = $1`, id) }", files: map[string]string{
+			"migrations/2_ring.sql": each(200, "CREATE TABLE ring%[2]d (id text PRIMARY KEY, body text, up_id text NOT NULL REFERENCES ring%[1]d);") +
+				"CREATE TABLE ring0 (id text PRIMARY KEY, org_id text REFERENCES orgs, up_id text REFERENCES ring200);",
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			root := testenv.Write(t, t.TempDir(), map[string]string{
+				"go.mod": "module example.com/trap\n\ngo 1.24\n", "main.go": service + trap.code, "migrations/1_notes.sql": notesDDL,
+			})
+			compare(t, root, run(t, testenv.Write(t, root, trap.files), ""))
+		})
+	}
+}
