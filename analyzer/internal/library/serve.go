@@ -38,6 +38,11 @@ type routing struct {
 	shown int
 	// visited holds each route with the middleware before it, so that none is run twice.
 	visited map[visit]bool
+	// InMain says that the wiring being served is that of a main function.
+	InMain bool
+	// deployed holds the routes that a main serves. Other wiring of those, such as a test harness
+	// with less middleware, is not what runs.
+	deployed map[visit]bool
 }
 
 type visit struct {
@@ -50,6 +55,14 @@ type way struct {
 	prefix string
 	// through names the middleware so far.
 	through string
+}
+
+// past returns the way after the named functions.
+func (w way) past(names []string) way {
+	if len(names) > 0 {
+		w.through += fmt.Sprint(names)
+	}
+	return w
 }
 
 // InRequest reports whether a request is being served.
@@ -121,9 +134,7 @@ func (e *Env) dispatch(r *router, x exchange, w way) {
 		e.arrivals = nil
 		e.observer.Begin()
 		l.run(e, l, x, next)
-		if names := e.functionNames(l.value); len(names) > 0 {
-			w.through += fmt.Sprint(names)
-		}
+		w = w.past(e.functionNames(l.value))
 		if passed, ok := e.gather(e.arrivals, next); ok {
 			x = passed
 		} else {
@@ -146,16 +157,9 @@ func (e *Env) follow(r *route, x exchange, w way) {
 	}
 	entry := &trace.Entry{Label: r.label(w.prefix), Handlers: e.functionsIn(r.handler), Tool: r.tool, Own: len(e.Events), Registration: r.site}
 	entry.Unregistered = r.site.Frame == nil && r.method == unregistered
-	w.through += fmt.Sprint(e.functionNames(r.handler))
-	_, leadsOn := modelOf[*router](e, r.handler)
-	if key := (visit{w.through + entry.Label, r.site.Instr}); leadsOn == nil && r.site.Frame != nil && len(entry.Handlers) > 0 {
-		if e.visited[key] && !e.leadsToRouter(r.handler) {
-			return
-		}
-		if e.visited == nil {
-			e.visited = map[visit]bool{}
-		}
-		e.visited[key] = true
+	w = w.past(e.functionNames(r.handler))
+	if r.site.Frame != nil && len(entry.Handlers) > 0 && e.repeats(r, entry.Label, w) && !e.leadsToRouter(r.handler) {
+		return
 	}
 	e.arrivals = nil
 	e.observer.Begin()
@@ -172,6 +176,21 @@ func (e *Env) follow(r *route, x exchange, w way) {
 		e.observer.Finish(&trace.Trace{Entry: entry, Events: e.Events, Fresh: e.shown, Result: result, End: e.At, Start: e.request.start})
 		e.shown = len(e.Events)
 	}
+}
+
+// repeats notes a visit to a route, and reports whether an earlier one makes it needless.
+func (e *Env) repeats(r *route, label string, w way) bool {
+	if e.visited == nil {
+		e.visited, e.deployed = map[visit]bool{}, map[visit]bool{}
+	}
+	byThisWay := visit{w.through + label, r.site.Instr}
+	byAnyWay := visit{fmt.Sprint(r.method, r.pattern, e.functionNames(r.handler)), r.site.Instr}
+	seen := e.visited[byThisWay] || !e.InMain && e.deployed[byAnyWay]
+	e.visited[byThisWay] = true
+	if e.InMain {
+		e.deployed[byAnyWay] = true
+	}
+	return seen
 }
 
 // passOn runs the routers that a handler has handed the request to.

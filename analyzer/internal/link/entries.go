@@ -27,11 +27,13 @@ func (l *Linker) Entries() {
 	}
 	l.findDataless()
 	start := l.At
+	l.InMain = true
 	for _, pkg := range p.Packages {
 		if main := p.Func(pkg.Path + ".main"); pkg.Name == "main" && main != nil && l.reachesRouting.Has(main) && l.mayServeData(main) {
 			l.wire(main, start)
 		}
 	}
+	l.InMain = false
 	for fn := l.looseWiring(); fn != nil; fn = l.looseWiring() {
 		l.wire(fn, start)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"connectrpc.com/connect"
+	"connectrpc.com/grpchealth"
 	"example.com/testdata/programs/routers/kitepb"
 	"example.com/testdata/programs/routers/store"
 )
@@ -13,6 +14,7 @@ import (
 func ServeConnect() error {
 	mux := http.NewServeMux()
 	mux.Handle(kitepb.NewKitesHandler(connected{}, connect.WithInterceptors(session{}, connect.UnaryInterceptorFunc(ownerByMessage))))
+	mux.Handle(grpchealth.NewHandler(checker{}, connect.WithInterceptors(session{})))
 	return http.ListenAndServe(":0", mux)
 }
 
@@ -67,6 +69,13 @@ func (connected) Simple(ctx context.Context, ref *kitepb.Ref) (*kitepb.Kite, err
 
 func (connected) Watch(ctx context.Context, _ *connect.Request[kitepb.Ref], s *connect.ServerStream[kitepb.Kite]) error {
 	return s.Send(&kitepb.Kite{Name: store.Name(ctx.Value(kiteKey{}).(string))}) // want "unchecked-id: header"
+}
+
+// checker is registered by code in another module.
+type checker struct{}
+
+func (checker) Check(_ context.Context, req *grpchealth.CheckRequest) (*grpchealth.CheckResponse, error) {
+	return nil, store.Drop(req.Service) // want "unchecked-id.*error"
 }
 
 func ByName(_ context.Context, req *connect.Request[kitepb.Kite]) (*connect.Response[kitepb.Kite], error) {
