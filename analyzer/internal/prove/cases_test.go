@@ -112,7 +112,7 @@ var faults = []claimed{
 	reaches("notes", "SELECT c.id, last.body FROM cards c LEFT JOIN LATERAL (SELECT n.body FROM notes n WHERE n.card_id = c.id LIMIT 1) last ON true WHERE c.id = $1"),
 	reaches("boards", "SELECT b.id FROM cards c JOIN boards b ON b.slug = c.board_slug WHERE c.org_id = $1", 0),
 	reaches("boards", "WITH RECURSIVE up AS (SELECT id, parent_id FROM boards WHERE id = $1 UNION ALL SELECT b.id, b.parent_id FROM boards b JOIN up ON b.id = up.parent_id) SELECT id FROM up"),
-	reaches("cards", "SELECT id FROM cards WHERE org_id = $1 AND state = 'open' OR title LIKE $2", 0),
+	reaches("cards", "SELECT title FROM cards WHERE org_id = $1 AND state = 'open' OR title LIKE $2", 0),
 	reaches("cards", "SELECT id FROM cards WHERE $1::bigint IS NULL OR org_id = $1", 0),
 	reaches("cards", "UPDATE cards SET pinned = true WHERE org_id = $1 OR $2", 0),
 	reaches("cards", "UPDATE cards SET org_id = $1 WHERE id = $2", 0),

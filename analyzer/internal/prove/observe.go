@@ -9,6 +9,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/prove/lite"
+	"github.com/tenantvet/tenantvet/analyzer/internal/prove/sandbox"
 	"github.com/tenantvet/tenantvet/analyzer/internal/prove/seed"
 	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
 )
@@ -67,19 +68,30 @@ func (t *trial) observeRead(steps []string, tenant seed.Tenant, prelude ...strin
 	if o.reached = slices.Equal(t.lines(with), t.lines(again)) || len(t.lines(with)) != len(t.lines(without)); !o.reached {
 		return o, err
 	}
-	for _, values := range with.result.Rows {
-		if !slices.ContainsFunc(without.result.Rows, func(other []string) bool { return slices.Equal(other, values) }) {
-			row := Row{Effect: "returned"}
-			for i, value := range values {
-				row.Values = append(row.Values, Value{Column: with.result.Columns[i], Value: timeless(value)})
-			}
-			o.rows = append(o.rows, row)
-		}
-	}
+	o.rows = gained(with.result, without.result)
 	for _, c := range with.changes {
 		o.rows = append(o.rows, t.shown(c))
 	}
 	return o, err
+}
+
+// gained returns the rows of a result that another lacks, or has fewer of.
+func gained(with, without sandbox.Result) (rows []Row) {
+	others := map[string]int{}
+	for _, values := range without.Rows {
+		others[strings.Join(values, ",")]++
+	}
+	for _, values := range with.Rows {
+		key := strings.Join(values, ",")
+		if others[key]--; others[key] < 0 {
+			row := Row{Effect: "returned"}
+			for i, value := range values {
+				row.Values = append(row.Values, Value{Column: with.Columns[i], Value: timeless(value)})
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // lines spells an effect for comparing. The key that a new row gets depends on every other row, and
