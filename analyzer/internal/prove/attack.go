@@ -91,6 +91,10 @@ func (t *trial) attacks() (sets [][]int) {
 		masks[i] = i
 	}
 	slices.SortStableFunc(masks, func(a, b int) int { return bits.OnesCount(uint(a)) - bits.OnesCount(uint(b)) })
+	if t.Kind == finding.Unconfined && len(masks) > 1 {
+		// A write by key needs the victim's.
+		masks = append(masks[1:], 0)
+	}
 	for _, mask := range masks {
 		set := slices.Clone(always)
 		for i, param := range params[:min(len(params), maxMixed)] {
@@ -162,9 +166,7 @@ func (t *trial) testMiss(program *lite.Program) (Proof, error) {
 	proof := Proof{Outcome: NotReproduced, SQL: t.bind(program, t.arguments(foreign))}
 	e, err := t.run(proof.SQL)
 	for _, c := range e.changes {
-		if c.table == t.ref.Table.Name {
-			proof.Rows = append(proof.Rows, t.shown(c))
-		}
+		proof.Rows = append(proof.Rows, t.shown(c))
 	}
 	switch definition := t.ref.Table.Definition; {
 	case err != nil:

@@ -45,7 +45,7 @@ func (t *trial) observe(steps []string, tenant seed.Tenant) (observation, error)
 		}
 	}
 	for _, c := range e.changes {
-		if c.table == t.ref.Table.Name && counts(c) {
+		if counts(c) {
 			o.reached, o.rows = true, append(o.rows, t.shown(c))
 		}
 	}

@@ -77,7 +77,7 @@ func (t *trial) script(proof Proof, controls []section) string {
 		if t.Kind == finding.Misses {
 			statements("SELECT changes() AS rows_changed")
 		}
-		for _, table := range t.written() {
+		for _, table := range t.watched() {
 			statements("SELECT * FROM " + lite.Name(table.Name))
 		}
 		statements("ROLLBACK")

@@ -128,11 +128,15 @@ type change struct {
 	before, after []string
 }
 
-// state holds the rows of the tables that the statement writes.
+// state holds the rows of some tables.
 type state map[rowID][]string
 
-func (t *trial) written() (tables []*lite.Table) {
+// watched returns the tables whose changes are evidence. What a write reads can end up in any.
+func (t *trial) watched() (tables []*lite.Table) {
 	for _, table := range t.world.Tables {
+		if t.ref.Access != confine.Read && table.Name != t.ref.Table.Name {
+			continue
+		}
 		if slices.ContainsFunc(t.verdict.Refs, func(r *confine.Ref) bool { return r.Access != confine.Read && r.Table.Name == table.Name }) {
 			tables = append(tables, table)
 		}
@@ -177,7 +181,7 @@ func (t *trial) run(steps []string, prelude ...string) (e effect, err error) {
 	}
 	// This fails only where the statement has rolled back by itself, or the sandbox is spent.
 	defer func() { _, _ = t.db.Run("ROLLBACK") }()
-	before, err := t.snapshot(t.written()...)
+	before, err := t.snapshot(t.watched()...)
 	if err != nil {
 		return e, err
 	}
@@ -192,14 +196,14 @@ func (t *trial) run(steps []string, prelude ...string) (e effect, err error) {
 	if err != nil {
 		return effect{refusal: err}, nil
 	}
-	after, err := t.snapshot(t.written()...)
+	after, err := t.snapshot(t.watched()...)
 	e.changes = t.compare(before, after, touched)
 	return e, err
 }
 
 // compare lists the rows that differ, or that SQLite says it wrote.
 func (t *trial) compare(before, after state, touched map[rowID]bool) (changes []change) {
-	for _, table := range t.written() {
+	for _, table := range t.watched() {
 		var ids []int64
 		for _, rows := range []state{before, after} {
 			for row := range rows {
