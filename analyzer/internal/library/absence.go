@@ -68,6 +68,7 @@ func (e *Env) tested(at interp.Site, subject, result *flow.Value) {
 func (e *Env) absence(at interp.Site, subject, missing *flow.Value) *trace.Absence {
 	absence := &trace.Absence{Moment: e.Now(at), Subject: subject}
 	e.Store(&absence.Missing, missing)
+	e.Store(&absence.Present, flow.Negate(missing))
 	e.Record(absence)
 	return absence
 }

@@ -118,7 +118,12 @@ func (p *pass) checkDefaults(b binding) {
 		if l.At = start; !l.Assume(l.Load(&absence.Missing), true) {
 			continue
 		}
-		if left := l.Alternatives(b.value); len(left) == 1 && isFixed(left[0]) {
+		left := l.Alternatives(b.value)
+		if len(left) != 1 || !isFixed(left[0]) {
+			continue
+		}
+		// A fixed identity that is also had where nothing is missing, such as a service's, is no default.
+		if l.At = start; l.Assume(l.Load(&absence.Present), true) && !slices.Contains(l.Alternatives(b.value), left[0]) {
 			p.add(absence.Site.Place(), "", diagnosis{
 				fmt.Sprintf("a caller whose identity is missing gets %s as its %s", describeDefault(left[0]), b.column),
 				"Refuse the request instead, or use an anonymous principal that owns nothing.",

@@ -85,8 +85,8 @@ type Host struct {
 type Absence struct {
 	Moment
 	Subject *flow.Value
-	// Missing is true on the paths that make the test and find it so.
-	Missing flow.Cell
+	// Missing and Present are true on the paths that make the test and find it so.
+	Missing, Present flow.Cell
 	// Entry is what the test yields if it is a look-up in a map, and otherwise nil.
 	Entry *flow.Value
 	// Allows says that the function then returns true, or a nil error, at once.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"log"
 	"slices"
+
+	"github.com/golang-jwt/jwt/v5"
 )
 
 func (d *depot) defaulted(raw string) (string, bool) {
@@ -96,4 +98,30 @@ func (d *depot) barred(raw string) (string, bool) {
 		return "", false
 	}
 	return c.AccountID, ok
+}
+
+func (d *depot) eitherGap(raw string) (string, bool) {
+	token, err := jwt.Parse(raw, d.key)
+	if err != nil {
+		return "", false
+	}
+	account, ok := token.Claims.(jwt.MapClaims)["account"].(string)
+	if !ok || account == "" { // want "fail-open-identity: .*gets .shared."
+		account = "shared"
+	}
+	return account, true
+}
+
+func (d *depot) service(raw string) (string, bool) {
+	c, ok := d.verified(raw)
+	if !ok {
+		if raw != string(d.secret) {
+			return "", false
+		}
+		c = &claims{AccountID: "sorter", ClientID: "sorter"}
+	}
+	if c.ClientID == "" {
+		log.Print("no client")
+	}
+	return c.AccountID, true
 }

@@ -45,7 +45,7 @@ func Routes(d *depot, provider *oidc.Provider) http.Handler {
 	for _, account := range []func(string) (string, bool){
 		d.peeked, d.peekedThenVerified, d.fallsBack, d.errorDropped, d.validTested, d.unsigned, d.jwxInsecure, d.jwxUnverified, d.jwxKeyed,
 		d.oidcLax, d.oidcStrict, d.joseUnsafe, d.joseKeyed, d.byHand, d.byHandSigned, d.hostOnly, d.hostAndPath,
-		d.defaulted, d.configuredDefault, d.firstOf, d.guest, d.labelled, d.firstParty, d.throttled, d.listed, d.barred,
+		d.defaulted, d.configuredDefault, d.firstOf, d.guest, d.labelled, d.firstParty, d.throttled, d.listed, d.eitherGap, d.service, d.barred,
 	} {
 		router.GET("/parcels", signIn(account), d.parcels)
 	}
