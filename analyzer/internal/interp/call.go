@@ -190,7 +190,10 @@ func (m *Machine) Split(v *flow.Value, run func(*flow.Value) *flow.Value) *flow.
 	}
 	alternatives := slices.DeleteFunc(m.Alternatives(v), (*flow.Value).IsConstant)
 	switch n := len(alternatives); {
-	case n == 0 || n > maxTargets:
+	case n > maxTargets:
+		m.aside(n, func(i int) { run(alternatives[i]) })
+		fallthrough
+	case n == 0:
 		return run(flow.New(flow.Converted, "", v))
 	case n == 1:
 		return run(alternatives[0])
@@ -202,6 +205,19 @@ func (m *Machine) Split(v *flow.Value, run func(*flow.Value) *flow.Value) *flow.
 		}
 		return run(alternatives[i])
 	})
+}
+
+// aside runs each of a call's very many targets for the host to see, and carries on as if none had run.
+func (m *Machine) aside(n int, run func(i int)) {
+	if !m.ShowsAsides {
+		return
+	}
+	start := m.At
+	for i := range n {
+		m.Aside = true
+		run(i)
+		m.At, m.Aside = start, false
+	}
 }
 
 // Callback is the Model of a function value that a library or the linker implements.
@@ -326,11 +342,12 @@ func (m *Machine) unresolved(c Call) *flow.Value {
 	if c.Recv.Decl != nil || c.Recv.Name == "" {
 		implementers = slices.DeleteFunc(slices.Clone(m.Program.Implementers(c.Recv)), c.delegates)
 	}
-	if len(implementers) == 0 || len(implementers) > maxTargets {
-		return m.Host.Opaque(&c)
-	}
 	if receiver.IsConstant() {
 		receiver = flow.Unknown()
+	}
+	if n := len(implementers); n == 0 || n > maxTargets {
+		m.aside(n, func(i int) { m.method(c, receiver, implementers[i], true) })
+		return m.Host.Opaque(&c)
 	}
 	return m.Cases(len(implementers), func(i int) *flow.Value {
 		// An object has the same type at every call.

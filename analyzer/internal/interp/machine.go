@@ -38,6 +38,9 @@ type Machine struct {
 	Deadline int
 	// Cutoff, unless it is 0, is the count of steps after which every path ends.
 	Cutoff int
+	// ShowsAsides asks for the targets of calls that have too many to merge, and Aside says that the
+	// call being entered is one.
+	ShowsAsides, Aside bool
 
 	globals map[string]*flow.Value
 	consts  [][]*flow.Value

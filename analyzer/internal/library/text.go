@@ -48,7 +48,9 @@ func addText(t table) {
 	t.add("strings", "Repeat", formats(repeat))
 	t.add("strconv", "Itoa FormatInt FormatUint", formats(func(r *flow.Renderer, a []*flow.Value) string { return r.Decimal(a[0]) }))
 	t.add("github.com/lib/pq", "QuoteIdentifier", returns(0))
-	t.add("fmt", "Sprintf", func(e *Env, c *interp.Call) *flow.Value { return e.sprintf(c.Arg(0), e.printed(c.Site, c.Arg(0), c.Arg(1))) })
+	t.add("fmt", "Sprintf", func(e *Env, c *interp.Call) *flow.Value {
+		return e.sprintf(c.Arg(0), e.printed(c.Site, c.Arg(0), c.Arg(1)))
+	})
 	t.add("fmt", "Sprint", func(e *Env, c *interp.Call) *flow.Value { return e.sprint(c.Arg(0)) })
 	t.add("fmt", "Sprintln", func(e *Env, c *interp.Call) *flow.Value { return e.sprintln(c.Arg(0)) })
 	t.add("fmt", "Appendf", func(e *Env, c *interp.Call) *flow.Value {

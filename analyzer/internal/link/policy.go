@@ -59,7 +59,7 @@ type policy struct {
 // begin starts a run.
 func (l *Linker) begin(p phase) {
 	l.phase, l.helperDeadline, l.Cutoff, l.Deadline = p, 0, 0, l.Steps+runSteps
-	if p == wiring {
+	if l.ShowsAsides = p == requests; p == wiring {
 		l.Deadline = l.Steps + wiringSteps
 	}
 	if l.spent == nil {
@@ -70,6 +70,10 @@ func (l *Linker) begin(p phase) {
 
 func (l *Linker) follow(c *interp.Call) *flow.Value {
 	fn := c.Func
+	if l.Aside && !l.reachesSQL.Has(fn) {
+		return flow.Unknown()
+	}
+	l.Aside = false
 	essential := c.Frame == nil || l.essential(c)
 	switch {
 	case c.Frame != nil && recursion(c) > 1:

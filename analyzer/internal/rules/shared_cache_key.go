@@ -32,6 +32,10 @@ func (p *pass) checkCacheKey(fill *trace.CacheFill) {
 	if len(statements) == 0 {
 		return
 	}
+	if p.at(fill); p.Ledger.Holds(fill.Key, isOwnerColumn) {
+		// The entry is filed under its own row's owner.
+		return
+	}
 	key, known := p.readKey(fill.Read)
 	if !known {
 		return
@@ -53,6 +57,15 @@ func (p *pass) checkCacheKey(fill *trace.CacheFill) {
 			}
 		}
 	}
+}
+
+func isOwnerColumn(v *flow.Value) bool {
+	c := statement.ColumnOfValue(v)
+	if c == nil || v.Has&flow.FromPrincipal != 0 {
+		return false
+	}
+	source, plain := c.Plain()
+	return plain && source.Ref.Table.NamesPerson(source.Column)
 }
 
 // cacheKey is what a key is made of.

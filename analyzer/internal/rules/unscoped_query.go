@@ -36,16 +36,16 @@ func unscopedQuery() Rule {
 	}
 }
 
-// isHousekeeping reports whether a write only sweeps rows by age, as a request may do in passing.
+// isHousekeeping reports whether a write only sweeps rows that are old or orphaned, as a request may do in passing.
 func (p *pass) isHousekeeping(c *crossing) bool {
-	return c.cause.Ref.Access != confine.Read && expires.MatchString(c.cause.Variant.Text) && !p.hasCallerValue(c)
+	return c.cause.Ref.Access != confine.Read && sweeps.MatchString(c.cause.Variant.Text) && !p.hasCallerValue(c)
 }
 
 func (p *pass) hasCallerValue(c *crossing) bool {
 	return slices.ContainsFunc(c.cause.Variant.Values, func(v *flow.Value) bool { return v.Has&flow.FromCaller != 0 })
 }
 
-var expires = naming.New(`(?is)\bwhere\b.*(expir\w*|deadline|valid_until|lease\w*)\s*<`)
+var sweeps = naming.New(`(?is)\bwhere\b.*(expir\w*|deadline|valid_until|lease\w*)\s*<|^\s*delete\b.*\bnot\s+(in|exists)\s*\(\s*select\b[^?$:@]*$`)
 
 var keyLike = naming.New(`(?i)(^|_)(ids?|uu?ids?|keys?|hash|digest|token|ref|slug|handle|code|sha\d*)$`)
 

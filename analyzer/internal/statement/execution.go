@@ -217,12 +217,26 @@ func (*Column) IsModel() {}
 func (c *Column) Output(v *Variant) int {
 	verdict := v.Verdict()
 	if c.Index < 0 {
-		return slices.IndexFunc(verdict.Outputs, func(o confine.Output) bool { return c.Name != "" && Fold(o.Name) == c.Name })
+		return v.place(c.Name)
 	}
 	if c.Index >= len(verdict.Outputs) || verdict.OpenEnded {
 		return -1
 	}
 	return c.Index
+}
+
+// place returns the index of the first output with a folded name, or -1.
+func (p *Parsed) place(name string) int {
+	if outputs := p.Verdict().Outputs; p.places == nil {
+		p.places = map[string]int{}
+		for i, output := range slices.Backward(outputs) {
+			p.places[Fold(output.Name)] = i
+		}
+	}
+	if i, found := p.places[name]; found && name != "" {
+		return i
+	}
+	return -1
 }
 
 // Sources returns the table columns that the value is made from.

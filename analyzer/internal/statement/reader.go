@@ -35,12 +35,14 @@ type Parsed struct {
 	reader    *Reader
 	verdict   *confine.Verdict
 	judgedFor *schema.Schema
+	// places finds the verdict's outputs by name.
+	places map[string]int
 }
 
 // Verdict returns what the statement can reach under the reader's present schema.
 func (p *Parsed) Verdict() *confine.Verdict {
 	if p.judgedFor != p.reader.Schema {
-		p.verdict, p.judgedFor = confine.Judge(p.Statement, p.reader.Schema), p.reader.Schema
+		p.verdict, p.judgedFor, p.places = confine.Judge(p.Statement, p.reader.Schema), p.reader.Schema, nil
 	}
 	return p.verdict
 }

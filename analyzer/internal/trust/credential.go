@@ -1,6 +1,8 @@
 package trust
 
 import (
+	"slices"
+
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
@@ -20,6 +22,31 @@ func IsCredentialLookup(e *statement.Execution) bool {
 		}
 	}
 	return false
+}
+
+// searchesByCredential reports whether a read looks for the request's credential somewhere other than
+// in a key column, such as inside a document.
+func (l *Ledger) searchesByCredential(e *statement.Execution) bool {
+	return len(e.Variants) > 0 && !slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
+		unpinned := slices.Clone(v.Values)
+		for _, ref := range v.Verdict().Refs {
+			for pin := range Pins(ref.Limit) {
+				if pin.Param != confine.NoParam {
+					unpinned[pin.Param] = flow.Zero
+				}
+			}
+		}
+		return v.Writes() || !slices.ContainsFunc(unpinned, func(v *flow.Value) bool { return l.Holds(v, isCarriedCredential) })
+	})
+}
+
+// isCarriedCredential reports whether a value is a credential from a cookie or header.
+func isCarriedCredential(v *flow.Value) bool {
+	source := v
+	for source.Parent() != nil {
+		source = source.Parent()
+	}
+	return (source.Name == Cookie || source.Name == Header) && IsCredential(v)
 }
 
 var defaultName = naming.New(`(?i)default|fallback`)

@@ -218,11 +218,12 @@ func (l *Ledger) Executed(e *statement.Execution) {
 		l.learn(v)
 		l.created(e, v)
 	}
-	if credential && len(e.Variants[0].Verdict().Outputs) > 0 {
+	shown := e.Anonymous && l.searchesByCredential(e)
+	if (credential || shown) && len(e.Variants[0].Verdict().Outputs) > 0 {
 		e.Identifies = e.Identifies || e.Anonymous
 		l.Authenticate()
 	}
-	e.Settled = l.allConfined(e)
+	e.Settled = shown || l.allConfined(e)
 }
 
 // created notes that a key which a plain INSERT has just taken names a row of the caller's.

@@ -38,7 +38,16 @@ var loginName = naming.New(`(?i)^(e?mail|login|user_?name)$`)
 // isListedOperator reports whether the principal's login is compared with one that the server is set up with.
 func (l *Ledger) isListedOperator(login, listed *flow.Value) bool {
 	return login != nil && listed != nil && login.Has&flow.FromPrincipal != 0 && loginName.MatchString(login.Name) &&
-		listed.Has&flow.FromUnknown != 0 && listed.Has&(untrusted|flow.FromPrincipal) == 0
+		listed.Has&(flow.FromCaller|flow.FromPrincipal) == 0 && listed != flow.Zero && !l.Holds(listed, isOwnedColumn)
+}
+
+func isOwnedColumn(v *flow.Value) bool {
+	c := statement.ColumnOfValue(v)
+	if c == nil {
+		return false
+	}
+	source, plain := c.Plain()
+	return !plain || source.Ref.Table.Owned()
 }
 
 // Operands returns what a condition tests, and what it compares that with, if anything.
@@ -73,15 +82,17 @@ func (l *Ledger) comparesSecret(secret, shown *flow.Value) bool {
 	}
 	if l.IsOperatorTest(secret, shown) {
 		l.Promote(flow.True)
+		l.Guard(flow.True, shown)
 		return true
 	}
-	for _, source := range l.sources(secret, true) {
-		if IsSecretColumn(source) {
-			l.Note(source, &note{condition: l.Flag()})
-			return true
-		}
+	stored := slices.DeleteFunc(l.sources(secret, true), func(v *flow.Value) bool { return !IsSecretColumn(v) })
+	if len(stored) > 0 && l.Holds(shown, isCarriedCredential) {
+		// What a credential says of itself, such as a tenant in its prefix, is as good as the secret.
+		stored = append(stored, shown)
+		l.Authenticate()
 	}
-	return false
+	l.Guard(flow.True, stored...)
+	return len(stored) > 0
 }
 
 // IsOperatorTest reports whether a credential is compared with a secret of the server's own.
@@ -96,6 +107,9 @@ var (
 
 // IsSecretColumn reports whether a value was read from a column that holds a secret or its hash.
 func IsSecretColumn(v *flow.Value) bool {
+	for v.Name == flow.Pointee && v.Parent() != nil {
+		v = v.Parent()
+	}
 	return statement.ColumnOfValue(v) != nil && secretName.MatchString(v.Name)
 }
 
@@ -233,13 +247,7 @@ var sessionTable = naming.New(`session|token|api_?key|credential`)
 
 // isSessionKey reports whether a pin finds a session by the ID that a cookie or header carries.
 func (l *Ledger) isSessionKey(v *statement.Variant, pin *confine.Pin) bool {
-	return pin.Role == confine.Key && sessionTable.MatchString(pin.Ref.Table.Name) && l.Holds(v.Values[pin.Param], func(v *flow.Value) bool {
-		source := v
-		for source.Parent() != nil {
-			source = source.Parent()
-		}
-		return (source.Name == Cookie || source.Name == Header) && IsCredential(v)
-	})
+	return pin.Role == confine.Key && sessionTable.MatchString(pin.Ref.Table.Name) && l.Holds(v.Values[pin.Param], isCarriedCredential)
 }
 
 // Names of the sources that carry credentials.
