@@ -18,7 +18,7 @@ func TestFixes(t *testing.T) {
 	testenv.Golden(t, filepath.Join(testenv.Testdata(t), "fixes.diff"), patch.stdout)
 
 	// The command type-checks what it has fixed, and fails with status 2 if that does not compile.
-	invoke(dir, "-fix").expect(t, exitFindings, "Fixed 14 statements in 6 files.")
+	invoke(dir, "-fix").expect(t, exitFindings, "Fixed 15 statements in 6 files.")
 	for name, before := range files {
 		after := testenv.Read(t, filepath.Join(dir, name))
 		if changed := after != before; changed != strings.Contains(patch.stdout, "+++ b/"+name) || changed && strings.Contains(name, "leave") {
@@ -42,7 +42,7 @@ func TestFixes(t *testing.T) {
 			files[name] = asSaved(text)
 		}
 		windows := testenv.Module(t, files)
-		invoke(windows, "-fix").expect(t, exitFindings, "Fixed 14 statements")
+		invoke(windows, "-fix").expect(t, exitFindings, "Fixed 15 statements")
 		for name := range files {
 			if got := testenv.Read(t, filepath.Join(windows, name)); got != asSaved(testenv.Read(t, filepath.Join(dir, name))) {
 				t.Errorf("%s differs from the plain file:\n%q", name, got)

@@ -14,6 +14,10 @@ func TestHostsFixAlike(t *testing.T) {
 		files := testenv.Archive(t, "hosts/service.txtar")
 		files["store/owned.go"] = `package store
 
+import "fmt"
+
+var _ = fmt.Sprint
+
 func (s *Store) DeleteOwned(tenant int64, id string) error {
 	_, err := s.DB.Exec("DELETE FROM docs WHERE id = $1", id)
 	return err

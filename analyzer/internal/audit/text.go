@@ -39,7 +39,9 @@ func (a *Audit) Text(w io.Writer) error {
 		}
 	})
 	section(p, "Entry points", a.Entries, func(e Entry) {
-		p.line("  %s  %s%s", e.Name, place(e.Handler), map[bool]string{true: "  (registration not found)"}[e.Unregistered])
+		if p.line("  %s  %s", e.Name, place(e.Handler)); e.Unregistered {
+			p.line("      its registration was not found")
+		}
 		for _, table := range tablesOf(e) {
 			for _, c := range e.cells(table) {
 				p.line("      %s %s: %s", c.Kind(), table, describe(c.Accesses[0]))

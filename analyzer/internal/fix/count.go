@@ -139,7 +139,7 @@ func (c *counter) precedeReturn(ret *ast.ReturnStmt) bool {
 		return false
 	}
 	failure := []string{c.source(ret)}
-	test, ok := c.test(nil, failure)
+	test, ok := c.test(ret, nil, failure)
 	offset, alone := c.nextLine(c.assign)
 	c.insert(offset, c.lines(c.indent(ret.Pos()), slices.Concat([]string{"if " + c.err + " != nil {", "\t" + failure[0], "}"}, test)...))
 	if c.source(last) == c.err {
@@ -157,8 +157,9 @@ func (c *counter) testAfter(check *ast.IfStmt) ([]string, bool) {
 	if check.Else != nil || types.ExprString(check.Cond) != c.err+" != nil" || len(branch) == 0 {
 		return nil, false
 	}
-	ret, ok := branch[len(branch)-1].(*ast.ReturnStmt)
-	if !ok || c.Fails && !c.Handler && len(ret.Results) > 0 && c.source(ret.Results[len(ret.Results)-1]) == "nil" {
+	ret, returns := branch[len(branch)-1].(*ast.ReturnStmt)
+	endsFunction := len(c.Zeros) == 0 && c.body.List[len(c.body.List)-1] == check
+	if !returns && !endsFunction || c.Fails && !c.Handler && len(ret.Results) > 0 && c.source(ret.Results[len(ret.Results)-1]) == "nil" {
 		return nil, false
 	}
 	var cleanup, failure []string
@@ -176,9 +177,9 @@ func (c *counter) testAfter(check *ast.IfStmt) ([]string, bool) {
 	if whole := strings.Join(failure, ""); c.Fails && (len(ret.Results) == 0 || len(branch) > len(cleanup)+1 || strings.Contains(whole, "\n")) {
 		failure = append(slices.Clone(cleanup), c.returning(c.err))
 	} else if strings.Contains(whole, "\n") {
-		failure = nil
+		return nil, false
 	}
-	return c.test(cleanup, failure)
+	return c.test(check, cleanup, failure)
 }
 
 func cleansUp(stmt ast.Stmt) bool {
@@ -190,11 +191,12 @@ func cleansUp(stmt ast.Stmt) bool {
 	return false
 }
 
-// test returns the lines of an if statement. failure is what to do if the count cannot be had.
-func (c *counter) test(cleanup, failure []string) ([]string, bool) {
+// test returns the lines of an if statement. failure is what to do if the count cannot be had, as
+// copied from origin.
+func (c *counter) test(origin ast.Node, cleanup, failure []string) ([]string, bool) {
 	miss, ok := c.miss()
 	if c.result == "_" {
-		c.result = c.freshName(map[bool]string{true: "result", false: "tag"}[c.fallible])
+		c.result = c.resultName()
 	}
 	block := func(head string, body []string) []string {
 		lines := []string{head + " {"}
@@ -207,27 +209,42 @@ func (c *counter) test(cleanup, failure []string) ([]string, bool) {
 	if !c.fallible {
 		return append(block("if "+c.result+".RowsAffected() == 0", miss), "}"), ok
 	}
-	n := c.freshName("n")
+	n := freshName(origin, "n", 0)
 	first := block("if "+n+", "+c.err+" := "+c.result+".RowsAffected(); "+c.err+" != nil", failure)
-	return slices.Concat(first, block("} else if "+n+" == 0", miss), []string{"}"}), ok && len(failure) > 0
+	return slices.Concat(first, block("} else if "+n+" == 0", miss), []string{"}"}), ok
 }
 
-// freshName returns a name that the declaration around the call does not use. A function with
-// several writes gets one for each, by their order, so that their fixes fit together.
-func (c *counter) freshName(base string) string {
-	declaration, earlier := c.declaration(), 0
+// resultName returns a new name for the call's result. Where a function has several writes, each
+// gets its own, by their order, so that their fixes fit together.
+func (c *counter) resultName() string {
+	base := "tag"
+	if c.fallible {
+		base = "result"
+	}
+	inIf := map[ast.Stmt]bool{}
+	earlier := 0
 	for n := range ast.Preorder(c.body) {
-		if assign, ok := n.(*ast.AssignStmt); ok && base != "n" && assign.Pos() < c.assign.Pos() && len(assign.Lhs) == 2 && c.source(assign.Lhs[0]) == "_" {
-			earlier++
+		switch n := n.(type) {
+		case *ast.IfStmt:
+			inIf[n.Init] = true
+		case *ast.AssignStmt:
+			isScoped := inIf[n] && n.Tok == token.DEFINE
+			if n == c.assign && isScoped {
+				return freshName(c.around[1], base, 0)
+			}
+			if n.Pos() < c.assign.Pos() && !isScoped && len(n.Lhs) == 2 && c.source(n.Lhs[0]) == "_" {
+				earlier++
+			}
 		}
 	}
-	for i := 1; ; i++ {
-		name := base
-		if i > 1 {
-			name += strconv.Itoa(i)
-		}
-		if !hasName(declaration, name) {
-			if earlier--; earlier < 0 {
+	return freshName(c.declaration(), base, earlier)
+}
+
+// freshName numbers a name until the code does not use it, and passes over the first few that fit.
+func freshName(code ast.Node, base string, skip int) string {
+	for i, name := 2, base; ; i, name = i+1, base+strconv.Itoa(i) {
+		if !hasName(code, name) {
+			if skip--; skip < 0 {
 				return name
 			}
 		}

@@ -6,6 +6,7 @@ package fix
 
 import (
 	"bytes"
+	"cmp"
 	"go/ast"
 	"go/format"
 	"slices"
@@ -74,10 +75,7 @@ func (p *Planner) For(f finding.Finding) *Fix {
 // ordered sorts edits and drops repeats, such as an import that two fixes need.
 func ordered(edits []Edit) []Edit {
 	slices.SortStableFunc(edits, func(a, b Edit) int {
-		if a.Start != b.Start {
-			return a.Start - b.Start
-		}
-		return strings.Compare(a.Text, b.Text)
+		return cmp.Or(a.Start-b.Start, a.End-b.End, strings.Compare(a.Text, b.Text))
 	})
 	return slices.Compact(edits)
 }

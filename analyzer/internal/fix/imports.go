@@ -90,6 +90,10 @@ func (e *editor) addImport(importPath string) bool {
 			e.addToGroup(group, importPath, e.lines("\t", quoted))
 			return true
 		}
+		if !group.Lparen.IsValid() && pathOf(group.Specs[0].(*ast.ImportSpec)) != "C" {
+			e.makeGroup(group, e.lines("\t", quoted))
+			return true
+		}
 	}
 	offset, ok := e.nextLine(last)
 	if last == e.syntax.Name {
@@ -98,6 +102,14 @@ func (e *editor) addImport(importPath string) bool {
 		e.insert(offset, e.lines("", "import "+quoted))
 	}
 	return ok
+}
+
+// makeGroup brackets a lone import. The brackets are edits of their own, which fixes can share.
+func (e *editor) makeGroup(lone *ast.GenDecl, line string) {
+	spec := lone.Specs[0]
+	e.edits = append(e.edits, Edit{e.offset(lone.Pos()), e.offset(spec.Pos()), e.lines("", "import (")})
+	e.insert(e.offset(spec.Pos()), line)
+	e.replace(spec, e.lines("\t", e.source(spec))+")")
 }
 
 func (e *editor) addToGroup(group *ast.GenDecl, importPath, line string) {

@@ -16,7 +16,9 @@ import (
 // piece is one literal of a statement's text.
 type piece struct {
 	*ast.BasicLit
+	// text is the literal's value, or the part of it that starts at from.
 	text string
+	from int
 	// shared says that other code uses the literal too.
 	shared bool
 }
@@ -45,16 +47,34 @@ func (e *editor) pieces(expr ast.Expr, shared bool, depth int) []piece {
 	switch expr := ast.Unparen(expr).(type) {
 	case *ast.BasicLit:
 		if text, err := strconv.Unquote(expr.Value); err == nil && expr.Kind == token.STRING {
-			return []piece{{expr, text, shared}}
+			return []piece{{BasicLit: expr, text: text, shared: shared}}
 		}
 	case *ast.BinaryExpr:
 		return append(e.pieces(expr.X, shared, depth), e.pieces(expr.Y, shared, depth)...)
+	case *ast.CallExpr:
+		if importPath, name := e.importOf(expr.Fun); importPath == "fmt" && name == "Sprintf" && len(expr.Args) > 0 {
+			return e.formatPieces(e.pieces(expr.Args[0], shared, depth), expr.Args[1:], depth)
+		}
 	case *ast.Ident:
 		if value, alone := e.valueOf(expr); value != nil && depth < maxNames {
 			return e.pieces(value, shared || !alone, depth+1)
 		}
 	}
 	return nil
+}
+
+// formatPieces puts an argument in the place of each %s.
+func (e *editor) formatPieces(format []piece, args []ast.Expr, depth int) (pieces []piece) {
+	for _, p := range format {
+		for i, part := range strings.Split(p.text, "%s") {
+			if i > 0 && len(args) > 0 {
+				pieces, args = append(pieces, e.pieces(args[0], true, depth)...), args[1:]
+			}
+			pieces = append(pieces, piece{p.BasicLit, part, p.from, p.shared})
+			p.from += len(part + "%s")
+		}
+	}
+	return pieces
 }
 
 // valueOf returns what was last assigned to a name, and whether only this use of the name sees it.
@@ -104,7 +124,7 @@ func (e *editor) insertInto(pieces []piece, insertion finding.Insertion) bool {
 				quoted := strconv.Quote(text)
 				text = quoted[1 : len(quoted)-1]
 			}
-			e.insert(start+sourceOffset(e.text[start:], offset), text)
+			e.insert(start+sourceOffset(e.text[start:], p.from+offset), text)
 			return !raw || !strings.Contains(text, "`")
 		}
 		offset -= len(p.text)
