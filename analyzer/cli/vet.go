@@ -2,8 +2,10 @@ package cli
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/gob"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -74,7 +76,24 @@ func vetDigest(host *modular.Host) (cache.Key, error) {
 	shareSurvey(project, outline)
 	h := cache.NewHasher(slices.Sorted(maps.Keys(outline.Tested))...)
 	h.Keys(build, digest)
+	lastFixed, _ := cache.Open().Get(fixingKey(project))
+	h.Strings(string(lastFixed))
 	return h.Key(), nil
+}
+
+func fixingKey(project *modular.Project) cache.Key {
+	return cache.NewHasher("fixing", project.Root).Key()
+}
+
+// noteFixing changes the tool's version for the next go vet. That would otherwise replay a
+// package's fixes after a change to its callers has made them wrong.
+func noteFixing(project *modular.Project) error {
+	store := cache.Open()
+	if store == nil {
+		return errors.New("go vet -fix needs tenantvet's cache; unset TENANTVET_CACHE, or run tenantvet -fix")
+	}
+	store.Put(fixingKey(project), []byte(rand.Text()))
+	return nil
 }
 
 // surveyKey is the same for all the processes of one go vet, which is their parent.
@@ -119,16 +138,13 @@ func prepareUnit(host *modular.Host, path string) error {
 	}
 	adoptSurvey(project)
 	outline, err := project.Survey()
-	switch {
-	case err == nil && host.Fixing:
-		// go vet caches nothing of a run that leaves no facts, so it cannot replay a fix that a
-		// change to a caller has made wrong.
-		unit.VetxOutput = os.DevNull
-	case err != nil || !unit.VetxOnly || outline.Tested[unit.ImportPath]:
-		return err
-	default:
-		unit.VetxOnly = false
+	if err == nil && host.Fixing {
+		return noteFixing(project)
 	}
+	if err != nil || !unit.VetxOnly || outline.Tested[unit.ImportPath] {
+		return err
+	}
+	unit.VetxOnly = false
 	if data, err = json.Marshal(unit); err != nil {
 		return err
 	}

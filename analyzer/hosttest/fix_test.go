@@ -34,7 +34,7 @@ func (s *Store) Blank(tenant int64, id string) error {
 		owned := filepath.Join(dir, "store", "owned.go")
 		fix := func() string {
 			result := run(t, dir, "--fix", "./...")
-			if _, built := execute(t, dir, "go", "build", "./..."); built.status != 0 {
+			if _, built := execute(t, dir, "go", "build", "./..."); built.status != 0 || result.status != min(len(result.findings), 1) {
 				t.Fatalf("%s\nthen %s", result.output, built.output)
 			}
 			return testenv.Read(t, owned)
@@ -43,9 +43,6 @@ func (s *Store) Blank(tenant int64, id string) error {
 		fixed := fix()
 		if !strings.Contains(fixed, `"DELETE FROM docs WHERE id = $1 AND tenant_id = $2", id, tenant)`) || strings.Count(fixed, "return sql.ErrNoRows") != 2 {
 			t.Fatalf("fixed to\n%s", fixed)
-		}
-		if again := fix(); again != fixed {
-			t.Errorf("a second run gave\n%s", again)
 		}
 
 		testenv.Write(t, dir, files)

@@ -2,7 +2,9 @@ package modular
 
 import (
 	"encoding/json"
+	"go/ast"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/tools/go/analysis"
@@ -86,6 +88,9 @@ func (p *Project) digestFixes(h cache.Hasher) error {
 // onlyFixes returns the fixes of the package's own files, for a host that prints no diagnostics
 // while it fixes, and that would let two packages' edits of one file overwrite each other.
 func (l *linker) onlyFixes() (diagnostics Diagnostics, err error) {
+	if !slices.ContainsFunc(l.Files, mayHaveFix) {
+		return nil, nil
+	}
 	planned, err := l.project.fixes()
 	if err != nil {
 		return nil, err
@@ -104,6 +109,20 @@ func (l *linker) onlyFixes() (diagnostics Diagnostics, err error) {
 		})
 	}
 	return diagnostics, nil
+}
+
+// mayHaveFix spares most packages the plan. A fix edits SQL in a literal, or a call that yields a
+// count of rows.
+func mayHaveFix(file *ast.File) bool {
+	for n := range ast.Preorder(file) {
+		if literal, ok := n.(*ast.BasicLit); ok && sqlWord.MatchString(literal.Value) {
+			return true
+		}
+		if selector, ok := n.(*ast.SelectorExpr); ok && strings.Contains(strings.ToLower(selector.Sel.Name), "exec") {
+			return true
+		}
+	}
+	return false
 }
 
 // suggestedFixes returns the fix for a finding. Unless the host is fixing, that is only one which
