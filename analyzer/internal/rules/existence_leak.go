@@ -61,8 +61,12 @@ func (p *pass) checkDriverErrors(statements []*trace.Statement) {
 		return
 	}
 	r := leaks[max(0, slices.IndexFunc(leaks, func(r trust.Reach) bool { return r.Variant.Writes() }))]
+	shows := "tables and columns"
+	if r.Variant.Writes() {
+		shows = "a clash with another owner's row"
+	}
 	p.addLeak(r, "driver", diagnosis{
-		fmt.Sprintf("%s returns the driver's error from %s, whose text can describe other owners' rows", p.entryName(), action(r.Ref)),
+		fmt.Sprintf("%s returns the driver's error from %s, whose text can show %s", p.entryName(), action(r.Ref), shows),
 		"Log the error, and return a fixed message in its place.",
 	})
 }
