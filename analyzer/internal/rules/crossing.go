@@ -93,7 +93,7 @@ func (p *pass) addCrossing(c *crossing, d diagnosis) *report {
 func (p *pass) connectionCrossings() []*crossing {
 	asked := map[*flow.Value]bool{}
 	for s := range trace.Each[*trace.Statement](p.fresh()) {
-		if s.Anonymous || !trust.PerTenant(s.Conn) || len(s.Variants) == 0 || p.privilege(s.Site) != "" {
+		if s.Anonymous || !trust.PerTenant(s.Conn) || len(s.Variants) == 0 || len(s.Variants[0].Verdict().Refs) == 0 || p.privilege(s.Site) != "" {
 			continue
 		}
 		p.at(s)

@@ -80,8 +80,22 @@ func (p *pass) addPrivate(response *trace.Response, r trust.Reach, column string
 		return
 	}
 	p.attach(added, r)
-	// Outside the table of users, a person's password is one that they stored for another service.
-	if t := r.Ref.Table; column == "password" && !t.IsUsers() && len(t.Owners) > 0 && t.NamesPerson(t.Owners[0]) {
+	// Outside the table of users, a person's password is one that they stored for another service. A
+	// new row's may be a generated one, which has to be shown once.
+	t := r.Ref.Table
+	if column == "password" && (!t.IsUsers() && len(t.Owners) > 0 && t.NamesPerson(t.Owners[0]) || p.readsBackNewRow(r)) {
 		added.Severity = finding.Warning
 	}
+}
+
+// readsBackNewRow reports whether a read is keyed by what an INSERT into the same table returned.
+func (p *pass) readsBackNewRow(r trust.Reach) bool {
+	return p.Ledger.Holds(flow.NewList(r.Variant.Values...), func(v *flow.Value) bool {
+		c := statement.ColumnOfValue(v)
+		if c == nil {
+			return false
+		}
+		source, plain := c.Plain()
+		return plain && source.Ref.Access == confine.Insert && source.Ref.Table == r.Ref.Table
+	})
 }

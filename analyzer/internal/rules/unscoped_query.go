@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
@@ -19,6 +20,7 @@ func unscopedQuery() Rule {
 		Summary: "an entry point reads or writes the rows of every tenant",
 		names: func(p *pass, c *crossing) *diagnosis {
 			if c.store != nil || c.cause.Chosen != nil || c.cause.Ref.Access == confine.Upsert || p.isHousekeeping(c) || hasUnusualKey(c.cause.Reach) || findsTenant(c.cause.Reach) ||
+				describesInstallation(c.cause.Reach) ||
 				c.cause.Ref.Access == confine.Read && c.cause.Variant.Writes() && len(c.cause.Variant.Verdict().Refs) > 2 {
 				return nil
 			}
@@ -93,4 +95,24 @@ func isTenantLocal(t *schema.Table, column string) bool {
 // findsTenant reports whether a statement looks a tenant up, as by its host name, before there is a principal.
 func findsTenant(r trust.Reach) bool {
 	return r.Execution.Anonymous && r.Ref.Access == confine.Read && r.Ref.Table.IsTenants() && len(r.Variant.Params) > 0
+}
+
+var (
+	settingsTable = naming.New(`(config|configuration|settings)$`)
+	firstRow      = naming.New(`(?i)\blimit\s+1\s*;?\s*$`)
+)
+
+// describesInstallation reports whether a read with no parameters asks about the server as a whole:
+// for its settings, or for whether it has any tenants and how many.
+func describesInstallation(r trust.Reach) bool {
+	if r.Variant.Writes() || len(r.Variant.Params) > 0 {
+		return false
+	}
+	if t := r.Ref.Table; t.IsTenants() || t.IsUsers() && !t.InTenant() {
+		if r.Variant.Verdict().AlwaysRow || firstRow.MatchString(r.Variant.Text) {
+			return true
+		}
+	}
+	name := r.Variant.Verdict().Refs[0].Table.Name
+	return settingsTable.MatchString(name) && !tenantName.MatchString(name) && !strings.Contains(name, "user")
 }

@@ -318,7 +318,7 @@ func (l *Ledger) pins(e *statement.Execution, v *statement.Variant, pin *confine
 
 // isFree reports whether a pin confines whatever its value is: it is a literal, or a credential.
 func (l *Ledger) isFree(e *statement.Execution, v *statement.Variant, pin *confine.Pin) bool {
-	return pin.Param == confine.NoParam || pin.Role == confine.Secret || pin.Role == confine.Login && e.Anonymous || l.isSessionKey(v, pin)
+	return pin.Param == confine.NoParam || pin.Role == confine.Secret || pin.Role == confine.Login && e.Anonymous || l.isSessionKey(v, pin) || l.isHandshakeKey(e, v, pin)
 }
 
 // witnessed reports whether a statement has found a row of the principal's by the symbol.

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
@@ -72,55 +71,6 @@ func (l *Ledger) related(condition, v, peer *flow.Value) {
 		}
 	}
 	l.notePrincipal(peer)
-}
-
-// comparesSecret handles the equality of something that the caller sent with a secret: a row's, which
-// opens that row, or the server's own, which marks an operator.
-func (l *Ledger) comparesSecret(secret, shown *flow.Value) bool {
-	if shown.Has&flow.FromCaller == 0 {
-		return false
-	}
-	if l.IsOperatorTest(secret, shown) {
-		l.Promote(flow.True)
-		l.Guard(flow.True, shown)
-		return true
-	}
-	stored := slices.DeleteFunc(l.sources(secret, true), func(v *flow.Value) bool { return !IsSecretColumn(v) })
-	if len(stored) > 0 && l.Holds(shown, isCarriedCredential) {
-		// What a credential says of itself, such as a tenant in its prefix, is as good as the secret.
-		stored = append(stored, shown)
-		l.Authenticate()
-	}
-	l.Guard(flow.True, stored...)
-	return len(stored) > 0
-}
-
-// IsOperatorTest reports whether a credential is compared with a secret of the server's own.
-func (l *Ledger) IsOperatorTest(secret, shown *flow.Value) bool {
-	return secret.Has&(untrusted|flow.FromPrincipal) == 0 && secret.Has&flow.FromUnknown != 0 && l.Holds(shown, IsCredential)
-}
-
-var (
-	secretName     = naming.New(`(?i)secret|passw|token|hash|signature|api_?key|verifier`)
-	credentialName = naming.New(`(?i)authorization|token|secret|api[-_]?key|passw|cookie|session|signature|BasicAuth|bearer|jwt`)
-)
-
-// IsSecretColumn reports whether a value was read from a column that holds a secret or its hash.
-func IsSecretColumn(v *flow.Value) bool {
-	for v.Name == flow.Pointee && v.Parent() != nil {
-		v = v.Parent()
-	}
-	return statement.ColumnOfValue(v) != nil && secretName.MatchString(v.Name)
-}
-
-// IsCredential reports whether a caller-chosen value is named like proof of identity.
-func IsCredential(v *flow.Value) bool {
-	for ; v != nil && v.Source == flow.FromCaller; v = v.Parent() {
-		if credentialName.MatchString(v.Name) {
-			return true
-		}
-	}
-	return false
 }
 
 // Holds reports whether a value is, or was computed from, one that matches.
@@ -242,16 +192,3 @@ func (l *Ledger) Permitted() bool { return l.Truth(l.Load(&l.permitted)) != flow
 func NamesPermission(name string) bool {
 	return permissionName.MatchString(name) || plainAdmin.MatchString(name)
 }
-
-var sessionTable = naming.New(`session|token|api_?key|credential`)
-
-// isSessionKey reports whether a pin finds a session by the ID that a cookie or header carries.
-func (l *Ledger) isSessionKey(v *statement.Variant, pin *confine.Pin) bool {
-	return pin.Role == confine.Key && sessionTable.MatchString(pin.Ref.Table.Name) && l.Holds(v.Values[pin.Param], isCarriedCredential)
-}
-
-// Names of the sources that carry credentials.
-const (
-	Cookie = "cookie"
-	Header = "header"
-)
