@@ -232,11 +232,20 @@ func (l *Ledger) created(e *statement.Execution, v *statement.Variant) {
 	if refs := v.Verdict().Refs; ok && len(refs) == 1 && !insert.Replace && len(insert.Conflicts) == 0 && len(refs[0].Table.PrimaryKey) == 1 {
 		for _, store := range refs[0].Stores {
 			isOwn := refs[0].Table.IsTenants() || refs[0].Table.Role(store.Column) == schema.Key
-			if store.Column == refs[0].Table.PrimaryKey[0] && store.Param != confine.NoParam && isOwn {
+			if store.Column == refs[0].Table.PrimaryKey[0] && store.Param != confine.NoParam && isOwn && !l.keyedWrite(v.Values[store.Param], e) {
 				l.Guard(e.By(flow.True, flow.True, flow.Zero), v.Values[store.Param])
 			}
 		}
 	}
+}
+
+// keyedWrite reports whether a value has keyed another write, which may be what made the key free.
+func (l *Ledger) keyedWrite(key *flow.Value, except *statement.Execution) bool {
+	return l.Holds(key, func(v *flow.Value) bool {
+		return anyNote(v, func(n *note) bool {
+			return n.witness != nil && n.witness != except && n.witness.Variants[0].Writes() && !n.witness.Settled
+		})
+	})
 }
 
 // allConfined reports whether every row that a statement reached is the principal's by now.
