@@ -30,6 +30,10 @@ const (
 	// orSlot is an alternative to the conditions beside it, and orAllSlot to all those before it.
 	orSlot
 	orAllSlot
+	// orLateSlot is orSlot, but swaps with the first plain condition rather than lead.
+	orLateSlot
+	// deferSlot is True before the conditions that come after all others, and Zero after them.
+	deferSlot
 	groupSlot
 	havingSlot
 	orderSlot
@@ -146,6 +150,61 @@ func heldChain(s *flow.State, holder *flow.Value) *flow.Value {
 func (e *Env) hold(holder, chain *flow.Value) *flow.Value {
 	e.Write(flow.Address(holder, chainField), chain)
 	return holder
+}
+
+// builderConnection returns the connection of a receiver that is one, or that is a builder.
+func (e *Env) builderConnection(c *interp.Call) *flow.Value {
+	if receiver := e.Resolve(c.Arg(0)); isHolder(receiver) {
+		return e.latest(heldChain(e.State, receiver), connSlot)
+	}
+	return e.connection(c)
+}
+
+// callBack runs code of the program's on a builder's behalf. If that never returns, as far as can be
+// seen, the path goes on without it and the result is not known.
+func (e *Env) callBack(run func() *flow.Value) *flow.Value {
+	start := e.At
+	if result := run(); e.At != nil {
+		return result
+	}
+	e.At = start
+	return flow.Unknown()
+}
+
+func (e *Env) applied(site interp.Site, fn *flow.Value, args ...*flow.Value) *flow.Value {
+	return e.callBack(func() *flow.Value { return e.Apply(site, fn, args...) })
+}
+
+func (e *Env) invoked(site interp.Site, receiver *flow.Value, method string, args ...*flow.Value) *flow.Value {
+	return e.callBack(func() *flow.Value { return e.Invoke(site, receiver, method, args...) })
+}
+
+// applyScopes lets each function of a list change a held chain. One that is not known may add any condition.
+func (e *Env) applyScopes(scopes, holder *flow.Value, apply func(scope *flow.Value) *flow.Value) {
+	for _, scope := range e.elements(scopes) {
+		before := heldChain(e.State, holder)
+		after := chained(before, whereSlot, scope)
+		if slices.ContainsFunc(e.Alternatives(scope), func(v *flow.Value) bool { return v.Kind == flow.Closure }) {
+			after = apply(scope)
+		}
+		e.hold(holder, wherePresent(scope, after, before, 0))
+	}
+}
+
+// wherePresent returns one value on the paths where a list has an element, and another on the rest.
+func wherePresent(element, present, absent *flow.Value, depth int) *flow.Value {
+	const maxDepth = 6
+	switch {
+	case element == nil:
+		return absent
+	case element.Kind != flow.Choice || depth > maxDepth:
+		return present
+	}
+	arms := make([]*flow.Value, len(element.Args))
+	for i, alt := range element.Args {
+		arms[i] = wherePresent(alt, present, absent, depth+1)
+	}
+	return element.Join.Choose(arms...)
 }
 
 // chainStep is what one method of a builder does to its chain.

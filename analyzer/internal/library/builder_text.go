@@ -55,17 +55,24 @@ func settleChain(r *flow.Renderer, chain *flow.Value) *assembly {
 			break
 		}
 	}
+	var deferred []*flow.Value
+	conditions := &a.conditions
 	for _, v := range slices.Backward(links) {
-		s := v.Model.(chainLink).slot
-		a.pieces[s] = append(a.pieces[s], v.Args[1])
-		if v.Args[1] == reset {
+		s, piece := v.Model.(chainLink).slot, v.Args[1]
+		switch a.pieces[s] = append(a.pieces[s], piece); {
+		case piece == reset:
 			a.pieces[s] = nil
-		} else if s == whereSlot || s == orSlot || s == orAllSlot {
-			a.conditions = append(a.conditions, v)
-		} else if s == modelSlot {
-			a.model, _ = v.Args[1].Model.(*entity)
+		case s >= whereSlot && s <= orLateSlot:
+			*conditions = append(*conditions, v)
+		case s == deferSlot && piece == flow.True:
+			conditions = &deferred
+		case s == deferSlot:
+			conditions = &a.conditions
+		case s == modelSlot:
+			a.model, _ = piece.Model.(*entity)
 		}
 	}
+	a.conditions = append(a.conditions, deferred...)
 	return a
 }
 
@@ -195,19 +202,30 @@ func (a *assembly) where(writes bool) string {
 }
 
 func (a *assembly) condition() string {
-	all := ""
+	type term struct {
+		slot slot
+		text string
+	}
+	var terms []term
 	for _, link := range a.conditions {
-		text := a.Text(link.Args[1])
-		switch s := link.Model.(chainLink).slot; {
-		case strings.TrimSpace(text) == "":
+		if text := a.Text(link.Args[1]); strings.TrimSpace(text) != "" {
+			terms = append(terms, term{link.Model.(chainLink).slot, text})
+		}
+	}
+	if i := slices.IndexFunc(terms, func(t term) bool { return t.slot != orLateSlot }); i > 0 {
+		terms[0], terms[i] = terms[i], terms[0]
+	}
+	all := ""
+	for _, t := range terms {
+		switch {
 		case all == "":
-			all = text
-		case s == orAllSlot:
-			all = wrapped(all + " OR " + text)
-		case s == orSlot:
-			all += " OR " + text
+			all = t.text
+		case t.slot == whereSlot:
+			all += " AND " + t.text
+		case t.slot == orAllSlot:
+			all = wrapped(all + " OR " + t.text)
 		default:
-			all += " AND " + text
+			all += " OR " + t.text
 		}
 	}
 	return all

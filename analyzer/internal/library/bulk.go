@@ -14,13 +14,7 @@ func addBulk(t table) {
 		return flow.Modelled(copiedRow{}, e.Read(flow.Address(c.Arg(0), flow.AnyElement)))
 	})
 	t.add(pgx, "CopyFromSlice CopyFromFunc", func(e *Env, c *interp.Call) *flow.Value {
-		start := e.At
-		row := e.Apply(c.Site, c.Last(), flow.Unknown())
-		if e.At == nil {
-			e.At = start
-			return flow.Unknown()
-		}
-		return flow.Modelled(copiedRow{}, e.Member(row, 0))
+		return flow.Modelled(copiedRow{}, e.Member(e.applied(c.Site, c.Last(), flow.Unknown()), 0))
 	})
 	t.add("github.com/lib/pq", "CopyIn CopyInSchema", func(e *Env, c *interp.Call) *flow.Value {
 		table, columns := c.Arg(len(c.Args)-2), e.Current(c.Last())
@@ -78,18 +72,17 @@ func isCopy(c *interp.Call) bool {
 }
 
 func (e *Env) copyFrom(c *interp.Call) *flow.Value {
-	row, start := flow.Unknown(), e.At
+	var row *flow.Value
 	if _, source := modelOf[copiedRow](e, c.Last()); source != nil {
 		row = source.Args[0]
-	} else if values := e.Invoke(c.Site, c.Last(), "Values"); e.At != nil {
-		row = e.Member(values, 0)
 	} else {
-		e.At = start
+		row = e.Member(e.invoked(c.Site, c.Last(), "Values"), 0)
 	}
 	chain := withVerb(chainOn(e.connection(c)), "INSERT")
 	chain = chained(chain, tableSlot, flow.Formatted("Join", join, e.Current(c.Arg(len(c.Args)-3)), flow.Text(".")))
 	chain = chained(chain, columnSlot, e.commaList(c.Arg(len(c.Args)-2)))
 	// A source yields no row only when it fails or ends.
-	run := e.runChain(c.Site, chained(chain, rowSlot, e.Split(row, e.rowText)))
+	values := e.callBack(func() *flow.Value { return e.Split(row, e.rowText) })
+	run := e.runChain(c.Site, chained(chain, rowSlot, values))
 	return withError(c, failure(run), rowCount(run))
 }

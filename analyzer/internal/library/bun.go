@@ -15,10 +15,10 @@ func addBun(t table) {
 	queries := []string{"SelectQuery", "InsertQuery", "UpdateQuery", "DeleteQuery", "RawQuery", "QueryBuilder"}
 	for _, owner := range append([]string{"DB", "Tx", "Conn", "IDB", "baseQuery"}, queries...) {
 		t.add(bun+"."+owner, "NewSelect NewInsert NewUpdate NewDelete", func(e *Env, c *interp.Call) *flow.Value {
-			return e.newHolder(withVerb(chainOn(e.bunConnection(c)), strings.ToUpper(strings.TrimPrefix(c.Method, "New"))))
+			return e.newHolder(withVerb(chainOn(e.builderConnection(c)), strings.ToUpper(strings.TrimPrefix(c.Method, "New"))))
 		})
 		t.add(bun+"."+owner, "NewRaw", func(e *Env, c *interp.Call) *flow.Value {
-			return e.newHolder(withRaw(chainOn(e.bunConnection(c)), c.Site, e.fragment(c.Arg(1), c.Arg(2))))
+			return e.newHolder(withRaw(chainOn(e.builderConnection(c)), c.Site, e.fragment(c.Arg(1), c.Arg(2))))
 		})
 		t.add(bun+"."+owner, "RunInTx", func(e *Env, c *interp.Call) *flow.Value {
 			return e.transact(c.Site, e.connection(c), func(tx *flow.Value) *flow.Value { return e.Apply(c.Site, c.Last(), c.Arg(1), tx) })
@@ -28,9 +28,7 @@ func addBun(t table) {
 		owner := bun + "." + kind
 		for names, step := range bunSteps() {
 			t.add(owner, names, func(e *Env, c *interp.Call) *flow.Value {
-				if chain := step(e, c, e.bunChain(c.Arg(0))); e.At != nil {
-					e.hold(c.Arg(0).Unboxed(), chain)
-				}
+				e.hold(c.Arg(0).Unboxed(), step(e, c, e.bunChain(c.Arg(0))))
 				return c.Arg(0)
 			})
 		}
@@ -54,13 +52,6 @@ func addBun(t table) {
 // isBunSQL reports whether an argument is a name or SQL that bun writes into the text.
 func isBunSQL(v *flow.Value) bool {
 	return v.Kind == flow.Boxed && slices.Contains([]string{bun + "/schema.Ident", bun + "/schema.Safe", bun + "/schema.Name"}, v.Type.Name)
-}
-
-func (e *Env) bunConnection(c *interp.Call) *flow.Value {
-	if receiver := e.Resolve(c.Arg(0)); isHolder(receiver) {
-		return e.latest(heldChain(e.State, receiver), connSlot)
-	}
-	return e.connection(c)
 }
 
 // bunChain returns what a query has been told. One that is fresh from the program's own interface
@@ -120,10 +111,7 @@ func bunWhereKey(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 
 func bunGroup(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 	inner := e.newHolder(withModel(flow.Zero, e.modelBean(chain)))
-	returned := e.Apply(c.Site, c.Arg(2), inner)
-	if e.At == nil {
-		return chain
-	}
+	returned := e.applied(c.Site, c.Arg(2), inner)
 	separator, group := strings.ToUpper(e.constantText(c.Arg(1), "")), chainConditions(e.bunChain(returned))
 	if strings.Contains(separator, "NOT") {
 		group = negated(group)
@@ -161,22 +149,19 @@ func bunCombine(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 }
 
 func bunApply(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
-	holder, call := e.newHolder(chain), *c
+	holder, scopes := e.newHolder(chain), c.Last()
 	if !c.Variadic() {
-		call.Args = []*flow.Value{flow.NewList(c.Last())}
+		scopes = flow.NewList(scopes)
 	}
-	e.applyScopes(&call, holder, func(scope *flow.Value) *flow.Value { return e.bunChain(e.Apply(c.Site, scope, holder)) })
-	if e.At == nil {
-		return chain
-	}
+	e.applyScopes(scopes, holder, func(scope *flow.Value) *flow.Value { return e.bunChain(e.applied(c.Site, scope, holder)) })
 	return heldChain(e.State, holder)
 }
 
 // bunComplete adds what bun takes from the model when the query runs.
 func (e *Env) bunComplete(chain *flow.Value) *flow.Value {
 	model, verb := e.modelBean(chain), e.latest(chain, verbSlot).Name
-	if model.entity != nil {
-		if _, hooked := model.decl.Method("Before" + verb[:min(1, len(verb))] + strings.ToLower(verb[min(1, len(verb)):])); hooked && verb != "INSERT" {
+	if hook := map[string]string{"SELECT": "BeforeSelect", "UPDATE": "BeforeUpdate", "DELETE": "BeforeDelete"}[verb]; model.entity != nil {
+		if _, hooked := model.decl.Method(hook); hooked {
 			// The hook is given the query, and may add any condition.
 			chain = chained(chain, whereSlot, flow.Unknown())
 		}

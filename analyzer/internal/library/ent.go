@@ -72,10 +72,7 @@ func (e *Env) GeneratedCall(c *interp.Call) *flow.Value {
 	case c.Result.Kind != summary.Pointer || c.Method == "Mutation":
 		return c.Yield()
 	}
-	if chain = e.entStep(c, en, chain); e.At == nil {
-		return flow.Zero
-	}
-	return e.hold(builder, chain)
+	return e.hold(builder, e.entStep(c, en, chain))
 }
 
 // entSupport handles the functions of ent's client that belong to no entity.
@@ -95,9 +92,9 @@ func (e *Env) entSupport(c *interp.Call) *flow.Value {
 	return c.Yield()
 }
 
-func (e *Env) entChain(en *entEntity, verb string) *flow.Value {
+func (e *Env) entChain(c *interp.Call, en *entEntity, verb string) *flow.Value {
 	e.declareEnt(en)
-	chain := withVerb(withModel(flow.Zero, bean{en.entity, flow.Zero}), verb)
+	chain := withVerb(withModel(chainOn(e.builderConnection(c)), bean{en.entity, flow.Zero}), verb)
 	if verb != "INSERT" && e.entIntercepts(verb != "SELECT") {
 		return chained(chain, whereSlot, flow.Unknown())
 	}
@@ -110,21 +107,21 @@ func (e *Env) entStart(c *interp.Call, en *entEntity) *flow.Value {
 		if c.ArgType(len(c.Args) - 1).Is(en.decl.Name) {
 			id = e.field(id, "ID")
 		}
-		return chained(e.entChain(en, verb), whereSlot, ownColumnIs(ownKey, id))
+		return chained(e.entChain(c, en, verb), whereSlot, ownColumnIs(ownKey, id))
 	}
 	switch method := c.Method; {
 	case method == "Query":
-		return e.newHolder(e.entChain(en, "SELECT"))
+		return e.newHolder(e.entChain(c, en, "SELECT"))
 	case method == "Create":
-		return e.newHolder(e.entChain(en, "INSERT"))
+		return e.newHolder(e.entChain(c, en, "INSERT"))
 	case method == "CreateBulk":
 		return e.Read(flow.Address(c.Last(), flow.AnyElement))
 	case method == "MapCreateBulk":
-		builder := e.newHolder(e.entChain(en, "INSERT"))
-		e.Apply(c.Site, c.Last(), builder, flow.Unknown())
+		builder := e.newHolder(e.entChain(c, en, "INSERT"))
+		e.applied(c.Site, c.Last(), builder, flow.Unknown())
 		return builder
 	case method == "Update" || method == "Delete":
-		return e.newHolder(e.entChain(en, strings.ToUpper(method)))
+		return e.newHolder(e.entChain(c, en, strings.ToUpper(method)))
 	case strings.HasPrefix(method, "UpdateOne") || strings.HasPrefix(method, "DeleteOne"):
 		return e.newHolder(byID(strings.ToUpper(method[:len("Update")])))
 	case method == "Get" || method == "GetX":
@@ -142,7 +139,7 @@ func (e *Env) entTraverse(c *interp.Call, en *entEntity, chain *flow.Value) *flo
 	if edge == nil || target == nil {
 		return flow.Unknown()
 	}
-	return e.newHolder(chained(e.entChain(target, "SELECT"), whereSlot, edge.reversed().reaches(chain)))
+	return e.newHolder(chained(e.entChain(c, target, "SELECT"), whereSlot, edge.reversed().reaches(chain)))
 }
 
 func (e *Env) entStep(c *interp.Call, en *entEntity, chain *flow.Value) *flow.Value {

@@ -55,9 +55,7 @@ func addEnt(t table) {
 		}
 		neighbours := e.newHolder(chained(flow.Zero, tableSlot, flow.Text(edge.toTable)))
 		if len(c.Args) > 2 {
-			if e.Apply(c.Site, c.Arg(2), neighbours); e.At == nil {
-				return flow.Zero
-			}
+			e.applied(c.Site, c.Arg(2), neighbours)
 		}
 		return e.narrow(c.Arg(0), edge.reaches(heldChain(e.State, neighbours)))
 	})
@@ -80,11 +78,8 @@ func (e *Env) entConditions(site interp.Site, list *flow.Value, separator string
 			if _, modelled := predicate.Model.(interp.Callback); modelled && len(predicate.Args) == 1 {
 				texts[predicate] = predicate.Args[0]
 			} else if predicate.Kind == flow.Closure {
-				selector, start := e.newHolder(flow.Zero), e.At
-				if e.Apply(site, predicate, selector); e.At == nil {
-					e.At = start
-					continue
-				}
+				selector := e.newHolder(flow.Zero)
+				e.applied(site, predicate, selector)
 				texts[predicate] = chainConditions(heldChain(e.State, selector))
 			}
 		}

@@ -53,7 +53,12 @@ func (e *Env) orModel(chain *flow.Value, b bean) *flow.Value {
 // runMapped runs a chain, and adds its model to the schema if that names the table.
 func (e *Env) runMapped(site interp.Site, chain *flow.Value) *statement.Execution {
 	if e.latest(chain, tableSlot) == flow.Zero && e.latest(chain, rawSlot) == flow.Zero {
-		e.declare(e.modelBean(chain).entity)
+		model := e.modelBean(chain)
+		if model.value.Kind == flow.Boxed && structType(model.value.Type).Kind == summary.TypeParam {
+			// The table depends on the callers, as if it were one of their arguments.
+			chain = withModel(chain, bean{value: flow.New(flow.Derived, "table", site.Frame.Args()...)})
+		}
+		e.declare(model.entity)
 	}
 	return e.runChain(site, chain)
 }
@@ -107,13 +112,13 @@ func (e *Env) whereKey(chain *flow.Value, b bean) *flow.Value {
 	return chain
 }
 
-// byExample returns the condition that a row has each field of a bean that is not zero, and those
-// that are named even if they are.
+// byExample returns the condition that a row has each field of a bean that is not zero, or else
+// just those that are named, whatever they hold.
 func (e *Env) byExample(b bean, named []string) *flow.Value {
 	var tests []*flow.Value
-	for _, pair := range e.fieldValues(b, func(f *mappedField, v *flow.Value) bool { return f.among(named) || e.maybeSet(v) }) {
+	for _, pair := range e.fieldValues(b, func(f *mappedField, v *flow.Value) bool { return f.among(named) || len(named) == 0 && e.maybeSet(v) }) {
 		test := ownColumnIs(pair.column, pair.value)
-		if !b.field(pair.column).among(named) {
+		if len(named) == 0 {
 			test = e.Select(pair.value.Args[0], test, flow.Zero)
 		}
 		tests = append(tests, test)

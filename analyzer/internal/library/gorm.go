@@ -36,11 +36,15 @@ func addGORM(t table) {
 		return e.gormSession(chain)
 	})
 	t.add(gormDB, "Scopes", func(e *Env, c *interp.Call) *flow.Value {
-		handle := e.gormHandle(c.Arg(0), e.gormChain(c.Site, c.Arg(0)))
-		e.applyScopes(c, handle, func(scope *flow.Value) *flow.Value {
-			return e.gormChain(c.Site, e.Apply(c.Site, scope, handle))
+		// GORM runs scopes last, which matters beside an Or.
+		handle := e.gormHandle(c.Arg(0), chained(e.gormChain(c.Site, c.Arg(0)), deferSlot, flow.True))
+		e.applyScopes(c.Last(), handle, func(scope *flow.Value) *flow.Value {
+			if scoped := e.applied(c.Site, scope, handle); slices.ContainsFunc(e.Alternatives(scoped), isHolder) {
+				return e.gormChain(c.Site, scoped)
+			}
+			return chained(heldChain(e.State, handle), whereSlot, flow.Unknown())
 		})
-		return handle
+		return e.hold(handle, chained(heldChain(e.State, handle), deferSlot, flow.Zero))
 	})
 	t.add(gormDB, "Begin", func(e *Env, c *interp.Call) *flow.Value {
 		chain := e.gormChain(c.Site, c.Arg(0))
@@ -75,7 +79,7 @@ func gormSteps() map[string]chainStep {
 		// Preloaded rows are found by the keys of the rows that the query itself finds.
 		"Offset Unscoped Preload Set InstanceSet MapColumns Attrs Assign": unchanged,
 
-		"Where": condition(whereSlot, gormGrouped), "Or": condition(orSlot, gormGrouped), "Not": condition(whereSlot, negated),
+		"Where": condition(whereSlot, gormGrouped), "Or": condition(orLateSlot, gormGrouped), "Not": condition(whereSlot, negated),
 		"Having": condition(havingSlot, gormGrouped), "Group": adds(groupSlot, ""), "Table": adds(tableSlot, ""),
 		"Order": cosmetic(orderSlot), "Limit": cosmetic(limitSlot), "Omit": lists(omitSlot),
 		"Select": gormSelect, "Joins InnerJoins": gormJoins,
@@ -154,21 +158,6 @@ func (e *Env) gormSession(chain *flow.Value) *flow.Value {
 	return e.NewObject(chainField, flow.With(flow.With(flow.Zero, gormReusable, flow.True), chainField, chain))
 }
 
-// applyScopes lets each function in a call's last argument change a held chain. One that is not
-// known may add any condition.
-func (e *Env) applyScopes(c *interp.Call, holder *flow.Value, apply func(scope *flow.Value) *flow.Value) {
-	for _, scope := range e.elements(c.Last()) {
-		before := heldChain(e.State, holder)
-		var after *flow.Value
-		if !slices.ContainsFunc(e.Alternatives(scope), func(v *flow.Value) bool { return v.Kind == flow.Closure }) {
-			after = chained(before, whereSlot, scope)
-		} else if after = apply(scope); e.At == nil {
-			return
-		}
-		e.hold(holder, after)
-	}
-}
-
 func gormSelect(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 	first, rest := e.Resolve(c.Arg(1)), e.Current(c.Arg(2))
 	return chained(without(chain, columnSlot), columnSlot, lazyText(func(r *flow.Renderer) string {
@@ -218,11 +207,10 @@ func gormJoins(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 // gormCondition returns the text of a condition in any of the forms that Where takes.
 func (e *Env) gormCondition(site interp.Site, query, args *flow.Value) *flow.Value {
 	args = e.Current(args)
-	return e.Split(query, func(query *flow.Value) *flow.Value {
-		if query.Kind != flow.Boxed {
-			return query
-		}
+	read := func(query *flow.Value) *flow.Value {
 		switch b := e.beanOf(gormMapper, query); {
+		case query.Kind != flow.Boxed:
+			return query
 		case query.Type.Is(gormDB):
 			return chainConditions(e.gormChain(site, query))
 		case strings.HasPrefix(query.Type.Base().Name, gormClause):
@@ -236,7 +224,8 @@ func (e *Env) gormCondition(site interp.Site, query, args *flow.Value) *flow.Val
 			return e.byExample(b, e.names(args))
 		}
 		return ownColumnIs(ownKey, query)
-	})
+	}
+	return e.callBack(func() *flow.Value { return e.Split(query, read) })
 }
 
 var (

@@ -107,10 +107,7 @@ func (e *Env) gormHooks(site interp.Site, chain *flow.Value, b bean, names ...st
 	}
 	for _, name := range names {
 		if _, ok := b.decl.Method(name); ok {
-			start := e.At
-			if e.Invoke(site, b.value, name, e.gormSession(e.gormStart(e.latest(chain, connSlot)))); e.At == nil {
-				e.At = start
-			}
+			e.invoked(site, b.value, name, e.gormSession(e.gormStart(e.latest(chain, connSlot))))
 		}
 	}
 }
@@ -202,13 +199,13 @@ func addGORMGenerics(t table) {
 	}
 	steps["Scopes"] = func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 		// A scope is given a Statement, which embeds the handle.
-		handle := e.newHolder(chain)
+		handle := e.newHolder(chained(chain, deferSlot, flow.True))
 		e.Write(flow.Address(handle, "DB"), handle)
-		e.applyScopes(c, handle, func(scope *flow.Value) *flow.Value {
-			e.Apply(c.Site, scope, handle)
+		e.applyScopes(c.Last(), handle, func(scope *flow.Value) *flow.Value {
+			e.applied(c.Site, scope, handle)
 			return heldChain(e.State, handle)
 		})
-		return e.gormChain(c.Site, handle)
+		return chained(heldChain(e.State, handle), deferSlot, flow.Zero)
 	}
 	t.add(gorm+".Statement", "AddClause", func(e *Env, c *interp.Call) *flow.Value {
 		if handle := e.Resolve(c.Arg(0)); isHolder(handle) {

@@ -29,7 +29,7 @@ func addSquirrel(t table) {
 	for kind := range strings.FieldsSeq("SelectBuilder InsertBuilder UpdateBuilder DeleteBuilder Sqlizer expr And Or Eq NotEq Like ILike Lt LtOrEq Gt GtOrEq") {
 		// The text carries its values, so the list of arguments is left empty.
 		t.add(squirrel+"."+kind, "ToSql MustSql", func(e *Env, c *interp.Call) *flow.Value {
-			return withoutError(c, e.predicate(asArgument(c, 0), flow.Zero), flow.Zero)
+			return withoutError(c, e.predicate(c.Site, asArgument(c, 0), flow.Zero), flow.Zero)
 		})
 	}
 	t.addAs(Sink, squirrel, "ExecWith ExecContextWith QueryWith QueryContextWith QueryRowWith QueryRowContextWith", func(e *Env, c *interp.Call) *flow.Value {
@@ -53,7 +53,7 @@ func addSquirrel(t table) {
 func squirrelSteps() map[string]chainStep {
 	condition := func(s slot) chainStep {
 		return func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return chained(chain, s, e.predicate(asArgument(c, 1), c.Arg(2)))
+			return chained(chain, s, e.predicate(c.Site, asArgument(c, 1), c.Arg(2)))
 		}
 	}
 	from := func(c *interp.Call) slot {
@@ -149,11 +149,11 @@ func (e *Env) rowText(values *flow.Value) *flow.Value {
 }
 
 // predicate returns the text of a fragment with its arguments, or of a value that builds SQL.
-func (e *Env) predicate(v, args *flow.Value) *flow.Value {
+func (e *Env) predicate(site interp.Site, v, args *flow.Value) *flow.Value {
 	v, args = e.Resolve(v), e.Current(args)
 	if v.Kind == flow.Boxed && v.Type.Base().Decl != nil {
-		if method, ok := v.Type.Base().Decl.Method("ToSql"); ok && e.Program.Func(method.Func) != nil {
-			built := e.Start(e.Program.Func(method.Func), []*flow.Value{v.Args[0]})
+		if _, ok := v.Type.Base().Decl.Method("ToSql"); ok {
+			built := e.invoked(site, v, "ToSql")
 			return e.fragment(e.Member(built, 0), e.Member(built, 1))
 		}
 	}

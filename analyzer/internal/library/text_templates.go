@@ -115,10 +115,7 @@ func (e *Env) printed(site interp.Site, format, list *flow.Value) *flow.Value {
 			continue
 		}
 		if method, ok := operand.Type.Base().Decl.Method("String"); ok && (operand.Type.Kind == summary.Pointer || !method.PointerReceiver) {
-			start := e.At
-			if operands[i] = e.Invoke(site, operand, "String"); e.At == nil {
-				e.At, operands[i] = start, operand
-			}
+			operands[i] = e.invoked(site, operand, "String")
 		}
 	}
 	return flow.NewList(operands...)

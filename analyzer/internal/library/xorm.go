@@ -91,7 +91,7 @@ func (e *Env) xormSession(c *interp.Call) *flow.Value {
 func xormSteps() map[string]chainStep {
 	condition := func(s slot) chainStep {
 		return func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return chained(chain, s, grouped(e.predicate(c.Arg(1), c.Arg(2))))
+			return chained(chain, s, grouped(e.predicate(c.Site, c.Arg(1), c.Arg(2))))
 		}
 	}
 	return map[string]chainStep{
@@ -119,7 +119,7 @@ func xormSteps() map[string]chainStep {
 			return chained(chain, tableSlot, e.xormTable(c.Arg(1)))
 		},
 		"Join": func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			kind, table, on := c.Arg(1), e.xormTable(c.Arg(2)), e.predicate(c.Arg(3), c.Arg(4))
+			kind, table, on := c.Arg(1), e.xormTable(c.Arg(2)), e.predicate(c.Site, c.Arg(3), c.Arg(4))
 			return chained(chain, joinSlot, lazyText(func(r *flow.Renderer) string {
 				return r.Text(kind) + " JOIN " + r.Text(table) + " ON " + r.Text(on)
 			}, kind, table, on))

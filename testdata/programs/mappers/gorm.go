@@ -48,6 +48,15 @@ func (s *Server) gormRoutes(mux *http.ServeMux) {
 		s.orm.WithContext(r.Context()).Scopes(inOrg(org(r))).Preload("Category").First(&v, "id = ?", r.PathValue("id"))
 		reply(w, v)
 	})
+	mux.HandleFunc("GET /optional-scope", func(w http.ResponseWriter, r *http.Request) {
+		var all []Invoice
+		var scopes []func(*gorm.DB) *gorm.DB
+		if r.FormValue("mine") != "" {
+			scopes = append(scopes, inOrg(org(r)))
+		}
+		s.orm.Scopes(scopes...).Find(&all) // want "unscoped-query|permissive-or"
+		reply(w, all)
+	})
 	mux.HandleFunc("GET /owner-in-model/{id}", func(w http.ResponseWriter, r *http.Request) {
 		v := Invoice{ID: r.PathValue("id"), OrgID: org(r)}
 		s.orm.First(&v) // want "unchecked-id"
@@ -167,4 +176,26 @@ func (s *Server) CountedOnReceiver(orgID int64, id string) bool {
 
 func (s *Server) OrAcrossLines(orgID int64) {
 	s.orm.Where("id = 1\nOR id = 2").Where("org_id = ?", orgID).Find(&[]Invoice{}) // want "sql: (?s).*WHERE id = 1.OR id = 2 AND org_id"
+}
+
+type repository[T any] struct{ db *gorm.DB }
+
+func (r repository[T]) drop(id string) { r.db.Delete(new(T), "id = ?", id) } // want "id-only-write"
+
+func (s *Server) dropAny(model any, where string, args ...any) {
+	s.orm.Where(where, args...).Delete(model)
+}
+
+func (s *Server) Indirect(id string) {
+	repository[Invoice]{s.orm}.drop(id)
+	s.dropAny(&Category{}, "id = ?", id) // want "id-only-write"
+	s.orm.Scopes(func(*gorm.DB) *gorm.DB { panic("no tenant") }).Delete(&Invoice{ID: id})
+	s.orm.Model(&Invoice{ID: id}).Update("note", "x").Where("org_id = 1") // want "id-only-write"
+}
+
+// AsGORMWritesThem has the clauses that GORM's dry run gives for each chain.
+func (s *Server) AsGORMWritesThem(all *[]Invoice) {
+	s.orm.Or("id = 1").Where("org_id = 2").Find(all)              // want "sql: .*WHERE org_id = 2 OR id = 1$"
+	s.orm.Scopes(inOrg(2)).Where("id = 1").Or("id = 2").Find(all) // want "sql: .*WHERE id = 1 OR id = 2 AND org_id = \?$"
+	s.orm.Where(&Invoice{ID: "x"}, "OrgID").Find(all)             // want "sql: .*WHERE invoices.org_id = \?$"
 }
