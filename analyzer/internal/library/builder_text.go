@@ -151,7 +151,7 @@ func (a *assembly) target(verb string) (table, alias string) {
 	case a.model != nil:
 		table, alias = a.model.table, cmp.Or(alias, a.model.alias)
 	case len(a.pieces[modelSlot]) > 0:
-		table = a.Hole(a.pieces[modelSlot][0])
+		table = a.Hole(a.pieces[modelSlot][len(a.pieces[modelSlot])-1])
 	case len(a.pieces[usingSlot]) > 0:
 		table, a.pieces[usingSlot] = a.Text(a.pieces[usingSlot][0]), a.pieces[usingSlot][1:]
 	case verb != "SELECT":

@@ -183,12 +183,12 @@ type repository[T any] struct{ db *gorm.DB }
 func (r repository[T]) drop(id string) { r.db.Delete(new(T), "id = ?", id) } // want "id-only-write"
 
 func (s *Server) dropAny(model any, where string, args ...any) {
-	s.orm.Where(where, args...).Delete(model)
+	s.orm.Where(where, args...).Delete(model) // want "id-only-write"
 }
 
 func (s *Server) Indirect(id string) {
 	repository[Invoice]{s.orm}.drop(id)
-	s.dropAny(&Category{}, "id = ?", id) // want "id-only-write"
+	s.dropAny(&Category{}, "id = ?", id)
 	s.orm.Scopes(func(*gorm.DB) *gorm.DB { panic("no tenant") }).Delete(&Invoice{ID: id})
 	s.orm.Model(&Invoice{ID: id}).Update("note", "x").Where("org_id = 1") // want "id-only-write"
 }
