@@ -11,7 +11,7 @@ import (
 )
 
 func TestStructsAreSchemaForOnePackage(t *testing.T) {
-	root := testenv.Write(t, newModule(t), map[string]string{
+	root := testenv.Module(t, map[string]string{
 		"model/model.go": "package model\n\ntype Note struct{ ID, OrgID int64 }\n",
 		"store/store.go": `package store
 

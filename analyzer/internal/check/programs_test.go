@@ -34,7 +34,7 @@ func TestPrograms(t *testing.T) {
 	for _, folder := range folders {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			t.Parallel()
-			root := newModule(t)
+			root := testenv.Module(t, nil)
 			if err := os.CopyFS(filepath.Join(root, "programs", filepath.Base(folder)), os.DirFS(folder)); err != nil {
 				t.Fatal(err)
 			}
@@ -42,16 +42,6 @@ func TestPrograms(t *testing.T) {
 			compare(t, root, run(t, root, strings.Join(settings, "")))
 		})
 	}
-}
-
-// newModule returns an empty module with the testdata module's path and libraries.
-func newModule(t *testing.T) string {
-	t.Helper()
-	files := map[string]string{}
-	for _, name := range []string{"go.mod", "go.sum"} {
-		files[name] = testenv.Read(t, filepath.Join(testenv.Testdata(t), name))
-	}
-	return testenv.Write(t, t.TempDir(), files)
 }
 
 func run(t *testing.T, root, configPath string) *check.Result {
