@@ -13,15 +13,12 @@ type proof struct {
 	deadline int
 }
 
-// proofSteps bounds one proof.
-const proofSteps = 100_000
-
 // Always reports whether a claim holds on every path that leads here. The claim may hold for a
 // different reason on each: where Every meets arms that disagree, the claim is tried on each arm
-// by itself. A proof that takes too long counts as holding, and sets exhausted.
-func (s *State) Always(claim func() bool) (holds, exhausted bool) {
+// by itself. A proof that takes more than the steps counts as holding, and sets exhausted.
+func (s *State) Always(steps int, claim func() bool) (holds, exhausted bool) {
 	outer := s.proof
-	s.proof = proof{deadline: s.Steps + proofSteps}
+	s.proof = proof{deadline: s.Steps + steps}
 	holds = s.split(claim)
 	exhausted = s.Steps > s.proof.deadline
 	s.proof = outer

@@ -84,13 +84,16 @@ func awaitsService(fn *program.Func) bool {
 	})
 }
 
-// usesDatabase reports whether a package or one that it imports runs SQL.
+// usesDatabase reports whether a command may run SQL.
 func (l *Linker) usesDatabase(pkg *program.Package) bool {
 	closure := map[*program.Package]bool{}
 	for _, imported := range l.Program.Closure(pkg) {
 		closure[imported] = true
 	}
-	return slices.ContainsFunc(l.sinks, func(fn *program.Func) bool { return closure[fn.Package] }) || len(l.sinks) == 0
+	// A method that nothing is seen to call may be one that a library serves.
+	return len(l.sinks) == 0 || slices.ContainsFunc(l.Program.Funcs, func(fn *program.Func) bool {
+		return l.reachesSQL.Has(fn) && (fn.Package == pkg || closure[fn.Package] && fn.Receiver && len(fn.Callers) == 0 && !fn.Generated())
+	})
 }
 
 // mayServeData reports whether the routes that a function registers can matter. Those of a command

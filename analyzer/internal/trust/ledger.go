@@ -39,6 +39,8 @@ type Ledger struct {
 	administrator, client *flow.Value
 	// attempts keeps anything from vouching for itself, and from being tried twice.
 	attempts []attempt
+	// speculating says that a proof which runs out of steps has failed.
+	speculating bool
 	// proofStart is where those of the innermost proof start.
 	proofStart int
 	// anchored remembers mayBeTied for the question in hand.
@@ -189,6 +191,8 @@ func (l *Ledger) SurelyAuthenticated() bool { return l.Truth(l.Load(&l.authentic
 // Executed notes a statement against the values that key it.
 func (l *Ledger) Executed(e *statement.Execution) {
 	e.Anonymous = !l.SurelyAuthenticated()
+	l.speculating = true
+	defer func() { l.speculating = false }()
 	var noted []*flow.Value
 	credential := false
 	for _, v := range e.Variants {

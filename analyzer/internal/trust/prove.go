@@ -75,16 +75,26 @@ func (l *Ledger) alwaysOrExcused(purpose Purpose, claim func() bool) bool {
 	return l.always(purpose, claim) || l.administrator.HasNotes() && l.always(purpose, func() bool { return claim() || l.isAdministrator() })
 }
 
+// proofSteps bounds a proof, and speculationSteps one that is only tried to spare later ones.
+const proofSteps, speculationSteps = 100_000, 10_000
+
 func (l *Ledger) prove(claim func() bool) bool {
 	// A proof has a bound of its own, and must not use up what the program may take.
 	outer, steps := l.proofStart, l.Steps
 	l.proofStart = len(l.attempts)
-	holds, exhausted := l.Always(func() bool {
+	bound := proofSteps
+	if l.speculating {
+		bound = speculationSteps
+	}
+	holds, exhausted := l.Always(bound, func() bool {
 		l.attempts = l.attempts[:l.proofStart]
 		return claim()
 	})
 	l.attempts = l.attempts[:l.proofStart]
-	if l.proofStart, l.Steps = outer, steps; exhausted {
+	if l.proofStart, l.Steps = outer, steps; exhausted && l.speculating {
+		return false
+	}
+	if exhausted {
 		l.Exhausted++
 	}
 	return holds
