@@ -105,6 +105,7 @@ var faults = []claimed{
 	reaches("cards", "SELECT id, title FROM cards WHERE id = $1 LIMIT $2 OFFSET $3"),
 	reaches("cards", "SELECT count(*) FROM cards WHERE state = $1"),
 	reaches("cards", "SELECT unnest(tags) AS tag, count(*) FROM cards WHERE cardinality(tags) > 0 GROUP BY tag"),
+	reaches("cards", "sqlite:SELECT id FROM cards WHERE instr(lower(title), ?) > 0"),
 	reaches("cards", "SELECT max(due_at) FROM cards"),
 	reaches("cards", "SELECT title FROM open_cards o JOIN cards USING (id, title) WHERE o.id = $1"),
 	reaches("cards", "SELECT DISTINCT ON (board_id) id, title FROM cards ORDER BY board_id, due_at DESC"),

@@ -69,6 +69,11 @@ func (s *solver) call(c *sqltree.Call, inside *scope) *class {
 		return s.element(s.term(c.Args[0], inside))
 	case c.Name == "array_agg":
 		return &class{element: s.term(c.Args[0], inside)}
+	case len(c.Args) == 2 && (c.Name == "instr" || c.Name == "strpos" || c.Name == "position"):
+		// A text is found at its own start.
+		if s.unify(s.term(c.Args[0], inside), s.term(c.Args[1], inside)) {
+			return number(1)
+		}
 	case c.Name == "concat":
 		return s.variable(c.Args, inside)
 	case c.Name == "json_extract" && len(c.Args) == 2:
