@@ -22,7 +22,7 @@ func retune(struct{}) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	// The runtime takes a heap to be at least 4 MB.
-	debug.SetGCPercent(max(int(100*headroom/max(live[0].Value.Uint64(), 4<<20)), 60))
+	debug.SetGCPercent(max(int(100*headroom/max(live[0].Value.Uint64(), 4<<20)), 40))
 	// This runs again after the next collection, which finds the new object unreachable.
 	runtime.AddCleanup(new([32]byte), retune, struct{}{})
 }

@@ -22,6 +22,8 @@ type router struct {
 	// prefixed is the middleware that applies to later routes by their paths.
 	prefixed []prefixed
 	routes   []*route
+	// reads has the last GET or HEAD route of each pattern.
+	reads map[string]*route
 	// rest takes the routes that are added after a late Use, where middleware is not retroactive.
 	rest *router
 	// nested says that another router leads here.
@@ -115,11 +117,16 @@ func (e *Env) addRoute(r *router, added *route) {
 // addHandler adds a route whose handler may lead to other routers.
 func (e *Env) addHandler(r *router, added *route) {
 	// A HEAD route that repeats a GET is the same entry point.
-	for _, old := range r.last().routes {
-		if methods := old.method + added.method; (methods == "GETHEAD" || methods == "HEADGET") && old.pattern == added.pattern && e.sameFunction(old.handler, added.handler, 0) {
+	if added.method == http.MethodGet || added.method == http.MethodHead {
+		old := r.reads[added.pattern]
+		if old != nil && old.method != added.method && e.sameFunction(old.handler, added.handler, 0) {
 			old.method = http.MethodGet
 			return
 		}
+		if r.reads == nil {
+			r.reads = map[string]*route{}
+		}
+		r.reads[added.pattern] = added
 	}
 	e.wrapped(added.handler, 0, func(v *flow.Value) {
 		if sub, ok := v.Model.(*router); ok {

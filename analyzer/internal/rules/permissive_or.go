@@ -34,6 +34,9 @@ func permissiveOr() Rule {
 			}
 			if c.bypass != nil {
 				subject, against := trust.Operands(c.bypass)
+				for subject.Parent() != nil && (subject.Name == flow.AnyElement || subject.Name == flow.Pointee) {
+					subject = subject.Parent()
+				}
 				return &diagnosis{
 					fmt.Sprintf("a principal whose %s is %q gets past the owner test before %s", subject.Name, against.Name, action(c.Ref)),
 					"Require the owner test of every caller but an administrator of the installation.",
