@@ -227,6 +227,7 @@ docs+ docs- | WITH d AS (SELECT * FROM docs) SELECT * FROM d a, d b WHERE a.org_
 docs+ | WITH docs AS (SELECT * FROM docs WHERE org_id = $1) SELECT * FROM docs
 docs- | WITH gone AS (DELETE FROM docs WHERE id = $2 RETURNING *) SELECT * FROM gone WHERE org_id = $1
 docs+ comments+ | WITH gone AS (DELETE FROM docs WHERE org_id = $1 RETURNING id) DELETE FROM comments WHERE doc_id IN (SELECT id FROM gone)
+folders- | WITH made AS (INSERT INTO docs (org_id, folder_id) VALUES ($1, $2) RETURNING folder_id) UPDATE folders SET name = '' WHERE id IN (SELECT folder_id FROM made)
 users+ | WITH made AS (INSERT INTO docs (org_id, creator_id) VALUES ($1, $2) RETURNING *) SELECT u.name FROM made JOIN users u ON u.id = creator_id
 folders+ folders+ docs+ | WITH RECURSIVE t AS (SELECT id FROM folders WHERE org_id = $1 UNION SELECT f.id FROM folders f JOIN t ON f.parent_id = t.id) SELECT d.* FROM t JOIN docs d ON d.folder_id = t.id
 folders+ folders- | WITH RECURSIVE t AS (SELECT name FROM folders WHERE org_id = $1 UNION SELECT f.name FROM folders f JOIN t USING (name)) SELECT * FROM t

@@ -241,6 +241,9 @@ func lends(other, column term, wanted standing) bool {
 	switch {
 	case !other.row.table.Owned() || !column.row.table.Owned():
 		return false
+	case other.row.ref.Access == Insert && !isIdentity(column) && !refers(column, other):
+		// Nothing has checked what a row that is only now being made points at.
+		return false
 	case wanted == visible:
 		return refers(other, column)
 	case wanted == shared:

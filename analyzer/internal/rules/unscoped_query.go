@@ -62,7 +62,7 @@ func hasUnusualKey(r trust.Reach) (found bool) {
 	}
 	sqltree.Walk(r.Variant.Body, func(n sqltree.Node) bool {
 		op, isOp := n.(*sqltree.Op)
-		if _, isList := n.(*sqltree.Quantified); !isList && (!isOp || op.Name != sqltree.OpEq && op.Name != "@>" && op.Name != "&&") {
+		if _, isList := n.(*sqltree.Quantified); !isList && (!isOp || op.Name != sqltree.OpEq && op.Name != sqltree.OpLike && op.Name != "@>" && op.Name != "&&") {
 			return !found
 		}
 		var hasParam, hasKey bool

@@ -291,12 +291,12 @@ func (e *Execution) column(c Column) *flow.Value {
 	return v
 }
 
-// isKey reports whether a column identifies its row or its owner, and so is never empty.
+// isKey reports whether a column identifies its row, its owner or the one parent that owns it, and so is never empty.
 func isKey(t *schema.Table, column string) bool {
 	if slices.Contains(t.PrimaryKey, column) {
 		return true
 	}
-	if !slices.Contains(t.Owners, column) {
+	if !slices.Contains(t.Owners, column) && (len(t.Owners) > 0 || len(t.Parents) != 1 || t.Role(column) != schema.Parent || t.Definition == nil) {
 		return false
 	}
 	return t.Definition == nil || slices.ContainsFunc(t.Definition.Columns, func(c *sqltree.ColumnDef) bool {

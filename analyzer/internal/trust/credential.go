@@ -127,9 +127,25 @@ func (l *Ledger) isHandshakeKey(e *statement.Execution, v *statement.Variant, pi
 	})
 }
 
-// isSessionKey reports whether a pin finds a session by the ID that a cookie or header carries.
+var bearerHeader = naming.New(`(?i)^(x-)?(authorization|api-?key|(auth|access|api)-?token)$`)
+
+// isSessionKey reports whether a pin finds a session by the ID that a cookie or header carries, or any
+// row by a piece of the request's bearer credential.
 func (l *Ledger) isSessionKey(v *statement.Variant, pin *confine.Pin) bool {
-	return pin.Role == confine.Key && sessionTable.MatchString(pin.Ref.Table.Name) && l.Holds(v.Values[pin.Param], isCarriedCredential)
+	value := v.Values[pin.Param]
+	if pin.Role == confine.Owner || value.Has&flow.FromCaller == 0 {
+		return false
+	}
+	if pin.Role == confine.Key && sessionTable.MatchString(pin.Ref.Table.Name) {
+		return l.Holds(value, isCarriedCredential)
+	}
+	sources := l.sources(value, true)
+	return len(sources) > 0 && !slices.ContainsFunc(sources, func(v *flow.Value) bool {
+		for v.Parent() != nil && v.Parent().Parent() != nil {
+			v = v.Parent()
+		}
+		return !isCarriedCredential(v) || !bearerHeader.MatchString(v.Name)
+	})
 }
 
 // Names of the sources that carry credentials.
