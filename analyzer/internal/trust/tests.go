@@ -2,7 +2,6 @@ package trust
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
@@ -13,6 +12,10 @@ import (
 // assumed records what a path learns from the outcome of a test.
 func (l *Ledger) assumed(condition *flow.Value, holds bool) {
 	if condition.Has&(untrusted|flow.FromPrincipal) == 0 {
+		// An account may come from the server's own settings, with its role.
+		if holds && condition.Kind == flow.Equal && condition.Args[1].Kind == flow.String && namesInstallationAdmin(condition.Args[1].Name) {
+			l.Promote(condition)
+		}
 		return
 	}
 	subject, against := Operands(condition)
@@ -120,6 +123,7 @@ func (l *Ledger) publicMark(subject, against *flow.Value, holds bool) {
 
 var (
 	installationAdmin = naming.New(`(?i)super|(platform|system|sys|site|global|instance|server|root|cluster|installation)[-_:. /]?(admin|operator|owner|staff)|^(is_?)?(root|staff|operator)$|(root|admin|operator)_?(e?mails?|users|user_?ids|list)$`)
+	otherSuper        = naming.New(`(?i)supervis|supersed`)
 	plainAdmin        = naming.New(`(?i)admin|^(role_?)?host$`)
 	permissionName    = naming.New(`(?i)scope|permission|perms|privilege|capabilit|entitlement|^can[A-Z_]|^may[A-Z_]|role`)
 )
@@ -140,7 +144,7 @@ func (l *Ledger) principalTest(condition *flow.Value, holds bool) {
 	if slices.ContainsFunc(names, l.NamesAdministrator) {
 		// A row's admin flag only counts if the row is the caller's.
 		l.Note(l.administrator, &note{condition: condition, peer: subject})
-	} else if against != nil && against.IsConstant() && subject.Has&flow.FromPrincipal != 0 {
+	} else if against != nil && against.IsConstant() && !flow.LooksLikeID(subject.Name) && subject.Has&flow.FromPrincipal != 0 {
 		l.Note(l.client, &note{condition: condition})
 	}
 }
@@ -148,10 +152,11 @@ func (l *Ledger) principalTest(condition *flow.Value, holds bool) {
 // NamesAdministrator reports whether a flag, role or scope marks an administrator of the whole
 // installation. Where users belong to tenants, a plain "admin" is only a tenant's.
 func (l *Ledger) NamesAdministrator(name string) bool {
-	if strings.Contains(strings.ToLower(name), "supervis") || strings.Contains(strings.ToLower(name), "supersed") {
-		return false
-	}
-	return installationAdmin.MatchString(name) || !l.Schema.HasTenants() && plainAdmin.MatchString(name)
+	return namesInstallationAdmin(name) || !l.Schema.HasTenants() && plainAdmin.MatchString(name)
+}
+
+func namesInstallationAdmin(name string) bool {
+	return installationAdmin.MatchString(name) && !otherSuper.MatchString(name)
 }
 
 // Names returns the names of the fields, functions and constants that a tested value is made of.

@@ -21,6 +21,7 @@ func (s *Server) Handler() http.Handler {
 	mux.HandleFunc("GET /cancel", s.cancel)
 	mux.Handle("GET /keyed/recipes", s.byKey(s.titles))
 	mux.Handle("GET /personal/recipes", s.byPersonalToken(s.titles))
+	mux.Handle("GET /prefixed/recipes", s.byKeyPrefix(s.titles))
 	mux.Handle("GET /count", s.byPersonalToken(s.countAll))
 	mux.Handle("POST /tidy", s.byPersonalToken(s.tidy))
 	mux.Handle("PUT /recipes/{id}", s.byPersonalToken(s.replace))

@@ -3,6 +3,7 @@ package installation
 import (
 	"fmt"
 	"net/http"
+	"strings"
 )
 
 func (s *Server) countAll(w http.ResponseWriter, _ *http.Request) {
@@ -26,4 +27,15 @@ func (s *Server) addRobot(w http.ResponseWriter, r *http.Request) {
 	s.db.QueryRow(`INSERT INTO users (org_id, password) VALUES ($1, gen_random_uuid()) RETURNING id`, r.Context().Value(orgKey{})).Scan(&id)
 	s.db.QueryRow(`SELECT password FROM users WHERE id = $1`, id).Scan(&password)
 	fmt.Fprint(w, password) // want "private-column: .* warning"
+}
+
+// byKeyPrefix finds a key's row by a piece of the bearer credential.
+func (s *Server) byKeyPrefix(next http.HandlerFunc) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var org string
+		prefix, _, _ := strings.Cut(r.Header.Get("Authorization"), ".")
+		if s.db.QueryRow(`SELECT org_id FROM grants WHERE id = $1`, prefix).Scan(&org) == nil {
+			next(w, withOrg(r, org))
+		}
+	})
 }
