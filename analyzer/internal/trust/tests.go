@@ -144,7 +144,7 @@ func (l *Ledger) principalTest(condition *flow.Value, holds bool) {
 	if slices.ContainsFunc(names, l.NamesAdministrator) {
 		// A row's admin flag only counts if the row is the caller's.
 		l.Note(l.administrator, &note{condition: condition, peer: subject})
-	} else if against != nil && against.IsConstant() && !flow.LooksLikeID(subject.Name) && subject.Has&flow.FromPrincipal != 0 {
+	} else if against != nil && against.IsConstant() && (against.Name != "" || !flow.LooksLikeID(subject.Name)) && subject.Has&flow.FromPrincipal != 0 {
 		l.Note(l.client, &note{condition: condition})
 	}
 }
