@@ -8,7 +8,7 @@ import (
 )
 
 // headroom is how much garbage may build up between collections while the live heap is small.
-const headroom = 200 << 20
+const headroom = 128 << 20
 
 // tuneCollector spares a short run most of its collections, and lets a large one use less than
 // twice what it holds. The default would collect a small heap dozens of times.

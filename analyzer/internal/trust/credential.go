@@ -83,7 +83,7 @@ func (l *Ledger) comparesSecret(secret, shown *flow.Value) bool {
 		stored = append(stored, shown)
 		l.Authenticate()
 	}
-	l.Guard(flow.True, stored...)
+	l.Verify(flow.True, stored...)
 	return len(stored) > 0
 }
 

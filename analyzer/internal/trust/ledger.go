@@ -191,7 +191,8 @@ func (l *Ledger) SurelyAuthenticated() bool { return l.Truth(l.Load(&l.authentic
 // Executed notes a statement against the values that key it.
 func (l *Ledger) Executed(e *statement.Execution) {
 	e.Anonymous = !l.SurelyAuthenticated()
-	l.speculating = true
+	// Nearly every later proof leans on the principal's own row, so that one is worth a full try.
+	l.speculating = !readsIdentity(e)
 	defer func() { l.speculating = false }()
 	var noted []*flow.Value
 	credential := false
@@ -228,6 +229,12 @@ func (l *Ledger) Executed(e *statement.Execution) {
 		l.Authenticate()
 	}
 	e.Settled = shown || l.allConfined(e)
+}
+
+func readsIdentity(e *statement.Execution) bool {
+	return len(e.Variants) > 0 && !e.Variants[0].Writes() && slices.ContainsFunc(e.Variants[0].Verdict().Refs, func(ref *confine.Ref) bool {
+		return ref.Exposed && ref.Table.IsUsers()
+	})
 }
 
 // created notes that a key which a plain INSERT has just taken names a row of the caller's.

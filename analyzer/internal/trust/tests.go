@@ -12,10 +12,6 @@ import (
 // assumed records what a path learns from the outcome of a test.
 func (l *Ledger) assumed(condition *flow.Value, holds bool) {
 	if condition.Has&(untrusted|flow.FromPrincipal) == 0 {
-		// An account may come from the server's own settings, with its role.
-		if holds && condition.Kind == flow.Equal && condition.Args[1].Kind == flow.String && namesInstallationAdmin(condition.Args[1].Name) {
-			l.Promote(condition)
-		}
 		return
 	}
 	subject, against := Operands(condition)
@@ -153,6 +149,19 @@ func (l *Ledger) principalTest(condition *flow.Value, holds bool) {
 // installation. Where users belong to tenants, a plain "admin" is only a tenant's.
 func (l *Ledger) NamesAdministrator(name string) bool {
 	return namesInstallationAdmin(name) || !l.Schema.HasTenants() && plainAdmin.MatchString(name)
+}
+
+// ComparedRole notes a comparison of a role with the installation's administrator's. The role may come
+// from the server's own settings, or be a constant on some paths, where no test is ever assumed.
+func (l *Ledger) ComparedRole(role, constant, equal *flow.Value) {
+	if constant.Kind != flow.String || !plainAdmin.MatchString(constant.Name) || !namesInstallationAdmin(constant.Name) {
+		return
+	}
+	sources := l.sources(role, false)
+	chosen := slices.ContainsFunc(sources, func(v *flow.Value) bool { return v.Source == flow.FromCaller })
+	if !chosen && (role.Has&flow.FromPrincipal != 0 || len(sources) == 0) {
+		l.Promote(equal)
+	}
 }
 
 func namesInstallationAdmin(name string) bool {

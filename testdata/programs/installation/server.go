@@ -26,6 +26,7 @@ func (s *Server) Handler() http.Handler {
 	mux.Handle("POST /tidy", s.byPersonalToken(s.tidy))
 	mux.Handle("PUT /recipes/{id}", s.byPersonalToken(s.replace))
 	mux.Handle("POST /robots", s.byPersonalToken(s.addRobot))
+	mux.HandleFunc("DELETE /recipes/{id}", s.remove)
 	return mux
 }
 

@@ -3,6 +3,7 @@ package installation
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 )
 
@@ -38,4 +39,21 @@ func (s *Server) byKeyPrefix(next http.HandlerFunc) http.Handler {
 			next(w, withOrg(r, org))
 		}
 	})
+}
+
+type account struct{ role, org string }
+
+// whoIs gives the requests of an internal listener a fixed account.
+func (s *Server) whoIs(r *http.Request) (a account) {
+	if os.Getenv("INTERNAL") != "" {
+		return account{role: "instance_admin"}
+	}
+	s.db.QueryRow(`SELECT org_id, status FROM grants WHERE id = $1`, r.Header.Get("Authorization")).Scan(&a.org, &a.role)
+	return a
+}
+
+func (s *Server) remove(_ http.ResponseWriter, r *http.Request) {
+	if s.whoIs(r).role == "instance_admin" {
+		s.db.Exec(`DELETE FROM recipes WHERE id = $1`, r.PathValue("id")) // want "id-only-write"
+	}
 }
