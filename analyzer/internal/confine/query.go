@@ -147,25 +147,10 @@ func (j *judge) targets(targets []sqltree.Target, sc *scope) *relation {
 			result.open = result.open || !e.Quoted
 			result.fields = append(result.fields, field{name: t.Alias})
 		default:
-			result.fields = append(result.fields, field{nameOf(t), j.eval(e, sc)})
+			result.fields = append(result.fields, field{t.OutputName(), j.eval(e, sc)})
 		}
 	}
 	return result
-}
-
-func nameOf(t sqltree.Target) string {
-	if t.Alias != "" {
-		return t.Alias
-	}
-	switch e := t.Expr.(type) {
-	case *sqltree.Column:
-		return e.Name
-	case *sqltree.Call:
-		return e.Name
-	case *sqltree.Cast:
-		return nameOf(sqltree.Target{Expr: e.Expr})
-	}
-	return ""
 }
 
 func (j *judge) values(rows [][]sqltree.Expr, sc *scope) *relation {

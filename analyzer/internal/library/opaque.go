@@ -82,6 +82,9 @@ func (e *Env) Opaque(c *interp.Call) *flow.Value {
 	if v := e.throughWrapper(c); v != nil {
 		return v
 	}
+	if e.iterated(c) {
+		return flow.Zero
+	}
 	o := opaqueCall{Call: c, nature: e.natureOf(c)}
 	if o.exits {
 		return neverReturns(e, c)

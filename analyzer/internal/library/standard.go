@@ -3,6 +3,7 @@ package library
 import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 )
 
 func addStandard(t table) {
@@ -30,7 +31,7 @@ func addStandard(t table) {
 
 	for _, pkg := range []string{"slices", "golang.org/x/exp/slices", "github.com/samber/lo"} {
 		t.add(pkg, "Contains", func(e *Env, c *interp.Call) *flow.Value { return e.Contains(e.Current(c.Arg(0)), c.Arg(1)) })
-		t.add(pkg, "Clone Compact Clip Grow Uniq Values Sorted Collect", func(e *Env, c *interp.Call) *flow.Value {
+		t.add(pkg, "Clone Compact Clip Grow Uniq Values All Backward Sorted Collect", func(e *Env, c *interp.Call) *flow.Value {
 			return e.Current(c.Arg(0))
 		})
 		t.add(pkg, "ContainsFunc ContainsBy SomeBy", func(e *Env, c *interp.Call) *flow.Value {
@@ -139,4 +140,22 @@ func filter(e *Env, c *interp.Call) *flow.Value {
 		}
 		return e.Select(matches, flow.NewList(element), flow.Zero)
 	})
+}
+
+// iterated runs the body of a range over a library's iterator, which is modelled as its list. It
+// reports whether the call was one.
+func (e *Env) iterated(c *interp.Call) bool {
+	if c.Func != nil || c.Name != "" || len(c.Args) != 2 || c.Args[1].Kind != flow.Closure || len(c.Result.Members()) > 0 {
+		return false
+	}
+	body := e.Program.Func(c.Args[1].Name)
+	if body == nil || len(body.Params) == 0 || len(body.Params) > 2 || len(body.Results) != 1 || body.Package.Type(body.Results[0]).Kind != summary.Bool {
+		return false
+	}
+	list := e.Current(c.Args[0])
+	e.If(e.Filled(list), func() *flow.Value {
+		args := []*flow.Value{flow.Unknown(), e.Read(flow.Address(list, flow.AnyElement))}
+		return e.Apply(c.Site, c.Args[1], args[2-len(body.Params):]...)
+	}, func() *flow.Value { return flow.Zero })
+	return true
 }

@@ -43,7 +43,7 @@ func addText(t table) {
 		})
 	}
 	t.add("strings", "Replace ReplaceAll", formats(replace))
-	t.add("strings", "Split Fields", splitConstant)
+	t.add("strings", "Split SplitSeq Fields FieldsSeq", splitConstant)
 	t.add("strings", "Join", formats(join))
 	t.add("strings", "Repeat", formats(repeat))
 	t.add("strconv", "Itoa FormatInt FormatUint", formats(func(r *flow.Renderer, a []*flow.Value) string { return r.Decimal(a[0]) }))
@@ -162,7 +162,7 @@ func splitConstant(e *Env, c *interp.Call) *flow.Value {
 		return nil
 	}
 	pieces := strings.Fields(text)
-	if c.Method == "Split" {
+	if strings.HasPrefix(c.Method, "Split") {
 		pieces = strings.Split(text, separator)
 	}
 	if len(pieces) > maxRepeat {

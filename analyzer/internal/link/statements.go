@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/library"
 	"github.com/tenantvet/tenantvet/analyzer/internal/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
@@ -103,6 +104,9 @@ func (l *Linker) alone(fn *program.Func, mayClimb bool) (open bool) {
 	l.begin(statements)
 	t := &trace.Trace{Root: fn, Arguments: l.unknownArguments(fn)}
 	t.Result = l.Start(fn, t.Arguments)
+	if l.At != nil && l.isIterator(t.Result) {
+		l.Apply(interp.Site{}, t.Result, flow.Unknown())
+	}
 	t.End = l.At
 	for _, event := range l.Events {
 		s, isStatement := event.(*trace.Statement)
@@ -119,6 +123,15 @@ func (l *Linker) alone(fn *program.Func, mayClimb bool) (open bool) {
 	t.PassedOn = open
 	l.Observe(t)
 	return open
+}
+
+// isIterator reports whether a value is a function that runs SQL once it is ranged over.
+func (l *Linker) isIterator(v *flow.Value) bool {
+	if !l.leadsToSQL(v) {
+		return false
+	}
+	fn := l.Program.Func(v.Name)
+	return len(fn.Params) == 1 && len(fn.Results) == 0 && fn.Package.Type(fn.Params[0].Type).Kind == summary.Signature
 }
 
 func (l *Linker) unknownArguments(fn *program.Func) []*flow.Value {

@@ -114,6 +114,27 @@ type Target struct {
 	Alias string
 }
 
+// OutputName returns the name of a result column, or "" if it has none.
+func (t Target) OutputName() string {
+	if t.Alias != "" {
+		return t.Alias
+	}
+	switch e := t.Expr.(type) {
+	case *Column:
+		return e.Name
+	case *Call:
+		return e.Name
+	case *Cast:
+		return Target{Expr: e.Expr}.OutputName()
+	case *Subquery:
+		if e.Kind == Scalar && len(e.Select.Targets) == 1 {
+			return e.Select.Targets[0].OutputName()
+		}
+		return string(e.Kind)
+	}
+	return ""
+}
+
 // Order is an item of ORDER BY.
 type Order struct {
 	Expr Expr

@@ -132,6 +132,12 @@ func (c *compiler) instruction(source ssa.Instruction) Instr {
 	pos := source.Pos()
 	if call, ok := source.(ssa.CallInstruction); ok {
 		pos = call.Common().Pos()
+		if args := call.Common().Args; !pos.IsValid() && len(args) == 1 {
+			// A range statement's call of an iterator has no place but that of its body.
+			if body, ok := args[0].(*ssa.MakeClosure); ok {
+				pos = body.Fn.Pos()
+			}
+		}
 	}
 	if start, ok := c.starts[pos]; ok {
 		pos = start

@@ -67,27 +67,6 @@ func (p *printer) plain(s *sqltree.Select) string {
 	return text + cmp.Or(join(s.Targets, p.target), "1") + rest
 }
 
-// OutputName returns the name of a result column, or "" if it has none.
-func OutputName(t sqltree.Target) string {
-	if t.Alias != "" {
-		return t.Alias
-	}
-	switch e := t.Expr.(type) {
-	case *sqltree.Column:
-		return e.Name
-	case *sqltree.Call:
-		return e.Name
-	case *sqltree.Cast:
-		return OutputName(sqltree.Target{Expr: e.Expr})
-	case *sqltree.Subquery:
-		if e.Kind == sqltree.Scalar && len(e.Select.Targets) == 1 {
-			return OutputName(e.Select.Targets[0])
-		}
-		return string(e.Kind)
-	}
-	return ""
-}
-
 // tracked writes something that yields the named columns, and remembers if a stand-in goes into them.
 func (p *printer) tracked(write func() string, columns ...string) string {
 	known := len(p.gaps)
@@ -101,8 +80,8 @@ func (p *printer) tracked(write func() string, columns ...string) string {
 }
 
 func (p *printer) target(t sqltree.Target) string {
-	text := p.tracked(func() string { return p.expr(t.Expr) }, OutputName(t))
-	if name := OutputName(t); name != "" && text != Name(name) {
+	text := p.tracked(func() string { return p.expr(t.Expr) }, t.OutputName())
+	if name := t.OutputName(); name != "" && text != Name(name) {
 		return text + " AS " + Name(name)
 	}
 	return text

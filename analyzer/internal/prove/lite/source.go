@@ -88,7 +88,7 @@ func (p *printer) lateral(d *sqltree.Derived) string {
 	for first.Left != nil {
 		first = first.Left
 	}
-	names := each(first.Targets, OutputName)
+	names := each(first.Targets, sqltree.Target.OutputName)
 	if first.Values != nil {
 		names = make([]string, len(first.Values[0]))
 	}

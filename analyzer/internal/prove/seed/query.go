@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/prove/lite"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 )
 
@@ -129,7 +128,7 @@ func (s *solver) project(targets []sqltree.Target, inside *scope) (outputs []out
 			continue
 		}
 		s.visit(inside, t.Expr)
-		o := s.output(lite.OutputName(t), t.Expr, inside)
+		o := s.output(t.OutputName(), t.Expr, inside)
 		if outputs = append(outputs, o); !s.ghost && s.Access == confine.Read {
 			s.populate(t.Expr, inside)
 		}

@@ -85,7 +85,7 @@ func selfColumns(c sqltree.CTE) []string {
 	names := c.Columns
 	if q, ok := c.Body.(*sqltree.Select); ok && names == nil && q.Left != nil {
 		for _, t := range q.Left.Targets {
-			names = append(names, lite.OutputName(t))
+			names = append(names, t.OutputName())
 		}
 	}
 	return names

@@ -178,7 +178,7 @@ func (s *solver) scalar(sub *sqltree.Subquery, inside *scope) *class {
 		return &class{computed: true}
 	}
 	if s.absent {
-		if targets := sub.Select.Targets; len(targets) == 1 && lite.OutputName(sqltree.Target{Expr: targets[0].Expr}) == "count" {
+		if targets := sub.Select.Targets; len(targets) == 1 && (sqltree.Target{Expr: targets[0].Expr}).OutputName() == "count" {
 			return number(0)
 		}
 		return null()
