@@ -269,7 +269,8 @@ func (p *pass) unconfinedReads() map[*statement.Execution]bool {
 	return suspects
 }
 
-// usedBy returns the values that an event sends to the caller or stores.
+// usedBy returns the values that an event sends to the caller, or stores where a tenant can read
+// them. A global table, such as a cache, is no such place.
 func usedBy(event trace.Event) []*flow.Value {
 	var values []*flow.Value
 	switch e := event.(type) {
@@ -278,7 +279,7 @@ func usedBy(event trace.Event) []*flow.Value {
 	case *trace.Statement:
 		for r := range reaches(e.Execution) {
 			for _, store := range r.Ref.Stores {
-				if store.Param != confine.NoParam && r.Ref.Table.Reference(store.Column) == nil {
+				if store.Param != confine.NoParam && r.Ref.Table.Owned() && r.Ref.Table.Reference(store.Column) == nil {
 					values = append(values, r.Variant.Values[store.Param])
 				}
 			}

@@ -27,6 +27,7 @@ func (s *Server) Handler() http.Handler {
 	mux.Handle("PUT /recipes/{id}", s.byPersonalToken(s.replace))
 	mux.Handle("POST /robots", s.byPersonalToken(s.addRobot))
 	mux.HandleFunc("DELETE /recipes/{id}", s.remove)
+	mux.Handle("GET /recipes/{id}", s.byPersonalToken(s.cachedTitle))
 	return mux
 }
 

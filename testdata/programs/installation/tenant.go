@@ -57,3 +57,15 @@ func (s *Server) remove(_ http.ResponseWriter, r *http.Request) {
 		s.db.Exec(`DELETE FROM recipes WHERE id = $1`, r.PathValue("id")) // want "id-only-write"
 	}
 }
+
+// The row is cached before it is checked, which shows it to nobody.
+func (s *Server) cachedTitle(w http.ResponseWriter, r *http.Request) {
+	var org, title string
+	if s.db.QueryRow(`SELECT org_id, title FROM recipes WHERE id = $1`, r.PathValue("id")).Scan(&org, &title) != nil {
+		return
+	}
+	s.db.Exec(`INSERT INTO kv (name, body) VALUES ($1, $2)`, r.PathValue("id"), title)
+	if org == r.Context().Value(orgKey{}).(string) {
+		fmt.Fprint(w, title)
+	}
+}
