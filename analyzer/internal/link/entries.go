@@ -85,9 +85,9 @@ func awaitsService(fn *program.Func) bool {
 }
 
 // usesDatabase reports whether a command may run SQL.
-func (l *Linker) usesDatabase(pkg *program.Package) bool {
+func (l *Linker) usesDatabase(pkg *program.Package, imports []*program.Package) bool {
 	closure := map[*program.Package]bool{}
-	for _, imported := range l.Program.Closure(pkg) {
+	for _, imported := range imports {
 		closure[imported] = true
 	}
 	// A method that nothing is seen to call may be one that a library serves.
@@ -102,14 +102,16 @@ func (l *Linker) mayServeData(fn *program.Func) bool { return !l.dataless[fn.Pac
 
 // findDataless marks the packages that only commands with no database import.
 func (l *Linker) findDataless() {
-	p := l.Program
 	l.dataless = map[*program.Package]bool{}
-	for _, serves := range []bool{false, true} {
-		for _, pkg := range p.Packages {
-			if pkg.Name == "main" && l.usesDatabase(pkg) == serves {
-				for _, imported := range p.Closure(pkg) {
-					l.dataless[imported] = !serves
-				}
+	for _, pkg := range l.Program.Packages {
+		if pkg.Name != "main" {
+			continue
+		}
+		imports := l.Program.Closure(pkg)
+		serves := l.usesDatabase(pkg, imports)
+		for _, imported := range imports {
+			if _, seen := l.dataless[imported]; serves || !seen {
+				l.dataless[imported] = !serves
 			}
 		}
 	}

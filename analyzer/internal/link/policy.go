@@ -89,15 +89,13 @@ func (l *Linker) follow(c *interp.Call) *flow.Value {
 	case l.Steps < l.helperDeadline:
 		return l.run(c)
 	}
-	l.forgetArguments(c)
-	return l.Env.Opaque(c)
+	return l.skip(c)
 }
 
 // leaveOut stands in for a call that may reach SQL. It may be a check, so it is presumed to be one.
 func (l *Linker) leaveOut(c *interp.Call) *flow.Value {
 	l.Unfollowed++
-	l.forgetArguments(c)
-	result := l.Env.Opaque(c)
+	result := l.skip(c)
 	if success := l.Success(c.Result.Members(), result); success != nil {
 		l.Ledger.Presume(c.Site, success, l.Inputs(c)...)
 	}
@@ -179,17 +177,17 @@ func (l *Linker) runHelper(c *interp.Call) *flow.Value {
 	l.helperDeadline, l.Cutoff = 0, 0
 	if abandoned {
 		l.At = start
-		l.forgetArguments(c)
-		return l.Env.Opaque(c)
+		return l.skip(c)
 	}
 	return result
 }
 
-// forgetArguments makes unknown the empty variables that a call which is left out may have filled.
-func (l *Linker) forgetArguments(c *interp.Call) {
+// skip stands in for a call that is not run. The empty variables that it may have filled become unknown.
+func (l *Linker) skip(c *interp.Call) *flow.Value {
 	for _, arg := range c.Args {
 		if target := arg.Unboxed(); target.Kind == flow.Object && l.Read(target) == flow.Zero {
 			l.Write(target, flow.Unknown())
 		}
 	}
+	return l.Env.Opaque(c)
 }

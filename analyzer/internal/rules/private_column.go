@@ -91,11 +91,7 @@ func (p *pass) addPrivate(response *trace.Response, r trust.Reach, column string
 // readsBackNewRow reports whether a read is keyed by what an INSERT into the same table returned.
 func (p *pass) readsBackNewRow(r trust.Reach) bool {
 	return p.Ledger.Holds(flow.NewList(r.Variant.Values...), func(v *flow.Value) bool {
-		c := statement.ColumnOfValue(v)
-		if c == nil {
-			return false
-		}
-		source, plain := c.Plain()
+		source, plain := statement.PlainSource(v)
 		return plain && source.Ref.Access == confine.Insert && source.Ref.Table == r.Ref.Table
 	})
 }

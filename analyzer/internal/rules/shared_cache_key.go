@@ -60,12 +60,8 @@ func (p *pass) checkCacheKey(fill *trace.CacheFill) {
 }
 
 func isOwnerColumn(v *flow.Value) bool {
-	c := statement.ColumnOfValue(v)
-	if c == nil || v.Has&flow.FromPrincipal != 0 {
-		return false
-	}
-	source, plain := c.Plain()
-	return plain && source.Ref.Table.NamesPerson(source.Column)
+	source, plain := statement.PlainSource(v)
+	return plain && v.Has&flow.FromPrincipal == 0 && source.Ref.Table.NamesPerson(source.Column)
 }
 
 // cacheKey is what a key is made of.

@@ -310,6 +310,14 @@ func ColumnOfValue(v *flow.Value) *Column {
 	return c
 }
 
+// PlainSource returns the table column that a value is, if it was read from one unchanged.
+func PlainSource(v *flow.Value) (confine.Source, bool) {
+	if c := ColumnOfValue(v); c != nil {
+		return c.Plain()
+	}
+	return confine.Source{}, false
+}
+
 // Yields reports whether the result may have a column of that name.
 func (e *Execution) Yields(name string) bool {
 	c := Column{e, -1, Fold(name)}

@@ -98,7 +98,7 @@ func (l *Ledger) blameOwner(r Reach, purpose Purpose) (blame *Blame) {
 		}
 	}
 	for _, column := range r.Execution.Columns() {
-		plain, ok := statement.ColumnOfValue(column).Plain()
+		plain, ok := statement.PlainSource(column)
 		if ok && plain.Ref == r.Ref && slices.Contains(r.Ref.Table.Owners, plain.Column) && anyNote(column, func(n *note) bool {
 			return n.peer != nil && l.Truth(n.condition) == flow.Yes && try(&confine.Pin{Ref: r.Ref, Column: plain.Column, Param: confine.NoParam}, n.peer)
 		}) {

@@ -63,10 +63,8 @@ func Operands(condition *flow.Value) (subject, against *flow.Value) {
 func (l *Ledger) related(condition, v, peer *flow.Value) {
 	for _, source := range l.sources(v, false) {
 		l.Note(source, &note{condition: condition, peer: peer})
-		if c := statement.ColumnOfValue(source); c != nil {
-			if plain, ok := c.Plain(); ok {
-				l.learnColumn(plain.Ref.Table, plain.Column, peer)
-			}
+		if plain, ok := statement.PlainSource(source); ok {
+			l.learnColumn(plain.Ref.Table, plain.Column, peer)
 		}
 	}
 	l.notePrincipal(peer)
@@ -99,11 +97,7 @@ func (l *Ledger) publicMark(subject, against *flow.Value, holds bool) {
 		return
 	}
 	for _, source := range l.sources(subject, false) {
-		c := statement.ColumnOfValue(source)
-		if c == nil {
-			continue
-		}
-		plain, ok := c.Plain()
+		plain, ok := statement.PlainSource(source)
 		if !ok || plain.Ref.Table.Role(plain.Column) != schema.PublicMark {
 			continue
 		}
