@@ -186,7 +186,7 @@ func (r *round) result() *Result {
 	result := &Result{Findings: identify(findings), Schema: r.checker.Schema, Audit: r.auditor.finish(r.checker.Directives)}
 	result.Stats = Stats{
 		Packages: len(r.Packages), Statements: len(result.Audit.Statements), EntryPoints: len(result.Audit.Entries),
-		Unfollowed: r.linker.Unfollowed + r.linker.Ledger.Exhausted, OwnerColumns: result.Schema.OwnerColumns(),
+		Unfollowed: r.linker.Unfollowed + r.linker.Ledger.Unproved, OwnerColumns: result.Schema.OwnerColumns(),
 		NoPrincipal: len(result.Audit.Entries) > 0 && !r.linker.Ledger.SawPrincipal,
 	}
 	for _, s := range result.Audit.Statements {

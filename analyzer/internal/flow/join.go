@@ -38,6 +38,7 @@ type Join struct {
 	narrowed Cell
 	phis     map[*Cell]*Value
 	memo     liveMemo
+	choices  choices
 }
 
 // Fork returns a join for an outcome that the program does not decide, such as a query's.
@@ -120,7 +121,7 @@ func (s *State) merged(j *Join, c *Cell) *Value {
 	for i, tail := range j.tails {
 		if values[i] = s.content(c, tail); values[i] != nil && values[i].Kind == Choice {
 			// The arm may have decided the choice, which could not be seen from outside it.
-			s.earlier(j, i, func() bool {
+			s.unfixedAt(tail, func() bool {
 				values[i] = s.Resolve(values[i])
 				return true
 			})
@@ -234,6 +235,7 @@ func (s *State) Narrow(j *Join, arms Arms) bool {
 	mask := Int(int64(live & arms))
 	if before = s.Resolve(before); before.Kind == Choice || before.Kind == within {
 		mask = &Value{Kind: within, Int: mask.Int, Args: []*Value{before}}
+		s.retested = append(s.retested, j)
 	}
 	s.Store(&j.narrowed, mask)
 	return true
@@ -337,8 +339,23 @@ func (j *Join) weight(arm Arms) uint64 {
 	return high ^ low
 }
 
-// Forcing identifies the set of arms that are fixed at the moment.
-func (s *State) Forcing() uint64 { return s.forcing }
+// Unfixed runs a function as if no arm were fixed.
+func (s *State) Unfixed(run func() bool) bool { return s.unfixedAt(s.At, run) }
+
+func (s *State) unfixedAt(p *Point, run func() bool) bool {
+	at, forced, forcing := s.At, s.forced, s.forcing
+	arms := make([]Arms, len(forced))
+	for i, f := range slices.Backward(forced) {
+		arms[i], f.forced = f.forced, 0
+	}
+	s.At, s.forced, s.forcing = p, nil, 0
+	holds := run()
+	for i, f := range forced {
+		f.forced |= arms[i]
+	}
+	s.At, s.forced, s.forcing = at, forced, forcing
+	return holds
+}
 
 // consistent reports whether some path takes all the forced arms.
 func (s *State) consistent() bool {

@@ -39,6 +39,8 @@ type State struct {
 	trail []*Cell
 	// forced lists the joins that a query has fixed to one arm for the moment.
 	forced []*Join
+	// retested lists the joins that were narrowed where earlier tests had left it to the path which arms remain.
+	retested []*Join
 	// forcing is a hash of the forced arms.
 	forcing uint64
 	proof   proof
@@ -128,12 +130,12 @@ func (s *State) content(c *Cell, p *Point) *Value {
 
 // Mark is a moment to which the state can return.
 type Mark struct {
-	at     *Point
-	writes int
+	at               *Point
+	writes, retested int
 }
 
 // Mark returns the present moment.
-func (s *State) Mark() Mark { return Mark{s.At, len(s.trail)} }
+func (s *State) Mark() Mark { return Mark{s.At, len(s.trail), len(s.retested)} }
 
 // Rewind returns to a mark, and releases everything that was written since.
 func (s *State) Rewind(m Mark) {
@@ -145,5 +147,5 @@ func (s *State) Rewind(m Mark) {
 	}
 	clear(s.trail[m.writes:])
 	s.trail = s.trail[:m.writes]
-	s.At = m.at
+	s.At, s.retested = m.at, s.retested[:m.retested]
 }

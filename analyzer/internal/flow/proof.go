@@ -1,279 +1,165 @@
 package flow
 
-import (
-	"cmp"
-	"slices"
-)
-
-// proof is the state of a search for a path on which a claim fails.
+// A proof goes by examples. It takes a path that nothing covers yet, and asks the claim why it holds
+// there. The answer is a set of paths on which that same reason holds. It ends when the claim fails on
+// an example, or the sets cover every possible path. So a false claim costs little more than one
+// path, and a true one only the reasons that it needs.
+//
+// Every exported function that returns Paths returns a set with the example in it, or else NoPaths.
 type proof struct {
-	// blocker is the first join whose arms gave different answers.
-	blocker *Join
-	// deadline is the count of steps at which the proof gives up.
+	diagram
+	// deadline is the count of steps at which the proof gives up, or 0 outside one.
 	deadline int
+	// number counts the proofs, and example the paths that they have tried.
+	number, example int
+	// conflict is a join to which the example leaves no arm, or nil.
+	conflict *Join
+	// known remembers the answers about values, which share most of their parts.
+	known map[question]Paths
+	// exclusions remembers excluded, by the mask.
+	exclusions map[exclusion]Paths
 }
 
-// Always reports whether a claim holds on every path that leads here. The claim may hold for a
-// different reason on each: where Every meets arms that disagree, the claim is tried on each arm
-// by itself. A proof that takes more than the steps counts as holding, and sets exhausted.
-func (s *State) Always(steps int, claim func() bool) (holds, exhausted bool) {
-	outer := s.proof
-	s.proof = proof{deadline: s.Steps + steps}
-	holds = s.split(claim)
-	exhausted = s.Steps > s.proof.deadline
-	s.proof = outer
+type question struct {
+	*Value
+	asks fact
+}
+
+type fact uint8
+
+const (
+	isFalse fact = iota
+	isTrue
+	isConstant
+)
+
+type exclusion struct {
+	*Join
+	mask *Value
+}
+
+// Always reports whether a claim holds on every path that leads here and takes the arms that are
+// fixed. A proof that takes more than the steps counts as holding, and sets exhausted. The steps are
+// not charged to the program.
+func (s *State) Always(steps int, claim func() Paths) (holds, exhausted bool) {
+	p, start := &s.proof, s.Steps
+	p.reset()
+	p.number, p.deadline, p.known, p.exclusions = p.number+1, start+steps, emptied(p.known), emptied(p.exclusions)
+	holds = true
+	for covered := NoPaths; holds && covered != AllPaths && s.spend(); {
+		reason := NoPaths
+		if s.pickOutside(covered) {
+			reason = claim()
+		}
+		if reason == NoPaths && !s.isPossible() {
+			reason = s.ruledOut(p.conflict)
+		}
+		covered, holds = s.Or(covered, reason), reason != NoPaths
+	}
+	exhausted = s.Exhausted()
+	p.deadline, s.Steps = 0, start
 	return holds || exhausted, exhausted
 }
 
-func (s *State) split(claim func() bool) bool {
-	s.proof.blocker = nil
-	if claim() || !s.Spend() {
-		return true
-	}
-	j := s.proof.blocker
-	if j == nil {
-		j = s.undecided()
-	}
-	if j == nil {
-		return false
-	}
-	for arm := range s.Live(j).All {
-		before := s.force(j, arm)
-		holds := !s.consistent() || s.split(claim)
-		s.release(j, before)
-		if !holds {
-			return false
-		}
-	}
-	return true
-}
-
-// undecided returns a join that decides whether one of the forced arms was taken, or nil. Forced arms
-// that are each possible may be impossible together, and a claim has only failed on a real path.
-func (s *State) undecided() *Join {
-	for _, j := range s.forced {
-		if len(s.forced) < 2 || !j.Tested() {
-			continue
-		}
-		fuel := proofLiveFuel
-		if found := s.excluding(s.content(&j.narrowed, s.At), j.forced, &fuel); found != nil {
-			return found
-		}
-	}
-	return nil
-}
-
-// excluding returns the outermost open join in a mask under which some path lacks the arm.
-func (s *State) excluding(mask *Value, arm Arms, fuel *int) *Join {
-	for mask.Kind == within {
-		mask = mask.Args[0]
-	}
-	if *fuel--; mask.Kind != Choice || *fuel < 0 {
-		return nil
-	}
-	live := s.Live(mask.Join)
-	for i := range live.All {
-		inner := s.excluding(mask.Args[i], arm, fuel)
-		if inner == nil && s.union(mask.Args[i], arm, fuel)&arm != 0 {
-			continue
-		}
-		if live.single() {
-			return inner
-		}
-		return mask.Join
-	}
-	return nil
-}
-
-// Spend counts one step of the current proof, and reports whether it may go on.
-func (s *State) Spend() bool {
+// spend counts one step of the current proof, and reports whether it may go on.
+func (s *State) spend() bool {
 	s.Steps++
-	return s.Steps <= s.proof.deadline
+	return !s.Exhausted()
 }
 
-// Every reports whether each value that v can be satisfies the test. It is for use within Always.
-func (s *State) Every(v *Value, test func(*Value) bool) bool {
-	if !s.Spend() {
-		return true
+// Exhausted reports whether the current proof has run out of steps. Its sets then mean nothing.
+func (s *State) Exhausted() bool { return s.Steps > s.proof.deadline }
+
+// Across returns paths on which the arm that a choice takes passes the test, or has no value.
+func (s *State) Across(choice *Value, test func(*Value) Paths) Paths {
+	if taken := choice.Args[s.exampleArm(choice.Join)]; taken != nil && test(taken) == NoPaths {
+		return NoPaths
 	}
-	if v = s.Resolve(v); v.Kind != Choice {
+	return s.across(choice, test)
+}
+
+func (s *State) across(choice *Value, test func(*Value) Paths) Paths {
+	return s.byArm(choice.Join, func(arm int) Paths {
+		if choice.Args[arm] == nil {
+			return AllPaths
+		}
+		return test(choice.Args[arm])
+	})
+}
+
+// Where returns the paths on which a value passes a test, which is given no choices.
+func (s *State) Where(v *Value, test func(*Value) Paths) Paths {
+	if v.Kind != Choice {
 		return test(v)
 	}
-	outer := s.proof.blocker
-	s.proof.blocker = nil
-	all, some := true, false
-	s.Arms(v, func(_ int, alt *Value) bool {
-		if s.Every(alt, test) {
-			some = true
-		} else if s.consistent() {
-			all = false
+	done := map[*Value]Paths{}
+	var visit func(*Value) Paths
+	visit = func(v *Value) Paths {
+		paths, ok := done[v]
+		if !ok && v.Kind == Choice {
+			paths = s.Across(v, visit)
+		} else if !ok {
+			paths = test(v)
 		}
-		return all || !some
-	})
-	inner := s.proof.blocker
-	s.proof.blocker = outer
-	if !all && (some || inner != nil) {
-		if v.Join.forced == 0 {
-			inner = v.Join
-			// A later test of a stored result has ruled out different arms on each of its own.
-			if mask := s.Resolve(s.content(&v.Join.narrowed, s.At)); mask.Kind == Choice && mask.Join.forced == 0 {
-				inner = mask.Join
-			}
-		}
-		s.proof.blocker = cmp.Or(outer, inner)
+		done[v] = paths
+		return paths
 	}
-	return all
+	return visit(v)
 }
 
-// Is reports whether a value is certainly true, or certainly false. It is for use within Always.
-func (s *State) Is(v *Value, holds bool) bool {
-	// Most questions have one answer on all arms, and Truth finds that faster.
-	if t := s.Truth(v); t != Maybe {
-		return t != truthOf(!holds)
+// Is returns the paths on which a value is certainly true, or certainly false.
+func (s *State) Is(v *Value, holds bool) Paths { return s.Fitting(s.is(v, holds)) }
+
+func (s *State) is(v *Value, holds bool) Paths {
+	switch {
+	case v.NonZero || v.Kind == ZeroKind:
+		return PathsIf(v.NonZero == holds)
+	case v.Kind == Not:
+		return s.is(v.Args[0], !holds)
+	case v.Kind == Length:
+		return s.is(v.Args[1], holds)
+	case v.Kind == Choice && holds:
+		return s.ask(question{v, isTrue}, func(v *Value) Paths { return s.is(v, true) })
+	case v.Kind == Choice:
+		return s.ask(question{v, isFalse}, func(v *Value) Paths { return s.is(v, false) })
+	case v.slots == nil || len(v.slots.known.writes) == 0:
+		return NoPaths
 	}
-	return s.Every(v, func(v *Value) bool {
-		switch {
-		case v.NonZero || v.Kind == ZeroKind:
-			return v.NonZero == holds
-		case v.Kind == Not:
-			return s.Is(v.Args[0], !holds)
-		case v.Kind == Length:
-			return s.Is(v.Args[1], holds)
-		case v.slots == nil || len(v.slots.known.writes) == 0:
-			return false
-		}
-		return s.Is(s.content(&v.slots.known, s.At), holds)
-	})
+	return s.is(s.content(&v.slots.known, s.At), holds)
 }
 
-// Took reports whether a join has certainly taken the arm. It is for use within Always. Unlike Is, it
-// splits the proof by the tests that the program made, and not by outcomes that it never looked at.
-func (s *State) Took(j *Join, arm int) bool {
-	if live := s.Live(j); live&^(1<<arm) == 0 || live&(1<<arm) == 0 || !j.Tested() {
-		return live&^(1<<arm) == 0
+// IsKnown returns the paths that have found a value, which is no choice, to be zero or another constant.
+func (s *State) IsKnown(v *Value) Paths {
+	if v.slots == nil || len(v.slots.known.writes) == 0 {
+		return NoPaths
 	}
-	return s.Every(s.content(&j.narrowed, s.At), func(mask *Value) bool { return mask != Zero && Arms(mask.Int)&j.all&^(1<<arm) == 0 })
+	return s.Fitting(s.showsConstant(s.content(&v.slots.known, s.At)))
 }
 
-// Walk calls visit with v and each value inside it, through memory, and looks inside a value only
-// if visit returns true. While it is inside an arm of a choice, the join is fixed to that arm.
-// Values that have none of the origins are passed over.
-func (s *State) Walk(v *Value, origins Origin, visit func(*Value) bool) {
-	w := walker{State: s, origins: origins | FromHeap, visit: visit, fuel: walkFuel}
-	w.walk(0, v)
+func (s *State) showsConstant(known *Value) Paths {
+	if known.Kind == Choice {
+		return s.ask(question{known, isConstant}, s.showsConstant)
+	}
+	return PathsIf(known.Kind == ZeroKind || known.Kind == Equal)
 }
 
-// WalkPaths is Walk, except that it visits a value again for each way that leads to it.
-func (s *State) WalkPaths(v *Value, origins Origin, visit func(*Value) bool) {
-	w := walker{State: s, origins: origins | FromHeap, visit: visit, fuel: walkFuel, again: true}
-	w.walk(0, v)
+func (s *State) ask(q question, test func(*Value) Paths) Paths {
+	paths, ok := s.proof.known[q]
+	if !ok {
+		paths = s.across(q.Value, test)
+		s.proof.known[q] = paths
+	}
+	return paths
 }
 
-// walkFuel bounds the values that one Walk visits, since a pointer can lead to the whole server.
-const walkFuel = 4000
+// Took returns the paths on which a join takes the arm.
+func (s *State) Took(j *Join, arm int) Paths { return s.Fitting(s.taking(j, 1<<arm)) }
 
-type walker struct {
-	*State
-	origins Origin
-	visit   func(*Value) bool
-	seen    map[*Value]bool
-	again   bool
-	fuel    int
-}
-
-func (w *walker) walk(_ int, v *Value) bool {
-	changed := v.slots != nil && len(v.slots.content.writes) > 0
-	if v.Has&w.origins == 0 && !changed || w.seen[v] {
-		return true
+// Outside returns the paths that differ from a world in some decision.
+func (s *State) Outside(w World) Paths {
+	paths := NoPaths
+	for _, d := range w {
+		paths = s.Or(paths, s.taking(d.join, ^(1<<d.arm)))
 	}
-	if w.fuel--; w.fuel < 0 {
-		return false
-	}
-	if w.seen == nil {
-		w.seen = map[*Value]bool{}
-	}
-	w.seen[v] = !w.again || changed
-	w.Steps++
-	if v.Kind == Choice {
-		return w.Arms(v, w.walk)
-	}
-	if !w.visit(v) {
-		return true
-	}
-	if v.Kind == Object || v.Kind == Pointer || changed {
-		// A hash that has been written to still holds its key.
-		if content := w.Read(v); content != v && (!w.walk(0, content) || v.Kind != Derived) {
-			return w.fuel >= 0
-		}
-	}
-	for _, arg := range Inside(v) {
-		if !w.walk(0, arg) {
-			return false
-		}
-	}
-	return true
-}
-
-// Inside returns the values that v is made of. A record's overwritten fields are not among them.
-func Inside(v *Value) []*Value {
-	if v.Kind != Record {
-		return v.Args
-	}
-	var values []*Value
-	seen := map[string]bool{}
-	for ; v.Kind == Record; v = v.Args[0] {
-		if !seen[v.Name] || v.Name == AnyElement {
-			seen[v.Name] = true
-			values = append(values, v.Args[1:]...)
-		}
-	}
-	return append(values, v)
-}
-
-// earlier runs a proof in the state that an arm of a join ended in. What held there still holds on
-// every path that took the arm.
-func (s *State) earlier(j *Join, arm int, prove func() bool) bool {
-	return j.tails != nil && s.unfixedAt(j.tails[arm], prove)
-}
-
-// Unfixed runs a proof as if no arm were fixed.
-func (s *State) Unfixed(prove func() bool) bool { return s.unfixedAt(s.At, prove) }
-
-func (s *State) unfixedAt(p *Point, prove func() bool) bool {
-	at, forced, forcing := s.At, s.forced, s.forcing
-	arms := make([]Arms, len(forced))
-	for i, f := range slices.Backward(forced) {
-		arms[i], f.forced = f.forced, 0
-	}
-	s.At, s.forced, s.forcing = p, nil, 0
-	holds := prove()
-	for i, f := range forced {
-		f.forced |= arms[i]
-	}
-	s.At, s.forced, s.forcing = at, forced, forcing
-	return holds
-}
-
-// OnTheWay reports whether a proof succeeds at the end of some arm that is fixed at the moment.
-func (s *State) OnTheWay(prove func() bool) bool {
-	return slices.ContainsFunc(s.forced, func(j *Join) bool { return s.earlier(j, j.forced.first(), prove) })
-}
-
-// EachArm reports whether every live arm of a choice had its value proved by the time it ended. The
-// answers never change, so they are remembered under the name.
-func (s *State) EachArm(choice *Value, name string, prove func(*Value) bool) bool {
-	memo := choice.Recall(name, nil)
-	if memo == nil {
-		memo = choice.Remember(name, nil, &Value{Args: make([]*Value, len(choice.Args))})
-	}
-	for arm := range s.Live(choice.Join).All {
-		if v := choice.Args[arm]; v != nil && memo.Args[arm] == nil {
-			memo.Args[arm] = Zero
-			memo.Args[arm] = Bool(s.earlier(choice.Join, arm, func() bool { return prove(v) }))
-		}
-		if memo.Args[arm] == Zero {
-			return false
-		}
-	}
-	return true
+	return s.Fitting(paths)
 }

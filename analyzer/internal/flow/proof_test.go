@@ -80,7 +80,7 @@ func TestProofsAgreeWithExecution(t *testing.T) {
 		interpret(state, steps, []*flow.Value{flow.Unknown(), flow.Unknown(), flow.Unknown(), flow.Unknown()}, &cells)
 		shown := !state.Assume(state.Load(&cells[0]), true)
 		if !shown {
-			shown, _ = state.Always(100_000, func() bool { return state.Is(state.Load(&cells[1]), true) })
+			shown, _ = state.Always(100_000, func() flow.Paths { return state.Is(state.Load(&cells[1]), true) })
 		}
 		if shown && !holds {
 			t.Errorf("seed %d: proved a claim that an input breaks", seed)

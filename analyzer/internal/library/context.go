@@ -43,6 +43,9 @@ func (e *Env) addValue(site interp.Site, parent, key, value *flow.Value) *flow.V
 	if e.Snapshot(value).Has&flow.FromCaller != 0 && e.request != nil {
 		e.Record(&trace.ContextValue{Moment: e.Now(site), Old: e.contextValue(parent, key), New: value})
 	}
+	if e.request != nil {
+		e.Ledger.Share(e.input(value))
+	}
 	return withValue(parent, key, value)
 }
 

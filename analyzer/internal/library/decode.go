@@ -31,6 +31,9 @@ func addDecoders(t table) {
 		t.add(pkg, "NewDecoder NewEncoder", returns(0))
 		t.add(pkg+".Decoder", "DisallowUnknownFields UseNumber", succeeds)
 	}
+	for _, pkg := range []string{"google.golang.org/protobuf/proto", "google.golang.org/protobuf/encoding/protojson"} {
+		t.add(pkg+".UnmarshalOptions", "Unmarshal", decodes(1, 2, jsonTags))
+	}
 	t.add("encoding/xml", "Unmarshal", decodes(0, 1, []string{"xml"}))
 	t.add("github.com/gorilla/schema.Decoder", "Decode", decodes(2, 1, formTags))
 	t.add("github.com/go-playground/form.Decoder", "Decode", decodes(2, 1, formTags))

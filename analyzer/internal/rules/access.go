@@ -44,7 +44,7 @@ type Access struct {
 
 // accesses lists what an entry point does after its middleware. It is given the trace's findings.
 func (p *pass) accesses(added []*report) []Access {
-	defer func(before int) { p.Ledger.Exhausted = before }(p.Ledger.Exhausted)
+	defer func(before int) { p.Ledger.Unproved = before }(p.Ledger.Unproved)
 	accesses := []Access{}
 	for s := range trace.Each[*trace.Statement](p.Events[min(p.Entry.Own, len(p.Events)):]) {
 		for r := range reaches(s.Execution) {

@@ -170,7 +170,7 @@ func Describe(v *flow.Value) string {
 // CheckOf returns the statement, other than the given one, that loaded or checked a value which is
 // Checked. It returns nil if there is none.
 func (l *Ledger) CheckOf(v *flow.Value, other *statement.Execution) (check *statement.Execution) {
-	if !l.always(ToWrite, func() bool { return l.owned(v) }) {
+	if !l.always(ToWrite, func() flow.Paths { return l.owned(v) }) {
 		return nil
 	}
 	for _, source := range l.sources(v, false) {

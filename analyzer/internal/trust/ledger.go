@@ -27,8 +27,8 @@ type Ledger struct {
 	Learned []schema.Learned
 	// SawPrincipal says that the program has a principal somewhere.
 	SawPrincipal bool
-	// Exhausted counts the questions that were too hard, and were answered in the program's favour.
-	Exhausted int
+	// Unproved counts the questions that were too hard, and were answered in the program's favour.
+	Unproved int
 	// OnPresumed is told when an answer rests on a call that could not be followed.
 	OnPresumed func(interp.Site)
 
@@ -37,23 +37,12 @@ type Ledger struct {
 	// administrator carries a note for each administrator test, and client one for each other
 	// comparison of the principal with a constant.
 	administrator, client *flow.Value
-	// attempts keeps anything from vouching for itself, and from being tried twice.
-	attempts []attempt
-	// speculating says that a proof which runs out of steps has failed.
-	speculating bool
-	// proofStart is where those of the innermost proof start.
-	proofStart int
-	// anchored remembers mayBeTied for the question in hand.
-	anchored map[*flow.Value]bool
-	// lookingBack says that a proof is being tried in an earlier state.
-	lookingBack bool
-	// writing says that a row's being public does not help.
-	writing bool
+	question
 }
 
 // NewLedger returns a ledger that watches the state.
 func NewLedger(s *flow.State, owners *schema.Schema) *Ledger {
-	l := &Ledger{State: s, Schema: owners, administrator: flow.Unknown(), client: flow.Unknown(), anchored: map[*flow.Value]bool{}}
+	l := &Ledger{State: s, Schema: owners, administrator: flow.Unknown(), client: flow.Unknown()}
 	s.OnAssume = l.assumed
 	return l
 }
@@ -72,8 +61,6 @@ type note struct {
 	public bool
 	// secret says that the tie is knowledge of a secret inside the noted column.
 	secret bool
-	// settled says that the note only records a proof, so that it need not be made again.
-	settled bool
 	// presumed is the call that is taken to be a check, though it could not be followed.
 	presumed interp.Site
 }
@@ -191,9 +178,6 @@ func (l *Ledger) SurelyAuthenticated() bool { return l.Truth(l.Load(&l.authentic
 // Executed notes a statement against the values that key it.
 func (l *Ledger) Executed(e *statement.Execution) {
 	e.Anonymous = !l.SurelyAuthenticated()
-	// Nearly every later proof leans on the principal's own row, so that one is worth a full try.
-	l.speculating = !readsIdentity(e)
-	defer func() { l.speculating = false }()
 	var noted []*flow.Value
 	credential := false
 	for _, v := range e.Variants {
@@ -228,13 +212,7 @@ func (l *Ledger) Executed(e *statement.Execution) {
 		e.Identifies = e.Identifies || e.Anonymous
 		l.Authenticate()
 	}
-	e.Settled = shown || l.allConfined(e)
-}
-
-func readsIdentity(e *statement.Execution) bool {
-	return len(e.Variants) > 0 && !e.Variants[0].Writes() && slices.ContainsFunc(e.Variants[0].Verdict().Refs, func(ref *confine.Ref) bool {
-		return ref.Exposed && ref.Table.IsUsers()
-	})
+	e.Settled = shown || l.settleRows(e)
 }
 
 // created notes that a key which a plain INSERT has just taken names a row of the caller's.
@@ -259,58 +237,9 @@ func (l *Ledger) keyedWrite(key *flow.Value, except *statement.Execution) bool {
 	})
 }
 
-// allConfined reports whether every row that a statement reached is the principal's by now.
-func (l *Ledger) allConfined(e *statement.Execution) bool {
-	return l.always(ToWrite, func() bool { return l.rowsOwned(e) })
-}
-
-func (l *Ledger) rowsOwned(e *statement.Execution) bool {
-	return !slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
-		return slices.ContainsFunc(v.Verdict().Refs, func(ref *confine.Ref) bool {
-			return ref.Access != confine.Insert && !l.Within(v.World, func() bool { return l.rowOwned(e, v, ref) })
-		})
-	})
-}
-
-// rowsSettled reports whether allConfined has been proved on the way here.
-func (l *Ledger) rowsSettled(e *statement.Execution) bool { return e.Settled || l.settled(e.Count) }
-
-// Readable reports whether all that a statement has read may be shown, on every path that leads
-// here. It ignores the arms that a Walk has fixed, so it answers for every column at once.
-func (l *Ledger) Readable(e *statement.Execution) bool {
-	return l.Unfixed(func() bool {
-		return l.rowsSettled(e) || l.alwaysOrExcused(ToRead, func() bool { return l.rowsOwned(e) || l.skipped(e) })
-	})
-}
-
-// settle reports whether a value is the principal's by now. If so it stays so, and the proof is
-// recorded, since a service passes the same few IDs to statement after statement.
-func (l *Ledger) settle(v *flow.Value) bool {
-	for v = l.Snapshot(v); v.Kind == flow.Converted && len(v.Args) == 1 || v.Name == flow.Pointee && v.Source == 0 && v.Parent() != nil; {
-		v = l.Snapshot(v.Args[0])
-	}
-	if c := statement.ColumnOfValue(v); v.Has&(untrusted|flow.FromHeap) == 0 || c != nil && l.rowsSettled(c.Execution) || l.settled(v) {
-		return true
-	}
-	for _, source := range l.sources(v, false) {
-		if c := statement.ColumnOfValue(source); c != nil && !l.rowsSettled(c.Execution) && l.allConfined(c.Execution) {
-			l.Note(c.Count, &note{condition: l.Flag(), settled: true})
-		}
-	}
-	if !l.always(ToWrite, func() bool { return l.owned(v) }) {
-		return false
-	}
-	l.Note(v, &note{condition: l.Flag(), settled: true})
-	return true
-}
-
-func (l *Ledger) settled(v *flow.Value) bool {
-	return anyNote(v, func(n *note) bool { return n.settled && l.Truth(n.condition) == flow.Yes })
-}
-
 func anyNote(v *flow.Value, test func(*note) bool) bool {
 	for model := range v.Notes {
-		if test(model.(*note)) {
+		if n, ok := model.(*note); ok && test(n) {
 			return true
 		}
 	}

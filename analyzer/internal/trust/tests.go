@@ -77,17 +77,17 @@ func (l *Ledger) Holds(v *flow.Value, match func(*flow.Value) bool) bool {
 
 var closedName = naming.New(`(?i)private|hidden|secret|internal|restricted|personal`)
 
-// isOpenMark reports whether a public mark is tested against a value that the server chose, and
+// isOpenMark is the claim that a public mark is tested against a value that the server chose, and
 // that is not known to mean "private".
-func (l *Ledger) isOpenMark(column string, v *flow.Value) bool {
-	return l.Every(v, func(v *flow.Value) bool {
+func (l *Ledger) isOpenMark(column string, v *flow.Value) flow.Paths {
+	return l.Where(v, func(v *flow.Value) flow.Paths {
 		if v = l.Known(l.Snapshot(v)); !v.IsConstant() {
-			return v.Has&flow.FromCaller == 0
+			return flow.PathsIf(v.Has&flow.FromCaller == 0)
 		}
 		if v.Kind == flow.String || v.Name != "" {
-			return !closedName.MatchString(v.Name)
+			return flow.PathsIf(!closedName.MatchString(v.Name))
 		}
-		return v.NonZero != closedName.MatchString(column)
+		return flow.PathsIf(v.NonZero != closedName.MatchString(column))
 	})
 }
 

@@ -1,0 +1,76 @@
+package flow
+
+// Walk calls visit with v and each value inside it, through memory, and looks inside a value only
+// if visit returns true. While it is inside an arm of a choice, the join is fixed to that arm.
+// Values that have none of the origins are passed over.
+func (s *State) Walk(v *Value, origins Origin, visit func(*Value) bool) {
+	w := walker{State: s, origins: origins | FromHeap, visit: visit, fuel: walkFuel}
+	w.walk(0, v)
+}
+
+// WalkPaths is Walk, except that it visits a value again for each way that leads to it.
+func (s *State) WalkPaths(v *Value, origins Origin, visit func(*Value) bool) {
+	w := walker{State: s, origins: origins | FromHeap, visit: visit, fuel: walkFuel, again: true}
+	w.walk(0, v)
+}
+
+// walkFuel bounds the values that one Walk visits, since a pointer can lead to the whole server.
+const walkFuel = 4000
+
+type walker struct {
+	*State
+	origins Origin
+	visit   func(*Value) bool
+	seen    map[*Value]bool
+	again   bool
+	fuel    int
+}
+
+func (w *walker) walk(_ int, v *Value) bool {
+	changed := v.slots != nil && len(v.slots.content.writes) > 0
+	if v.Has&w.origins == 0 && !changed || w.seen[v] {
+		return true
+	}
+	if w.fuel--; w.fuel < 0 {
+		return false
+	}
+	if w.seen == nil {
+		w.seen = map[*Value]bool{}
+	}
+	w.seen[v] = !w.again || changed
+	w.Steps++
+	if v.Kind == Choice {
+		return w.Arms(v, w.walk)
+	}
+	if !w.visit(v) {
+		return true
+	}
+	if v.Kind == Object || v.Kind == Pointer || changed {
+		// A hash that has been written to still holds its key.
+		if content := w.Read(v); content != v && (!w.walk(0, content) || v.Kind != Derived) {
+			return w.fuel >= 0
+		}
+	}
+	for _, arg := range Inside(v) {
+		if !w.walk(0, arg) {
+			return false
+		}
+	}
+	return true
+}
+
+// Inside returns the values that v is made of. A record's overwritten fields are not among them.
+func Inside(v *Value) []*Value {
+	if v.Kind != Record {
+		return v.Args
+	}
+	var values []*Value
+	seen := map[string]bool{}
+	for ; v.Kind == Record; v = v.Args[0] {
+		if !seen[v.Name] || v.Name == AnyElement {
+			seen[v.Name] = true
+			values = append(values, v.Args[1:]...)
+		}
+	}
+	return append(values, v)
+}

@@ -1,0 +1,106 @@
+package trust
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
+)
+
+// A service passes the same few IDs to statement after statement, and what is once the principal's
+// stays so. Each is therefore proved early, while the proof is short, and recorded as a lemma.
+
+// lemma is the Model of a note that records a proof.
+type lemma struct {
+	// proved is true on the paths that have made the proof.
+	proved *flow.Value
+}
+
+func (*lemma) IsModel() {}
+
+func (l *Ledger) settled(v *flow.Value) bool {
+	for model := range v.Notes {
+		if m, ok := model.(*lemma); ok && l.Truth(m.proved) == flow.Yes {
+			return true
+		}
+	}
+	return false
+}
+
+// rowsSettled reports whether all the rows of a statement have been proved on the way here.
+func (l *Ledger) rowsSettled(e *statement.Execution) bool { return e.Settled || l.settled(e.Count) }
+
+// establish tries to prove a claim about a value or a statement's count, and records it if it holds.
+func (l *Ledger) establish(subject *flow.Value, claim func() flow.Paths) bool {
+	if l.settled(subject) {
+		return true
+	}
+	holds, exhausted := l.try(lemmaSteps, ToWrite, claim)
+	if holds && !exhausted {
+		l.Note(subject, &lemma{l.Flag()})
+	}
+	return holds && !exhausted
+}
+
+func (l *Ledger) settleRows(e *statement.Execution) bool {
+	return e.Settled || l.establish(e.Count, func() flow.Paths { return l.rowsOwned(e) })
+}
+
+// settle reports whether a value is the principal's by now, and records that if so.
+func (l *Ledger) settle(v *flow.Value) bool {
+	for v = l.Snapshot(v); v.Kind == flow.Converted && len(v.Args) == 1 || v.Name == flow.Pointee && v.Source == 0 && v.Parent() != nil; {
+		v = l.Snapshot(v.Args[0])
+	}
+	if c := statement.ColumnOfValue(v); v.Has&(untrusted|flow.FromHeap) == 0 || c != nil && l.rowsSettled(c.Execution) || l.settled(v) {
+		return true
+	}
+	for _, e := range l.readers(v) {
+		l.settleRows(e)
+	}
+	return l.establish(v, func() flow.Paths { return l.owned(v) })
+}
+
+// readers returns the statements that a value's columns come from.
+func (l *Ledger) readers(v *flow.Value) (readers []*statement.Execution) {
+	for _, source := range l.sources(v, false) {
+		if c := statement.ColumnOfValue(source); c != nil && !slices.Contains(readers, c.Execution) {
+			readers = append(readers, c.Execution)
+		}
+	}
+	return readers
+}
+
+// Share is told of a value that is kept with the request, for the code that comes later. Its rows are
+// proved here, once for all the routes.
+//
+// A row that was picked before there was a principal, and by no choice of the caller's, is how the
+// server knows who is calling, whether or not that is understood.
+func (l *Ledger) Share(v *flow.Value) {
+	for _, e := range l.readers(v) {
+		if !l.settleRows(e) && e.Anonymous && l.isPickedByServer(e) {
+			l.Note(e.Count, &lemma{proved: l.Flag()})
+		}
+	}
+}
+
+func (l *Ledger) isPickedByServer(e *statement.Execution) bool {
+	chosen := func(v *flow.Value) bool {
+		return v.Source == flow.FromCaller && (!isCarriedCredential(v) || schema.OwnerLikeName(v.Name))
+	}
+	seen := []*statement.Execution{e}
+	for i := 0; i < len(seen); i++ {
+		for _, v := range seen[i].Variants {
+			values := flow.NewList(v.Values...)
+			if l.Holds(values, chosen) {
+				return false
+			}
+			for _, earlier := range l.readers(values) {
+				if !earlier.Settled && !slices.Contains(seen, earlier) {
+					seen = append(seen, earlier)
+				}
+			}
+		}
+	}
+	return true
+}
