@@ -17,7 +17,7 @@ type choices struct {
 // choicesOf returns the arms of a join that the proof tells apart, with the mask that narrows them.
 func (s *State) choicesOf(j *Join) *choices {
 	if j.choices.proof != s.proof.number {
-		j.choices = choices{proof: s.proof.number, live: s.Live(j), mask: s.content(&j.narrowed, s.At)}
+		j.choices = choices{proof: s.proof.number, live: cmp.Or(s.Live(j), j.forced, j.all), mask: s.content(&j.narrowed, s.At)}
 	}
 	return &j.choices
 }
@@ -45,7 +45,7 @@ func (s *State) pickOutside(p Paths) bool {
 
 func (s *State) pick(j *Join, arms Arms) {
 	c := s.choicesOf(j)
-	c.example, c.arm = s.proof.example, cmp.Or(arms, c.live, j.all).first()
+	c.example, c.arm = s.proof.example, cmp.Or(arms, c.live).first()
 }
 
 // exampleArm returns the arm that the example takes.
@@ -62,14 +62,14 @@ func (s *State) exampleArm(j *Join) int {
 // allowed returns the arms of a join that the example's later arms leave.
 func (s *State) allowed(j *Join) Arms {
 	arms, mask := s.choicesOf(j).live, j.choices.mask
-	for ; mask.Kind == Choice || mask.Kind == within; s.Steps++ {
+	for ; mask != nil && mask.Kind > Number; s.Steps++ {
 		if mask.Kind == within {
 			arms, mask = arms&Arms(mask.Int), mask.Args[0]
 		} else {
 			mask = mask.Args[s.exampleArm(mask.Join)]
 		}
 	}
-	if mask != Zero {
+	if mask != nil && mask != Zero {
 		arms &= Arms(mask.Int)
 	}
 	return arms
@@ -109,10 +109,10 @@ func (s *State) Fitting(p Paths) Paths {
 func (s *State) ruledOut(j *Join) Paths { return s.excluded(j, s.choicesOf(j).mask) }
 
 func (s *State) excluded(j *Join, mask *Value) Paths {
-	switch mask.Kind {
-	case ZeroKind:
+	switch {
+	case mask == nil || mask == Zero:
 		return s.taking(j, 0)
-	case Number:
+	case mask.Kind == Number:
 		return s.taking(j, ^Arms(mask.Int))
 	}
 	paths, ok := s.proof.exclusions[exclusion{j, mask}]

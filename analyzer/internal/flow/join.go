@@ -196,6 +196,9 @@ type liveMemo struct {
 
 // union collects the masks that a narrowed cell can hold, stopping once it has all of want.
 func (s *State) union(mask *Value, want Arms, fuel *int) Arms {
+	if mask == nil {
+		return 0
+	}
 	if mask == Zero {
 		return want
 	}
@@ -221,7 +224,18 @@ func (s *State) union(mask *Value, want Arms, fuel *int) Arms {
 }
 
 // Narrow rules out all but the given arms on the current path, and reports whether any is left.
-func (s *State) Narrow(j *Join, arms Arms) bool {
+func (s *State) Narrow(j *Join, arms Arms) bool { return s.narrow(j, arms, nil) }
+
+// passage names the arms of a later join by which alone an earlier one is reached.
+type passage struct {
+	*Join
+	arms, others  Arms
+	outer *passage
+}
+
+// narrow leaves no mask on the paths outside the passage. They never came to the join, and a mask
+// there could clash with a later one, and so rule out a path that is possible.
+func (s *State) narrow(j *Join, arms Arms, through *passage) bool {
 	live := s.Live(j)
 	if live&arms == 0 {
 		return false
@@ -236,6 +250,13 @@ func (s *State) Narrow(j *Join, arms Arms) bool {
 	if before = s.Resolve(before); before.Kind == Choice || before.Kind == within {
 		mask = &Value{Kind: within, Int: mask.Int, Args: []*Value{before}}
 		s.retested = append(s.retested, j)
+	}
+	for ; through != nil; through = through.outer {
+		masks := make([]*Value, bits.Len64(uint64(through.all)))
+		for arm := range through.arms.All {
+			masks[arm] = mask
+		}
+		mask = through.choice(masks)
 	}
 	s.Store(&j.narrowed, mask)
 	return true
@@ -259,8 +280,12 @@ func (s *State) prune(v *Value, allowed func(leaf *Value) bool) {
 		}
 		return false
 	}
-	for queue := []*Value{v}; len(queue) > 0 && fuel > 0; queue = queue[1:] {
-		choice := queue[0]
+	type nested struct {
+		*Value
+		through *passage
+	}
+	for queue := []nested{{v, nil}}; len(queue) > 0 && fuel > 0; queue = queue[1:] {
+		choice, through := queue[0].Value, queue[0].through
 		for choice.Kind == within {
 			choice = choice.Args[0]
 		}
@@ -273,23 +298,51 @@ func (s *State) prune(v *Value, allowed func(leaf *Value) bool) {
 				arms |= 1 << arm
 			}
 		}
-		s.Narrow(choice.Join, arms)
+		s.narrow(choice.Join, arms, through)
 		for arm := range arms.All {
-			if inner := choice.Args[arm]; inner != nil && inner.Kind == Choice && !slices.Contains(queue, inner) && choice.alwaysVia(inner, arms) {
-				queue = append(queue, inner)
+			inner := choice.Args[arm]
+			if inner == nil || inner.Kind != Choice {
+				continue
+			}
+			way := through
+			via := choice.armsWith(inner) & arms
+			if via != arms {
+				way = &passage{choice.Join, via, arms &^ via, through}
+			}
+			if via.first() == arm && way.isOnlyWayTo(inner.Join) {
+				queue = append(queue, nested{inner, way})
 			}
 		}
 	}
 }
 
-// alwaysVia reports whether the choice is the inner one on each of the arms that passed its join.
-func (v *Value) alwaysVia(inner *Value, arms Arms) bool {
-	for arm := range arms.All {
-		if v.Args[arm] != inner && (v.Join.tails == nil || inner.Join.tails == nil || v.Join.tails[arm].since(inner.Join.id).join == inner.Join) {
-			return false
+
+func (v *Value) armsWith(inner *Value) (arms Arms) {
+	for arm, alternative := range v.Args {
+		if alternative == inner {
+			arms |= 1 << arm
+		}
+	}
+	return arms
+}
+
+func (p *passage) isOnlyWayTo(j *Join) bool {
+	for ; p != nil; p = p.outer {
+		for arm := range p.others.All {
+			if p.tails == nil || j.tails == nil || p.tails[arm].mayFollow(j, 0) {
+				return false
+			}
 		}
 	}
 	return true
+}
+
+// mayFollow reports whether some path to the point may have passed the join.
+func (p *Point) mayFollow(j *Join, depth int) bool {
+	const maxDepth = 4
+	later := p.since(j.id).join
+	return later != nil && later.id >= j.id && (later == j || depth == maxDepth ||
+		slices.ContainsFunc(later.tails, func(tail *Point) bool { return tail.mayFollow(j, depth+1) }))
 }
 
 // Resolve strips the choices that the current path has decided.

@@ -149,7 +149,7 @@ func (s *State) taking(j *Join, arms Arms) Paths {
 // byArm returns the set that is, on each live arm of a join, what the function gives for that arm.
 func (s *State) byArm(j *Join, set func(arm int) Paths) Paths {
 	d, live := &s.proof.diagram, s.choicesOf(j).live
-	if live == 0 || !s.spend() {
+	if !s.spend() {
 		return AllPaths
 	}
 	children, ordered := make([]Paths, 0, 8), true

@@ -7,20 +7,25 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 )
 
-const inputs, variables = 4, 3
+const inputs, variables = 4, 4
 
-// step sets a variable to a constant or to another variable, or else branches on an input.
+// operand is an input, a variable, or one of the two constants, in that order.
+type operand int
+
+const operands = inputs + variables + 2
+
+// step copies its operand to a variable, branches on it, or stops the program unless it is as wanted.
 type step struct {
-	target, source  int
-	constant        bool
-	input           int
+	operand
+	target          int
+	stops, wanted   bool
 	then, otherwise []step
 }
 
 func randomSteps(r *rand.Rand, depth int) []step {
-	steps := make([]step, 1+r.IntN(3))
+	steps := make([]step, 1+r.IntN(2+depth))
 	for i := range steps {
-		steps[i] = step{target: r.IntN(variables), source: r.IntN(2*variables) - variables, constant: r.IntN(2) == 0, input: r.IntN(inputs)}
+		steps[i] = step{operand: operand(r.IntN(operands)), target: r.IntN(variables), stops: r.IntN(8) == 0, wanted: r.IntN(2) == 0}
 		if depth > 0 && r.IntN(3) > 0 {
 			steps[i].then, steps[i].otherwise = randomSteps(r, depth-1), randomSteps(r, depth-1)
 		}
@@ -28,32 +33,34 @@ func randomSteps(r *rand.Rand, depth int) []step {
 	return steps
 }
 
-func execute(steps []step, input uint, values *[variables]bool) {
+// execute reports whether the program comes to its end.
+func execute(steps []step, values *[operands]bool) bool {
 	for _, s := range steps {
-		switch {
-		case s.then != nil && input>>s.input&1 == 1:
-			execute(s.then, input, values)
+		switch v := values[s.operand]; {
 		case s.then != nil:
-			execute(s.otherwise, input, values)
-		case s.source >= 0:
-			values[s.target] = values[s.source]
-		default:
-			values[s.target] = s.constant
+			if !execute(map[bool][]step{true: s.then, false: s.otherwise}[v], values) {
+				return false
+			}
+		case !s.stops:
+			values[inputs+s.target] = v
+		case v != s.wanted:
+			return false
 		}
 	}
+	return true
 }
 
-func interpret(state *flow.State, steps []step, input []*flow.Value, cells *[variables]flow.Cell) *flow.Value {
-	for _, s := range steps {
-		switch {
+func interpret(state *flow.State, steps []step, cells *[operands]flow.Cell) *flow.Value {
+	for i := 0; i < len(steps) && state.At != nil; i++ {
+		switch s, v := steps[i], state.Load(&cells[steps[i].operand]); {
 		case s.then != nil:
-			state.If(input[s.input],
-				func() *flow.Value { return interpret(state, s.then, input, cells) },
-				func() *flow.Value { return interpret(state, s.otherwise, input, cells) })
-		case s.source >= 0:
-			state.Store(&cells[s.target], state.Load(&cells[s.source]))
-		default:
-			state.Store(&cells[s.target], flow.Bool(s.constant))
+			state.If(v,
+				func() *flow.Value { return interpret(state, s.then, cells) },
+				func() *flow.Value { return interpret(state, s.otherwise, cells) })
+		case !s.stops:
+			state.Store(&cells[inputs+s.target], v)
+		case !state.Assume(v, s.wanted):
+			state.At = nil
 		}
 	}
 	return flow.Zero
@@ -64,23 +71,26 @@ func interpret(state *flow.State, steps []step, input []*flow.Value, cells *[var
 // where an input breaks it, and should nearly always be proved where none does.
 func TestProofsAgreeWithExecution(t *testing.T) {
 	var valid, proved int
-	for seed := range uint64(3000) {
+	for seed := range uint64(5000) {
 		steps := randomSteps(rand.New(rand.NewPCG(seed, 0)), 3)
 		holds := true
-		for input := range uint(1 << inputs) {
-			var values [variables]bool
-			execute(steps, input, &values)
-			holds = holds && (!values[0] || values[1])
+		for input := range 1 << inputs {
+			values := [operands]bool{operands - 1: true}
+			for i := range inputs {
+				values[i] = input>>i&1 == 1
+			}
+			holds = holds && (!execute(steps, &values) || !values[inputs] || values[inputs+1])
 		}
 		state := flow.NewState()
-		var cells [variables]flow.Cell
-		for i := range cells {
-			state.Store(&cells[i], flow.Bool(false))
+		var cells [operands]flow.Cell
+		for i := range inputs {
+			state.Store(&cells[i], flow.Unknown())
 		}
-		interpret(state, steps, []*flow.Value{flow.Unknown(), flow.Unknown(), flow.Unknown(), flow.Unknown()}, &cells)
-		shown := !state.Assume(state.Load(&cells[0]), true)
+		state.Store(&cells[operands-1], flow.True)
+		interpret(state, steps, &cells)
+		shown := state.At == nil || !state.Assume(state.Load(&cells[inputs]), true)
 		if !shown {
-			shown, _ = state.Always(100_000, func() flow.Paths { return state.Is(state.Load(&cells[1]), true) })
+			shown, _ = state.Always(1_000_000, func() flow.Paths { return state.Is(state.Load(&cells[inputs+1]), true) })
 		}
 		if shown && !holds {
 			t.Errorf("seed %d: proved a claim that an input breaks", seed)
@@ -91,7 +101,7 @@ func TestProofsAgreeWithExecution(t *testing.T) {
 			}
 		}
 	}
-	if proved*100 < valid*90 {
-		t.Errorf("proved only %d of %d true claims", proved, valid)
+	if t.Logf("proved %d of %d true claims", proved, valid); proved*100 < valid*90 {
+		t.Error("that is too few")
 	}
 }
