@@ -149,7 +149,9 @@ type Output struct {
 	// Plain says that the output is its one source, unchanged but for casts and COALESCE with a
 	// constant.
 	Plain bool
-	// Matched lists the references that have matched a row whenever the value is true or not zero.
+	// Matched lists the references that have matched a row whenever the value is true or not zero. One
+	// may be a copy, whose Limit has what that truth adds. For a plain column it is nil, unless an
+	// outer join may find no row for it.
 	Matched []*Ref
 }
 
