@@ -54,6 +54,10 @@ const (
 	connSlot
 	modelSlot
 	omitSlot
+	// defaultSlot holds the assignments of a row that is made if none is found, and forcedSlot those
+	// that are made either way.
+	defaultSlot
+	forcedSlot
 	optionSlot
 	slotCount
 )
@@ -122,7 +126,7 @@ func (e *Env) hasOption(chain *flow.Value, name string) bool {
 
 // runChain executes the statement that a chain stands for.
 func (e *Env) runChain(site interp.Site, chain *flow.Value) *statement.Execution {
-	request := statement.Request{Site: site, Conn: e.latest(chain, connSlot), Text: chainText(chain)}
+	request := statement.Request{Site: site, Conn: e.latest(chain, connSlot), Text: chainText(e.withChosenOwner(site, chain))}
 	if raw := e.links(chain, rawSlot); len(raw) == 1 {
 		request.Prepared = raw[0].Model.(chainLink).site
 	}
@@ -226,8 +230,10 @@ func lists(s slot) chainStep {
 	}
 }
 
-func (e *Env) commaList(names *flow.Value) *flow.Value {
-	return flow.Formatted("Join", join, e.Current(names), flow.Text(", "))
+func (e *Env) commaList(names *flow.Value) *flow.Value { return e.joinedList(names, ", ") }
+
+func (e *Env) joinedList(texts *flow.Value, separator string) *flow.Value {
+	return flow.Formatted("Join", join, e.Current(texts), flow.Text(separator))
 }
 
 // cosmetic makes the step of a method that cannot change whose rows are reached. Its piece is kept

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 )
@@ -27,6 +28,11 @@ func newExpression(text *flow.Value) *flow.Value { return flow.Modelled(expressi
 func (e *Env) fragment(text, args *flow.Value) *flow.Value {
 	args = e.Current(args)
 	return lazyText(func(r *flow.Renderer) string { return substitute(r, r.Text(text), args) }, text, args)
+}
+
+// fragmentExpression is the model of a function that takes SQL and its arguments.
+func fragmentExpression(e *Env, c *interp.Call) *flow.Value {
+	return newExpression(e.fragment(c.Arg(0), c.Arg(1)))
 }
 
 // placeholders matches those of any builder, and the literals and comments that hide them.
@@ -133,8 +139,16 @@ type assignments func(r *flow.Renderer) []assignment
 
 func (assignments) IsModel() {}
 
+// The Names of assignments whose first content is the name of their column, or a map by column.
+const (
+	namedColumn   = "column"
+	mappedColumns = "columns"
+)
+
 func assign(column, value *flow.Value) *flow.Value {
-	return flow.Modelled(assignments(func(r *flow.Renderer) []assignment { return []assignment{{r.Text(column), value}} }), column, value)
+	piece := flow.Modelled(assignments(func(r *flow.Renderer) []assignment { return []assignment{{r.Text(column), value}} }), column, value)
+	piece.Name = namedColumn
+	return piece
 }
 
 func assignAll(pairs []assignment) *flow.Value {
@@ -148,13 +162,15 @@ func assignAll(pairs []assignment) *flow.Value {
 // assignMap returns the assignments of a map whose keys are columns, once rename has seen them.
 func (e *Env) assignMap(m *flow.Value, rename func(string) string) *flow.Value {
 	content := e.Snapshot(m)
-	return flow.Modelled(assignments(func(r *flow.Renderer) []assignment {
+	piece := flow.Modelled(assignments(func(r *flow.Renderer) []assignment {
 		pairs := mapPairs(r, content)
 		for i := range pairs {
 			pairs[i].column = rename(pairs[i].column)
 		}
 		return pairs
 	}), content)
+	piece.Name = mappedColumns
+	return piece
 }
 
 func mapPairs(r *flow.Renderer, m *flow.Value) []assignment {
@@ -200,6 +216,22 @@ func comparison(r *flow.Renderer, column, operator string, v *flow.Value) string
 		return column + " " + operator + " (" + operandText(r, v) + ")"
 	}
 	return column + " " + operator + " " + valueText(r, v)
+}
+
+func compared(column *flow.Value, operator string, v *flow.Value) *flow.Value {
+	return lazyText(func(r *flow.Renderer) string { return comparison(r, r.Text(column), operator, v) }, column, v)
+}
+
+// operand returns the text that stands for an argument.
+func operand(v *flow.Value) *flow.Value {
+	return lazyText(func(r *flow.Renderer) string { return valueText(r, v) }, v)
+}
+
+// spaced returns the texts that are not empty, with spaces between them.
+func spaced(texts ...*flow.Value) *flow.Value {
+	return lazyText(func(r *flow.Renderer) string {
+		return joinFilled(" ", eachText(r, flow.NewList(texts...), (*flow.Renderer).Text)...)
+	}, texts...)
 }
 
 // comparisons compares each column of a map with its value.

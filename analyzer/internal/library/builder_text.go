@@ -170,8 +170,8 @@ func (a *assembly) target(verb string) (table, alias string) {
 
 func (a *assembly) selection(table string) []string {
 	joins, columns := a.joins(), a.all(columnSlot, ", ")
-	if columns == "" && a.model != nil && (joins != "" || len(a.pieces[usingSlot]) > 0) {
-		columns = ownAlias + ".*"
+	if columns == "" && a.model != nil {
+		columns = a.modelColumns(joins != "" || len(a.pieces[usingSlot]) > 0)
 	}
 	return []string{
 		cmp.Or(columns, "*"), headed("FROM", joinFilled(", ", table, a.all(usingSlot, ", "))), joins, a.where(false),
@@ -180,15 +180,51 @@ func (a *assembly) selection(table string) []string {
 	}
 }
 
-func (a *assembly) joins() string {
-	var joins []string
+// modelColumns returns what a query selects unless it says: the model's columns that it does not omit,
+// and those of the relations that it joins.
+func (a *assembly) modelColumns(qualified bool) string {
+	omitted := strings.FieldsFunc(a.all(omitSlot, ","), isSeparator)
+	var columns []string
+	for _, f := range a.model.columns {
+		if !f.among(omitted) {
+			columns = append(columns, ownAlias+"."+f.sql)
+		}
+	}
+	switch {
+	case len(columns) < len(a.model.columns):
+	case qualified:
+		columns = []string{ownAlias + ".*"}
+	default:
+		return "*"
+	}
+	for _, j := range a.relations() {
+		if !slices.Contains(a.texts(optionSlot), narrowedRelation) {
+			columns = append(columns, j.columns...)
+		}
+	}
+	return strings.Join(columns, ", ")
+}
+
+// narrowedRelation is the option of a query that may select only some columns of a relation.
+const narrowedRelation = "narrowed relation"
+
+func (a *assembly) relations() []relationJoin {
+	var joins []relationJoin
 	for _, relation := range a.texts(relationSlot) {
 		kind, path, _ := strings.Cut(relation, " ")
-		for _, text := range a.model.joins(kind, path) {
-			if !slices.Contains(joins, text) {
-				joins = append(joins, text)
+		for _, j := range a.model.joins(kind, path) {
+			if !slices.ContainsFunc(joins, func(old relationJoin) bool { return old.text == j.text }) {
+				joins = append(joins, j)
 			}
 		}
+	}
+	return joins
+}
+
+func (a *assembly) joins() string {
+	var joins []string
+	for _, j := range a.relations() {
+		joins = append(joins, j.text)
 	}
 	return joinFilled(" ", append(joins, a.texts(joinSlot)...)...)
 }

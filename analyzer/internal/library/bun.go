@@ -27,18 +27,15 @@ func addBun(t table) {
 	for _, kind := range queries {
 		owner := bun + "." + kind
 		for names, step := range bunSteps() {
-			t.add(owner, names, func(e *Env, c *interp.Call) *flow.Value {
-				e.hold(c.Arg(0).Unboxed(), step(e, c, e.bunChain(c.Arg(0))))
-				return c.Arg(0)
-			})
+			t.add(owner, names, bunMethod(step))
 		}
 		t.add(owner, "QueryBuilder Unwrap", returns(0))
-		t.add(owner, "Clone", func(e *Env, c *interp.Call) *flow.Value { return e.newHolder(e.bunChain(c.Arg(0))) })
+		t.add(owner, "Clone", bunClone)
 		t.addAs(Sink, owner, "Scan Exec Rows Count Exists ScanAndCount", bunRun)
 	}
 	t.add(bun, "In List Tuple NullZero", returns(0))
 	t.add(bun+"/dialect/pgdialect", "Array", returns(0))
-	t.add(bun, "SafeQuery", func(e *Env, c *interp.Call) *flow.Value { return newExpression(e.fragment(c.Arg(0), c.Arg(1))) })
+	t.add(bun, "SafeQuery", fragmentExpression)
 	t.add(bun+".DB", "ScanRow ScanRows", func(e *Env, c *interp.Call) *flow.Value {
 		return e.scanRows(c.Arg(2), e.Read(flow.Address(c.Last(), flow.Position(0))), c.Method == "ScanRow")
 	})
@@ -49,9 +46,27 @@ func addBun(t table) {
 	})
 }
 
+func bunMethod(step chainStep) model {
+	return func(e *Env, c *interp.Call) *flow.Value {
+		e.hold(c.Arg(0).Unboxed(), step(e, c, e.bunChain(c.Arg(0))))
+		return c.Arg(0)
+	}
+}
+
+func bunClone(e *Env, c *interp.Call) *flow.Value { return e.newHolder(e.bunChain(c.Arg(0))) }
+
+// bunCallback gives a query to a function of the program's, and returns the chain that comes back.
+func (e *Env) bunCallback(c *interp.Call, fn, query *flow.Value) *flow.Value {
+	returned := e.applied(c.Site, fn, query)
+	if strings.HasPrefix(c.Name, goPG) {
+		returned = e.Member(returned, 0)
+	}
+	return e.bunChain(returned)
+}
+
 // isBunSQL reports whether an argument is a name or SQL that bun writes into the text.
 func isBunSQL(v *flow.Value) bool {
-	return v.Kind == flow.Boxed && slices.Contains([]string{bun + "/schema.Ident", bun + "/schema.Safe", bun + "/schema.Name"}, v.Type.Name)
+	return v.Kind == flow.Boxed && slices.Contains([]string{bun + "/schema.Ident", bun + "/schema.Safe", bun + "/schema.Name", goPG + "/types.Ident", goPG + "/types.Safe"}, v.Type.Name)
 }
 
 // bunChain returns what a query has been told. One that is fresh from the program's own interface
@@ -88,8 +103,8 @@ func bunSteps() map[string]chainStep {
 		"Conn": func(_ *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 			return chained(chain, connSlot, c.Arg(1).Unboxed())
 		},
-		"Relation": func(_ *Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return chained(chain, relationSlot, flow.Joined(flow.Text("LEFT "), c.Arg(1)))
+		"Relation": func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
+			return e.withRelation(chain, "LEFT", c.Arg(1), c.Arg(2))
 		},
 		"Value SetColumn": func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 			return chained(chain, setSlot, assign(c.Arg(1), newExpression(e.fragment(c.Arg(2), c.Arg(3)))))
@@ -99,20 +114,12 @@ func bunSteps() map[string]chainStep {
 }
 
 func bunWhereKey(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
-	model, named := e.modelBean(chain), e.names(c.Arg(1))
-	if model.entity == nil {
-		return chained(chain, whereSlot, flow.Unknown())
-	}
-	for _, pair := range e.fieldValues(model, func(f *mappedField, _ *flow.Value) bool { return f.among(named) || f.primary && len(named) == 0 }) {
-		chain = chained(chain, whereSlot, ownColumnIs(pair.column, pair.value))
-	}
-	return chain
+	return e.whereFields(chain, e.modelBean(chain), e.names(c.Arg(1)))
 }
 
 func bunGroup(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 	inner := e.newHolder(withModel(flow.Zero, e.modelBean(chain)))
-	returned := e.applied(c.Site, c.Arg(2), inner)
-	separator, group := strings.ToUpper(e.constantText(c.Arg(1), "")), chainConditions(e.bunChain(returned))
+	separator, group := strings.ToUpper(e.constantText(c.Arg(1), c.Method)), chainConditions(e.bunCallback(c, c.Last(), inner))
 	if strings.Contains(separator, "NOT") {
 		group = negated(group)
 	}
@@ -144,8 +151,7 @@ func bunWith(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 }
 
 func bunCombine(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
-	word := strings.ToUpper(strings.ReplaceAll(snake(c.Method), "_", " "))
-	return chained(chain, suffixSlot, flow.Joined(flow.Text(word+" "), chainText(e.bunChain(c.Arg(1)))))
+	return chained(chain, suffixSlot, spaced(keywords(c.Method), chainText(e.bunChain(c.Arg(1)))))
 }
 
 func bunApply(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
@@ -153,7 +159,7 @@ func bunApply(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 	if !c.Variadic() {
 		scopes = flow.NewList(scopes)
 	}
-	e.applyScopes(scopes, holder, func(scope *flow.Value) *flow.Value { return e.bunChain(e.applied(c.Site, scope, holder)) })
+	e.applyScopes(scopes, holder, func(scope *flow.Value) *flow.Value { return e.bunCallback(c, scope, holder) })
 	return heldChain(e.State, holder)
 }
 
@@ -191,7 +197,7 @@ func bunRun(e *Env, c *interp.Call) *flow.Value {
 	run := e.runMapped(c.Site, chain)
 	switch c.Method {
 	case "Count":
-		return withError(c, failure(run), run.By(run.Nth(0), flow.Zero, flow.Zero))
+		return withError(c, failure(run), countRead(run))
 	case "Exists":
 		return withError(c, failure(run), run.Matched())
 	case "Scan":
@@ -199,7 +205,15 @@ func bunRun(e *Env, c *interp.Call) *flow.Value {
 	case "ScanAndCount":
 		return withError(c, e.bunScan(c, run, chain), rowCount(run))
 	}
-	if c.Method == "Exec" && e.latest(chain, returningSlot) != flow.Zero {
+	if c.Method == "Rows" {
+		return withError(c, failure(run), newResult(run))
+	}
+	return e.bunOutcome(c, run, chain)
+}
+
+// bunOutcome returns the result of a write, once the model has what the database gave back.
+func (e *Env) bunOutcome(c *interp.Call, run *statement.Execution, chain *flow.Value) *flow.Value {
+	if e.latest(chain, returningSlot) != flow.Zero {
 		e.bunScan(c, run, chain)
 	} else if e.latest(chain, verbSlot).Name == "INSERT" {
 		e.generateKey(e.modelBean(chain))

@@ -148,17 +148,7 @@ func (e *Env) Configured(c *interp.Call) *flow.Value {
 			values = c.Last()
 		}
 		run := e.execute(statement.Request{Site: c.Site, Text: c.Arg(first + s.SQL), Args: values})
-		return interp.Each(c.Result, func(_ int, t *program.Type) *flow.Value {
-			switch {
-			case t.IsError():
-				return run.By(flow.Zero, e.Either(flow.Zero, e.noRows), driverError())
-			case IsResult(t):
-				return newResult(run)
-			case t.Kind == summary.Int || t.Kind == summary.Bool:
-				return rowCount(run)
-			}
-			return run.By(e.rowsValue(run, t), flow.Zero, flow.Zero)
-		})
+		return e.outcome(c, run, run.By(flow.Zero, e.Either(flow.Zero, e.noRows), driverError()))
 	}
 	return nil
 }
@@ -175,6 +165,14 @@ func (e *Env) connection(c *interp.Call) *flow.Value {
 		}
 	}
 	return nil
+}
+
+// receiverConnection is connection for a method, and Zero for a function that is given none.
+func (e *Env) receiverConnection(c *interp.Call) *flow.Value {
+	if c.Recv == nil {
+		return flow.Zero
+	}
+	return e.connection(c)
 }
 
 func (e *Env) execute(request statement.Request) *statement.Execution {

@@ -51,8 +51,12 @@ func (e *Env) RunsGenerated(fn *program.Func, in *summary.Instr) bool {
 	return en != nil
 }
 
-// GeneratedCall stands in for a call of ent's client. It returns nil for any other.
+// GeneratedCall stands in for a call of ent's client, or of a function that only numbers placeholders.
+// It returns nil for any other.
 func (e *Env) GeneratedCall(c *interp.Call) *flow.Value {
+	if text := e.rebound(c); text != nil {
+		return text
+	}
 	en, kind := e.entReceiver(c.Func)
 	switch {
 	case en == nil:

@@ -20,11 +20,15 @@ type mapping struct {
 	entities map[entityKey]*entity
 	// intercepted says, once it is known, whether callbacks may add conditions to every query.
 	intercepted *bool
+	// gorpRegistered says that the functions which register tables have been run.
+	gorpRegistered bool
 
 	entEntities map[string]*entEntity
 	// entMiddleware holds the names of the methods that hand-written code gives ent or calls on its client.
 	entMiddleware map[string]bool
 	named         *namedQueries
+	// rebinders has, for a function that has been looked at, the text that it rebinds or -1.
+	rebinders map[*program.Func]int
 }
 
 type entityKey struct {
@@ -36,7 +40,7 @@ type entityKey struct {
 type entity struct {
 	mapper
 	decl *program.Decl
-	// table and alias are quoted where they must be. Only bun gives a table an alias.
+	// table and alias are quoted where they must be. Only bun and go-pg give a table an alias.
 	table, alias string
 	// named says that the program spells the table's name out.
 	named     bool
@@ -62,6 +66,8 @@ func (f *mappedField) name() string { return f.path[len(f.path)-1] }
 type relation struct {
 	fieldTags
 	name   string
+	path   []string
+	typ    *program.Type
 	target *entity
 	many   bool
 }
@@ -112,10 +118,10 @@ func (e *Env) mapFields(en *entity, t *program.Type, path []string, prefix strin
 	for _, f := range t.Fields() {
 		tags, at, inner := en.tagsOf(f), append(slices.Clone(path), f.Name), structType(f.Type)
 		switch {
-		case f.Type.Is(bun+".BaseModel") || f.Type.Is(bun+"/schema.BaseModel"):
+		case en.namesTable(f):
 			en.table, en.alias, en.named = cmp.Or(tags.table, tags.column), tags.alias, cmp.Or(tags.table, tags.column) != ""
 		case tags.skipped || !f.Embedded && !token.IsExported(f.Name):
-		case f.Type.Is(gorm + ".Model"):
+		case f.Type.Is(gorm+".Model") || f.Type.Is(gormV1+".Model"):
 			for _, name := range []string{"ID", "CreatedAt", "UpdatedAt", "DeletedAt"} {
 				en.columns = append(en.columns, &mappedField{fieldTags{column: snake(name)}, append(slices.Clone(at), name), f.Type, snake(name)})
 			}
@@ -123,12 +129,12 @@ func (e *Env) mapFields(en *entity, t *program.Type, path []string, prefix strin
 			if len(path) < maxDecodeDepth {
 				e.mapFields(en, inner, at, prefix+tags.prefix)
 			}
-		case tags.related || en.mapper == gormMapper && !tags.serialized && isRecord(inner):
+		case tags.related || (en.mapper == gormMapper || en.mapper == goquMapper) && !tags.serialized && isRecord(inner):
 			if target := e.entityOf(en.mapper, inner); target != nil {
-				en.relations = append(en.relations, &relation{tags, f.Name, target, f.Type.Base().IsList()})
+				en.relations = append(en.relations, &relation{tags, f.Name, at, f.Type, target, f.Type.Base().IsList()})
 			}
 		default:
-			tags.column = prefix + strings.ToLower(cmp.Or(tags.column, snake(f.Name)))
+			tags.column = prefix + strings.ToLower(cmp.Or(tags.column, en.columnName(f.Name)))
 			en.columns = slices.DeleteFunc(en.columns, func(old *mappedField) bool { return old.column == tags.column })
 			en.columns = append(en.columns, &mappedField{tags, at, f.Type, e.quoted(tags.column)})
 		}
@@ -145,16 +151,25 @@ func isRecord(t *program.Type) bool {
 	return !scans && !stores && len(t.Fields()) > 0
 }
 
-func (e *Env) nameTable(en *entity) {
+func (en *entity) typeName() string {
 	name, _, _ := strings.Cut(program.ShortName(en.decl.Name), "#")
-	singular := snake(name)
-	if method, ok := en.decl.Method("TableName"); ok && en.mapper != bunMapper && e.Program.Func(method.Func) != nil {
+	return name
+}
+
+// hasMethod reports whether the struct has one of the methods. The entity may be nil.
+func (en *entity) hasMethod(names ...string) bool {
+	return en != nil && slices.ContainsFunc(names, func(name string) bool { _, ok := en.decl.Method(name); return ok })
+}
+
+func (e *Env) nameTable(en *entity) {
+	singular := snake(en.typeName())
+	if method, ok := en.decl.Method("TableName"); ok && (en.mapper == gormMapper || en.mapper == xormMapper) && e.Program.Func(method.Func) != nil {
 		en.table, en.named = sqltree.Hole, true
 		e.aside(e.Program.Func(method.Func), func(name *flow.Value) { en.table = cmp.Or(e.constantText(name, ""), sqltree.Hole) })
 	}
 	if !en.named {
 		usual, other := inflection.Plural(singular), singular
-		if en.mapper == xormMapper {
+		if en.mapper == xormMapper || en.mapper == gorpMapper {
 			usual, other = other, usual
 		}
 		// A naming strategy is set where a statement cannot see it, but the schema shows its result.
@@ -163,7 +178,7 @@ func (e *Env) nameTable(en *entity) {
 		}
 		en.table = usual
 	}
-	if en.table = e.quoted(en.table); en.mapper == bunMapper {
+	if en.table = e.quoted(en.table); en.aliases() {
 		en.alias = e.quoted(cmp.Or(en.alias, singular))
 	}
 }
@@ -236,45 +251,4 @@ func (en *entity) keyColumn() string {
 
 func (en *entity) isKey(column string) bool {
 	return en.field(column) != nil && en.field(column).primary
-}
-
-// ends returns the fields by which a relation joins, or nil, and whether the owner holds the foreign key.
-func (en *entity) ends(r *relation) (own, other *mappedField, belongs bool) {
-	if r.joinOwn != "" {
-		return en.field(r.joinOwn), r.target.field(r.joinOther), !en.isKey(r.joinOwn)
-	}
-	if own = en.field(cmp.Or(r.foreignKey, r.name+"ID")); own != nil && !r.many && !own.primary {
-		return own, r.target.field(cmp.Or(r.references, r.target.keyColumn())), true
-	}
-	back := cmp.Or(r.foreignKey, program.ShortName(en.decl.Name)+"ID")
-	return en.field(cmp.Or(r.references, en.keyColumn())), r.target.field(back), false
-}
-
-// joins returns the joins along a dotted path of relations. One to many rows is a query of its own.
-func (en *entity) joins(kind, path string) (joins []string) {
-	from, prefix := ownAlias, ""
-	for name := range strings.SplitSeq(path, ".") {
-		if en == nil {
-			break
-		}
-		i := slices.IndexFunc(en.relations, func(r *relation) bool { return r.name == name })
-		if i < 0 || en.relations[i].many {
-			break
-		}
-		r := en.relations[i]
-		if en.mapper == bunMapper {
-			name = snake(name)
-		}
-		alias, on := prefix+name, sqltree.Hole
-		prefix = alias + "__"
-		if reservedSQL.MatchString(strings.ToLower(alias)) {
-			alias = `"` + alias + `"`
-		}
-		if own, other, _ := en.ends(r); own != nil && other != nil {
-			on = alias + "." + other.sql + " = " + from + "." + own.sql
-		}
-		joins = append(joins, kind+" JOIN "+r.target.table+" AS "+alias+" ON "+on)
-		en, from = r.target, alias
-	}
-	return joins
 }

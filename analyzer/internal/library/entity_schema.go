@@ -14,14 +14,26 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 )
 
-// mapper is a library that maps structs to tables, by the key of its struct tags.
+// mapper is a library that maps structs to tables, by its name.
 type mapper string
 
 const (
 	gormMapper mapper = "gorm"
 	bunMapper  mapper = "bun"
 	xormMapper mapper = "xorm"
+	pgMapper   mapper = "pg"
+	gorpMapper mapper = "gorp"
+	goquMapper mapper = "goqu"
+	dbrMapper  mapper = "dbr"
 )
+
+// columnName returns the column of a field whose tag names none.
+func (m mapper) columnName(field string) string {
+	if m == gorpMapper || m == goquMapper {
+		return field
+	}
+	return snake(field)
+}
 
 // fieldTags is what a mapper's tag says of a field.
 type fieldTags struct {
@@ -31,6 +43,10 @@ type fieldTags struct {
 	primary, skipped, embedded, related, serialized bool
 	// noInsert and noUpdate leave the column out of those statements.
 	noInsert, noUpdate bool
+	// unsaved says that a relation's rows are not stored with their owner.
+	unsaved bool
+	// through is the table of a relation between many rows and many, with the names of its columns.
+	through, throughOwn, throughOther string
 	// The rest describe a relation, or bun's table.
 	foreignKey, references, joinOwn, joinOther, table, alias string
 }
@@ -50,36 +66,58 @@ var (
 	xormUnique = regexp.MustCompile(`(?i)\bunique(\(\w+\))?`)
 )
 
+// tag returns what a mapper reads of a field's tags, and what separates the options in that.
+func (m mapper) tag(tags reflect.StructTag) (tag, separator string) {
+	switch m {
+	case gormMapper:
+		// The first GORM reads both.
+		return joinFilled(";", tags.Get("sql"), tags.Get("gorm")), ";"
+	case xormMapper:
+		return tags.Get("xorm"), " "
+	case bunMapper, pgMapper:
+		return tags.Get(string(m)), ","
+	}
+	return tags.Get("db") + "," + tags.Get(string(m)), ","
+}
+
+// aliases reports whether a mapper gives each table an alias.
+func (m mapper) aliases() bool { return m == bunMapper || m == pgMapper }
+
 func (m mapper) tagsOf(f program.Field) fieldTags {
-	tag := reflect.StructTag(f.Tag).Get(string(m))
-	o := tagOptions(tag, map[mapper]string{gormMapper: ";", bunMapper: ",", xormMapper: " "}[m])
+	tag, separator := m.tag(reflect.StructTag(f.Tag))
+	o := tagOptions(tag, separator)
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return o[name] != "" })
 	}
 	t := fieldTags{
 		column: o["column"], prefix: cmp.Or(o["embeddedprefix"], o["embed"]), table: o["table"], alias: o["alias"],
-		foreignKey: o["foreignkey"], references: o["references"], primary: has("primarykey", "primary_key", "pk"),
+		foreignKey: o["foreignkey"], references: cmp.Or(o["references"], o["association_foreignkey"]), primary: has("primarykey", "primary_key", "pk"),
 		skipped: has("-") && o["-"] != "migration", embedded: has("embedded", "embed", "extends"),
 		related: has("rel", "m2m"), serialized: has("serializer", "type"),
 	}
-	t.unique, _, _ = strings.Cut(cmp.Or(o["uniqueindex"], o["unique"]), ",")
+	t.unique, _, _ = strings.Cut(cmp.Or(o["uniqueindex"], o["unique_index"], o["unique"]), ",")
 	t.joinOwn, t.joinOther, _ = strings.Cut(o["join"], "=")
 	switch m {
 	case gormMapper:
 		readOnly := has("->") && !has("<-") || o["<-"] == "false"
 		t.noInsert, t.noUpdate = readOnly || o["<-"] == "update", readOnly || o["<-"] == "create"
-	case bunMapper:
-		if name, _, _ := strings.Cut(tag, ","); !strings.Contains(name, ":") {
-			t.column = cmp.Or(t.column, name)
-		}
-		t.skipped, t.noUpdate = t.skipped || has("scanonly"), has("skipupdate")
+		t.unsaved = t.noInsert || o["save_associations"] == "false" || o["association_autoupdate"] == "false"
+		t.through = o["many2many"]
+		t.throughOwn = cmp.Or(o["joinforeignkey"], o["jointable_foreignkey"])
+		t.throughOther = cmp.Or(o["joinreferences"], o["association_jointable_foreignkey"])
 	case xormMapper:
 		if match := xormColumn.FindStringSubmatch(strings.ReplaceAll(tag, "default '", "default ")); match != nil {
 			t.column = match[1] + match[2]
 		}
 		t.unique, t.noInsert, t.noUpdate = xormUnique.FindString(tag), has("<-"), has("<-", "created")
+	default:
+		if name, _, _ := strings.Cut(tag, ","); !strings.Contains(name, ":") {
+			t.column = cmp.Or(t.column, name)
+		}
+		t.skipped, t.noInsert, t.noUpdate = t.skipped || has("scanonly"), has("skipinsert"), has("skipupdate")
+		t.foreignKey, t.related = cmp.Or(o["fk"], o["join_fk"]), t.related || has("many2many")
 	}
-	if name := strings.ToLower(t.unique); name == "unique" || name == "uniqueindex" {
+	if name := strings.ToLower(t.unique); name == "unique" || name == "uniqueindex" || name == "unique_index" {
 		t.unique = f.Name
 	}
 	return t
@@ -90,8 +128,8 @@ func (m mapper) tagsOf(f program.Field) fieldTags {
 func (e *Env) DeclareModels() {
 	used := map[mapper]bool{}
 	for _, pkg := range e.Program.Packages {
-		for m, path := range map[mapper]string{gormMapper: gorm, bunMapper: bun, xormMapper: xorm} {
-			if slices.Contains(pkg.Imports, path) {
+		for path, m := range map[string]mapper{gorm: gormMapper, gormV1: gormMapper, bun: bunMapper, goPG: pgMapper, xorm: xormMapper, oldXORM: xormMapper} {
+			if slices.ContainsFunc(pkg.Imports, func(imported string) bool { return program.Unversioned(imported+".") == path+"." }) {
 				used[m] = true
 			}
 		}
@@ -105,9 +143,17 @@ func (e *Env) DeclareModels() {
 	}
 }
 
+// namesTable reports whether a field's tag is about the table and not a column.
+func (m mapper) namesTable(f program.Field) bool {
+	return f.Type.Is(bun+".BaseModel") || f.Type.Is(bun+"/schema.BaseModel") || m == pgMapper && f.Name == "tableName"
+}
+
 // claims reports whether a struct says that it is a table.
 func (m mapper) claims(decl *program.Decl) bool {
 	fields := decl.Package.Type(decl.Underlying).Fields()
+	if m == pgMapper {
+		return slices.ContainsFunc(fields, m.namesTable)
+	}
 	if m == bunMapper {
 		return slices.ContainsFunc(fields, func(f program.Field) bool { return f.Name == "BaseModel" && m.tagsOf(f).table != "" })
 	}
@@ -137,11 +183,27 @@ func (e *Env) declare(en *entity) {
 	}
 	for _, r := range en.relations {
 		e.declare(r.target)
-		if own, other, belongs := en.ends(r); belongs && own != nil && other != nil {
-			t.ForeignKeys = append(t.ForeignKeys, catalog.ForeignKey{Columns: []string{own.column}, Table: r.target.tableKey(), RefColumns: []string{other.column}})
+		if link, ok := en.linkOf(r); ok {
+			e.Reader.Declare(linkDefinition(t, link, en, r.target))
+		} else if own, other, belongs := en.ends(r); belongs && own != nil && other != nil {
+			t.ForeignKeys = append(t.ForeignKeys, r.target.reference(own.column, other))
 		}
 	}
 	e.Reader.Declare(t)
+}
+
+func (en *entity) reference(column string, key *mappedField) catalog.ForeignKey {
+	return catalog.ForeignKey{Columns: []string{column}, Table: en.tableKey(), RefColumns: []string{key.column}}
+}
+
+// linkDefinition returns the table that links two entities, placed where another is.
+func linkDefinition(beside *catalog.Table, link linkTable, own, other *entity) *catalog.Table {
+	t := &catalog.Table{Key: link.table}
+	t.Name, t.File, t.Line = link.table, beside.File, beside.Line
+	t.Columns = []*catalog.Column{{Name: link.own, NotNull: true}, {Name: link.other, NotNull: true}}
+	t.Keys = []catalog.Key{{Primary: true, Columns: []string{link.own, link.other}}}
+	t.ForeignKeys = []catalog.ForeignKey{own.reference(link.own, link.ownKey), other.reference(link.other, link.otherKey)}
+	return t
 }
 
 func (en *entity) tableKey() string {

@@ -100,13 +100,33 @@ func (e *Env) written(b bean, model *entity, keep func(f *mappedField, v *flow.V
 	return assign(b.value, flow.Unknown())
 }
 
-func ownColumnIs(column string, v *flow.Value) *flow.Value {
-	return lazyText(func(r *flow.Renderer) string { return comparison(r, ownAlias+"."+column, "=", v) }, flow.Text(column), v)
+func columnIs(column string, v *flow.Value) *flow.Value {
+	return compared(flow.Text(column), "=", v)
+}
+
+func ownColumnIs(column string, v *flow.Value) *flow.Value { return columnIs(ownAlias+"."+column, v) }
+
+// hasKey reports whether each field of a bean's primary key may be set.
+func (e *Env) hasKey(b bean) bool {
+	keys := e.fieldValues(b, func(f *mappedField, v *flow.Value) bool { return f.primary && e.maybeSet(v) })
+	return len(keys) > 0 && len(keys) == len(b.keys())
 }
 
 // whereKey adds the bean's primary key to the conditions, unless it is known to be zero.
 func (e *Env) whereKey(chain *flow.Value, b bean) *flow.Value {
 	for _, pair := range e.fieldValues(b, func(f *mappedField, v *flow.Value) bool { return f.primary && e.maybeSet(v) }) {
+		chain = chained(chain, whereSlot, ownColumnIs(pair.column, pair.value))
+	}
+	return chain
+}
+
+// whereFields adds the named fields of a bean to the conditions, or else its primary key, whatever they hold.
+func (e *Env) whereFields(chain *flow.Value, b bean, named []string) *flow.Value {
+	pairs := e.fieldValues(b, func(f *mappedField, _ *flow.Value) bool { return f.among(named) || f.primary && len(named) == 0 })
+	if len(pairs) == 0 {
+		return chained(chain, whereSlot, flow.Unknown())
+	}
+	for _, pair := range pairs {
 		chain = chained(chain, whereSlot, ownColumnIs(pair.column, pair.value))
 	}
 	return chain
@@ -143,11 +163,13 @@ func (e *Env) names(v *flow.Value) []string {
 		} else if inner.Kind == flow.Choice && inner != alt {
 			names = append(names, e.names(inner)...)
 		} else {
-			names = append(names, strings.FieldsFunc(e.constantText(inner, ""), func(c rune) bool { return c == ',' || c == ' ' })...)
+			names = append(names, strings.FieldsFunc(e.constantText(inner, ""), isSeparator)...)
 		}
 	}
 	return names
 }
+
+func isSeparator(c rune) bool { return c == ',' || c == ' ' }
 
 // namesIn returns the names that a chain has been given in a slot.
 func (e *Env) namesIn(chain *flow.Value, s slot) []string {
@@ -228,6 +250,9 @@ func migrates(m mapper) model {
 	return func(e *Env, c *interp.Call) *flow.Value {
 		for _, v := range e.elements(c.Last()) {
 			e.declare(e.entityIn(m, v))
+		}
+		if c.Result.Is(gormV1DB) {
+			return c.Arg(0)
 		}
 		return c.Yield()
 	}

@@ -68,10 +68,18 @@ var libraries = []func(table){
 	addDrivers,
 	addSquirrel,
 	addGORM,
+	addGORMV1,
 	addBun,
 	addXORM,
+	addXORMBuilder,
 	addEnt,
 	addSQLX,
+	addSQLBuilder,
+	addGorp,
+	addGoPG,
+	addDBR,
+	addGoqu,
+	addZDB,
 	addBulk,
 	addNamedQueries,
 	addHTTP,
@@ -135,7 +143,7 @@ func (e *Env) RoleOf(c *interp.Call) Role {
 		return Routing
 	}
 	configured := slices.ContainsFunc(e.Config.Sinks, func(s config.Sink) bool { return program.Unversioned(s.Function) == c.Name })
-	if _, ok := e.sinkShape(c); ok || configured || isCopy(c) {
+	if _, ok := e.sinkShape(c); ok || configured || isCopy(c) || runsUnmodelled(c) {
 		return Sink
 	}
 	return Plain
@@ -172,7 +180,10 @@ func (e *Env) Model(c *interp.Call) *flow.Value {
 	if shape, ok := e.sinkShape(c); ok {
 		return e.sink(c, shape)
 	}
-	return e.transactional(c)
+	if v := e.transactional(c); v != nil {
+		return v
+	}
+	return e.unmodelled(c)
 }
 
 func (e *Env) callObject(c *interp.Call) *flow.Value {

@@ -38,49 +38,91 @@ func addGORM(t table) {
 	t.add(gormDB, "Scopes", func(e *Env, c *interp.Call) *flow.Value {
 		// GORM runs scopes last, which matters beside an Or.
 		handle := e.gormHandle(c.Arg(0), chained(e.gormChain(c.Site, c.Arg(0)), deferSlot, flow.True))
-		e.applyScopes(c.Last(), handle, func(scope *flow.Value) *flow.Value {
-			if scoped := e.applied(c.Site, scope, handle); slices.ContainsFunc(e.Alternatives(scoped), isHolder) {
-				return e.gormChain(c.Site, scoped)
-			}
-			return chained(heldChain(e.State, handle), whereSlot, flow.Unknown())
-		})
+		e.gormScopes(c, handle)
 		return e.hold(handle, chained(heldChain(e.State, handle), deferSlot, flow.Zero))
 	})
-	t.add(gormDB, "Begin", func(e *Env, c *interp.Call) *flow.Value {
-		chain := e.gormChain(c.Site, c.Arg(0))
-		return e.gormSession(chained(chain, connSlot, e.begin(e.latest(chain, connSlot))))
-	})
-	t.add(gormDB, "Transaction Connection", func(e *Env, c *interp.Call) *flow.Value {
-		chain := e.gormChain(c.Site, c.Arg(0))
-		return e.transact(c.Site, e.latest(chain, connSlot), func(tx *flow.Value) *flow.Value {
-			return e.Apply(c.Site, c.Arg(1), e.gormSession(chained(chain, connSlot, tx)))
-		})
-	})
+	t.add(gormDB, "Begin", gormBegin)
+	t.add(gormDB, "Transaction Connection", gormTransaction)
 	t.add(gormDB, "Rollback SavePoint RollbackTo", returns(0))
 	t.addAs(Sink, gormDB, "AutoMigrate", migrates(gormMapper))
 	t.addAs(Sink, gorm+".Migrator", "AutoMigrate CreateTable", migrates(gormMapper))
-	t.add(gorm+".Association", "Find", func(e *Env, c *interp.Call) *flow.Value {
-		e.Write(c.Arg(1).Unboxed(), flow.Unknown())
-		return c.Yield()
-	})
+	t.add(gorm+".Statement", "Quote", returns(1))
+	for _, owner := range []string{".Dialector", ".Config", ".DB", ".Statement"} {
+		t.add(gorm+owner, "QuoteTo", func(e *Env, c *interp.Call) *flow.Value {
+			e.invoked(c.Site, c.Arg(1), "WriteString", c.Arg(2))
+			return flow.Zero
+		})
+	}
+	addGORMAssociations(t)
 	addGORMClauses(t)
 	addGORMFinishers(t)
 	addGORMGenerics(t)
 }
 
-// gormSteps are the methods that only add to a query, in both of GORM's interfaces.
-func gormSteps() map[string]chainStep {
-	condition := func(s slot, form func(*flow.Value) *flow.Value) chainStep {
-		return func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return chained(chain, s, form(e.gormCondition(c.Site, c.Arg(1), c.Arg(2))))
+// gormScopes lets the functions that a call is given change a handle.
+func (e *Env) gormScopes(c *interp.Call, handle *flow.Value) {
+	e.applyScopes(c.Last(), handle, func(scope *flow.Value) *flow.Value {
+		if scoped := e.applied(c.Site, scope, handle); slices.ContainsFunc(e.Alternatives(scoped), isHolder) {
+			return e.gormChain(c.Site, scoped)
 		}
+		return chained(heldChain(e.State, handle), whereSlot, flow.Unknown())
+	})
+}
+
+func gormBegin(e *Env, c *interp.Call) *flow.Value {
+	chain := e.gormChain(c.Site, c.Arg(0))
+	return e.gormSession(chained(chain, connSlot, e.begin(e.latest(chain, connSlot))))
+}
+
+func gormTransaction(e *Env, c *interp.Call) *flow.Value {
+	chain := e.gormChain(c.Site, c.Arg(0))
+	return e.transact(c.Site, e.latest(chain, connSlot), func(tx *flow.Value) *flow.Value {
+		return e.Apply(c.Site, c.Arg(1), e.gormSession(chained(chain, connSlot, tx)))
+	})
+}
+
+// gormWhere makes the step of a method that takes a condition.
+func gormWhere(s slot, form func(*flow.Value) *flow.Value) chainStep {
+	return func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
+		if c.Method == "Where" {
+			chain = e.withExample(chain, defaultSlot, c.Arg(1))
+		}
+		return chained(chain, s, form(e.gormCondition(c.Site, c.Arg(1), c.Arg(2))))
 	}
+}
+
+// withExample keeps what a struct or map sets, for FirstOrCreate to store.
+func (e *Env) withExample(chain *flow.Value, s slot, v *flow.Value) *flow.Value {
+	b := e.beanOf(gormMapper, v)
+	if !b.isMap() && (b.entity == nil || b.isList() || !isRecord(structType(b.value.Type))) {
+		return chain
+	}
+	return chained(chain, s, e.written(b, e.modelBean(chain).entity, func(_ *mappedField, v *flow.Value) bool { return e.maybeSet(v) }))
+}
+
+// gormExamples makes the step of a method that takes structs or maps, or one name and its value.
+func gormExamples(s slot) chainStep {
+	return func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
+		args := e.elements(c.Arg(1))
+		if len(args) == 2 && args[0].Kind == flow.Boxed && args[0].Type.Kind == summary.String {
+			return chained(chain, s, assign(args[0], args[1]))
+		}
+		for _, v := range args {
+			chain = e.withExample(chain, s, v)
+		}
+		return chain
+	}
+}
+
+// gormSteps are the methods that only add to a query, in each of GORM's interfaces.
+func gormSteps() map[string]chainStep {
 	return map[string]chainStep{
 		// Preloaded rows are found by the keys of the rows that the query itself finds.
-		"Offset Unscoped Preload Set InstanceSet MapColumns Attrs Assign": unchanged,
+		"Offset Unscoped Preload Set InstanceSet MapColumns": unchanged,
 
-		"Where": condition(whereSlot, gormGrouped), "Or": condition(orLateSlot, gormGrouped), "Not": condition(whereSlot, negated),
-		"Having": condition(havingSlot, gormGrouped), "Group": adds(groupSlot, ""), "Table": adds(tableSlot, ""),
+		"Attrs": gormExamples(defaultSlot), "Assign": gormExamples(forcedSlot),
+		"Where": gormWhere(whereSlot, gormGrouped), "Or": gormWhere(orLateSlot, gormGrouped), "Not": gormWhere(whereSlot, negated),
+		"Having": gormWhere(havingSlot, gormGrouped), "Group": adds(groupSlot, ""), "Table": adds(tableSlot, ""),
 		"Order": cosmetic(orderSlot), "Limit": cosmetic(limitSlot), "Omit": lists(omitSlot),
 		"Select": gormSelect, "Joins InnerJoins": gormJoins,
 		"Distinct": func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
@@ -111,10 +153,11 @@ func (e *Env) gormStart(conn *flow.Value) *flow.Value {
 func (e *Env) gormIntercepts() bool {
 	if e.intercepted == nil {
 		registers := e.Program.Containing(func(_ *program.Func, in *summary.Instr) bool {
-			return in.Name == gorm+".callback.Register" || in.Name == gorm+".processor.Register"
+			return in.Name == gorm+".callback.Register" || in.Name == gorm+".processor.Register" || in.Name == gormV1+".CallbackProcessor.Register"
 		})
 		found := len(registers) > 0 && len(e.Program.Containing(func(fn *program.Func, in *summary.Instr) bool {
-			return in.Name == gorm+".Statement.AddClause" || in.Name == gormDB+".Where" && len(fn.Results) == 0 && takes(gormDB)(fn, paramTypes(fn))
+			return in.Name == gorm+".Statement.AddClause" || in.Name == gormV1+".search.Where" ||
+				in.Name == gormDB+".Where" && len(fn.Results) == 0 && takes(gormDB)(fn, paramTypes(fn))
 		})) > 0
 		e.intercepted = &found
 	}
@@ -195,9 +238,9 @@ func gormJoins(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 		return adds(joinSlot, "")(e, c, chain)
 	}
 	if c.Method == "Joins" {
-		return chained(chain, relationSlot, flow.Text("LEFT "+path))
+		return e.withRelation(chain, "LEFT", flow.Text(path), c.Arg(2))
 	}
-	if chain = chained(chain, relationSlot, flow.Text("INNER "+path)); e.maybeSet(c.Arg(2)) {
+	if chain = e.withRelation(chain, "INNER", flow.Text(path), c.Arg(2)); e.maybeSet(c.Arg(2)) {
 		// The join's own conditions narrow the rows, by columns of a table that they do not name.
 		return chained(chain, whereSlot, flow.Unknown())
 	}

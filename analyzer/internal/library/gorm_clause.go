@@ -9,7 +9,9 @@ import (
 )
 
 func addGORMClauses(t table) {
-	t.add(gorm, "Expr", func(e *Env, c *interp.Call) *flow.Value { return newExpression(e.fragment(c.Arg(0), c.Arg(1))) })
+	for _, pkg := range []string{gorm, gormV1} {
+		t.add(pkg, "Expr", fragmentExpression)
+	}
 	t.add(gormClause, "And Or Not", func(e *Env, c *interp.Call) *flow.Value {
 		parts, name := e.Current(c.Arg(0)), c.Method
 		return newExpression(lazyText(func(r *flow.Renderer) string { return clauseGroup(r, name, parts) }, parts))

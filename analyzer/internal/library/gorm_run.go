@@ -12,33 +12,47 @@ import (
 // gormFinisher runs a chain, and returns the error that GORM reports.
 type gormFinisher func(e *Env, c *interp.Call, chain *flow.Value) (run *statement.Execution, err *flow.Value)
 
-func addGORMFinishers(t table) {
-	for names, finish := range map[string]gormFinisher{
+func gormFinishers() map[string]gormFinisher {
+	return map[string]gormFinisher{
 		"First Take Last Find FirstOrInit FirstOrCreate": gormFind, "FindInBatches": gormBatches,
 		"Scan": gormScan, "Pluck": gormPluck, "Count": gormCount, "Exec": gormExec,
 		"Create CreateInBatches": gormCreate, "Save": gormSave, "Delete": gormDelete,
 		"Update UpdateColumn Updates UpdateColumns": gormUpdate,
-	} {
+	}
+}
+
+func addGORMFinishers(t table) {
+	for names, finish := range gormFinishers() {
 		t.addAs(Sink, gormDB, names, func(e *Env, c *interp.Call) *flow.Value {
 			chain := e.gormChain(c.Site, c.Arg(0))
 			run, err := finish(e, c, chain)
 			if e.At == nil {
 				return flow.Zero
 			}
-			if slices.Contains([]string{"First", "Take", "Last", "Find"}, c.Method) {
-				chain = e.orModel(chain, e.beanOf(gormMapper, c.Arg(1)))
-			}
-			handle := e.gormHandle(c.Arg(0), chain)
-			e.Write(flow.Address(handle, "Error"), err)
-			e.Write(flow.Address(handle, "RowsAffected"), rowCount(run))
-			return handle
+			return e.gormOutcome(e.gormHandle(c.Arg(0), e.gormAfter(c, chain)), run, err)
 		})
 	}
-	t.addAs(Sink, gormDB, "Row Rows", func(e *Env, c *interp.Call) *flow.Value {
-		run := e.runMapped(c.Site, e.gormChain(c.Site, c.Arg(0)))
-		return withError(c, failure(run), newResult(run))
-	})
-	t.add(gormDB, "ScanRows", func(e *Env, c *interp.Call) *flow.Value { return e.scanRows(c.Arg(1), c.Arg(2), true) })
+	for _, owner := range []string{gormDB, gormV1DB} {
+		t.addAs(Sink, owner, "Row Rows", func(e *Env, c *interp.Call) *flow.Value {
+			run := e.runMapped(c.Site, e.gormChain(c.Site, c.Arg(0)))
+			return withError(c, failure(run), newResult(run))
+		})
+		t.add(owner, "ScanRows", func(e *Env, c *interp.Call) *flow.Value { return e.scanRows(c.Arg(1), c.Arg(2), true) })
+	}
+}
+
+// gormAfter returns the chain that a finisher leaves, in which a destination has become the model.
+func (e *Env) gormAfter(c *interp.Call, chain *flow.Value) *flow.Value {
+	if slices.Contains([]string{"First", "Take", "Last", "Find"}, c.Method) {
+		return e.orModel(chain, e.beanOf(gormMapper, c.Arg(1)))
+	}
+	return chain
+}
+
+func (e *Env) gormOutcome(handle *flow.Value, run *statement.Execution, err *flow.Value) *flow.Value {
+	e.Write(flow.Address(handle, "Error"), err)
+	e.Write(flow.Address(handle, "RowsAffected"), rowCount(run))
+	return handle
 }
 
 // scanRows stores the rows of a cursor in a destination. It returns nil for a cursor that is not known.
@@ -56,15 +70,48 @@ func gormFind(e *Env, c *interp.Call, chain *flow.Value) (*statement.Execution, 
 	if !destination.isList() && destination.entity == e.modelBean(query).entity {
 		query = e.whereKey(query, destination)
 	}
+	limited := query
 	if c.Method != "Find" {
-		query = chained(query, limitSlot, flow.True)
+		limited = chained(query, limitSlot, flow.True)
 	}
-	run := e.runMapped(c.Site, query)
+	run := e.runMapped(c.Site, limited)
 	err := e.scanInto(run, c.Arg(1), c.Method != "Find" && !strings.HasPrefix(c.Method, "FirstOr"))
 	if c.Method == "FirstOrCreate" {
-		e.generateKey(destination)
+		for _, condition := range e.elements(c.Arg(2)) {
+			query = e.withExample(query, defaultSlot, condition)
+		}
+		e.gormAssignOrMake(c.Site, query, run, destination)
 	}
 	return run, err
+}
+
+// setting returns a chain that assigns what another has kept in a slot.
+func (e *Env) setting(chain, from *flow.Value, s slot) *flow.Value {
+	for _, link := range slices.Backward(e.links(from, s)) {
+		chain = chained(chain, setSlot, link.Args[1])
+	}
+	return chain
+}
+
+// gormAssignOrMake stores what Assign was given in the row that a query has found, or else inserts one.
+func (e *Env) gormAssignOrMake(site interp.Site, query *flow.Value, search *statement.Execution, destination bean) {
+	var update *statement.Execution
+	e.If(search.Matched(), func() *flow.Value {
+		if e.latest(query, forcedSlot) != flow.Zero && e.latest(query, joinSlot) == flow.Zero {
+			update = e.runMapped(site, withVerb(e.setting(without(query, relationSlot), query, forcedSlot), "UPDATE"))
+		}
+		return flow.Zero
+	}, func() *flow.Value {
+		e.gormHooks(site, query, destination, "BeforeSave", "BeforeCreate")
+		chain := e.insertion(without(query, columnSlot), destination)
+		e.runMapped(site, e.setting(e.setting(chain, query, defaultSlot), query, forcedSlot))
+		e.generateKey(destination)
+		return flow.Zero
+	})
+	if update != nil && e.At != nil {
+		// The row has just been found, so there is no count for the program to test.
+		e.Narrow(update.Outcome, 1<<statement.Found)
+	}
 }
 
 func gormBatches(e *Env, c *interp.Call, chain *flow.Value) (*statement.Execution, *flow.Value) {
@@ -120,6 +167,7 @@ func (e *Env) gormInsert(site interp.Site, chain *flow.Value, b bean) (*statemen
 	e.gormHooks(site, chain, b, "BeforeSave", "BeforeCreate")
 	run := e.runMapped(site, e.insertion(chain, b))
 	e.generateKey(b)
+	e.saveAssociations(site, chain, b)
 	return run, failure(run)
 }
 
@@ -127,9 +175,8 @@ func (e *Env) gormInsert(site interp.Site, chain *flow.Value, b bean) (*statemen
 // that when its UPDATE matches nothing. Only Select turns the fallback off.
 func gormSave(e *Env, c *interp.Call, chain *flow.Value) (*statement.Execution, *flow.Value) {
 	b := e.beanOf(gormMapper, c.Arg(1))
-	keys := e.fieldValues(b, func(f *mappedField, v *flow.Value) bool { return f.primary && e.maybeSet(v) })
 	switch {
-	case b.entity != nil && (len(keys) == 0 || len(keys) < len(b.keys())):
+	case b.entity != nil && !e.hasKey(b):
 	case b.isMap() || !b.isList() && e.latest(chain, columnSlot) != flow.Zero:
 		return e.gormWrite(c.Site, chain, b)
 	case e.latest(chain, conflictSlot) == flow.Zero:
@@ -243,7 +290,7 @@ func gormGenericRun(e *Env, c *interp.Call) *flow.Value {
 		run, _ = e.gormChange(c.Site, withVerb(chain, "DELETE"))
 	case "Count":
 		run = e.runMapped(c.Site, counting(chain))
-		return withError(c, failure(run), run.By(run.Nth(0), flow.Zero, flow.Zero))
+		return withError(c, failure(run), countRead(run))
 	default:
 		return e.gormGenericRead(c, e.runMapped(c.Site, chain))
 	}

@@ -25,6 +25,9 @@ func newResult(run *statement.Execution) *flow.Value {
 
 func rowCount(run *statement.Execution) *flow.Value { return run.By(run.Count, flow.Zero, flow.Zero) }
 
+// countRead returns the number that a query selects.
+func countRead(run *statement.Execution) *flow.Value { return run.By(run.Nth(0), flow.Zero, flow.Zero) }
+
 func (r *result) call(e *Env, c *interp.Call) *flow.Value {
 	switch c.Method {
 	case "RowsAffected":
@@ -39,6 +42,8 @@ func (r *result) call(e *Env, c *interp.Call) *flow.Value {
 		return e.scanEach(r.Execution, c.Last())
 	case "StructScan", "MapScan":
 		return e.scanInto(r.Execution, c.Last(), true)
+	case "RowsReturned":
+		return rowCount(r.Execution)
 	case "Values", "SliceScan":
 		return withoutError(c, flow.NewList(r.Named("")))
 	case "CommandTag":
@@ -107,21 +112,28 @@ func (e *Env) rowsValue(run *statement.Execution, t *program.Type) *flow.Value {
 	case len(t.Fields()) == 0:
 		return run.Nth(0)
 	}
-	return e.structOfRow(run, t, 0)
+	return e.structOfRow(run, t, "", 0)
 }
 
-func (e *Env) structOfRow(run *statement.Execution, t *program.Type, depth int) *flow.Value {
+// structOfRow fills a struct from the columns whose names start with the prefix.
+func (e *Env) structOfRow(run *statement.Execution, t *program.Type, prefix string, depth int) *flow.Value {
 	row := flow.Zero
 	for _, f := range t.Fields() {
 		column := e.columnOf(t, f)
 		switch {
 		case column == "-":
 		case f.Embedded && len(f.Type.Base().Fields()) > 0 && depth < maxDecodeDepth:
-			row = flow.With(row, f.Name, e.structOfRow(run, f.Type.Base(), depth+1))
+			row = flow.With(row, f.Name, e.structOfRow(run, f.Type.Base(), prefix, depth+1))
 		case f.Embedded:
-			row = flow.With(row, f.Name, flow.With(run.Named(""), "ID", run.Named("id")))
-		case run.Yields(column):
-			row = flow.With(row, f.Name, run.Named(column))
+			row = flow.With(row, f.Name, flow.With(run.Named(""), "ID", run.Named(prefix+"id")))
+		case isRecord(f.Type.Base()) && run.Nests(prefix+column):
+			nested := e.structOfRow(run, f.Type.Base(), prefix+column, depth+1)
+			if f.Type.Kind == summary.Pointer {
+				nested = e.NewObject("", nested)
+			}
+			row = flow.With(row, f.Name, nested)
+		case run.Yields(prefix + column):
+			row = flow.With(row, f.Name, run.Named(prefix+column))
 		default:
 			row = flow.With(row, f.Name, flow.Unknown())
 		}

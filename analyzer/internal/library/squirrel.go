@@ -15,7 +15,7 @@ const squirrel = "github.com/Masterminds/squirrel"
 func addSquirrel(t table) {
 	const verbs = "Select Insert Replace Update Delete"
 	t.add(squirrel, "StatementBuilder", func(*Env, *interp.Call) *flow.Value { return chainOn(flow.Zero) })
-	t.add(squirrel, verbs, func(e *Env, c *interp.Call) *flow.Value { return e.squirrelStart(c, flow.Zero) })
+	t.add(squirrel, verbs, func(e *Env, c *interp.Call) *flow.Value { return startsStatement(e, c, flow.Zero) })
 	for _, kind := range []string{"StatementBuilderType", "SelectBuilder", "InsertBuilder", "UpdateBuilder", "DeleteBuilder"} {
 		owner := squirrel + "." + kind
 		for names, step := range squirrelSteps() {
@@ -24,7 +24,7 @@ func addSquirrel(t table) {
 		t.addAs(Sink, owner, "Exec ExecContext Query QueryContext QueryRow QueryRowContext Scan ScanContext", squirrelRun)
 	}
 	t.add(squirrel+".StatementBuilderType", verbs, func(e *Env, c *interp.Call) *flow.Value {
-		return e.squirrelStart(c, e.squirrelChain(c))
+		return startsStatement(e, c, e.squirrelChain(c))
 	})
 	for kind := range strings.FieldsSeq("SelectBuilder InsertBuilder UpdateBuilder DeleteBuilder Sqlizer expr And Or Eq NotEq Like ILike Lt LtOrEq Gt GtOrEq") {
 		// The text carries its values, so the list of arguments is left empty.
@@ -36,7 +36,7 @@ func addSquirrel(t table) {
 		run := e.runChain(c.Site, chained(c.Last(), connSlot, e.connection(c)))
 		return withError(c, failure(run), newResult(run))
 	})
-	t.add(squirrel, "Expr", func(e *Env, c *interp.Call) *flow.Value { return newExpression(e.fragment(c.Arg(0), c.Arg(1))) })
+	t.add(squirrel, "Expr", fragmentExpression)
 	t.add(squirrel, "Alias", func(_ *Env, c *interp.Call) *flow.Value { return newExpression(aliased(c.Arg(0), c.Arg(1))) })
 	t.add(squirrel, "ConcatExpr", func(e *Env, c *interp.Call) *flow.Value {
 		return newExpression(lazyText(func(r *flow.Renderer) string { return strings.Join(eachText(r, c.Arg(0), predicateText), "") }, c.Arg(0)))
@@ -80,15 +80,7 @@ func squirrelSteps() map[string]chainStep {
 		"Select": func(_ *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 			return chained(chain, sourceSlot, chainText(c.Arg(1)))
 		},
-		"Set": func(_ *Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return chained(chain, setSlot, assign(c.Arg(1), c.Arg(2)))
-		},
-		"SetMap": func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return chained(chain, setSlot, e.assignMap(c.Arg(1), strings.TrimSpace))
-		},
-		"Values": func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return chained(chain, rowSlot, e.rowText(c.Arg(1)))
-		},
+		"Set": setsColumn, "SetMap": setsColumns, "Values": addsRow,
 		"RunWith": func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 			return chained(chain, connSlot, e.Resolve(c.Arg(1)).Unboxed())
 		},
@@ -103,14 +95,6 @@ func (e *Env) squirrelChain(c *interp.Call) *flow.Value {
 		return chainOn(flow.Zero)
 	}
 	return chain
-}
-
-func (e *Env) squirrelStart(c *interp.Call, chain *flow.Value) *flow.Value {
-	chain = withVerb(chain, strings.ToUpper(c.Method))
-	if c.Method == "Select" {
-		return chained(chain, columnSlot, e.commaList(c.Last()))
-	}
-	return chained(chain, tableSlot, c.Last())
 }
 
 func squirrelRun(e *Env, c *interp.Call) *flow.Value {
@@ -185,6 +169,9 @@ func predicateText(r *flow.Renderer, v *flow.Value) string {
 		return wrapped(cmp.Or(joinFilled(" AND ", eachText(r, v.Args[0], predicateText)...), "1=1"))
 	case name == "Or":
 		return wrapped(cmp.Or(joinFilled(" OR ", eachText(r, v.Args[0], predicateText)...), "1=0"))
+	}
+	if text := xormConditionText(r, v); text != "" {
+		return text
 	}
 	return r.Hole(v.Args[0])
 }

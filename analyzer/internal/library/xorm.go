@@ -10,13 +10,16 @@ import (
 )
 
 const (
-	xorm        = "xorm.io/xorm"
-	xormBuilder = "xorm.io/builder"
+	xorm    = "xorm.io/xorm"
+	oldXORM = "github.com/go-xorm/xorm"
 )
 
 func addXORM(t table) {
-	for _, kind := range []string{"Engine", "EngineGroup", "Session", "Interface", "EngineInterface"} {
-		owner := xorm + "." + kind
+	var owners []string
+	for _, kind := range []string{".Engine", ".EngineGroup", ".Session", ".Interface", ".EngineInterface"} {
+		owners = append(owners, xorm+kind, oldXORM+kind)
+	}
+	for _, owner := range owners {
 		for names, step := range xormSteps() {
 			t.add(owner, names, func(e *Env, c *interp.Call) *flow.Value {
 				session := e.xormSession(c)
@@ -40,40 +43,16 @@ func addXORM(t table) {
 			})
 			return withError(c, err, value)
 		})
-		t.addAs(Sink, owner, "Get Exist Find FindAndCount Count Insert InsertOne InsertMulti Update Delete Exec Query QueryString QueryInterface", xormRun)
+		t.addAs(Sink, owner, "Get Exist Find FindAndCount Count Sum SumInt Iterate Insert InsertOne InsertMulti Update Delete Exec Query QueryString QueryInterface", xormRun)
 		t.addAs(Sink, owner, "Sync Sync2 CreateTables", migrates(xormMapper))
 	}
-	addXORMConditions(t)
-}
-
-func addXORMConditions(t table) {
-	t.add(xormBuilder, "NewCond", func(*Env, *interp.Call) *flow.Value { return newExpression(flow.Zero) })
-	t.add(xormBuilder, "Expr", func(e *Env, c *interp.Call) *flow.Value {
-		return newExpression(grouped(e.fragment(c.Arg(0), c.Arg(1))))
-	})
-	t.add(xormBuilder, "In NotIn", func(e *Env, c *interp.Call) *flow.Value { return newExpression(xormIn(c, 0)) })
-	combine := func(e *Env, c *interp.Call) *flow.Value {
-		parts, word := e.Current(c.Last()), " "+strings.ToUpper(c.Method)+" "
-		if c.Recv != nil {
-			parts = e.Appended(flow.NewList(asArgument(c, 0)), parts)
-		}
-		return newExpression(lazyText(func(r *flow.Renderer) string { return wrapped(joinFilled(word, eachText(r, parts, predicateText)...)) }, parts))
-	}
-	for _, owner := range []string{"", ".Cond", ".Eq", ".Neq", ".Lt", ".Lte", ".Gt", ".Gte"} {
-		t.add(xormBuilder+owner, "And Or", combine)
-	}
-}
-
-func xormIn(c *interp.Call, first int) *flow.Value {
-	column, values, operator := c.Arg(first), c.Arg(first+1), comparators[c.Method]
-	return lazyText(func(r *flow.Renderer) string { return comparison(r, r.Text(column), operator, values) }, column, values)
 }
 
 // xormSession returns the session that a method works on. An engine starts a new one, and a session
 // that is passed in may have conditions already.
 func (e *Env) xormSession(c *interp.Call) *flow.Value {
 	receiver := e.Resolve(c.Arg(0).Unboxed())
-	if !c.Recv.Is(xorm+".Session") && !isHolder(receiver) {
+	if !strings.HasSuffix(c.Recv.Base().Name, ".Session") && !isHolder(receiver) {
 		return e.newHolder(chainOn(receiver))
 	}
 	if heldChain(e.State, receiver).Kind != flow.Symbol && !receiver.IsConstant() {
@@ -89,15 +68,10 @@ func (e *Env) xormSession(c *interp.Call) *flow.Value {
 }
 
 func xormSteps() map[string]chainStep {
-	condition := func(s slot) chainStep {
-		return func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return chained(chain, s, grouped(e.predicate(c.Site, c.Arg(1), c.Arg(2))))
-		}
-	}
 	return map[string]chainStep{
 		"NewSession Context Asc Desc Unscoped NoAutoTime NoCache NoCascade ForUpdate Nullable UseBool MustCols Incr Decr": unchanged,
 
-		"Where And": condition(whereSlot), "Or": condition(orAllSlot), "Having": adds(havingSlot, ""), "GroupBy": adds(groupSlot, ""),
+		"Where And": addsCondition(whereSlot), "Or": addsCondition(orAllSlot), "Having": adds(havingSlot, ""), "GroupBy": adds(groupSlot, ""),
 		"Cols Distinct": lists(columnSlot), "Select": adds(columnSlot, ""), "Omit": lists(omitSlot), "Alias": adds(aliasSlot, ""),
 		"OrderBy": cosmetic(orderSlot), "Limit": cosmetic(limitSlot), "AllCols NoAutoCondition": remembersName,
 		"ID": func(_ *Env, c *interp.Call, chain *flow.Value) *flow.Value {
@@ -107,7 +81,7 @@ func xormSteps() map[string]chainStep {
 			return chained(chain, whereSlot, xormIn(c, 1))
 		},
 		"SQL": func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return withRaw(chain, c.Site, e.fragment(c.Arg(1), c.Arg(2)))
+			return withRaw(chain, c.Site, e.predicate(c.Site, c.Arg(1), c.Arg(2)))
 		},
 		"SetExpr": func(_ *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 			return chained(chain, setSlot, assign(c.Arg(1), newExpression(c.Arg(2))))
@@ -118,13 +92,12 @@ func xormSteps() map[string]chainStep {
 			}
 			return chained(chain, tableSlot, e.xormTable(c.Arg(1)))
 		},
-		"Join": func(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			kind, table, on := c.Arg(1), e.xormTable(c.Arg(2)), e.predicate(c.Site, c.Arg(3), c.Arg(4))
-			return chained(chain, joinSlot, lazyText(func(r *flow.Renderer) string {
-				return r.Text(kind) + " JOIN " + r.Text(table) + " ON " + r.Text(on)
-			}, kind, table, on))
-		},
+		"Join": xormJoin,
 	}
+}
+
+func xormJoin(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
+	return chained(chain, joinSlot, spaced(c.Arg(1), flow.Text("JOIN"), e.xormTable(c.Arg(2)), flow.Text("ON"), e.predicate(c.Site, c.Arg(3), c.Arg(4))))
 }
 
 // xormTable returns the text of a table that is given by name, by name and alias, or by a struct.
@@ -135,7 +108,9 @@ func (e *Env) xormTable(v *flow.Value) *flow.Value {
 		e.declare(b.entity)
 		return flow.Text(b.table)
 	case b.isList():
-		return flow.Formatted("Join", join, e.Snapshot(v), flow.Text(" "))
+		return e.joinedList(e.Snapshot(v), " ")
+	case isHolder(b.value.Unboxed()):
+		return operand(v)
 	}
 	return lazyText(func(r *flow.Renderer) string { return e.quotedWord(r.Text(v)) }, v)
 }
@@ -174,9 +149,15 @@ func xormRun(e *Env, c *interp.Call) *flow.Value {
 		return e.xormRaw(c, chain, beans)
 	case strings.HasPrefix(verb, "Insert") || verb == "Update" || verb == "Delete":
 		return e.xormWrite(c, chain, beans)
+	case strings.HasPrefix(verb, "Sum"):
+		total := spaced(flow.Text("sum("), c.Arg(2), flow.Text(")"))
+		run := e.runMapped(c.Site, chained(without(e.whereExamples(chain, c.Arg(1)), columnSlot), columnSlot, total))
+		return withError(c, failure(run), countRead(run))
+	case verb == "Iterate":
+		return e.xormIterate(c, e.runMapped(c.Site, e.whereExamples(chain, c.Arg(1))))
 	case verb == "Count":
 		run := e.runMapped(c.Site, counting(e.whereExamples(chain, beans...)))
-		return withError(c, failure(run), run.By(run.Nth(0), flow.Zero, flow.Zero))
+		return withError(c, failure(run), countRead(run))
 	}
 	run := e.runMapped(c.Site, e.whereExamples(chain, beans...))
 	if c.Method != "Exist" && len(beans) > 0 {
@@ -188,9 +169,17 @@ func xormRun(e *Env, c *interp.Call) *flow.Value {
 	return withError(c, failure(run), run.Matched())
 }
 
+func (e *Env) xormIterate(c *interp.Call, run *statement.Execution) *flow.Value {
+	row := run.Named("")
+	if example := e.Resolve(c.Arg(1)); example.Kind == flow.Boxed {
+		row = flow.Box(e.rowsValue(run, example.Type), example.Type)
+	}
+	return e.If(run.Matched(), func() *flow.Value { return e.Apply(c.Site, c.Arg(2), flow.Unknown(), row) }, func() *flow.Value { return failure(run) })
+}
+
 func (e *Env) xormRaw(c *interp.Call, chain *flow.Value, args []*flow.Value) *flow.Value {
 	if len(args) > 0 {
-		chain = withRaw(chain, c.Site, e.fragment(args[0], flow.NewList(args[1:]...)))
+		chain = withRaw(chain, c.Site, e.predicate(c.Site, args[0], flow.NewList(args[1:]...)))
 	}
 	run := e.runMapped(c.Site, chain)
 	if c.Method == "Exec" {

@@ -3,6 +3,7 @@ package statement
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
@@ -322,6 +323,16 @@ func PlainSource(v *flow.Value) (confine.Source, bool) {
 func (e *Execution) Yields(name string) bool {
 	c := Column{e, -1, Fold(name)}
 	return slices.ContainsFunc(e.Variants, func(v *Variant) bool { return v.Verdict().OpenEnded || c.Output(v) >= 0 })
+}
+
+// Nests reports whether the result has the columns of a joined row under a name, as in doc__title.
+func (e *Execution) Nests(name string) bool {
+	return slices.ContainsFunc(e.Variants, func(v *Variant) bool {
+		return slices.ContainsFunc(v.Verdict().Outputs, func(o confine.Output) bool {
+			end := strings.LastIndex(o.Name, "__")
+			return end > 0 && Fold(o.Name[:end]) == Fold(name)
+		})
+	})
 }
 
 // Transaction is the Model of a transaction. Its content is the connection.

@@ -144,7 +144,7 @@ func (s *Server) Writes(ctx context.Context, orgID int64, id string) {
 	s.orm.Table("invoices").Where("id", id).Updates(map[string]any{"note": "x"})      // want "id-only-write"
 	s.orm.Model(&LineItem{}).Update("order", gorm.Expr("? + 1", 2))                   // want "sql: .*SET .order. = \? \+ 1 WHERE FALSE$"
 	gorm.G[Invoice](s.orm).Where(clause.Eq{Column: "id", Value: id}).Delete(ctx)      // want "id-only-write"
-	s.orm.Joins("Category").Not("note = ?", "").Limit(5).Find(&[]Invoice{})           // want "sql: SELECT invoices.\* FROM invoices LEFT JOIN categories AS Category ON Category.id = invoices.category_id WHERE NOT \(note = \?\) LIMIT 5$"
+	s.orm.Joins("Category").Not("note = ?", "").Limit(5).Find(&[]Invoice{})           // want "sql: SELECT invoices.\*, .* FROM invoices LEFT JOIN categories AS Category ON Category.id = invoices.category_id WHERE NOT \(note = \?\) LIMIT 5$"
 	s.orm.Where(s.orm.Where("id = 1").Or("id = 2")).Where("1 = 1").Find(&[]Invoice{}) // want "sql: .*WHERE \(id = 1 OR id = 2\) AND 1 = 1$"
 }
 

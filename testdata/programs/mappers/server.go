@@ -33,6 +33,8 @@ func (s *Server) Handler() http.Handler {
 	s.gormRoutes(mux)
 	s.bunRoutes(mux)
 	s.xormRoutes(mux)
+	s.associationRoutes(mux)
+	s.columnRoutes(mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var session Session
 		if s.orm.Take(&session, "token_hash = ?", r.Header.Get("Authorization")).Error == nil {

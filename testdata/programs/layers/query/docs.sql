@@ -1,0 +1,1 @@
+SELECT * FROM docs {{:org WHERE org_id = :org}} ORDER BY :order

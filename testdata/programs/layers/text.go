@@ -1,0 +1,45 @@
+package layers
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+func numbered(query string) string {
+	var b strings.Builder
+	n := 0
+	for _, c := range query {
+		if c == '?' {
+			n++
+			b.WriteString("$" + strconv.Itoa(n))
+		} else {
+			b.WriteRune(c)
+		}
+	}
+	return b.String()
+}
+
+func (s *Server) textRoutes(mux *http.ServeMux) {
+	mux.HandleFunc("DELETE /text/rebound/{id}", func(w http.ResponseWriter, r *http.Request) {
+		s.db.Exec(numbered("DELETE FROM docs WHERE id = ?"), r.PathValue("id")) // want "unchecked-id" "id-only-write"
+	})
+	mux.HandleFunc("GET /text/compared/{id}", func(w http.ResponseWriter, r *http.Request) {
+		var own bool
+		if s.db.QueryRow("SELECT org_id = $2 FROM docs WHERE id = $1", r.PathValue("id"), org(r)).Scan(&own) != nil || !own {
+			return
+		}
+		var body string
+		s.db.QueryRow("SELECT body FROM notes WHERE doc_id = $1", r.PathValue("id")).Scan(&body)
+		reply(w, body)
+	})
+	mux.HandleFunc("GET /text/inverted/{id}", func(w http.ResponseWriter, r *http.Request) {
+		var foreign bool
+		if s.db.QueryRow("SELECT org_id <> $2 FROM docs WHERE id = $1", r.PathValue("id"), org(r)).Scan(&foreign) != nil || !foreign {
+			return
+		}
+		var body string
+		s.db.QueryRow("SELECT body FROM notes WHERE doc_id = $1", r.PathValue("id")).Scan(&body) // want "unchecked-id"
+		reply(w, body)
+	})
+}
