@@ -301,7 +301,12 @@ func (s *State) Get(m, key *Value) (value, found *Value) {
 			return value, s.present(value)
 		}
 	} else if content.Kind != Record && content.Kind != Choice {
-		return Part(content, AnyElement), s.Contains(Part(content, anyKey), key)
+		value, found = Part(content, AnyElement), s.Contains(Part(content, anyKey), key)
+		if content.Has&FromPrincipal != 0 {
+			// A role that is not zero shows that the principal has the key.
+			value = s.Select(found, value, Zero)
+		}
+		return value, found
 	}
 	var keys, values []*Value
 	for _, e := range s.Entries(m) {

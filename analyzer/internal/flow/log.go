@@ -34,7 +34,7 @@ type State struct {
 	// Steps measures the work that has been done, in units of about a simple instruction.
 	Steps int
 
-	clock int64
+	clock, pausedAt int64
 	// trail lists the cells that were written, in order, so that Rewind can release the writes.
 	trail []*Cell
 	// forced lists the joins that a query has fixed to one arm for the moment.
@@ -75,7 +75,27 @@ func (p *Point) since(id int64) *Point {
 	return p
 }
 
-// After reports whether the point was reached later than another, on whichever path.
+// IsPast reports whether the program came to the current point later than to another, on whichever path.
+func (s *State) IsPast(other *Point) bool {
+	p := s.At
+	if s.pausedAt != 0 && p.id > s.pausedAt {
+		p = p.since(s.pausedAt + 1).parent
+	}
+	return p.id > other.id
+}
+
+// Pause stops the program's time, so that what is assumed at an earlier point leaves that point as
+// early as it was. The result returns to the present.
+func (s *State) Pause() (resume func()) {
+	mark := s.Mark()
+	s.pausedAt = s.clock
+	return func() {
+		s.pausedAt = 0
+		s.Rewind(mark)
+	}
+}
+
+// After reports whether the point was made later than another.
 func (p *Point) After(other *Point) bool { return p.id > other.id }
 
 func commonAncestor(a, b *Point) *Point {
@@ -94,6 +114,9 @@ func (s *State) Store(c *Cell, v *Value) {
 	c.writes = append(c.writes, write{s.At, v})
 	s.trail = append(s.trail, c)
 }
+
+// Written returns the point at which a cell that has been written was first written.
+func (c *Cell) Written() *Point { return c.writes[0].at }
 
 // Load reads a cell on the current path.
 func (s *State) Load(c *Cell) *Value {

@@ -29,6 +29,12 @@ func position(name string) (int, bool) {
 	return i, err == nil && i >= 0
 }
 
+// IsPiece reports whether a value is one of the pieces that some text was split into.
+func (v *Value) IsPiece() bool {
+	_, indexed := position(v.Name)
+	return indexed && v.Parent() != nil && v.Parent().Kind == Converted
+}
+
 // isFar reports whether an element lies past those that are kept apart, as in a generated table.
 func isFar(name string) bool {
 	i, ok := position(name)

@@ -81,12 +81,29 @@ func (s *State) assume(v *Value, holds bool, fuel *int) bool {
 	if before.Kind == Choice {
 		s.prune(before, func(earlier *Value) bool { return earlier == open || earlier.NonZero == holds })
 	}
-	s.Store(known, Bool(holds))
-	if v.Kind == Equal && holds && v.Args[1].IsConstant() {
-		s.Store(&v.Args[0].extra().known, New(Equal, "", v.Args[1]).nonZero())
+	if v.Kind == Equal && holds && !s.equate(v.Args[0], v.Args[1], fuel) {
+		return false
 	}
+	s.Store(known, Bool(holds))
 	if s.OnAssume != nil {
 		s.OnAssume(v, holds)
+	}
+	return true
+}
+
+// equate records what follows for two values from their being equal, and reports whether they can be.
+func (s *State) equate(a, b *Value, fuel *int) bool {
+	switch {
+	case b.IsConstant():
+		known := &a.extra().known
+		s.prune(s.content(known, s.At), func(earlier *Value) bool {
+			return earlier.Kind != ZeroKind && (earlier.Kind != Equal || same(earlier.Args[0], b))
+		})
+		s.Store(known, New(Equal, "", b).nonZero())
+	case b.NonZero:
+		return s.assume(a, true, fuel)
+	case a.NonZero:
+		return s.assume(b, true, fuel)
 	}
 	return true
 }
@@ -173,8 +190,15 @@ func (s *State) Equal(a, b *Value) *Value {
 	if b.Kind == ZeroKind {
 		return Negate(a)
 	}
-	return s.compare(a, b, Equal, s.equalLeaves)
+	equal := s.compare(a, b, Equal, s.equalLeaves)
+	if isRowCount(a) || isRowCount(b) {
+		// Finding as many rows as were asked for shows that there are some, unless none were.
+		return s.If(a, func() *Value { return s.Select(b, equal, Zero) }, func() *Value { return Negate(b) })
+	}
+	return equal
 }
+
+func isRowCount(v *Value) bool { return v.Kind == Length && v.Int > 0 && v.Has&(FromRow|FromHeap) != 0 }
 
 // compare distributes a comparison over the choices in its operands.
 func (s *State) compare(a, b *Value, kind Kind, leaves func(a, b *Value) *Value) *Value {

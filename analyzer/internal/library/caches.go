@@ -8,6 +8,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
@@ -19,7 +20,7 @@ var (
 	cacheType       = naming.New(`(Cache|LRU|Map|MapOf|Client)$`)
 	remoteCache     = naming.New(`redis|valkey|memcache`)
 	lastingCache    = naming.New(`^sync\.|xsync|haxmap|concurrent-map|ristretto|golang-lru(/simplelru|/arc)?\.|groupcache/lru|redis|valkey`)
-	cacheReads      = naming.New(`^(H?Get|HGetAll|SMembers|SIsMember|Peek|Load|GetIfPresent|GetEx|GetWithExpiration|Has|Contains|Exists)$`)
+	cacheReads      = naming.New(`^(H?Get|HasGet|HGetAll|SMembers|SIsMember|Peek|Load|GetIfPresent|GetEx|GetWithExpiration|Has|Contains|Exists)$`)
 	cacheFills      = naming.New(`^(H?Set|SAdd|Add|Put|Store|SetDefault|SetE[Xx]|SetNX|SetWith\w+|LoadOrStore|ContainsOrAdd|PeekOrAdd)$`)
 	cacheLoadsAlone = naming.New(`^(Do|Fetch|GetOrFetch|GetOrSet|GetOrLoad|GetOrCompute|LoadOrCompute|Get)$`)
 )
@@ -37,6 +38,10 @@ func (e *Env) cacheCall(c *interp.Call) *flow.Value {
 	}
 	args := c.Args[min(1, len(c.Args)):]
 	if len(args) > 0 && isContext(c.ArgType(1)) {
+		args = args[1:]
+	}
+	if len(args) == 2 && c.ArgType(1).IsBytes() && c.ArgType(2).IsBytes() && cacheReads.MatchString(c.Method) {
+		// The first is a buffer for the result.
 		args = args[1:]
 	}
 	if e.request == nil || c.Recv == nil || len(args) == 0 {
@@ -165,7 +170,8 @@ func (e *Env) lookedUp(at interp.Site, result *flow.Value) *flow.Value {
 		value = result.Args[0]
 	}
 	cache, shared := e.sharedMap(at)
-	if shared && value == flow.Zero && len(e.Entries(at.Operand(0))) == 0 {
+	isKeyring := shared && namesSomeone(at.Frame.Type(at.Instr.Type).Members()[0]) && e.Ledger.Holds(key, trust.IsNamedCredential)
+	if isKeyring || shared && value == flow.Zero && len(e.Entries(at.Operand(0))) == 0 {
 		found := flow.Unknown()
 		value = flow.New(flow.Derived, "cached", key)
 		if e.Ledger.Holds(key, trust.IsCredential) {
@@ -181,6 +187,11 @@ func (e *Env) lookedUp(at interp.Site, result *flow.Value) *flow.Value {
 		e.Record(&trace.CacheRead{Moment: e.Now(at), Cache: cache, Key: key, Hit: value, Passed: e.Flag()})
 	}
 	return result
+}
+
+// namesSomeone reports whether the entries of a map say more than that their key is there.
+func namesSomeone(entry *program.Type) bool {
+	return entry.Kind != summary.Bool && (entry.Kind != summary.Struct || entry.Name != "" || len(entry.Fields()) > 0)
 }
 
 // filled notes a store in a cache that the request has looked in before.
@@ -202,7 +213,7 @@ func (e *Env) filled(at interp.Site, cache trace.Cache, key, value *flow.Value, 
 			slices.Reverse(between)
 			fill.Loaders = between
 			e.Record(fill)
-			e.Ledger.Cached(fill.Read.Passed, between[0].Execution, between[0].At)
+			e.Ledger.Cached(fill.Read.Passed, between[0].Execution)
 			return
 		}
 	}

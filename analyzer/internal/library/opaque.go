@@ -41,6 +41,7 @@ var (
 	fillingName       = naming.New(`Unmarshal|Decode|Encode$|Scan|^Parse|Bind|^Load|^Read|^Process|Var$|VarP$|^As$|^Copy|Populate|^Set$|^Add$|^Write|^Execute|^Store$|^Claims$|^Put|^Convert$|^Render$`)
 	gettingName       = naming.New(`^(Get|Require|MustGet|Default)`)
 	identifyingName   = naming.New(`(?i)session|claims|principal|identity|authenticat|currentuser|verify|introspect|(user|tenant|token|subject|auth|jwt)[\w.]*from`)
+	asksServer        = naming.New(`^net/http\.(Client\.)?(Do|Get|Post|PostForm)$`)
 	policingName      = naming.New(`(?i)authori[sz]|allow|^can[A-Z]?|^may|check|^require|access|permi|enforce|member|^owns|owner|guard|polic|^has`)
 )
 
@@ -117,6 +118,9 @@ func (e *Env) Opaque(c *interp.Call) *flow.Value {
 		e.fill(o, data)
 	}
 	result := e.result(o, func(t *program.Type) *flow.Value { return e.member(o, t, data) })
+	if o.Name == "strings.Cut" && data.Kind == flow.Converted && data.Has&flow.FromCaller != 0 {
+		result = flow.New(flow.Tuple, "", flow.Part(data, flow.Position(0)), flow.Part(data, flow.Position(1)), result.Args[2])
+	}
 	e.noteCheck(o, result)
 	return result
 }
@@ -154,12 +158,30 @@ func (e *Env) result(o opaqueCall, member func(*program.Type) *flow.Value) *flow
 	})
 }
 
-var errorConstructor = naming.New(`^(New|Errorf?$|Newf|Internal|NotFound|BadRequest|Forbidden|Unauthori|Invalid)|Error$`)
+var errorConstructor = naming.New(`^(New|Errorf?$|Newf|Internal|NotFound|BadRequest|Forbidden|Unauth|Invalid)|Error$|Denied$`)
+
+// errorOf returns the result of a call that yields only an error. One that wraps a failure fails too.
+func (e *Env) errorOf(o opaqueCall) *flow.Value {
+	if o.Recv == nil && errorConstructor.MatchString(o.Method) {
+		return newError(o.inputs...)
+	}
+	if o.Recv != nil && len(o.inputs) > 0 && o.inputs[0].Kind == flow.Derived && errorBuilder.MatchString(o.inputs[0].Name+"."+o.Method) {
+		return newError(o.inputs...)
+	}
+	for i, arg := range o.Args {
+		if o.ArgType(i).IsError() && o.has&flow.FromWriter == 0 {
+			return e.Select(arg, newError(arg), flow.Unknown())
+		}
+	}
+	return flow.Unknown()
+}
+
+var errorBuilder = naming.New(`(Error|^Newf?)\.(Wrap\w*|With\w+|Err)$|\.Errorf$`)
 
 func (e *Env) member(o opaqueCall, t *program.Type, data *flow.Value) *flow.Value {
 	switch {
-	case t.IsError() && o.Result == t && o.Recv == nil && errorConstructor.MatchString(o.Method):
-		return newError(o.inputs...)
+	case t.IsError() && o.Result == t:
+		return e.errorOf(o)
 	case t.IsError():
 		return flow.Unknown()
 	case t.Kind == summary.Bool && o.Result != t:
@@ -175,14 +197,24 @@ func (e *Env) dataOf(o opaqueCall) *flow.Value {
 	if part := e.gotten(o); part != nil {
 		return part
 	}
-	if !o.standard && e.establishesIdentity(o) {
+	if (!o.standard || asksServer.MatchString(o.Name)) && e.establishesIdentity(o) {
 		return e.Ledger.Principal(o.Method)
 	}
 	if !o.converts {
 		return flow.New(flow.Derived, o.Method, o.inputs...)
 	}
-	variable := slices.DeleteFunc(slices.Clone(o.inputs), (*flow.Value).IsConstant)
-	return remembered(o.Name, o.inputs, func() *flow.Value {
+	if len(o.inputs) == 1 && o.inputs[0].Kind == flow.Choice && o.has == flow.FromCaller|flow.FromUnknown {
+		// Code that falls back from one source to another is often run twice, and must agree with itself.
+		if each := e.Map(o.inputs[0], func(v *flow.Value) *flow.Value { return converted(o, v) }); each != nil {
+			return each
+		}
+	}
+	return converted(o, o.inputs...)
+}
+
+func converted(o opaqueCall, inputs ...*flow.Value) *flow.Value {
+	variable := slices.DeleteFunc(slices.Clone(inputs), (*flow.Value).IsConstant)
+	return remembered(o.Name, inputs, func() *flow.Value {
 		v := flow.New(flow.Converted, o.Method, variable...)
 		v.Has |= flow.FromUnknown
 		v.NonZero = len(variable) == 1 && variable[0].NonZero && variable[0].Has&flow.FromHeap == 0
@@ -218,7 +250,7 @@ func (e *Env) establishesIdentity(o opaqueCall) bool {
 		return true
 	}
 	return o.has&flow.FromCaller != 0 && !convertingPackage.MatchString(o.Name) && slices.ContainsFunc(o.inputs, func(v *flow.Value) bool {
-		return v.Kind != flow.Record && e.Ledger.Holds(v, trust.IsCredential)
+		return (v.Kind != flow.Record || o.standard) && e.Ledger.Holds(v, trust.IsCredential)
 	})
 }
 
@@ -341,6 +373,10 @@ func (e *Env) Success(results []*program.Type, result *flow.Value) *flow.Value {
 // the other, and that one which takes a stored secret and the caller's input verifies it.
 func (e *Env) noteCheck(o opaqueCall, result *flow.Value) {
 	success := e.Success(o.Result.Members(), result)
+	if success == nil && o.Func != nil && o.polices {
+		// It was too long to follow, and its verdict is of a type of its own.
+		success = flow.True
+	}
 	if success == nil || o.converts || o.has&flow.FromWriter != 0 && !o.polices {
 		return
 	}

@@ -38,6 +38,10 @@ func addStandard(t table) {
 			return e.overElements(c, func(_, matches *flow.Value) *flow.Value { return matches })
 		})
 		t.add(pkg, "DeleteFunc Filter", filter)
+		t.add(pkg, "Index IndexOf", func(e *Env, c *interp.Call) *flow.Value { return e.indexIf(e.Contains(e.Current(c.Arg(0)), c.Arg(1))) })
+		t.add(pkg, "IndexFunc", func(e *Env, c *interp.Call) *flow.Value {
+			return e.indexIf(e.overElements(c, func(_, matches *flow.Value) *flow.Value { return matches }))
+		})
 	}
 	t.add("slices", "Concat", func(e *Env, c *interp.Call) *flow.Value {
 		all := flow.Zero
@@ -58,6 +62,12 @@ func addStandard(t table) {
 	t.add("maps", "Clone", func(e *Env, c *interp.Call) *flow.Value { return e.NewObject("", e.Current(c.Arg(0))) })
 	t.add("github.com/lib/pq", "Array", returns(0))
 	t.add("cmp", "Or", firstSet)
+	for _, order := range []string{"littleEndian", "bigEndian"} {
+		t.add("encoding/binary."+order, "PutUint16 PutUint32 PutUint64", func(e *Env, c *interp.Call) *flow.Value {
+			e.Write(c.Arg(1), flow.New(flow.Converted, c.Method, c.Arg(2)))
+			return flow.Zero
+		})
+	}
 	t.add("strings", "EqualFold", equals)
 	t.add("bytes", "Equal", equals)
 	t.add("reflect", "DeepEqual", equals)
@@ -68,20 +78,19 @@ func addStandard(t table) {
 	t.add("golang.org/x/sync/errgroup.Group", "Go TryGo", func(e *Env, c *interp.Call) *flow.Value {
 		err := e.Apply(c.Site, c.Arg(1))
 		if e.At != nil {
-			e.Update(c.Arg(0), func(group *flow.Value) *flow.Value {
-				return flow.With(group, "(error)", flow.New(flow.Tuple, "", err, e.Resolve(flow.Part(group, "(error)"))))
-			})
+			earlier := e.field(c.Arg(0), groupError)
+			first := e.Select(earlier, earlier, err)
+			e.Write(flow.Address(c.Arg(0), groupError), first)
 		}
 		return c.Yield()
 	})
 	t.add("golang.org/x/sync/errgroup.Group", "Wait", func(e *Env, c *interp.Call) *flow.Value {
-		first := flow.Zero
-		for link := e.field(c.Arg(0), "(error)"); link.Kind == flow.Tuple; link = link.Args[1] {
-			first = e.Select(link.Args[0], link.Args[0], first)
-		}
-		return first
+		return e.field(c.Arg(0), groupError)
 	})
 }
+
+// groupError is where an errgroup keeps its first error.
+const groupError = "(error)"
 
 func neverReturns(e *Env, _ *interp.Call) *flow.Value {
 	e.At = nil
@@ -131,6 +140,14 @@ func (e *Env) overElements(c *interp.Call, result func(element, returned *flow.V
 		}
 		return result(element, returned)
 	}, func() *flow.Value { return flow.Zero })
+}
+
+// indexIf returns the place of an element that a search has found, or -1. One element stands for all.
+func (e *Env) indexIf(found *flow.Value) *flow.Value {
+	if e.At == nil {
+		return flow.Zero
+	}
+	return e.Select(found, flow.Zero, flow.Int(-1))
 }
 
 func filter(e *Env, c *interp.Call) *flow.Value {

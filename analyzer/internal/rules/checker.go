@@ -78,7 +78,7 @@ type pass struct {
 
 // Observe applies the rules to a trace.
 func (c *Checker) Observe(t *trace.Trace) {
-	defer c.Ledger.Rewind(c.Ledger.Mark())
+	defer c.Ledger.Pause()()
 	p := &pass{c, t}
 	defer p.review(len(c.reports))
 	for s := range trace.Each[*trace.Statement](p.fresh()) {

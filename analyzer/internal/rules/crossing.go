@@ -137,18 +137,23 @@ func (p *pass) writeCrossings() []*crossing {
 				continue
 			}
 			use := trace.Moment{At: p.Ledger.At, Site: s.Site}
-			if cause := p.blameRows(r, later); cause != nil {
+			if cause := p.blameRows(r, later); cause != nil && !followsFrom(found, cause) {
 				found = append(found, &crossing{Reach: r, cause: cause, use: use, bypass: p.Ledger.Bypass(cause.Reach)})
 			}
 			for n := range r.Ref.Stores {
 				p.Ledger.At = use.At
-				if cause := p.blameStore(r, r.Ref.Stores[n], later); cause != nil {
+				if cause := p.blameStore(r, r.Ref.Stores[n], later); cause != nil && !followsFrom(found, cause) {
 					found = append(found, &crossing{Reach: r, cause: cause, store: &r.Ref.Stores[n], use: use})
 				}
 			}
 		}
 	}
 	return found
+}
+
+// followsFrom reports whether a cause is the row that an earlier faulty write has returned.
+func followsFrom(earlier []*crossing, cause *trust.Blame) bool {
+	return slices.ContainsFunc(earlier, func(c *crossing) bool { return c.store == nil && c.Reach == cause.Reach })
 }
 
 func (p *pass) blameRows(r trust.Reach, later []trace.Event) *trust.Blame {
@@ -231,17 +236,22 @@ func (p *pass) readCrossings() []*crossing {
 // leaksIn finds the suspects whose rows are in a value, unchecked, and drops them from the suspects.
 func (p *pass) leaksIn(event trace.Event, value *flow.Value, suspects map[*statement.Execution]bool) (found []*crossing) {
 	p.at(event)
-	readable := map[*statement.Execution]bool{}
+	type reading struct {
+		*statement.Execution
+		arms uint64
+	}
+	readable := map[reading]bool{}
 	p.Ledger.Walk(value, flow.FromRow, func(v *flow.Value) bool {
 		c := statement.ColumnOfValue(v)
 		if c == nil || !suspects[c.Execution] {
 			// What an error mentions in passing is no use of the row.
 			return c == nil && p.isOutput(v) && v.Model != flow.Sentinel
 		}
-		if _, asked := readable[c.Execution]; !asked {
-			readable[c.Execution] = p.Ledger.Readable(c.Execution)
+		read := reading{c.Execution, p.Ledger.Forcing()}
+		if _, asked := readable[read]; !asked {
+			readable[read] = p.Ledger.Readable(c.Execution)
 		}
-		if readable[c.Execution] {
+		if readable[read] {
 			return false
 		}
 		if crossed := p.leak(v, c, event.When()); crossed != nil {

@@ -50,12 +50,12 @@ func permissiveOr() Rule {
 // leakyTest finds an OR that tests the owner in only some arms: in the statement at fault, or in
 // one that was meant to check the caller's key.
 func (p *pass) leakyTest(c *crossing) (trust.Reach, bool) {
-	if p.hasLeakyOr(c.cause.Reach) {
+	if c.cause.Ref.Access != confine.Upsert && p.hasLeakyOr(c.cause.Reach) {
 		return c.cause.Reach, true
 	}
 	for s := range trace.Each[*trace.Statement](p.Events) {
 		for r := range reaches(s.Execution) {
-			if c.cause.Chosen != nil && r.Ref.Table == c.cause.Ref.Table && p.Ledger.Truth(p.Ledger.Load(&s.Ran)) == flow.Yes && p.hasLeakyOr(r) &&
+			if c.cause.Chosen != nil && r.Ref.Access != confine.Upsert && r.Ref.Table == c.cause.Ref.Table && p.Ledger.Truth(p.Ledger.Load(&s.Ran)) == flow.Yes && p.hasLeakyOr(r) &&
 				p.Ledger.Holds(flow.NewList(r.Variant.Values...), func(v *flow.Value) bool { return v == c.cause.Chosen }) {
 				return r, true
 			}
@@ -85,7 +85,7 @@ func (p *pass) vanishingFilter(r trust.Reach) (chosen *flow.Value) {
 		return nil
 	}
 	for other := range reaches(r.Execution) {
-		if other.Ref.Table != r.Ref.Table || !p.Ledger.Confined(other.Execution, other.Variant, other.Ref, trust.ToRead) {
+		if other.Ref.Table != r.Ref.Table || other.Ref.Access != r.Ref.Access || other.Variant == r.Variant {
 			continue
 		}
 		for pin := range trust.Pins(other.Ref.Limit) {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
 
 func privilegedPath() Rule {
@@ -47,7 +46,7 @@ func (p *pass) privilegeUsed(event trace.Event) (string, *trace.Statement) {
 			return e.Name, nil
 		}
 	case *trace.Statement:
-		if e.OnlyPrepared || trust.IsCredentialLookup(e.Execution) {
+		if e.OnlyPrepared || p.Ledger.IsCredentialLookup(e.Execution) {
 			break
 		}
 		if name := p.privilege(e.Site); name != "" {
@@ -65,7 +64,7 @@ func (p *pass) onlyLooksUpCredential(call *trace.Privileged) (only bool) {
 			if site != call.Site {
 				continue
 			}
-			if only = trust.IsCredentialLookup(s.Execution); !only {
+			if only = p.Ledger.IsCredentialLookup(s.Execution); !only {
 				return false
 			}
 		}

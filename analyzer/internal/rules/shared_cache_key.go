@@ -41,7 +41,7 @@ func (p *pass) checkCacheKey(fill *trace.CacheFill) {
 		return
 	}
 	for _, s := range statements {
-		if trust.IsCredentialLookup(s.Execution) {
+		if p.Ledger.IsCredentialLookup(s.Execution) {
 			continue
 		}
 		for r := range reaches(s.Execution) {

@@ -29,7 +29,7 @@ type Blame struct {
 
 // ChoosesOwner reports whether the caller's value says whose rows are wanted, rather than which.
 func (b *Blame) ChoosesOwner() bool {
-	return b.Pin != nil && (b.Pin.Role == confine.Owner || b.Pin.Role == confine.Login)
+	return b.Pin != nil && (b.Pin.Role == confine.Owner || b.Pin.Role == confine.Login && b.Pin.Ref.Table.IsTenants())
 }
 
 // maxBlameDepth bounds the chain of rows that each keyed the next.
@@ -47,6 +47,9 @@ func (l *Ledger) blameValue(v *flow.Value, purpose Purpose, depth int) (blame *B
 	l.WalkPaths(v, untrusted, func(v *flow.Value) bool {
 		if blame != nil || v.Kind == flow.Derived || v.Kind == flow.Closure || v.Kind == flow.Native {
 			return false
+		}
+		if v.IsPiece() && l.Checked(v.Parent(), purpose) && !l.Checked(v, purpose) {
+			blame = &Blame{Chosen: l.sources(v, false)[0]}
 		}
 		if v.Kind != flow.Symbol || v.Source&untrusted == 0 {
 			return true
@@ -99,10 +102,13 @@ func (l *Ledger) blameOwner(r Reach, purpose Purpose) (blame *Blame) {
 	}
 	for _, column := range r.Execution.Columns() {
 		plain, ok := statement.PlainSource(column)
-		if ok && plain.Ref == r.Ref && slices.Contains(r.Ref.Table.Owners, plain.Column) && anyNote(column, func(n *note) bool {
-			return n.peer != nil && l.Truth(n.condition) == flow.Yes && try(&confine.Pin{Ref: r.Ref, Column: plain.Column, Param: confine.NoParam}, n.peer)
-		}) {
-			return blame
+		if ok && plain.Ref == r.Ref && slices.Contains(r.Ref.Table.Owners, plain.Column) {
+			compared := func(n *note) bool {
+				return n.peer != nil && l.Truth(n.condition) != flow.No && try(&confine.Pin{Ref: r.Ref, Column: plain.Column, Param: confine.NoParam}, n.peer)
+			}
+			if anyNote(column, compared) || anyNote(flow.Part(column, flow.Pointee), compared) {
+				return blame
+			}
 		}
 	}
 	return nil

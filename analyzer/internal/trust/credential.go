@@ -9,13 +9,35 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 )
 
+// credential says what it shows when a caller knows the value of a pin.
+type credential uint8
+
+const (
+	noCredential credential = iota
+	// opening is one that opens its row to the caller.
+	opening
+	// identifying is one that also says who the caller is.
+	identifying
+)
+
+func (l *Ledger) credentialOf(e *statement.Execution, v *statement.Variant, pin *confine.Pin) credential {
+	login := pin.Role == confine.Login && e.Anonymous
+	switch {
+	case pin.Role == confine.Secret, login && pin.Ref.Table.IsUsers(), pin.Param != confine.NoParam && l.isSessionKey(v, pin):
+		return identifying
+	case login, pin.Param != confine.NoParam && l.isHandshakeKey(e, v, pin):
+		return opening
+	}
+	return noCredential
+}
+
 // IsCredentialLookup reports whether a statement is keyed on a secret, or on a login name before
 // there is a principal.
-func IsCredentialLookup(e *statement.Execution) bool {
+func (l *Ledger) IsCredentialLookup(e *statement.Execution) bool {
 	for _, v := range e.Variants {
 		for _, ref := range v.Verdict().Refs {
 			for pin := range Pins(ref.Limit) {
-				if pin.Role == confine.Secret || pin.Role == confine.Login && e.Anonymous {
+				if l.credentialOf(e, v, pin) != noCredential {
 					return true
 				}
 			}
@@ -42,28 +64,7 @@ func (l *Ledger) searchesByCredential(e *statement.Execution) bool {
 
 // isCarriedCredential reports whether a value is a credential from a cookie or header.
 func isCarriedCredential(v *flow.Value) bool {
-	source := v
-	for source.Parent() != nil {
-		source = source.Parent()
-	}
-	return (source.Name == Cookie || source.Name == Header) && IsCredential(v)
-}
-
-var defaultName = naming.New(`(?i)default|fallback`)
-
-// NamesDefault reports whether a field or variable is named like a value to fall back on.
-func NamesDefault(name string) bool { return defaultName.MatchString(name) }
-
-// Cached excuses the paths that have looked in a cache and left out the statement that fills it. A
-// hit stands for the miss that stored it, and the miss is judged.
-func (l *Ledger) Cached(looked *flow.Value, loader *statement.Execution, at *flow.Point) {
-	l.Note(l.administrator, &note{condition: looked, skipped: &skipped{loader, at}})
-}
-
-// skipped is a statement, and the point at which other paths ran it.
-type skipped struct {
-	*statement.Execution
-	at *flow.Point
+	return (rootOf(v).Name == Cookie || rootOf(v).Name == Header) && IsCredential(v)
 }
 
 // comparesSecret handles the equality of something that the caller sent with a secret: a row's, which
@@ -89,12 +90,22 @@ func (l *Ledger) comparesSecret(secret, shown *flow.Value) bool {
 
 // IsOperatorTest reports whether a credential is compared with a secret of the server's own.
 func (l *Ledger) IsOperatorTest(secret, shown *flow.Value) bool {
-	return secret.Has&(untrusted|flow.FromPrincipal) == 0 && secret.Has&flow.FromUnknown != 0 && l.Holds(shown, IsCredential)
+	return secret.Has&(untrusted|flow.FromPrincipal) == 0 && secret.Has&flow.FromUnknown != 0 && l.Holds(shown, IsNamedCredential)
+}
+
+// IsNamedCredential reports whether a caller-chosen value is named like proof of identity.
+func IsNamedCredential(v *flow.Value) bool {
+	for ; v != nil && v.Source == flow.FromCaller; v = v.Parent() {
+		if credentialName.MatchString(v.Name) {
+			return true
+		}
+	}
+	return false
 }
 
 var (
 	secretName     = naming.New(`(?i)secret|passw|token|hash|signature|api_?key|verifier`)
-	credentialName = naming.New(`(?i)authorization|token|secret|api[-_]?key|passw|cookie|session|signature|BasicAuth|bearer|jwt`)
+	credentialName = naming.New(`(?i)authorization|token|secret|api[-_]?key|passw|session|signature|BasicAuth|bearer|jwt`)
 )
 
 // IsSecretColumn reports whether a value was read from a column that holds a secret or its hash.
@@ -105,24 +116,35 @@ func IsSecretColumn(v *flow.Value) bool {
 	return statement.ColumnOfValue(v) != nil && secretName.MatchString(v.Name)
 }
 
-// IsCredential reports whether a caller-chosen value is named like proof of identity.
+// IsCredential reports whether a caller-chosen value may be proof of identity, as any cookie may.
 func IsCredential(v *flow.Value) bool {
-	for ; v != nil && v.Source == flow.FromCaller; v = v.Parent() {
-		if credentialName.MatchString(v.Name) {
-			return true
-		}
+	return IsNamedCredential(v) || v.Source == flow.FromCaller && rootOf(v).Name == Cookie
+}
+
+func rootOf(v *flow.Value) *flow.Value {
+	for v.Parent() != nil {
+		v = v.Parent()
 	}
-	return false
+	return v
 }
 
 var sessionTable = naming.New(`session|token|api_?key|credential`)
 
-var handshakeName = naming.New(`^(?i:(relay_?)?state|nonce|ticket)$`)
+var (
+	handshakeName = naming.New(`^(?i:(relay_?)?state|nonce|ticket)$`)
+	mailedTable   = naming.New(`reset|invit|verif|confirm|magic|activation|recovery`)
+)
 
-// isHandshakeKey reports whether a pin finds a pending sign-in by the random value that was handed to
-// the identity provider, and has come back.
+// isHandshakeKey reports whether a pin finds a pending step, before sign-in, by a random value that was
+// handed out and has come back: through the identity provider, or in a link that was mailed.
 func (l *Ledger) isHandshakeKey(e *statement.Execution, v *statement.Variant, pin *confine.Pin) bool {
-	return e.Anonymous && pin.Role == confine.Key && l.Holds(v.Values[pin.Param], func(v *flow.Value) bool {
+	if !e.Anonymous || pin.Role != confine.Key {
+		return false
+	}
+	if t := pin.Ref.Table; mailedTable.MatchString(t.Name) && t.HoldsUUID(pin.Column) && l.Truth(l.Load(&l.authenticated)) == flow.No {
+		return true
+	}
+	return l.Holds(v.Values[pin.Param], func(v *flow.Value) bool {
 		return v.Source == flow.FromCaller && handshakeName.MatchString(v.Name)
 	})
 }

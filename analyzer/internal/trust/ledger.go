@@ -8,11 +8,10 @@ package trust
 import (
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
-	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 )
 
@@ -37,12 +36,16 @@ type Ledger struct {
 	// administrator carries a note for each administrator test, and client one for each other
 	// comparison of the principal with a constant.
 	administrator, client *flow.Value
+	// counting carries a note for each comparison with the length of a list.
+	counting *flow.Value
+	// excusing says that the question in hand lets administrators off, and leaned that its answer does.
+	excusing, leaned bool
 	question
 }
 
 // NewLedger returns a ledger that watches the state.
 func NewLedger(s *flow.State, owners *schema.Schema) *Ledger {
-	l := &Ledger{State: s, Schema: owners, administrator: flow.Unknown(), client: flow.Unknown()}
+	l := &Ledger{State: s, Schema: owners, administrator: flow.Unknown(), client: flow.Unknown(), counting: flow.Unknown()}
 	s.OnAssume = l.assumed
 	return l
 }
@@ -55,8 +58,12 @@ type note struct {
 	peer *flow.Value
 	// witness, if set, is a statement that the value keyed. Such a note has no condition.
 	witness *statement.Execution
-	// skipped, if set, is a statement that the path must have gone past without running.
-	skipped *skipped
+	// piece, if set, is the one piece of the noted text that the tie is about.
+	piece *flow.Value
+	// skipped are true on the paths that have done things which this path must have left out.
+	skipped []*flow.Cell
+	// at is where other paths had done them, or where a length was compared.
+	at *flow.Point
 	// public says that the tie only opens the row to reading.
 	public bool
 	// secret says that the tie is knowledge of a secret inside the noted column.
@@ -75,14 +82,26 @@ func (l *Ledger) here(condition *flow.Value) *flow.Value {
 	return condition
 }
 
-// sources returns the caller-chosen values and columns that v is a form of. With through set, it
+// source is a caller-chosen value or a column, and the piece of it that is meant, if it was split.
+type source struct {
+	*flow.Value
+	piece *flow.Value
+}
+
+// eachSource visits the caller-chosen values and columns that v is a form of. With through set, it
 // also looks through computations that are not understood, such as a hash.
-func (l *Ledger) sources(v *flow.Value, through bool) []*flow.Value {
-	var found []*flow.Value
+func (l *Ledger) eachSource(v *flow.Value, through bool, visit func(source)) {
+	l.eachSourceOf(nil, v, through, visit)
+}
+
+func (l *Ledger) eachSourceOf(piece, v *flow.Value, through bool, visit func(source)) {
 	l.Walk(v, untrusted, func(v *flow.Value) bool {
 		switch {
 		case v.Kind == flow.Symbol && v.Source&untrusted != 0:
-			found = append(found, v)
+			visit(source{v, piece})
+			return false
+		case piece == nil && !through && v.IsPiece():
+			l.eachSourceOf(v, v.Parent(), false, visit)
 			return false
 		case v.Kind == flow.Derived:
 			return through
@@ -91,31 +110,32 @@ func (l *Ledger) sources(v *flow.Value, through bool) []*flow.Value {
 		}
 		return true
 	})
+}
+
+func (l *Ledger) sources(v *flow.Value, through bool) (found []*flow.Value) {
+	l.eachSource(v, through, func(s source) { found = append(found, s.Value) })
 	return found
 }
 
 // Guard notes that the values are the principal's wherever the condition holds.
 func (l *Ledger) Guard(condition *flow.Value, values ...*flow.Value) {
-	l.noteAll(values, false, &note{condition: condition})
+	l.noteAll(values, false, note{condition: l.here(condition)})
 }
 
 // Presume is Guard for a call that only looks like a check.
 func (l *Ledger) Presume(call interp.Site, condition *flow.Value, values ...*flow.Value) {
-	l.noteAll(values, true, &note{condition: condition, presumed: call})
+	l.noteAll(values, true, note{condition: l.here(condition), presumed: call})
 }
 
 // Verify notes that, wherever the condition holds, the caller has shown knowledge of a secret that
 // covers the values, as with a signature or a password.
 func (l *Ledger) Verify(condition *flow.Value, values ...*flow.Value) {
-	n := &note{condition: condition}
+	n := note{condition: l.here(condition)}
 	l.noteAll(values, true, n)
 	// A secret may be a member of a document in a column.
 	for _, source := range l.sources(flow.NewList(values...), true) {
 		if c := statement.ColumnOfValue(source); c != nil && IsSecretColumn(source) && source.Parent() != nil {
-			for source.Parent() != nil {
-				source = source.Parent()
-			}
-			l.Note(source, &note{condition: n.condition, secret: true})
+			l.Note(rootOf(source), &note{condition: n.condition, secret: true})
 		}
 	}
 }
@@ -129,12 +149,18 @@ func (l *Ledger) VerifySecrets(condition *flow.Value, args []*flow.Value) {
 	}
 }
 
-func (l *Ledger) noteAll(values []*flow.Value, through bool, n *note) {
-	n.condition = l.here(n.condition)
+// noteAll attaches a note to the sources of the values.
+func (l *Ledger) noteAll(values []*flow.Value, through bool, n note) {
+	var noted []source
 	for _, v := range values {
-		for _, source := range l.sources(v, through) {
-			l.Note(source, n)
-		}
+		l.eachSource(v, through, func(s source) {
+			if !slices.Contains(noted, s) {
+				noted = append(noted, s)
+				own := n
+				own.piece = s.piece
+				l.Note(s.Value, &own)
+			}
+		})
 	}
 }
 
@@ -175,68 +201,6 @@ func (l *Ledger) Principal(name string) *flow.Value {
 // SurelyAuthenticated reports whether every path that leads here has established a principal.
 func (l *Ledger) SurelyAuthenticated() bool { return l.Truth(l.Load(&l.authenticated)) == flow.Yes }
 
-// Executed notes a statement against the values that key it.
-func (l *Ledger) Executed(e *statement.Execution) {
-	e.Anonymous = !l.SurelyAuthenticated()
-	var noted []*flow.Value
-	credential := false
-	for _, v := range e.Variants {
-		for _, ref := range v.Verdict().Refs {
-			for pin := range Pins(ref.Limit) {
-				if pin.Param == confine.NoParam {
-					continue
-				}
-				value := v.Values[pin.Param]
-				isCredential := pin.Role == confine.Secret || l.isSessionKey(v, pin) || pin.Role == confine.Login && e.Anonymous && pin.Ref.Table.IsUsers()
-				credential = credential || isCredential && value.Has&flow.FromCaller != 0 && ref.Access != confine.Insert
-				if value.Has&flow.FromPrincipal != 0 && pin.Role == confine.Owner {
-					l.notePrincipal(value)
-					e.Identifies = e.Identifies || pin.Ref.Table.IsTenants() || ref.OneRow && pin.Ref.Table.NamesPerson(pin.Column)
-				}
-				if l.settle(value) {
-					continue
-				}
-				for _, source := range l.sources(value, false) {
-					if !slices.Contains(noted, source) {
-						noted = append(noted, source)
-						l.Note(source, &note{witness: e})
-					}
-				}
-			}
-		}
-		l.learn(v)
-		l.created(e, v)
-	}
-	shown := e.Anonymous && l.searchesByCredential(e)
-	if (credential || shown) && len(e.Variants[0].Verdict().Outputs) > 0 {
-		e.Identifies = e.Identifies || e.Anonymous
-		l.Authenticate()
-	}
-	e.Settled = shown || l.settleRows(e)
-}
-
-// created notes that a key which a plain INSERT has just taken names a row of the caller's.
-func (l *Ledger) created(e *statement.Execution, v *statement.Variant) {
-	insert, ok := v.Body.(*sqltree.Insert)
-	if refs := v.Verdict().Refs; ok && len(refs) == 1 && !insert.Replace && len(insert.Conflicts) == 0 && len(refs[0].Table.PrimaryKey) == 1 {
-		for _, store := range refs[0].Stores {
-			isOwn := refs[0].Table.IsTenants() || refs[0].Table.Role(store.Column) == schema.Key
-			if store.Column == refs[0].Table.PrimaryKey[0] && store.Param != confine.NoParam && isOwn && !l.keyedWrite(v.Values[store.Param], e) {
-				l.Guard(e.By(flow.True, flow.True, flow.Zero), v.Values[store.Param])
-			}
-		}
-	}
-}
-
-// keyedWrite reports whether a value has keyed another write, which may be what made the key free.
-func (l *Ledger) keyedWrite(key *flow.Value, except *statement.Execution) bool {
-	return l.Holds(key, func(v *flow.Value) bool {
-		return anyNote(v, func(n *note) bool {
-			return n.witness != nil && n.witness != except && n.witness.Variants[0].Writes() && !n.witness.Settled
-		})
-	})
-}
-
 func anyNote(v *flow.Value, test func(*note) bool) bool {
 	for model := range v.Notes {
 		if n, ok := model.(*note); ok && test(n) {
@@ -246,30 +210,7 @@ func anyNote(v *flow.Value, test func(*note) bool) bool {
 	return false
 }
 
-// Pins iterates over the pins of a limit.
-func Pins(limit *confine.Limit) func(yield func(*confine.Pin) bool) {
-	return func(yield func(*confine.Pin) bool) {
-		for part := range Parts(limit) {
-			if part.Op == confine.Pinned && !yield(part.Pin) {
-				return
-			}
-		}
-	}
-}
+var defaultName = naming.New(`(?i)default|fallback`)
 
-// Parts iterates over a limit and those inside it, each once.
-func Parts(limit *confine.Limit) func(yield func(*confine.Limit) bool) {
-	return func(yield func(*confine.Limit) bool) {
-		if limit == nil {
-			return
-		}
-		queue := []*confine.Limit{limit}
-		for i := 0; i < len(queue) && yield(queue[i]); i++ {
-			for _, part := range queue[i].Parts {
-				if !slices.Contains(queue, part) {
-					queue = append(queue, part)
-				}
-			}
-		}
-	}
-}
+// NamesDefault reports whether a field or variable is named like a value to fall back on.
+func NamesDefault(name string) bool { return defaultName.MatchString(name) }

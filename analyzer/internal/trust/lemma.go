@@ -15,13 +15,17 @@ import (
 type lemma struct {
 	// proved is true on the paths that have made the proof.
 	proved *flow.Value
+	// excused says that the proof lets administrators off.
+	excused bool
 }
 
 func (*lemma) IsModel() {}
 
+// settled reports whether a lemma that the question in hand may use covers the value.
 func (l *Ledger) settled(v *flow.Value) bool {
 	for model := range v.Notes {
-		if m, ok := model.(*lemma); ok && l.Truth(m.proved) == flow.Yes {
+		if m, ok := model.(*lemma); ok && (l.excusing || !m.excused) && l.Truth(m.proved) == flow.Yes {
+			l.leaned = l.leaned || m.excused
 			return true
 		}
 	}
@@ -31,20 +35,23 @@ func (l *Ledger) settled(v *flow.Value) bool {
 // rowsSettled reports whether all the rows of a statement have been proved on the way here.
 func (l *Ledger) rowsSettled(e *statement.Execution) bool { return e.Settled || l.settled(e.Count) }
 
-// establish tries to prove a claim about a value or a statement's count, and records it if it holds.
+// establish tries to prove a claim about a value or a statement's count, and records it if it holds. It
+// reports whether it does so with no administrator let off.
 func (l *Ledger) establish(subject *flow.Value, claim func() flow.Paths) bool {
+	l.excusing, l.leaned = true, false
+	defer func() { l.excusing = false }()
 	if l.settled(subject) {
-		return true
+		return !l.leaned
 	}
-	holds, exhausted := l.try(lemmaSteps, ToWrite, claim)
-	if holds && !exhausted {
-		l.Note(subject, &lemma{l.Flag()})
+	if holds, exhausted := l.try(lemmaSteps, ToWrite, claim); !holds || exhausted {
+		return false
 	}
-	return holds && !exhausted
+	l.Note(subject, &lemma{l.Flag(), l.leaned})
+	return !l.leaned
 }
 
 func (l *Ledger) settleRows(e *statement.Execution) bool {
-	return e.Settled || l.establish(e.Count, func() flow.Paths { return l.rowsOwned(e) })
+	return e.Settled || l.establish(e.Count, l.orExcused(func() flow.Paths { return l.rowsOwned(e) }))
 }
 
 // settle reports whether a value is the principal's by now, and records that if so.
@@ -58,7 +65,7 @@ func (l *Ledger) settle(v *flow.Value) bool {
 	for _, e := range l.readers(v) {
 		l.settleRows(e)
 	}
-	return l.establish(v, func() flow.Paths { return l.owned(v) })
+	return l.establish(v, l.orExcused(func() flow.Paths { return l.owned(v) }))
 }
 
 // readers returns the statements that a value's columns come from.
@@ -74,14 +81,18 @@ func (l *Ledger) readers(v *flow.Value) (readers []*statement.Execution) {
 // Share is told of a value that is kept with the request, for the code that comes later. Its rows are
 // proved here, once for all the routes.
 //
-// A row that was picked before there was a principal, and by no choice of the caller's, is how the
-// server knows who is calling, whether or not that is understood.
+// A row that was picked by a credential or the principal, and by no other choice of the caller's, is
+// how the server knows who is calling, whether or not that is understood.
 func (l *Ledger) Share(v *flow.Value) {
 	for _, e := range l.readers(v) {
-		if !l.settleRows(e) && e.Anonymous && l.isPickedByServer(e) {
+		if !l.settleRows(e) && (e.Anonymous || takesPrincipal(e)) && l.isPickedByServer(e) {
 			l.Note(e.Count, &lemma{proved: l.Flag()})
 		}
 	}
+}
+
+func takesPrincipal(e *statement.Execution) bool {
+	return slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool { return flow.NewList(v.Values...).Has&flow.FromPrincipal != 0 })
 }
 
 func (l *Ledger) isPickedByServer(e *statement.Execution) bool {

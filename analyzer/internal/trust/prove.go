@@ -9,7 +9,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 )
 
-// Each function here returns the paths on which its claim holds.
+// Each function that returns flow.Paths makes a claim, and gives paths on which it holds.
 
 // skipped is the claim that a statement was left out.
 func (l *Ledger) skipped(e *statement.Execution) flow.Paths { return l.Is(l.Load(&e.Ran), false) }
@@ -29,15 +29,15 @@ func (l *Ledger) someNote(v *flow.Value, test func(*note) flow.Paths) flow.Paths
 
 // holds is the claim that a note other than a witness counts.
 func (l *Ledger) holds(n *note) flow.Paths {
-	if n.public && l.writing || n.skipped != nil && !l.At.After(n.skipped.at) {
+	if n.public && l.writing || n.skipped != nil && !l.IsPast(n.at) {
 		return flow.NoPaths
 	}
 	paths := l.Is(n.condition, true)
 	if n.peer != nil {
 		paths = l.both(paths, func() flow.Paths { return l.owned(n.peer) })
 	}
-	if n.skipped != nil {
-		paths = l.And(paths, l.skipped(n.skipped.Execution))
+	for _, done := range n.skipped {
+		paths = l.both(paths, func() flow.Paths { return l.Is(l.Load(done), false) })
 	}
 	if paths != flow.NoPaths && n.presumed.Frame != nil {
 		l.presumed = append(l.presumed, n.presumed)
@@ -80,6 +80,8 @@ func (l *Ledger) owned(v *flow.Value) flow.Paths {
 func (l *Ledger) symbolOwned(v *flow.Value) flow.Paths {
 	c, paths := statement.ColumnOfValue(v), flow.NoPaths
 	switch {
+	case v.IsPiece():
+		return l.both(l.owned(v.Parent()), func() flow.Paths { return l.pieceOwned(v) })
 	case v.Source&untrusted == 0 && v.Parent() != nil:
 		return l.owned(v.Parent())
 	case v.Source&untrusted == 0, c == nil && v.Source == flow.FromRow, c != nil && l.rowsSettled(c.Execution):
@@ -97,6 +99,17 @@ func (l *Ledger) symbolOwned(v *flow.Value) flow.Paths {
 		}
 	}
 	return paths
+}
+
+// pieceOwned is the claim that split text is not the principal's merely by a test of another piece.
+func (l *Ledger) pieceOwned(piece *flow.Value) flow.Paths {
+	fits := func(n *note) bool { return n.piece == nil || n.piece == piece || n.piece.Parent() != piece.Parent() }
+	return flow.Each(l.State, l.sources(piece.Parent(), false), func(whole *flow.Value) flow.Paths {
+		if whole.Source != flow.FromCaller || !anyNote(whole, func(n *note) bool { return !fits(n) }) {
+			return flow.AllPaths
+		}
+		return either(l.IsKnown(piece), func() flow.Paths { return l.tied(whole, fits) })
+	})
 }
 
 // tied is the claim that a note which passes the filter ties the symbol.
@@ -165,8 +178,11 @@ func (l *Ledger) vouches(column *flow.Value, v *statement.Variant, ref *confine.
 			return true
 		case n.peer != nil:
 			return n.peer.Has&flow.FromPrincipal != 0 && l.sameRow(c, v, ref)
+		case n.witness != nil:
+			// A row may be read along with one that it is joined to, as a reply is with its thread.
+			return !l.writing && !l.sameRow(c, v, ref) && isKeyColumn(c, v)
 		}
-		return n.witness == nil && (n.public || n.secret || IsSecretColumn(column))
+		return n.public || n.secret || IsSecretColumn(column)
 	}
 	paths := l.tied(column, filter)
 	if plain, ok := c.Plain(); ok && plain.Ref.Table.Role(plain.Column) == schema.Owner && !l.writing && identifying {
@@ -183,6 +199,11 @@ func (l *Ledger) vouches(column *flow.Value, v *statement.Variant, ref *confine.
 		}
 	}
 	return paths
+}
+
+func isKeyColumn(c *statement.Column, v *statement.Variant) bool {
+	sources := c.Sources(v)
+	return len(sources) > 0 && !slices.ContainsFunc(sources, func(s confine.Source) bool { return s.Ref.Table.Role(s.Column) != schema.Key })
 }
 
 func (l *Ledger) sameRow(c *statement.Column, v *statement.Variant, ref *confine.Ref) bool {
@@ -218,78 +239,8 @@ func (l *Ledger) pins(e *statement.Execution, v *statement.Variant, pin *confine
 		return flow.NoPaths
 	case pin.Role == confine.Public && pin.Param != confine.NoParam:
 		return l.isOpenMark(pin.Column, v.Values[pin.Param])
-	case l.isFree(e, v, pin):
+	case pin.Param == confine.NoParam || l.credentialOf(e, v, pin) != noCredential:
 		return flow.AllPaths
 	}
-	return l.owned(v.Values[pin.Param])
-}
-
-// isFree reports whether a pin confines whatever its value is: it is a literal, or a credential.
-func (l *Ledger) isFree(e *statement.Execution, v *statement.Variant, pin *confine.Pin) bool {
-	return pin.Param == confine.NoParam || pin.Role == confine.Secret || pin.Role == confine.Login && e.Anonymous || l.isSessionKey(v, pin) || l.isHandshakeKey(e, v, pin)
-}
-
-// witnessed is the claim that a statement has found a row of the principal's by the symbol.
-func (l *Ledger) witnessed(symbol *flow.Value, e *statement.Execution) flow.Paths {
-	shownBy := func(matched func(*statement.Variant) []*confine.Ref) flow.Paths {
-		return flow.Each(l.State, e.Variants, func(v *statement.Variant) flow.Paths {
-			return either(flow.Some(matched(v), func(ref *confine.Ref) flow.Paths {
-				if !ref.Table.Owned() || ref.Access == confine.Insert {
-					return flow.NoPaths
-				}
-				return l.both(l.keyedBy(symbol, v, ref), func() flow.Paths { return l.rowOwned(e, v, ref) })
-			}), func() flow.Paths { return l.Outside(v.World) })
-		})
-	}
-	found := l.And(l.Took(e.Outcome, statement.Found), l.Is(l.Load(&e.Ran), true))
-	paths := l.both(found, func() flow.Paths {
-		return shownBy(func(v *statement.Variant) []*confine.Ref { return v.Verdict().Matched })
-	})
-	for _, column := range e.Columns() {
-		matched := func(v *statement.Variant) []*confine.Ref {
-			if i := statement.ColumnOfValue(column).Output(v); i >= 0 && !v.Verdict().Outputs[i].Plain {
-				return v.Verdict().Outputs[i].Matched
-			}
-			return nil
-		}
-		if paths == flow.NoPaths && column.Touched() && len(matched(e.Variants[0])) > 0 {
-			paths = l.Or(paths, l.both(l.positive(column), func() flow.Paths { return shownBy(matched) }))
-		}
-	}
-	return paths
-}
-
-// positive is the claim that a count or EXISTS was found to be other than zero, or to equal what the
-// program expected.
-func (l *Ledger) positive(column *flow.Value) flow.Paths {
-	return l.Or(l.Is(column, true), l.someNote(column, func(n *note) flow.Paths {
-		return l.both(flow.PathsIf(n.peer != nil), func() flow.Paths { return l.Is(n.condition, true) })
-	}))
-}
-
-func (l *Ledger) keyedBy(symbol *flow.Value, v *statement.Variant, ref *confine.Ref) flow.Paths {
-	paths := flow.NoPaths
-	for pin := range Pins(ref.Limit) {
-		if pin.Param != confine.NoParam {
-			paths = l.Or(paths, l.formOf(v.Values[pin.Param], symbol))
-		}
-	}
-	return paths
-}
-
-// formOf is the claim that a value is the symbol in some form.
-func (l *Ledger) formOf(v, symbol *flow.Value) flow.Paths {
-	if l.Steps++; v.Has&(symbol.Source|flow.FromHeap) == 0 || l.Exhausted() {
-		return flow.NoPaths
-	}
-	return l.Where(v, func(v *flow.Value) flow.Paths {
-		if v.Kind == flow.Symbol && v.Source&untrusted != 0 || v.Kind == flow.Derived {
-			return flow.PathsIf(v == symbol)
-		}
-		parts := flow.Inside(v)
-		if v.Kind == flow.Object || v.Kind == flow.Pointer {
-			parts = []*flow.Value{l.Read(v)}
-		}
-		return flow.Some(parts, func(part *flow.Value) flow.Paths { return l.formOf(part, symbol) })
-	})
+	return either(l.owned(v.Values[pin.Param]), func() flow.Paths { return l.vacant(v.Values[pin.Param], pin) })
 }

@@ -1,6 +1,8 @@
 package trust
 
 import (
+	"slices"
+
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
@@ -17,7 +19,7 @@ const (
 )
 
 // proofSteps bounds a proof, and lemmaSteps one that is only tried to spare later ones.
-const proofSteps, lemmaSteps = 1_000_000, 50_000
+const proofSteps, lemmaSteps = 500_000, 20_000
 
 // question is the state of one proof.
 type question struct {
@@ -100,9 +102,21 @@ func (l *Ledger) always(purpose Purpose, claim func() flow.Paths) bool {
 	return holds
 }
 
-// alwaysOrExcused lets an administrator off a claim.
 func (l *Ledger) alwaysOrExcused(purpose Purpose, claim func() flow.Paths) bool {
-	return l.always(purpose, func() flow.Paths { return either(claim(), l.isAdministrator) })
+	l.excusing = true
+	defer func() { l.excusing = false }()
+	return l.always(purpose, l.orExcused(claim))
+}
+
+// orExcused lets an administrator off a claim.
+func (l *Ledger) orExcused(claim func() flow.Paths) func() flow.Paths {
+	return func() flow.Paths {
+		return either(claim(), func() flow.Paths {
+			excused := l.isAdministrator()
+			l.leaned = l.leaned || excused != flow.NoPaths
+			return excused
+		})
+	}
 }
 
 // either returns the first reason if there is one, and otherwise looks for the second.
@@ -135,11 +149,10 @@ func (l *Ledger) Confined(e *statement.Execution, v *statement.Variant, ref *con
 	})
 }
 
-// Readable reports whether all that a statement has read may be shown, on every path that leads
-// here. It ignores the arms that a Walk has fixed, so it answers for every column at once.
+// Readable reports whether all that a statement has read may be shown, on every path that leads here.
 func (l *Ledger) Readable(e *statement.Execution) bool {
-	return l.Unfixed(func() bool {
-		return l.alwaysOrExcused(ToRead, func() flow.Paths { return l.Or(l.rowsOwned(e), l.skipped(e)) })
+	return l.alwaysOrExcused(ToRead, func() flow.Paths {
+		return either(l.rowsOwned(e), func() flow.Paths { return l.Or(l.skipped(e), l.Outside(e.Outcome.On(statement.Found))) })
 	})
 }
 
@@ -155,15 +168,27 @@ func (l *Ledger) Administrator() bool {
 
 // Bypass returns a test of the principal that lets some path here past a check that the other paths
 // pass, as in "member || other". It returns nil if there is none.
-func (l *Ledger) Bypass(r Reach) (test *flow.Value) {
+func (l *Ledger) Bypass(r Reach) *flow.Value {
+	var tests []*flow.Value
 	anyNote(l.client, func(n *note) bool {
-		passed := func() flow.Paths { return l.Is(n.condition, true) }
-		if r.Execution != nil && l.Truth(n.condition) == flow.Maybe && !l.always(ToRead, passed) && l.alwaysOrExcused(ToRead, func() flow.Paths {
-			return l.Or(passed(), l.rowOwned(r.Execution, r.Variant, r.Ref))
-		}) {
-			test = n.condition
+		if l.Truth(n.condition) == flow.Maybe && !slices.Contains(tests, n.condition) {
+			tests = append(tests, n.condition)
 		}
-		return test != nil
+		return false
 	})
-	return test
+	passed := func(test *flow.Value) flow.Paths { return l.Is(test, true) }
+	explain := func(tests ...*flow.Value) bool {
+		return l.alwaysOrExcused(ToRead, func() flow.Paths {
+			return either(flow.Some(tests, passed), func() flow.Paths { return l.rowOwned(r.Execution, r.Variant, r.Ref) })
+		})
+	}
+	if r.Execution == nil || len(tests) == 0 || !explain(tests...) {
+		return nil
+	}
+	for _, test := range tests {
+		if !l.always(ToRead, func() flow.Paths { return passed(test) }) && explain(test) {
+			return test
+		}
+	}
+	return nil
 }

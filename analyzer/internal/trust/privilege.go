@@ -5,31 +5,8 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
-	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 )
-
-// assumed records what a path learns from the outcome of a test.
-func (l *Ledger) assumed(condition *flow.Value, holds bool) {
-	if condition.Has&(untrusted|flow.FromPrincipal) == 0 {
-		return
-	}
-	subject, against := Operands(condition)
-	if holds && against != nil && !against.IsConstant() {
-		l.related(condition, subject, against)
-		l.related(condition, against, subject)
-		if l.comparesSecret(subject, against) || l.comparesSecret(against, subject) {
-			return
-		}
-	}
-	l.publicMark(subject, against, holds)
-	if holds && (l.isListedOperator(subject, against) || l.isListedOperator(against, subject)) {
-		l.Promote(condition)
-	}
-	if subject.Has&(flow.FromPrincipal|flow.FromRow) != 0 && (against == nil || against.Has&untrusted == 0) {
-		l.principalTest(condition, holds)
-	}
-}
 
 var loginName = naming.New(`(?i)^(e?mail|login|user_?name)$`)
 
@@ -46,69 +23,6 @@ func isOwnedColumn(v *flow.Value) bool {
 	}
 	source, plain := c.Plain()
 	return !plain || source.Ref.Table.Owned()
-}
-
-// Operands returns what a condition tests, and what it compares that with, if anything.
-func Operands(condition *flow.Value) (subject, against *flow.Value) {
-	if condition.Kind != flow.Equal && condition.Kind != flow.Member {
-		return condition, nil
-	}
-	subject, against = condition.Args[0], condition.Args[1]
-	if subject.Has&(untrusted|flow.FromPrincipal|flow.FromHeap) == 0 {
-		return against, subject
-	}
-	return subject, against
-}
-
-func (l *Ledger) related(condition, v, peer *flow.Value) {
-	for _, source := range l.sources(v, false) {
-		l.Note(source, &note{condition: condition, peer: peer})
-		if plain, ok := statement.PlainSource(source); ok {
-			l.learnColumn(plain.Ref.Table, plain.Column, peer)
-		}
-	}
-	l.notePrincipal(peer)
-}
-
-// Holds reports whether a value is, or was computed from, one that matches.
-func (l *Ledger) Holds(v *flow.Value, match func(*flow.Value) bool) bool {
-	return slices.ContainsFunc(l.sources(v, true), match)
-}
-
-var closedName = naming.New(`(?i)private|hidden|secret|internal|restricted|personal`)
-
-// isOpenMark is the claim that a public mark is tested against a value that the server chose, and
-// that is not known to mean "private".
-func (l *Ledger) isOpenMark(column string, v *flow.Value) flow.Paths {
-	return l.Where(v, func(v *flow.Value) flow.Paths {
-		if v = l.Known(l.Snapshot(v)); !v.IsConstant() {
-			return flow.PathsIf(v.Has&flow.FromCaller == 0)
-		}
-		if v.Kind == flow.String || v.Name != "" {
-			return flow.PathsIf(!closedName.MatchString(v.Name))
-		}
-		return flow.PathsIf(v.NonZero != closedName.MatchString(column))
-	})
-}
-
-// publicMark notes a test that finds a row open to everyone.
-func (l *Ledger) publicMark(subject, against *flow.Value, holds bool) {
-	if subject.Has&flow.FromRow == 0 || against != nil && !against.IsConstant() {
-		return
-	}
-	for _, source := range l.sources(subject, false) {
-		plain, ok := statement.PlainSource(source)
-		if !ok || plain.Ref.Table.Role(plain.Column) != schema.PublicMark {
-			continue
-		}
-		name := plain.Column
-		if against != nil {
-			name = against.Name
-		}
-		if holds != closedName.MatchString(name) {
-			l.Note(source, &note{condition: l.Flag(), public: true})
-		}
-	}
 }
 
 var (
@@ -131,12 +45,32 @@ func (l *Ledger) principalTest(condition *flow.Value, holds bool) {
 	if !holds || flow.LooksLikeID(subject.Name) && against == nil {
 		return
 	}
-	if slices.ContainsFunc(names, l.NamesAdministrator) {
+	if l.marksAdministrator(subject, names) {
 		// A row's admin flag only counts if the row is the caller's.
 		l.Note(l.administrator, &note{condition: condition, peer: subject})
 	} else if against != nil && against.IsConstant() && (against.Name != "" || !flow.LooksLikeID(subject.Name)) && subject.Has&flow.FromPrincipal != 0 {
 		l.Note(l.client, &note{condition: condition})
 	}
+}
+
+// levelTest notes a role that is found to rank no lower than an administrator's.
+func (l *Ledger) levelTest(less *flow.Value, holds bool) {
+	role, level := less.Args[0], less.Args[1]
+	if holds {
+		role, level = level, role
+	}
+	if level.Kind == flow.Number && role.Has&(flow.FromPrincipal|flow.FromRow) != 0 && l.marksAdministrator(role, []string{level.Name}) {
+		l.Note(l.administrator, &note{condition: l.Flag(), peer: role})
+	}
+}
+
+// marksAdministrator reports whether the names in a test mark an administrator of the installation. A
+// role that is kept with a user who belongs to no one tenant is not a tenant's.
+func (l *Ledger) marksAdministrator(role *flow.Value, names []string) bool {
+	return slices.ContainsFunc(names, l.NamesAdministrator) || slices.ContainsFunc(names, plainAdmin.MatchString) && l.Holds(role, func(v *flow.Value) bool {
+		source, plain := statement.PlainSource(v)
+		return plain && source.Ref.Table.IsUsers() && !source.Ref.Table.InTenant() && !flow.LooksLikeID(source.Column)
+	})
 }
 
 // NamesAdministrator reports whether a flag, role or scope marks an administrator of the whole
@@ -199,4 +133,13 @@ func (l *Ledger) Permitted() bool { return l.Truth(l.Load(&l.permitted)) != flow
 // NamesPermission reports whether a name is that of a scope, role or permission.
 func NamesPermission(name string) bool {
 	return permissionName.MatchString(name) || plainAdmin.MatchString(name)
+}
+
+// Cached is told that a cache is being filled. It excuses the paths that have looked in it, and leave
+// out both this and the statement that loads the entry. A hit stands for the miss that stored it, and
+// the miss is judged.
+func (l *Ledger) Cached(looked *flow.Value, loader *statement.Execution) {
+	filled := new(flow.Cell)
+	l.Store(filled, flow.True)
+	l.Note(l.administrator, &note{condition: looked, skipped: []*flow.Cell{filled, &loader.Ran}, at: l.At})
 }

@@ -1,0 +1,207 @@
+package flow
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// liveFuel bounds the later joins that are consulted to find what is left of one. Past it, arms
+// count as live, which loses precision but nothing else.
+const liveFuel = 120
+
+// proofLiveFuel takes its place during a proof, where an impossible path would be a false error.
+const proofLiveFuel = 600
+
+// Tested reports whether any path has ruled out an arm.
+func (j *Join) Tested() bool { return len(j.narrowed.writes) > 0 }
+
+// Live returns the arms that the current path has not ruled out.
+func (s *State) Live(j *Join) Arms {
+	fuel := liveFuel
+	if s.proof.deadline != 0 {
+		fuel = proofLiveFuel
+	}
+	return s.live(j, &fuel)
+}
+
+func (s *State) live(j *Join, fuel *int) Arms {
+	live := j.all
+	if j.forced != 0 {
+		live = j.forced
+	}
+	if len(j.narrowed.writes) == 0 {
+		return live
+	}
+	s.Steps++
+	memo := &j.memo
+	if memo.at != s.At {
+		mask := s.content(&j.narrowed, s.At)
+		*memo = liveMemo{at: s.At, mask: mask, forcing: ^s.forcing}
+	}
+	if memo.mask.Kind != Number && memo.forcing == s.forcing {
+		return memo.arms
+	}
+	live &= s.union(memo.mask, live, fuel)
+	if *fuel >= 0 && memo.at == s.At {
+		memo.forcing, memo.arms = s.forcing, live
+	}
+	return live
+}
+
+// liveMemo is the last answer of Live, which holds while the point and the forced arms are the same.
+type liveMemo struct {
+	at      *Point
+	mask    *Value
+	forcing uint64
+	arms    Arms
+}
+
+// union collects the masks that a narrowed cell can hold, stopping once it has all of want.
+func (s *State) union(mask *Value, want Arms, fuel *int) Arms {
+	if mask == nil {
+		return 0
+	}
+	if mask == Zero {
+		return want
+	}
+	if mask.Kind == Number {
+		return Arms(mask.Int)
+	}
+	if mask.Kind == within {
+		if want &= Arms(mask.Int); want == 0 || len(s.forced) == 0 && want.single() {
+			return want
+		}
+		return want & s.union(mask.Args[0], want, fuel)
+	}
+	if *fuel--; *fuel < 0 {
+		return want
+	}
+	var found Arms
+	for arm := range s.live(mask.Join, fuel).All {
+		if found |= s.union(mask.Args[arm], want, fuel); found&want == want {
+			break
+		}
+	}
+	return found
+}
+
+// Narrow rules out all but the given arms on the current path, and reports whether any is left.
+func (s *State) Narrow(j *Join, arms Arms) bool { return s.narrow(j, arms, nil) }
+
+// passage names the arms of a later join by which alone an earlier one is reached.
+type passage struct {
+	*Join
+	arms, others Arms
+	outer        *passage
+}
+
+// narrow leaves no mask on the paths outside the passage. They never came to the join, and a mask
+// there could clash with a later one, and so rule out a path that is possible.
+func (s *State) narrow(j *Join, arms Arms, through *passage) bool {
+	live := s.Live(j)
+	if live&arms == 0 {
+		return false
+	}
+	if live&^arms == 0 {
+		return true
+	}
+	before := s.Resolve(s.content(&j.narrowed, s.At))
+	// Arms of later joins that had already ruled these arms out are impossible too.
+	s.prune(before, func(mask *Value) bool { return mask == Zero || Arms(mask.Int)&arms != 0 })
+	mask := Int(int64(live & arms))
+	if before = s.Resolve(before); before.Kind == Choice || before.Kind == within {
+		mask = &Value{Kind: within, Int: mask.Int, Args: []*Value{before}}
+		s.retested = append(s.retested, j)
+	}
+	for ; through != nil; through = through.outer {
+		masks := make([]*Value, bits.Len64(uint64(through.all)))
+		for arm := range through.arms.All {
+			masks[arm] = mask
+		}
+		mask = through.choice(masks)
+	}
+	s.Store(&j.narrowed, mask)
+	return true
+}
+
+// prune rules out the arms, at any depth, on which a value fails a test.
+func (s *State) prune(v *Value, allowed func(leaf *Value) bool) {
+	fuel := queryFuel
+	var possible func(v *Value) bool
+	possible = func(v *Value) bool {
+		if fuel--; v == nil || fuel < 0 {
+			return true
+		}
+		if v.Kind != Choice {
+			return allowed(v) && (v.Kind != within || possible(v.Args[0]))
+		}
+		for arm := range s.Live(v.Join).All {
+			if possible(v.Args[arm]) {
+				return true
+			}
+		}
+		return false
+	}
+	type nested struct {
+		*Value
+		through *passage
+	}
+	for queue := []nested{{v, nil}}; len(queue) > 0 && fuel > 0; queue = queue[1:] {
+		choice, through := queue[0].Value, queue[0].through
+		for choice.Kind == within {
+			choice = choice.Args[0]
+		}
+		if choice.Kind != Choice {
+			continue
+		}
+		var arms Arms
+		for arm := range s.Live(choice.Join).All {
+			if possible(choice.Args[arm]) {
+				arms |= 1 << arm
+			}
+		}
+		s.narrow(choice.Join, arms, through)
+		for arm := range arms.All {
+			inner := choice.Args[arm]
+			if inner == nil || inner.Kind != Choice {
+				continue
+			}
+			way := through
+			via := choice.armsWith(inner) & arms
+			if via != arms {
+				way = &passage{choice.Join, via, arms &^ via, through}
+			}
+			if via.first() == arm && way.isOnlyWayTo(inner.Join) {
+				queue = append(queue, nested{inner, way})
+			}
+		}
+	}
+}
+
+func (v *Value) armsWith(inner *Value) (arms Arms) {
+	for arm, alternative := range v.Args {
+		if alternative == inner {
+			arms |= 1 << arm
+		}
+	}
+	return arms
+}
+
+func (p *passage) isOnlyWayTo(j *Join) bool {
+	for ; p != nil; p = p.outer {
+		for arm := range p.others.All {
+			if p.tails == nil || j.tails == nil || p.tails[arm].mayFollow(j, 0) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// mayFollow reports whether some path to the point may have passed the join.
+func (p *Point) mayFollow(j *Join, depth int) bool {
+	const maxDepth = 4
+	later := p.since(j.id).join
+	return later != nil && later.id >= j.id && (later == j || depth == maxDepth ||
+		slices.ContainsFunc(later.tails, func(tail *Point) bool { return tail.mayFollow(j, depth+1) }))
+}

@@ -1,0 +1,145 @@
+package trust
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
+)
+
+// What the outcome of a statement shows about the values that keyed it. Each function that returns
+// flow.Paths makes a claim, and gives paths on which it holds.
+
+// witnessed is the claim that a statement has found a row of the principal's by the symbol.
+func (l *Ledger) witnessed(symbol *flow.Value, e *statement.Execution) flow.Paths {
+	shownBy := func(matched func(*statement.Variant) []*confine.Ref) flow.Paths {
+		return flow.Each(l.State, e.Variants, func(v *statement.Variant) flow.Paths {
+			return either(flow.Some(matched(v), func(ref *confine.Ref) flow.Paths {
+				if !ref.Table.Owned() || ref.Access == confine.Insert {
+					return flow.NoPaths
+				}
+				return l.both(l.keyedBy(symbol, e, v, ref), func() flow.Paths { return l.rowOwned(e, v, ref) })
+			}), func() flow.Paths { return l.Outside(v.World) })
+		})
+	}
+	paths := l.both(l.ended(e, statement.Found), func() flow.Paths {
+		return shownBy(func(v *statement.Variant) []*confine.Ref { return v.Verdict().Matched })
+	})
+	for _, column := range e.Columns() {
+		matched := func(v *statement.Variant) []*confine.Ref {
+			if i := statement.ColumnOfValue(column).Output(v); i >= 0 && !v.Verdict().Outputs[i].Plain {
+				return v.Verdict().Outputs[i].Matched
+			}
+			return nil
+		}
+		if paths == flow.NoPaths && column.Touched() && len(matched(e.Variants[0])) > 0 {
+			paths = l.Or(paths, l.both(l.positive(column), func() flow.Paths { return shownBy(matched) }))
+		}
+	}
+	return paths
+}
+
+// positive is the claim that a count or EXISTS was found to be other than zero, or to equal what the
+// program expected.
+func (l *Ledger) positive(column *flow.Value) flow.Paths {
+	return l.Or(l.Is(column, true), l.someNote(column, func(n *note) flow.Paths {
+		return l.both(flow.PathsIf(n.peer != nil), func() flow.Paths { return l.Is(n.condition, true) })
+	}))
+}
+
+// keyedBy is the claim that a match of the reference speaks for the symbol. Under an owner test, some
+// match says nothing of the rest of a list, unless the matches were counted against it.
+func (l *Ledger) keyedBy(symbol *flow.Value, e *statement.Execution, v *statement.Variant, ref *confine.Ref) flow.Paths {
+	return flow.Some(slices.Collect(Pins(ref.Limit)), func(pin *confine.Pin) flow.Paths {
+		if pin.Param == confine.NoParam {
+			return flow.NoPaths
+		}
+		paths := l.formOf(v.Values[pin.Param], symbol)
+		if paths == flow.NoPaths || !pin.Many || ref.Limit.Op == confine.Pinned || !standsForMany(symbol, v, pin) {
+			return paths
+		}
+		return l.both(paths, func() flow.Paths { return l.countedAfter(e) })
+	})
+}
+
+// standsForMany reports whether a symbol that is bound as one of several values is a whole list.
+func standsForMany(symbol *flow.Value, v *statement.Variant, pin *confine.Pin) (many bool) {
+	for part := symbol; part != nil && !many; part = part.Parent() {
+		many = part.Name == flow.AnyElement
+	}
+	sqltree.Walk(v.Body, func(n sqltree.Node) bool {
+		if in, ok := n.(*sqltree.Quantified); ok {
+			list := in.Right
+			if cast, ok := list.(*sqltree.Cast); ok {
+				list = cast.Expr
+			}
+			param, ok := list.(*sqltree.ParamRef)
+			many = many || ok && param.Index == pin.Param
+		}
+		return !many
+	})
+	return many
+}
+
+func (l *Ledger) countedAfter(e *statement.Execution) flow.Paths {
+	return l.someNote(l.counting, func(n *note) flow.Paths {
+		return l.both(flow.PathsIf(n.at.After(e.Ran.Written())), func() flow.Paths { return l.Is(n.condition, true) })
+	})
+}
+
+// formOf is the claim that a value is the symbol in some form.
+func (l *Ledger) formOf(v, symbol *flow.Value) flow.Paths {
+	if l.Steps++; v.Has&(symbol.Source|flow.FromHeap) == 0 || l.Exhausted() {
+		return flow.NoPaths
+	}
+	return l.Where(v, func(v *flow.Value) flow.Paths {
+		if v.Kind == flow.Symbol && v.Source&untrusted != 0 || v.Kind == flow.Derived {
+			return flow.PathsIf(v == symbol)
+		}
+		parts := flow.Inside(v)
+		if v.Kind == flow.Object || v.Kind == flow.Pointer {
+			parts = []*flow.Value{l.Read(v)}
+		}
+		return flow.Some(parts, func(part *flow.Value) flow.Paths { return l.formOf(part, symbol) })
+	})
+}
+
+// vacant is the claim that a key names no row at all, as a look-up by that key alone has shown.
+func (l *Ledger) vacant(key *flow.Value, pin *confine.Pin) flow.Paths {
+	if pin.Role != confine.Key && pin.Role != confine.Parent {
+		return flow.NoPaths
+	}
+	table, column := pin.Ref.Table, pin.Column
+	if parent := table.Reference(column); parent != nil {
+		table, column = parent, table.ReferenceKey(column)
+	}
+	return l.Where(key, func(key *flow.Value) flow.Paths {
+		sources := l.sources(key, false)
+		if len(sources) != 1 {
+			return flow.NoPaths
+		}
+		return l.someNote(sources[0], func(n *note) flow.Paths {
+			if n.witness == nil || !looksUp(n.witness, table, column) {
+				return flow.NoPaths
+			}
+			return l.ended(n.witness, statement.NoRow)
+		})
+	})
+}
+
+// looksUp reports whether a statement only reads one table by one column.
+func looksUp(e *statement.Execution, table *schema.Table, column string) bool {
+	return !slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
+		refs := v.Verdict().Refs
+		return v.Writes() || len(refs) != 1 || refs[0].Table != table ||
+			refs[0].Limit == nil || refs[0].Limit.Op != confine.Pinned || refs[0].Limit.Pin.Column != column
+	})
+}
+
+// ended is the claim that a statement was run, and had that outcome.
+func (l *Ledger) ended(e *statement.Execution, outcome int) flow.Paths {
+	return l.both(l.Took(e.Outcome, outcome), func() flow.Paths { return l.Is(l.Load(&e.Ran), true) })
+}
