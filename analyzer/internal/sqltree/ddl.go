@@ -9,10 +9,12 @@ type CreateTable struct {
 	Columns     []ColumnDef
 	// Constraints includes those written on a column.
 	Constraints []Constraint
-	// Like names the tables whose columns are copied: LIKE, INHERITS and PARTITION OF.
+	// Like names the tables whose columns are copied: LIKE, INHERITS, OF and PARTITION OF.
 	Like []Name
 	// Partition says that the table is a partition of Like[0].
 	Partition bool
+	// Composite marks CREATE TYPE AS, which makes no table, only columns that a table OF the type copies.
+	Composite bool
 	// As is the query of CREATE TABLE AS.
 	As *Select
 }

@@ -41,6 +41,12 @@ var dialectCases = []struct {
 	{MySQL, "SELECT @n := @n + 1", "Unknown{What:VariableExpr Args:[(+ Unknown{What:VariableExpr} 1)]}"},
 	{MySQL, "SELECT 1 UNION SELECT 2 INTERSECT SELECT 3", "SetOp:union Left:Select{Targets:[{Expr:1}]} Right:Select{SetOp:intersect"},
 	{MySQL, "/*!50001 CREATE ALGORITHM=UNDEFINED */ /*!50013 DEFINER=`a`@`b` */ /*!50001 VIEW v AS SELECT 1 */", "CreateView{Name:v"},
+	{MySQL, `CREATE TABLE "t" ("a""b" int COMMENT 'x"y', KEY "k" ("c"))`, `CreateTable{Name:t Columns:[{Name:a"b Type:int}]}`},
+	{MySQL, "CREATE OR REPLACE TABLE t (uuid uuid DEFAULT uuid(), compressed text COMPRESSED COMMENT \"x\", n int AS (1) PERSISTENT) `PAGE_COMPRESSED`='1'", "Columns:[{Name:uuid Type:char Default:Call{Name:uuid}} {Name:compressed Type:text} {Name:n Type:int Generated:1}]"},
+	{MySQL, "CREATE TABLE t (a int WITHOUT SYSTEM VERSIONING, b date GENERATED ALWAYS AS ROW END, PERIOD FOR p (a, b), UNIQUE (a, p WITHOUT OVERLAPS), KEY (a) IGNORED) WITH SYSTEM VERSIONING", "Columns:[{Name:a Type:int} {Name:b Type:date}]}"},
+	{MySQL, "ALTER TABLE t ADD COLUMN ip inet6 AFTER uuid", "Column:{Name:ip Type:char}"},
+	{MySQL, "CREATE VIEW v AS SELECT 1 FROM " + strings.Repeat("(", 60) + "t" + strings.Repeat(" JOIN u ON (p))", 60), "CreateView{Name:v"},
+	{Postgres, "SELECT " + strings.Repeat("(", 200) + "a" + strings.Repeat(" || b)", 200), "(|| (|| a b) b)"},
 }
 
 func TestDialectSyntax(t *testing.T) {
@@ -84,15 +90,31 @@ func TestRefusals(t *testing.T) {
 		{"SELECT 1\x00; DELETE FROM t", "NUL", 1},
 		{"SELECT a FROM t " + Hole, "unknown", 1},
 		{"SELECT 1" + strings.Repeat(" ", MaxSize), "longer", 1},
-		{nest("(", ")", MaxNesting+1), "deeper", 1},
-		{nest("CASE WHEN a THEN ", " END", MaxNesting+1), "deeper", 1},
-		{nest("((SELECT ", ")+1)", maxAmbiguous+1), "deeper", 1},
-		{nest("(SELECT ", " +)", MaxNesting), "syntax error", 1},
+		{nest("f(", ")", maxNesting+1), "deeper", 1},
+		{nest("(", ")", maxBrackets+1), "deeper", 1},
+		{nest("((((SELECT ", ")+1)+1)+1)", 5), "deeper", 1},
+		{nest("substring(", ", 1)", 9), "deeper", 1},
+		{nest("json_object(", ", 1)", 9), "deeper", 1},
+		{nest("interval(", ", 1)", 9), "deeper", 1},
+		{nest("CASE WHEN a THEN ", " END", maxNesting+1), "deeper", 1},
+		{nest("((SELECT ", ")+1)", 9), "deeper", 1},
+		{nest("(SELECT ", " +)", maxNesting), "syntax error", 1},
 	} {
 		for _, d := range Dialects() {
 			_, err := Parse(c.text, d)
 			if got, ok := errors.AsType[*Error](err); !ok || !strings.Contains(got.Message, c.want) || got.Line != c.line {
 				t.Errorf("%s: %.40q: got %#v, want %q on line %d", d, c.text, err, c.want, c.line)
+			}
+		}
+	}
+}
+
+func TestTruncatedTextIsToldFromAMistake(t *testing.T) {
+	for text, want := range map[string]bool{"ALTER TABLE t ADD COLUMN": true, "CREATE TABLE t (a int,": true, "CREATE TABLE t (a int,,\nb int)": false} {
+		for _, d := range Dialects() {
+			_, err := Parse(text, d)
+			if got, ok := errors.AsType[*Error](err); !ok || got.Truncated != want {
+				t.Errorf("%s: %q: got %#v", d, text, err)
 			}
 		}
 	}

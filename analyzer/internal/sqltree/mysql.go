@@ -1,6 +1,7 @@
 package sqltree
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -30,7 +31,7 @@ func parseMySQL(source rewritten) (Body, error) {
 	text, returning := cutReturning(source.text)
 	statement, err := parseMySQLText(text)
 	if err != nil {
-		return nil, err
+		return m.respelled(text, err)
 	}
 	body := m.body(statement)
 	if returning == "" {
@@ -51,6 +52,20 @@ func parseMySQL(source rewritten) (Body, error) {
 	return body, nil
 }
 
+// respelled lowers the first other spelling of text that parses. Failing that, it returns the refusal.
+func (m *mysql) respelled(text string, refusal error) (Body, error) {
+	// A placeholder is known by its offset, which respelling would move.
+	if len(m.source.params) > 0 {
+		return nil, refusal
+	}
+	for _, spelling := range mysqlSpellings(text) {
+		if statement, err := parseMySQLText(spelling); err == nil {
+			return m.body(statement), nil
+		}
+	}
+	return nil, refusal
+}
+
 // cutReturning takes MariaDB's RETURNING, which the parser lacks, off a write. It comes back
 // as a SELECT in which each placeholder has its old offset.
 func cutReturning(text string) (write, returning string) {
@@ -66,7 +81,7 @@ func cutReturning(text string) (write, returning string) {
 	return text[:tokens[at].Offset], "SELECT" + strings.Repeat(" ", end-len("SELECT")) + text[end:]
 }
 
-var mysqlSyntaxError = regexp.MustCompile(`line (\d+) column \d+ near "([^\r\n"]{0,40})`)
+var mysqlSyntaxError = regexp.MustCompile(`line (\d+) column \d+ near "((?s:.*))"`)
 
 func parseMySQLText(text string) (my.StmtNode, error) {
 	p := mysqlParsers.Get().(*myparser.Parser)
@@ -77,7 +92,8 @@ func parseMySQLText(text string) (my.StmtNode, error) {
 	}
 	if match := mysqlSyntaxError.FindStringSubmatch(err.Error()); match != nil {
 		line, _ := strconv.Atoi(match[1])
-		return nil, &Error{line, "syntax error near " + strconv.Quote(strings.TrimSpace(match[2]))}
+		near, _, _ := strings.Cut(strings.TrimSpace(match[2]), "\n")
+		return nil, &Error{Line: line, Message: fmt.Sprintf("syntax error near %.40q", near), Truncated: near == ""}
 	}
 	return nil, err
 }

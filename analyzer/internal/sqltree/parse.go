@@ -6,16 +6,6 @@ import (
 	"strings"
 )
 
-// Text past these limits is refused before any parser sees it.
-const (
-	// MaxSize is the most bytes of text that Parse reads.
-	MaxSize = 256 << 10
-	// MaxNesting is the deepest that brackets and CASE may nest.
-	MaxNesting = 32
-	// maxAmbiguous is the deepest that "((SELECT" may nest. The PostgreSQL parser reads each level twice.
-	maxAmbiguous = 8
-)
-
 // Dialects lists every dialect, the most common first.
 func Dialects() []Dialect { return []Dialect{Postgres, SQLite, MySQL} }
 
@@ -24,6 +14,8 @@ type Error struct {
 	// Line counts from 1 in the parsed text.
 	Line    int
 	Message string
+	// Truncated says that the text ended before the statement did.
+	Truncated bool
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -32,10 +24,10 @@ func (e *Error) Error() string { return e.Message }
 // all of it, or of all dialects if none is given. The error is an *Error, that of the first dialect.
 func Parse(text string, dialects ...Dialect) ([]*Statement, error) {
 	if len(text) > MaxSize {
-		return nil, &Error{1, fmt.Sprintf("the SQL is longer than %d bytes", MaxSize)}
+		return nil, &Error{Line: 1, Message: fmt.Sprintf("the SQL is longer than %d bytes", MaxSize)}
 	}
 	if at := strings.IndexByte(text, 0); at >= 0 {
-		return nil, &Error{lineAt(text, at), "the SQL contains a NUL byte"}
+		return nil, &Error{Line: lineAt(text, at), Message: "the SQL contains a NUL byte"}
 	}
 	if len(dialects) == 0 {
 		dialects = Dialects()
@@ -71,7 +63,7 @@ func parseAs(text string, d Dialect, level int) ([]*Statement, *Error) {
 func (s *Statement) read(r *rewriter, level int) (failure *Error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			failure = &Error{1, fmt.Sprintf("the %s parser failed: %v", s.Dialect, cause)}
+			failure = &Error{Line: 1, Message: fmt.Sprintf("the %s parser failed: %v", s.Dialect, cause)}
 		}
 	}()
 	tokens := Tokens(s.Text, s.Dialect)
@@ -94,7 +86,7 @@ func (s *Statement) read(r *rewriter, level int) (failure *Error) {
 	}
 	if err != nil {
 		if !errors.As(err, &failure) {
-			failure = &Error{1, err.Error()}
+			failure = &Error{Line: 1, Message: err.Error()}
 		}
 		return failure
 	}
@@ -102,33 +94,7 @@ func (s *Statement) read(r *rewriter, level int) (failure *Error) {
 		s.Body = &Other{Verb: firstWord(s.Text)}
 	}
 	if HasHole(s.Text) && hasHoleAlias(s.Body) {
-		return &Error{1, "text after a table's name is unknown"}
-	}
-	return nil
-}
-
-func checkNesting(text string, tokens []Token) *Error {
-	brackets, cases := 0, 0
-	var ambiguous []int // the depth of each open "((SELECT"
-	for i, t := range tokens {
-		// Stray closers must not buy depth for what follows.
-		if t.Kind == WordToken {
-			cases = max(cases+nestingStep(t), 0)
-		} else {
-			brackets = max(brackets+bracketStep(t), 0)
-		}
-		if last := len(ambiguous) - 1; last >= 0 && brackets < ambiguous[last] {
-			ambiguous = ambiguous[:last]
-		}
-		if tokenAt(tokens, i-2).Is("(") && tokenAt(tokens, i-1).Is("(") && t.Is("select", "with", "values", "table") {
-			ambiguous = append(ambiguous, brackets)
-		}
-		if len(ambiguous) > maxAmbiguous {
-			return &Error{lineAt(text, t.Offset), fmt.Sprintf("the SQL nests ((SELECT deeper than %d levels", maxAmbiguous)}
-		}
-		if brackets+cases > MaxNesting {
-			return &Error{lineAt(text, t.Offset), fmt.Sprintf("the SQL nests deeper than %d levels", MaxNesting)}
-		}
+		return &Error{Line: 1, Message: "text after a table's name is unknown"}
 	}
 	return nil
 }

@@ -190,17 +190,3 @@ func firstTarget(statements []*Statement) Expr {
 	}
 	return nil
 }
-
-// find returns the index of the first of words outside brackets and CASE, or the length of tokens.
-func find(tokens []Token, words ...string) int {
-	depth := 0
-	for i, t := range tokens {
-		if depth == 0 && t.Is(words...) {
-			return i
-		}
-		depth += nestingStep(t)
-	}
-	return len(tokens)
-}
-
-func after(tokens []Token, i int) []Token { return tokens[min(i+1, len(tokens)):] }

@@ -23,7 +23,7 @@ func parsePostgres(source rewritten, level int) (Body, error) {
 	if syntax, ok := errors.AsType[*pgparser.Error](err); ok {
 		runes := []rune(text)
 		before := string(runes[:max(0, min(syntax.Cursorpos-1, len(runes)))])
-		return nil, &Error{lineAt(before, len(before)), syntax.Message}
+		return nil, &Error{Line: lineAt(before, len(before)), Message: syntax.Message, Truncated: strings.HasSuffix(syntax.Message, "at end of input")}
 	}
 	if err != nil {
 		return nil, err

@@ -14,6 +14,10 @@ func (p *postgres) definition(n *pg.Node) Body {
 		return p.createTable(s.CreateStmt)
 	case *pg.Node_CreateForeignTableStmt:
 		return p.createTable(s.CreateForeignTableStmt.BaseStmt)
+	case *pg.Node_CompositeTypeStmt:
+		composite := p.createTable(&pg.CreateStmt{Relation: s.CompositeTypeStmt.Typevar, TableElts: s.CompositeTypeStmt.Coldeflist})
+		composite.Composite = true
+		return composite
 	case *pg.Node_CreateTableAsStmt:
 		return p.createAs(s.CreateTableAsStmt)
 	case *pg.Node_AlterTableStmt:
@@ -51,10 +55,13 @@ func (p *postgres) definition(n *pg.Node) Body {
 	return p.accessControl(n)
 }
 
-func (p *postgres) createTable(s *pg.CreateStmt) Body {
+func (p *postgres) createTable(s *pg.CreateStmt) *CreateTable {
 	table := &CreateTable{
 		Name: pgRelation(s.Relation), IfNotExists: s.IfNotExists, Temporary: s.Relation.Relpersistence == "t",
 		Like: each(s.InhRelations, pgObject), Partition: s.Partbound != nil,
+	}
+	if s.OfTypename != nil {
+		table.Like = append(table.Like, pgName(s.OfTypename.Names))
 	}
 	for _, element := range s.TableElts {
 		switch e := element.Node.(type) {

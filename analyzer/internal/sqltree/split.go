@@ -12,8 +12,11 @@ type Piece struct {
 // MySQL's DELIMITER, and leaves out psql's backslash commands and the data of COPY.
 func Split(text string, d Dialect) []Piece {
 	s := splitter{scanner: scanner{text: text, dialect: d}}
-	for t := s.code(); t.Kind != 0; t = s.code() {
-		s.take(t)
+	s.takeAll()
+	// A BEGIN that never ends was a name, and must not hide the rest of the script.
+	if s.current.depth > 0 {
+		s.pos, s.current, s.flat = s.current.first.Offset, openPiece{}, true
+		s.takeAll()
 	}
 	s.finish()
 	return s.pieces
@@ -25,13 +28,22 @@ type splitter struct {
 	// delimiter is empty while it is the semicolon.
 	delimiter string
 	current   openPiece
+	// flat says that every semicolon ends a statement.
+	flat bool
 }
 
 type openPiece struct {
 	first, last Token
 	// creates is the kind of object that a CREATE makes, once that is known.
 	creates string
-	depth   int
+	// depth counts the open blocks, and brackets the open brackets of a routine.
+	depth, brackets int
+}
+
+func (s *splitter) takeAll() {
+	for t := s.code(); t.Kind != 0; t = s.code() {
+		s.take(t)
+	}
 }
 
 func (s *splitter) take(t Token) {
@@ -43,7 +55,7 @@ func (s *splitter) take(t Token) {
 		}
 	case s.delimiter != "":
 		s.takeDelimited(t)
-	case t.Is(";") && s.current.depth <= 0:
+	case t.Is(";") && (s.current.depth <= 0 || s.flat):
 		s.finish()
 	case t.Is(`\`) && s.dialect != MySQL && s.current.first.Kind == 0:
 		s.restOfLine()
@@ -109,8 +121,8 @@ func (p *openPiece) nest(t Token) {
 	case "rule":
 		p.depth += bracketStep(t)
 	case "trigger", "function", "procedure", "event":
-		switch {
-		case p.last.Is("."):
+		switch p.brackets += bracketStep(t); {
+		case p.last.Is(".") || p.brackets > 0:
 		case p.last.Is("end") && t.Is("if", "loop", "while", "repeat"):
 			p.depth++ // that END closed something that was never counted
 		case t.Is("begin") || t.Is("case") && !p.last.Is("end"):
@@ -119,26 +131,4 @@ func (p *openPiece) nest(t Token) {
 			p.depth--
 		}
 	}
-}
-
-// bracketStep is how a token changes the depth of brackets.
-func bracketStep(t Token) int {
-	switch t.Text {
-	case "(", "[":
-		return 1
-	case ")", "]":
-		return -1
-	}
-	return 0
-}
-
-// nestingStep counts CASE ... END as well as brackets.
-func nestingStep(t Token) int {
-	switch {
-	case t.Is("case"):
-		return 1
-	case t.Is("end"):
-		return -1
-	}
-	return bracketStep(t)
 }

@@ -15,6 +15,8 @@ var splitCases = []struct {
 	{Postgres, "\\restrict it's\nCOPY t FROM stdin;\n1\t';\n\\.\na \\gexec\nb", []string{"COPY t FROM stdin", "a", "b"}},
 	{Postgres, "BEGIN; CREATE RULE r AS ON x DO (a; b); END", []string{"BEGIN", "CREATE RULE r AS ON x DO (a; b)", "END"}},
 	{SQLite, "CREATE TRIGGER t BEGIN a CASE b END; new.end; END; c", []string{"CREATE TRIGGER t BEGIN a CASE b END; new.end; END", "c"}},
+	{Postgres, "CREATE FUNCTION f(begin int) RETURN 1; a; END", []string{"CREATE FUNCTION f(begin int) RETURN 1", "a", "END"}},
+	{Postgres, "CREATE TRIGGER t AFTER UPDATE OF begin ON a; b; c", []string{"CREATE TRIGGER t AFTER UPDATE OF begin ON a", "b", "c"}},
 	{SQLite, "CREATE TABLE event (begin int); a", []string{"CREATE TABLE event (begin int)", "a"}},
 	{MySQL, "CREATE PROCEDURE p() BEGIN IF a THEN b; END IF; END; c", []string{"CREATE PROCEDURE p() BEGIN IF a THEN b; END IF; END", "c"}},
 	{MySQL, "DELIMITER $$\r\na; END$$\r\nDELIMITER ;\r\nb; # ;\nc", []string{"a; END", "b", "c"}},

@@ -16,7 +16,7 @@ type sqlite struct {
 func parseSQLite(source rewritten) (Body, error) {
 	statements, err := liteparser.Options{UpdateDeleteLimit: true}.ParseString(source.text)
 	if syntax, ok := errors.AsType[*liteparser.Error](err); ok {
-		return nil, &Error{lineAt(source.text, syntax.Offset), syntax.Message}
+		return nil, &Error{Line: lineAt(source.text, syntax.Offset), Message: syntax.Message, Truncated: syntax.Message == "incomplete input"}
 	}
 	if err != nil {
 		return nil, err

@@ -2,6 +2,12 @@ package sqltree
 
 import "strings"
 
+// WithLineFeeds turns each carriage return that ends a line by itself into a line feed, so that
+// lines are counted as an editor shows them. Offsets stay as they were.
+func WithLineFeeds(text string) string { return lineEnds.Replace(text) }
+
+var lineEnds = strings.NewReplacer("\r\n", "\r\n", "\r", "\n")
+
 // Comments returns the comments of text, with their -- or /* marks.
 func Comments(text string) []Token {
 	var comments []Token

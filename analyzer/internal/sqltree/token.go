@@ -54,14 +54,6 @@ func Head(text string, d Dialect, n int) []Token {
 	return tokens
 }
 
-// tokenAt returns the zero token outside the list, so that callers can look around freely.
-func tokenAt(tokens []Token, i int) Token {
-	if i < 0 || i >= len(tokens) {
-		return Token{}
-	}
-	return tokens[i]
-}
-
 type scanner struct {
 	text    string
 	pos     int
