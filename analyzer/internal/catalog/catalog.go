@@ -21,6 +21,8 @@ type Catalog struct {
 	// UnknownRowSecurity says that dynamic SQL enables row security, or makes policies, on tables that
 	// cannot be named, so that a table may be better protected than it looks here.
 	UnknownRowSecurity bool
+	// Unread names the tables that are missing because their DDL leaves its columns to run time.
+	Unread []string
 	// Digest changes whenever an input does.
 	Digest string
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -30,6 +31,9 @@ var dialectMarks = map[sqltree.Dialect][]string{
 	sqltree.MySQL:    {"auto_increment", "engine=innodb", "engine = innodb", "utf8mb4", "on update current_timestamp", "unique key ", "int unsigned", "modify column", "tinyint(1)"},
 	foreign:          {"mergetree", "nvarchar(max)", "identity(1,", "varchar2(", "string(max)", "create keyspace"},
 }
+
+// foreignDriver matches Go code that speaks to a database whose DDL we cannot read.
+var foreignDriver = regexp.MustCompile(`(?i)clickhouse|mssql|sqlserver|oracle|godror|cassandra|gocql|scylla|spanner|bigquery|snowflake|duckdb|redshift|cockroach|tdengine|firebird|trino`)
 
 var driverMarks = map[sqltree.Dialect][]string{
 	sqltree.Postgres: {"/pgx", "/lib/pq", "postgres", "pgdriver", "/go-pg/"},
@@ -131,7 +135,7 @@ func rankDialects(sources []*source, in *inputs) []sqltree.Dialect {
 	for i, s := range sources {
 		own := evidence[i].ranked()
 		for _, f := range s.files {
-			f.strict = f.strict && evidence[i][foreign] == 0
+			f.silent = f.silent || evidence[i][foreign] > 0 || f.isGo() && len(f.scripts) > 0 && foreignDriver.MatchString(f.text)
 			// A lax grammar could read another's mistake as something else, so only dialects with evidence are tried.
 			if f.dialects = union(own, likely); len(f.dialects) == 0 {
 				f.dialects = sqltree.Dialects()

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"runtime"
-	"sync"
-	"sync/atomic"
+	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/config"
+	"github.com/tenantvet/tenantvet/analyzer/internal/parallel"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 )
 
@@ -23,7 +22,7 @@ func Discover(root string, cfg *config.Config) (*Catalog, []error) {
 	for _, s := range sources {
 		files = append(files, s.files...)
 	}
-	parallel(files, (*file).parse)
+	parallel.Each(files, (*file).parse)
 
 	// Schemas for different dialects describe the same tables, and must not alter each other.
 	databases := map[sqltree.Dialect]*database{}
@@ -39,7 +38,7 @@ func Discover(root string, cfg *config.Config) (*Catalog, []error) {
 			c.Sources = append(c.Sources, s.path)
 		}
 		for _, f := range s.files {
-			if f.strict && !in.cfg.Excludes(f.path) {
+			if !in.cfg.Excludes(f.path) {
 				errs = append(errs, f.errs...)
 			}
 		}
@@ -49,7 +48,21 @@ func Discover(root string, cfg *config.Config) (*Catalog, []error) {
 			db.finish(c)
 		}
 	}
+	c.Unread = unreadTables(c, files)
 	return c, errs
+}
+
+func unreadTables(c *Catalog, files []*file) []string {
+	var names []string
+	for _, f := range files {
+		for _, name := range f.unread {
+			if c.Table(name.Schema, name.Name) == nil && !bookkeeping.MatchString(name.Name) {
+				names = append(names, name.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func newCatalog() *Catalog {
@@ -66,22 +79,12 @@ func (in *inputs) digest() string {
 	record := fmt.Appendf(nil, "%q %q %q %q\n", in.cfg.Dialect, in.cfg.Exclude, in.drivers, in.errs)
 	for _, f := range in.files {
 		record = fmt.Appendf(record, "%q %q %d %t %d\n%s", f.path, f.engine, f.rank, f.queriesOnly, len(f.text), f.text)
+		for _, s := range f.scripts { // they may take constants from other files
+			record = fmt.Appendf(record, "%d\n%s", len(s.text), s.text)
+		}
 		hash.Write(record)
 		record = record[:0]
 	}
 	hash.Write(record)
 	return fmt.Sprintf("%x", hash.Sum(nil)[:16])
-}
-
-func parallel[T any](items []T, work func(T)) {
-	var workers sync.WaitGroup
-	var taken atomic.Int64
-	for range min(runtime.GOMAXPROCS(0), len(items)) {
-		workers.Go(func() {
-			for i := taken.Add(1); i <= int64(len(items)); i = taken.Add(1) {
-				work(items[i-1])
-			}
-		})
-	}
-	workers.Wait()
 }

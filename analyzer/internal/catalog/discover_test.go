@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"go/ast"
 	"maps"
 	"os"
 	"path/filepath"
@@ -33,6 +34,13 @@ func (fs files) write(t testing.TB, save func(string) string) string {
 func asIs(text string) string { return text }
 
 func asWindows(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
+
+func asClassicMac(text string) string {
+	if strings.HasPrefix(text, "package ") {
+		return text // Go has no such line end
+	}
+	return strings.ReplaceAll(text, "\n", "\r")
+}
 
 // outline prints each table as name(columns), then its keys, foreign keys and row security.
 func outline(c *Catalog) string {
@@ -120,6 +128,39 @@ var layouts = []struct {
 		"tokens.go":        "package db\nconst resetTokens = `CREATE TABLE r (id int)`",
 		"db_test.go":       "package db\nconst t = `CREATE TABLE t (id int)`",
 	}, "a(id x y); r(id)"},
+	{"a typed table", files{"schema.sql": "CREATE TYPE s AS (id int, org_id int); CREATE TABLE a OF s (PRIMARY KEY (id))"}, "a(id org_id) key[id]"},
+	{"any case and spacing", files{
+		"a.sql": "cReAtE\ttaBLE a (id int)", "b.sql": `Create /* new */ Table"b"(id int)`, "c.go": "package c\nconst c = \"Create\\nTable c (id int)\"",
+		"m/1.SQL": "CREATE TABLE d (id int)", "m/2.sql": "Rename Table d To e; ALTER TABLE e MODIFY COLUMN id bigint", "m/3.Sql": "ALTER TABLE e ADD x int",
+	}, "a(id); b(id); c(id); e(id x)"},
+	{"Go strings in parts", files{"db.go": `package db
+		func setUp(b *strings.Builder) {
+			const local = "c"
+			q := "CREATE TABLE a ("
+			if pg { q += "id serial, " } else { q += "id integer, " }
+			q += "org_id int)"
+			b.WriteString("CREATE TABLE b (id int")
+			fmt.Fprintf(b, ", %s int)", "org_id")
+			run("CREATE TABLE " + local + " (" + strings.Join([]string{"id int", "org_id int"}, ", ") + ")")
+			run(fmt.Sprintf("CREATE TABLE %s (id int, %s)", far, shared))
+			log.Fatal(run("CREATE TABLE e (id int)"))
+		}`, "names.go": "package db\n\nconst (\n\tfar = \"d\"\n\tshared = owner + ` int -- whose\n`\n)\n\nvar owner = \"org_id\"\n",
+	}, "a(id org_id); b(id org_id); c(id org_id); d(id org_id); e(id)"},
+	{"templates", files{"go.mod": "module m\nrequire github.com/lib/pq v1.0.0", "m/1.sql": "CREATE TABLE a (id int, org_id int) TABLESPACE :space", "db.go": `package db
+		const b = "CREATE TABLE b (id %s PRIMARY KEY, org_id bigint REFERENCES a (id) %s)"
+		var c = strings.ReplaceAll("CREATE TABLE c (id int KEY_KIND, org_id int)", "KEY_KIND", kind)
+		var d = "CREATE TABLE d (id int, org_id int) " + options()
+		var e = "CREATE TABLE e (id int __AUTO__, org_id int)"`,
+	}, "a(id org_id); b(id org_id) key[id] [org_id]>a[id]; c(id org_id); d(id org_id); e(id org_id)"},
+	{"prose and fragments", files{"go.mod": "module m\nrequire github.com/lib/pq v1.0.0", "schema.sql": "CREATE TABLE a (id int)", "db.go": `package db
+		func migrate() error {
+			log.Print("drop table a")
+			slog.Info("create table b (id int) failed, and will be retried")
+			step("create table b (second attempt, slow)", "alter table a add the new column", "create table b failed", "Create view of all")
+			step("alter table a add column n int: done", "CREATE TABLE name (id int, ...)", "CREATE POLICY p ON a USING (true) WITH CHECK", "CREATE TABLE IF NOT EXISTS")
+			return errors.New("alter table a add n int went wrong")
+		}`, "olap.go": "package db\nimport _ \"github.com/gocql/gocql\"\nconst e = `CREATE TABLE e (id uuid, PRIMARY KEY ((id), at))`",
+	}, "a(id)"},
 	{"what is skipped", files{
 		"schema.sql": "CREATE TABLE a (id int); CREATE TABLE %s (id int)", "db/empty.sql": "", "db/queries.sql": "SELECT {{.x}} FROM WHERE;\nAND a = 1",
 		"vendor/s.sql": "CREATE TABLE b (id int)", "testdata/s.sql": "CREATE TABLE b (id int)", ".old/s.sql": "CREATE TABLE b (id int)",
@@ -130,7 +171,7 @@ var layouts = []struct {
 func TestLayouts(t *testing.T) {
 	for _, layout := range layouts {
 		t.Run(layout.name, func(t *testing.T) {
-			for _, save := range []func(string) string{asIs, asWindows} {
+			for _, save := range []func(string) string{asIs, asWindows, asClassicMac} {
 				c, errs := Discover(layout.files.write(t, save), nil)
 				if got := outline(c); got != layout.want || len(errs) > 0 {
 					t.Errorf("got  %s %v\nwant %s", got, errs, layout.want)
@@ -151,6 +192,30 @@ func TestBrokenMigrationLeavesTheRest(t *testing.T) {
 		if outline(c) != "a(id x)" || len(errs) != 1 || !strings.HasPrefix(errs[0].Error(), "m/1.sql:3: ") {
 			t.Errorf("%q: got %s %v", broken, outline(c), errs)
 		}
+	}
+}
+
+func TestBrokenDDLIsAnErrorWhereverItStands(t *testing.T) {
+	for _, broken := range []string{
+		"CREATE TABLE b (\n  id int org_id int)", "CREATE TABLE b (id int,\n  org_id int,)", "CREATE TABLE b (id text DEFAULT '%s {name}'\n  org_id int)",
+		"ALTER TABLE a\n  ADD COLUMN org_id int NOT NUL", "CREATE POLICY p ON a\n  USING (id =)", "CREATE TABLE c (id int)\nCREATE TABLE b (org_id int)",
+	} {
+		for name, text := range (files{"m/2.sql": "\n" + broken, "setup.sql": "\n" + broken, "db.go": "package db\nconst ddl = `" + broken + "`"}) {
+			c, errs := Discover(files{"go.mod": "module m\nrequire github.com/lib/pq v1.0.0", "m/1.sql": "CREATE TABLE a (id int)", name: text}.write(t, asIs), nil)
+			if outline(c) != "a(id)" || len(errs) != 1 || !strings.HasPrefix(errs[0].Error(), name+":3: ") {
+				t.Errorf("%s: %q: got %s %v", name, broken, outline(c), errs)
+			}
+		}
+	}
+}
+
+func TestTablesWithUnknownColumnsAreNamed(t *testing.T) {
+	c, errs := Discover(files{"go.mod": "module m\nrequire github.com/lib/pq v1.0.0", "db.go": `package db
+		func setUp(columns string) {
+			run("CREATE TABLE a (id int, " + columns + ")", "CREATE TABLE b (id int,", "CREATE TABLE c (" + columns + ")", "CREATE TABLE c (id int)")
+		}`}.write(t, asIs), nil)
+	if outline(c) != "c(id)" || len(errs) > 0 || !slices.Equal(c.Unread, []string{"a", "b"}) {
+		t.Errorf("got %s, unread %v, %v", outline(c), c.Unread, errs)
 	}
 }
 
@@ -194,13 +259,14 @@ CREATE ROLE r BYPASSRLS; ALTER ROLE r LOGIN; ALTER TABLE a RENAME org TO org_id;
 }
 
 func TestDigestFollowsTheInputs(t *testing.T) {
-	base := files{"m/1.sql": "CREATE TABLE a (id int)", "a.go": "package a"}
+	base := files{"m/1.sql": "CREATE TABLE a (id int)", "a.go": "package a", "b.go": "package a\nconst ddl = `CREATE TABLE b (` + columns + `)`"}
 	c, _ := Discover(base.write(t, asIs), nil)
 	for _, edit := range []struct {
 		name, text string
 		changes    bool
 	}{
 		{"a.go", "package b", false}, {"a.go", "package a; const s = `ALTER TABLE a ADD x int`", true},
+		{"a.go", "package a\nconst columns = `id int`", true}, {"a.go", "package a\nconst other = `id int`", false},
 		{"m/1.sql", "CREATE TABLE b (id int)", true}, {"go.mod", "require modernc.org/sqlite v1.0.0", true},
 	} {
 		edited := maps.Clone(base)
@@ -220,7 +286,7 @@ func FuzzReplay(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, isGo bool) {
 		input := &file{path: "1.sql", text: text, dialects: sqltree.Dialects()}
 		if isGo {
-			input.path = "1.go"
+			input.path, input.scripts = "1.go", goScripts("1.go", text, func(string) ast.Expr { return nil })
 		}
 		input.parse()
 		db, c := newDatabase(), newCatalog()

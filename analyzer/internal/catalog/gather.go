@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/config"
+	"github.com/tenantvet/tenantvet/analyzer/internal/parallel"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 )
 
@@ -32,6 +33,8 @@ type file struct {
 	// path is relative to the root, with forward slashes.
 	path string
 	text string
+	// scripts holds the SQL strings of a Go file.
+	scripts []*script
 	// rank orders the files that a configuration names as schema, from 1. It is 0 for the others.
 	rank int
 	// engine is the dialect that a sqlc configuration gives.
@@ -43,10 +46,11 @@ type file struct {
 	readErr              error
 
 	// strict says that DDL which does not parse is an error.
-	strict     bool
-	dialects   []sqltree.Dialect
-	statements []statement
-	errs       []error
+	strict bool
+	// silent says that nothing in the file is, for it is a sample or meant for another database.
+	silent   bool
+	dialects []sqltree.Dialect
+	reading
 }
 
 func (f *file) isGo() bool { return strings.HasSuffix(f.path, ".go") }
@@ -219,7 +223,8 @@ func (in *inputs) read() {
 			fresh = append(fresh, f)
 		}
 	}
-	parallel(fresh, func(f *file) { f.load(filepath.Join(in.root, f.path)) })
+	constants := &packageConstants{folders: map[string][]*sibling{}}
+	parallel.Each(fresh, func(f *file) { f.load(filepath.Join(in.root, f.path), constants) })
 	for _, f := range fresh {
 		switch {
 		case f.readErr != nil:

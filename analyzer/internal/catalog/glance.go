@@ -6,18 +6,24 @@ import (
 	"os"
 	"regexp"
 	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 )
 
+// gap matches what parts two words, in SQL or as a Go string spells it.
+const gap = `(?:\s|\\[nrt]|/\*.*?\*/)+`
+
 var (
-	ddlStart = regexp.MustCompile(`(?i)^(create|alter|drop|rename)\s+(or\s+replace\s+|unique\s+|virtual\s+|unlogged\s+|materialized\s+)?(table|view|index|policy|function|type|role)\s`)
+	ddlStart = regexp.MustCompile(`^(create|alter|drop|rename)` + gap + `((or|replace|unique|virtual|unlogged|foreign|materialized)` + gap + `)*` +
+		"(table|view|index|policy|function|type|role)[\\s\\\\\"`[]")
 	// newTable wants the parenthesis, which prose about creating a table lacks.
-	newTable = regexp.MustCompile(`(?i)^create\s+(\w+\s+)?table\s+(if\s+not\s+exists\s+)?(\S+?)\s*\(`)
+	newTable = regexp.MustCompile(`^create` + gap + `(?:\w+` + gap + `)?table(?:` + gap + `if\s+not\s+exists)?\s*("[^"+]+"|\S+?)\s*\(`)
 	// bookkeeping matches the tables in which a migration runner notes its progress.
-	bookkeeping = regexp.MustCompile(`(?i)migrat|schema_version|db_version|%`)
+	bookkeeping = regexp.MustCompile(`migrat|schema_version|db_version|%`)
 )
 
 // load reads the file. It leaves text empty if the file cannot matter.
-func (f *file) load(name string) {
+func (f *file) load(name string, constants *packageConstants) {
 	data, err := os.ReadFile(name)
 	switch {
 	case err != nil:
@@ -27,16 +33,19 @@ func (f *file) load(name string) {
 			f.readErr = errors.New("the file is not UTF-8 text; save it as UTF-8")
 		}
 	default:
-		f.glance(data)
-		if f.hasDDL || !f.isGo() {
+		if f.glance(data); !f.isGo() {
+			f.text = sqltree.WithLineFeeds(string(data))
+		} else if f.hasDDL {
 			f.text = string(data)
+			f.scripts = goScripts(f.path, f.text, constants.beside(name))
 		}
 	}
 }
 
 // glance looks for DDL without lexing, since it runs on every Go file of the module.
 func (f *file) glance(data []byte) {
-	for _, verb := range []string{"CREATE", "create", "Create ", "ALTER", "alter", "Alter ", "DROP", "drop", "RENAME"} {
+	data = bytes.ToLower(data)
+	for _, verb := range []string{"create", "alter", "drop", "rename"} {
 		for rest := data; !f.createsTable; rest = rest[1:] {
 			at := bytes.Index(rest, []byte(verb))
 			if at < 0 {
@@ -44,12 +53,12 @@ func (f *file) glance(data []byte) {
 			}
 			rest = rest[at:]
 			head := rest[:min(len(rest), 200)]
-			if after := len(strings.TrimSpace(verb)); after >= len(head) || head[after] > ' ' || !ddlStart.Match(head) {
+			if len(head) == len(verb) || head[len(verb)] > ' ' && head[len(verb)] != '\\' || !ddlStart.Match(head) {
 				continue
 			}
 			f.hasDDL = true
 			if match := newTable.FindSubmatch(head); match != nil {
-				f.createsTable = !bookkeeping.Match(match[3])
+				f.createsTable = !bookkeeping.Match(match[1])
 			}
 		}
 	}

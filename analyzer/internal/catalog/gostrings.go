@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,38 +16,33 @@ import (
 
 // goFile finds the DDL in the strings of one Go file.
 type goFile struct {
-	path  string
-	lines *token.File
-	// values holds the file's top-level constants and variables.
-	values  map[string]ast.Expr
+	evaluator
+	path    string
+	borrow  func(name string) ast.Expr
 	scripts []*script
-	// budget bounds the work on one string, whose constants could refer to each other without end.
-	budget int
+	// growing holds the script that each variable or builder was last given.
+	growing map[string]*script
+	// formats names the values that are read where Sprintf fills them in.
+	formats map[string]bool
+	// replaced holds the texts that the file replaces, which are placeholders of its own kind.
+	replaced []string
 }
 
 var (
 	// undoName matches the names of functions, fields and constants that take a schema down.
-	undoName   = regexp.MustCompile(`^(down|rollback|undo|revert|teardown)([A-Z\d_]|$)|(Down|Downgrade|Rollback|Undo|Revert|Teardown)([A-Z\d_]|$)|_down$`)
-	resetName  = regexp.MustCompile(`^(?i:reset|clean|wipe|purge|drop_?(all|tables|schema))`)
-	formatVerb = regexp.MustCompile(`%(\[\d+\])?[svdq%]`)
+	undoName  = regexp.MustCompile(`^(down|rollback|undo|revert|teardown)([A-Z\d_]|$)|(Down|Downgrade|Rollback|Undo|Revert|Teardown)([A-Z\d_]|$)|_down$`)
+	resetName = regexp.MustCompile(`^(?i:reset|clean|wipe|purge|drop_?(all|tables|schema))`)
+	// messageName matches the functions that log a text or make an error of it.
+	messageName = regexp.MustCompile(`^(panic|(Wrap|Print|Fatal|Panic|Error|Warn|Warning|Info|Debug|Trace|Log|Msg)(f|ln|w|Context)?)$`)
 )
 
 // goScripts returns the strings that hold DDL, in order. The compiler reports a broken file, so we do not.
-func goScripts(path, text string) []*script {
+func goScripts(path, text string, borrow func(name string) ast.Expr) []*script {
 	files := token.NewFileSet()
 	syntax, _ := parser.ParseFile(files, path, text, parser.SkipObjectResolution)
-	g := goFile{path: path, lines: files.File(syntax.FileStart), values: map[string]ast.Expr{}}
-	for _, decl := range syntax.Decls {
-		if general, ok := decl.(*ast.GenDecl); ok {
-			for _, spec := range general.Specs {
-				if v, ok := spec.(*ast.ValueSpec); ok && len(v.Names) == len(v.Values) {
-					for i, name := range v.Names {
-						g.values[name.Name] = v.Values[i]
-					}
-				}
-			}
-		}
-	}
+	g := goFile{path: path, borrow: borrow, formats: map[string]bool{}}
+	g.evaluator = evaluator{lines: files.File(syntax.FileStart), values: topLevelValues(syntax), locals: map[string]bool{}}
+	ast.Inspect(syntax, g.survey)
 	for _, decl := range syntax.Decls {
 		if general, ok := decl.(*ast.GenDecl); ok {
 			for _, spec := range general.Specs {
@@ -57,13 +54,60 @@ func goScripts(path, text string) []*script {
 			g.declaration(function.Name.Name, function)
 		}
 	}
+	for _, s := range g.scripts {
+		s.text = keepUpHalf(s.text)
+		s.inexact = s.inexact || slices.ContainsFunc(g.replaced, func(old string) bool { return strings.Contains(s.text, old) })
+	}
 	return g.scripts
+}
+
+// survey notes what has to be known of the whole file before any of its strings is read.
+func (g *goFile) survey(n ast.Node) bool {
+	var declared []ast.Expr
+	switch n := n.(type) {
+	case *ast.Field:
+		for _, name := range n.Names {
+			declared = append(declared, name)
+		}
+	case *ast.AssignStmt:
+		declared = n.Lhs
+	case *ast.RangeStmt:
+		declared = []ast.Expr{n.Key, n.Value}
+	case *ast.CallExpr:
+		g.surveyCall(n)
+	}
+	for _, e := range declared {
+		if name, ok := e.(*ast.Ident); ok {
+			g.locals[name.Name] = true
+		}
+	}
+	return true
+}
+
+func (g *goFile) surveyCall(call *ast.CallExpr) {
+	for i, arg := range call.Args {
+		switch arg := arg.(type) {
+		case *ast.Ident:
+			if i == 0 && calledName(call) == "Sprintf" && g.values[arg.Name] != nil {
+				g.formats[arg.Name] = true
+			}
+		case *ast.BasicLit:
+			if text, _ := strconv.Unquote(arg.Value); strings.Contains(calledName(call), "Replace") && len(text) > 2 {
+				g.replaced = append(g.replaced, text)
+			}
+		}
+	}
 }
 
 // declaration leaves out the drops of one that resets a database. It may still create tables: resetTokensDDL.
 func (g *goFile) declaration(name string, n ast.Node) {
-	before := len(g.scripts)
+	if g.formats[name] {
+		return
+	}
+	before, outer := len(g.scripts), g.values
+	g.growing = map[string]*script{}
 	ast.Inspect(n, g.visit)
+	g.values = outer
 	if resetName.MatchString(name) {
 		kept := slices.DeleteFunc(g.scripts[before:], func(s *script) bool { return sqltree.Head(s.text, "", 1)[0].Is("drop") })
 		g.scripts = g.scripts[:before+len(kept)]
@@ -74,16 +118,26 @@ func (g *goFile) visit(n ast.Node) bool {
 	switch n := n.(type) {
 	case *ast.FuncDecl:
 		return !isUndo(n.Name)
+	case *ast.GenDecl:
+		if n.Tok == token.CONST {
+			g.values = maps.Clone(g.values)
+			addValues(g.values, n)
+		}
 	case *ast.ValueSpec:
-		return !isUndo(n.Names[0])
+		return !isUndo(n.Names[0]) && (len(n.Values) != 1 || !g.assign(n.Names[0], n.Values[0], false))
 	case *ast.KeyValueExpr:
 		return !isUndo(n.Key)
 	case *ast.AssignStmt:
-		return !isUndo(n.Lhs[0])
+		return !isUndo(n.Lhs[0]) && (len(n.Rhs) != 1 || !g.assign(n.Lhs[0], n.Rhs[0], n.Tok == token.ADD_ASSIGN))
 	case *ast.CallExpr:
 		return g.call(n)
 	case *ast.BinaryExpr:
-		return n.Op != token.ADD || !g.take(n, nil)
+		if n.Op != token.ADD || g.take(n, nil) != nil {
+			return n.Op != token.ADD
+		}
+		// A chain of additions is judged once, and not again for each of its prefixes.
+		_, chain := n.X.(*ast.BinaryExpr)
+		return !chain
 	case *ast.BasicLit:
 		g.take(n, nil)
 	}
@@ -96,17 +150,24 @@ func isUndo(e ast.Expr) bool {
 }
 
 func (g *goFile) call(call *ast.CallExpr) bool {
-	name := ""
-	if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
-		name = selector.Sel.Name
-	}
 	isFunc := func(e ast.Expr) bool { _, ok := e.(*ast.FuncLit); return ok }
-	switch last := len(call.Args) - 1; {
+	method, _ := call.Fun.(*ast.SelectorExpr)
+	switch name, last := calledName(call), len(call.Args)-1; {
 	case last < 0:
-	case name == "Errorf" || name == "Wrap" || name == "Wrapf":
+	case messageName.MatchString(name) || name == "New" && types.ExprString(call.Fun) == "errors.New":
+		// The message's arguments may still run DDL: log.Fatal(db.Exec(...)).
+		for _, arg := range append([]ast.Expr{call.Fun}, call.Args...) {
+			if !isText(arg) {
+				ast.Inspect(arg, g.visit)
+			}
+		}
 		return false
 	case name == "Sprintf":
-		return !g.take(call.Args[0], call.Args[1:])
+		return g.take(call.Args[0], call.Args[1:]) == nil
+	case name == "WriteString" && method != nil:
+		return !g.assign(method.X, call.Args[0], true)
+	case name == "Fprintf" && last > 0:
+		return !g.grow(call.Args[0], call.Args[1], call.Args[2:], true)
 	case last > 0 && isFunc(call.Args[last]) && slices.ContainsFunc(call.Args[:last], isFunc):
 		// Runners register a migration as Register(up, down).
 		for _, arg := range call.Args[:last] {
@@ -117,72 +178,69 @@ func (g *goFile) call(call *ast.CallExpr) bool {
 	return true
 }
 
-// take records a string if it is SQL. Args are the values of its format verbs.
-func (g *goFile) take(e ast.Expr, args []ast.Expr) bool {
-	s := g.evaluate(e, args)
-	if !sqltree.LooksLikeSQL(s.text) {
-		// A chain of additions is judged once, and not again for each of its prefixes.
-		return len(s.lines) > 2
+// isText reports an expression that spells out a string.
+func isText(e ast.Expr) bool {
+	switch e := e.(type) {
+	case *ast.BasicLit:
+		return true
+	case *ast.BinaryExpr:
+		return e.Op == token.ADD
+	case *ast.CallExpr:
+		return calledName(e) == "Sprintf" && len(e.Args) > 0
 	}
-	g.scripts = append(g.scripts, s)
-	return true
+	return false
 }
 
-func (g *goFile) evaluate(e ast.Expr, args []ast.Expr) *script {
-	s := &script{file: g.path}
-	g.budget = 2000
-	next := 0
-	g.literals(e, func(text string, line int, raw bool) {
-		if len(args) > 0 {
-			text = formatVerb.ReplaceAllStringFunc(text, func(verb string) string { return g.argument(verb, args, &next) })
-		}
-		if len(s.text) <= 16*sqltree.MaxSize {
-			s.append(fillTemplates(text), line, raw)
-		}
-	})
+// assign follows a statement that is put together in a variable. It reports whether it has read the value.
+func (g *goFile) assign(target, value ast.Expr, appends bool) bool {
+	switch call, isCall := value.(*ast.CallExpr); {
+	case isCall && isText(call):
+		return g.grow(target, call.Args[0], call.Args[1:], appends)
+	case appends || isText(value):
+		return g.grow(target, value, nil, appends)
+	}
+	delete(g.growing, types.ExprString(target))
+	return false
+}
+
+func (g *goFile) grow(target, value ast.Expr, args []ast.Expr, appends bool) bool {
+	name := strings.TrimPrefix(types.ExprString(target), "&")
+	if s := g.growing[name]; appends && s != nil && !startsDDL(g.evaluate(value, args).text) {
+		g.elsewhere, s.inexact = g.borrow, true
+		g.appendTo(s, value, args)
+		return true
+	}
+	// A name's value is read where it is declared.
+	if _, named := value.(*ast.Ident); named && args == nil {
+		return false
+	}
+	g.growing[name] = g.take(value, args)
+	return g.growing[name] != nil
+}
+
+func startsDDL(text string) bool {
+	head := sqltree.Head(text, "", 2)
+	return len(head) == 2 && head[0].Is("create", "alter", "drop") && !head[1].Is("column", "constraint")
+}
+
+// take records a string if it is SQL, and returns nil if it is not.
+func (g *goFile) take(e ast.Expr, args []ast.Expr) *script {
+	s := g.evaluate(e, args)
+	if !sqltree.LooksLikeSQL(s.text) {
+		return nil
+	}
+	if sqltree.HasHole(s.text) && startsDDL(s.text) {
+		s, g.elsewhere = &script{file: g.path}, g.borrow
+		g.appendTo(s, e, args)
+	}
+	g.scripts = append(g.scripts, s)
 	return s
 }
 
-// argument returns the text for a format verb, and advances next.
-func (g *goFile) argument(verb string, args []ast.Expr, next *int) string {
-	if verb == "%%" {
-		return "%"
-	}
-	if position, err := strconv.Atoi(strings.Trim(verb, "%[]svdq")); err == nil {
-		*next = position - 1
-	}
-	*next++
-	if *next < 1 || *next > len(args) {
-		return sqltree.Hole
-	}
-	var value strings.Builder
-	g.literals(args[*next-1], func(text string, _ int, _ bool) { value.WriteString(text) })
-	return strings.ReplaceAll(value.String(), "\n", " ")
-}
-
-// literals yields the parts of a string expression, with a hole for each that is not constant.
-func (g *goFile) literals(e ast.Expr, yield func(text string, line int, raw bool)) {
-	line := g.lines.PositionFor(e.Pos(), false).Line
-	g.budget--
-	switch e := ast.Unparen(e).(type) {
-	case *ast.BasicLit:
-		if text, err := strconv.Unquote(e.Value); err == nil {
-			yield(text, line, e.Value[0] == '`')
-		} else {
-			yield(e.Value, line, false)
-		}
-		return
-	case *ast.BinaryExpr:
-		if e.Op == token.ADD && g.budget > 0 {
-			g.literals(e.X, yield)
-			g.literals(e.Y, yield)
-			return
-		}
-	case *ast.Ident:
-		if value := g.values[e.Name]; value != nil && g.budget > 0 {
-			g.literals(value, yield)
-			return
-		}
-	}
-	yield(sqltree.Hole, line, false)
+// evaluate does without other files, which are too dear to read for every string.
+func (g *goFile) evaluate(e ast.Expr, args []ast.Expr) *script {
+	s := &script{file: g.path}
+	g.elsewhere = nil
+	g.appendTo(s, e, args)
+	return s
 }

@@ -3,10 +3,8 @@ package catalog
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 )
@@ -17,36 +15,50 @@ type statement struct {
 	origin Origin
 }
 
-// parse fills in the file's statements and errors.
+// reading is what parsing some text gave.
+type reading struct {
+	statements []statement
+	errs       []error
+	// unread names the tables that the text creates with columns that it does not spell out.
+	unread []sqltree.Name
+	// parsed and failures count the statements that the parser took and refused.
+	parsed, failures int
+}
+
+// parse fills in the file's reading.
 func (f *file) parse() {
-	if f.isGo() {
-		for _, s := range goScripts(f.path, f.text) {
-			s.text = keepUpHalf(s.text)
-			statements, _ := s.parse(f.dialects)
-			f.statements = append(f.statements, statements...)
-		}
-		return
+	scripts := f.scripts
+	if !f.isGo() {
+		scripts = []*script{sqlScript(f.path, fillTemplates(keepUpHalf(f.text)))}
 	}
-	f.statements, f.errs = sqlScript(f.path, fillTemplates(keepUpHalf(f.text))).parse(f.dialects)
+	for _, s := range scripts {
+		r := f.read(s)
+		f.statements, f.errs, f.unread = append(f.statements, r.statements...), append(f.errs, r.errs...), append(f.unread, r.unread...)
+	}
 }
 
-// parse uses the first dialect that reads the whole script, or else the one that fails least.
-func (s *script) parse(dialects []sqltree.Dialect) (best []statement, bestErrs []error) {
-	fewest := 0
-	for i, d := range dialects {
-		statements, errs, failures := s.parseAs(d)
-		if i == 0 || failures < fewest && len(statements) > len(best) {
-			best, bestErrs, fewest = statements, errs, failures
+// read uses the first dialect that reads the whole script, or else the one that fails least.
+func (f *file) read(s *script) (best reading) {
+	for i, d := range f.dialects {
+		if r := f.readAs(s, d); i == 0 || r.failures < best.failures && r.parsed > best.parsed {
+			best = r
 		}
-		if fewest == 0 {
-			break
+		if best.failures == 0 {
+			return best
 		}
 	}
-	return best, bestErrs
+	// Code may hold DDL for a database that nothing else points to. SQLite is too lax to vouch for it.
+	for _, d := range []sqltree.Dialect{sqltree.Postgres, sqltree.MySQL} {
+		if len(best.errs) > 0 && !f.strict && !slices.Contains(f.dialects, d) {
+			if r := f.readAs(s, d); r.failures == 0 {
+				return r
+			}
+		}
+	}
+	return best
 }
 
-// parseAs counts templated statements among the failures, but gives no error for them.
-func (s *script) parseAs(d sqltree.Dialect) (statements []statement, errs []error, failures int) {
+func (f *file) readAs(s *script, d sqltree.Dialect) (r reading) {
 	pieces := sqltree.Split(s.text, d)
 	for i, piece := range pieces {
 		need := needOf(piece.Text, d)
@@ -54,92 +66,36 @@ func (s *script) parseAs(d sqltree.Dialect) (statements []statement, errs []erro
 			continue
 		}
 		parsed, err := sqltree.Parse(piece.Text, d)
-		for _, p := range parsed {
-			statements = append(statements, statement{p, s.origin(pieces, i)})
-		}
-		syntax, failed := errors.AsType[*sqltree.Error](err)
-		if !failed || need == optional {
-			continue
-		}
-		failures++
-		if !leftoverTemplate.MatchString(sqltree.Compact(piece.Text)) {
-			message, _, _ := strings.Cut(syntax.Message, "\n")
-			errs = append(errs, fmt.Errorf("%s:%d: cannot read this statement as %s: %.200s", s.file, s.lineAt(piece.Offset)+syntax.Line-1, d, message))
-		}
-	}
-	return statements, errs, failures
-}
-
-// need says how much a statement matters to the catalog.
-type need int
-
-const (
-	skipped need = iota
-	optional
-	required
-)
-
-var (
-	// swallowed finds DDL inside another statement, where a semicolon or closing quote is missing.
-	swallowed = regexp.MustCompile(`(?im)^(create\s+(table|policy)|alter\s+table)\s`)
-
-	modelledKinds = []string{"table", "view", "policy"}
-	postgresKinds = []string{"function", "procedure", "type", "role", "user", "schema"}
-	ignoredKinds  = []string{
-		"trigger", "event", "extension", "sequence", "database", "domain", "aggregate", "operator", "cast", "collation",
-		"publication", "subscription", "privileges", "rule", "server", "statistics", "tablespace", "language", "search",
-		"system", "owned", "group", "wrapper", "method", "conversion",
-	}
-)
-
-// needOf sorts a statement by its first words, so that seed data and indexes cost no parse.
-func needOf(text string, d sqltree.Dialect) need {
-	head := sqltree.Head(text, d, 20)
-	if len(head) == 0 {
-		return skipped
-	}
-	postgres := d == sqltree.Postgres
-	switch verb := head[0]; {
-	case verb.Is("create", "alter", "drop", "rename"):
-		at := slices.IndexFunc(head, func(t sqltree.Token) bool {
-			return t.Is("index") || t.Is(modelledKinds...) || t.Is(postgresKinds...) || t.Is(ignoredKinds...)
-		})
-		switch {
-		case at < 0 || head[at].Is(modelledKinds...):
-			return required
-		case head[at].Is("index"):
-			if !verb.Is("create") || head[1].Is("unique") {
-				return required
+		r.parsed += len(parsed)
+		if syntax, failed := errors.AsType[*sqltree.Error](err); failed && need == required {
+			if r.failures++; !f.silent {
+				parsed = r.refused(s, piece, d, syntax, f.strict)
 			}
-		case postgres && head[at].Is("function", "procedure"):
-			return required
-		case postgres && head[at].Is(postgresKinds...):
-			return optional
-		case head[at].Is("function", "procedure", "trigger", "event"):
-			return skipped
 		}
-	case postgres && verb.Is("do", "grant", "revoke", "set", "reset"):
-		if verb.Is("do") || !swallows(text) {
-			return optional
+		for _, p := range parsed {
+			r.statements = append(r.statements, statement{p, s.origin(pieces, i)})
 		}
-	case !sqltree.LooksLikeSQL(verb.Text) && len(head) > 3 && head[1].Is(modelledKinds...) && head[3].Is("(", "add", "on", "if", "not"):
-		return required // a misspelt verb
-	case strings.ContainsFunc(verb.Text, isInvisible) && verb.Kind != sqltree.StringToken:
-		return required // text pasted from a page or a terminal
 	}
-	if swallows(text) {
-		return required
-	}
-	return skipped
+	return r
 }
 
-func isInvisible(r rune) bool { return !unicode.IsPrint(r) }
-
-func swallows(text string) bool {
-	for line := range strings.Lines(text) {
-		if first := line[0] | 0x20; (first == 'c' || first == 'a') && swallowed.MatchString(line) {
-			return true
-		}
+// refused notes an error for a statement that does not parse, or returns what can be saved of a template.
+// Strict says that the script is known to be DDL, and so holds no prose or fragments.
+func (r *reading) refused(s *script, piece sqltree.Piece, d sqltree.Dialect, syntax *sqltree.Error, strict bool) []*sqltree.Statement {
+	saved, isTable := sqltree.Salvage(piece.Text, d)
+	template := s.inexact || leftoverTemplate.MatchString(withoutStrings(piece.Text, d))
+	// What follows a table's columns may be anything, but not more DDL whose semicolon is missing.
+	_, rest, _ := strings.Cut(piece.Text, "\n")
+	whole := saved.Exact && !swallows(rest)
+	creates := sqltree.Head(piece.Text, d, 1)[0].Is("create")
+	switch {
+	case !template && (strict || !whole && !syntax.Truncated && surelyDDL(piece.Text, d)):
+		message, _, _ := strings.Cut(syntax.Message, "\n")
+		r.errs = append(r.errs, fmt.Errorf("%s:%d: cannot read this statement as %s: %.200s", s.file, s.lineOf(piece, syntax.Line), d, message))
+	case saved.Statement != nil && (saved.Exact || (template || creates) && columnType.MatchString(piece.Text)):
+		return []*sqltree.Statement{saved.Statement}
+	case isTable && creates && (template || columnType.MatchString(piece.Text)):
+		r.unread = append(r.unread, saved.Table)
 	}
-	return false
+	return nil
 }

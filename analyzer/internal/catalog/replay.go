@@ -17,6 +17,8 @@ type database struct {
 	functions map[string]*Function
 	roles     map[string]*Role
 	enums     map[string][]string
+	// composites holds the composite types, which lend their columns to typed tables.
+	composites map[string]*table
 	// indexes finds the table of a named key.
 	indexes map[string]*table
 	// formerNames finds a renamed table by a name that it had.
@@ -38,7 +40,7 @@ type step struct {
 func newDatabase() *database {
 	return &database{
 		tables: map[string]*table{}, views: map[string]*View{}, functions: map[string]*Function{}, roles: map[string]*Role{},
-		enums: map[string][]string{}, indexes: map[string]*table{}, formerNames: map[string]*table{},
+		enums: map[string][]string{}, composites: map[string]*table{}, indexes: map[string]*table{}, formerNames: map[string]*table{},
 	}
 }
 

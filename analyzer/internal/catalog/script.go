@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -15,20 +14,20 @@ type script struct {
 	text string
 	// lines is sorted by offset.
 	lines []lineStart
+	// inexact says that the program runs some other text: it replaces parts, or adds them under conditions.
+	inexact bool
 }
 
 type lineStart struct{ offset, line int }
 
 func sqlScript(file, text string) *script {
-	s := &script{file: file}
-	s.append(text, 1, true)
+	s := &script{file: file, text: text}
+	s.noteLines(0, text, 1, true)
 	return s
 }
 
-// append adds text that starts on a line of the file. Its line breaks are the file's too if multiline is set.
-func (s *script) append(text string, line int, multiline bool) {
-	offset := len(s.text)
-	s.text += text
+// noteLines says that the text at offset starts on a line of the file. Its line breaks are the file's too if multiline is set.
+func (s *script) noteLines(offset int, text string, line int, multiline bool) {
 	for part := range strings.Lines(text) {
 		s.lines = append(s.lines, lineStart{offset, line})
 		if offset += len(part); multiline {
@@ -40,6 +39,18 @@ func (s *script) append(text string, line int, multiline bool) {
 func (s *script) lineAt(offset int) int {
 	next := sort.Search(len(s.lines), func(i int) bool { return s.lines[i].offset > offset })
 	return s.lines[max(next-1, 0)].line
+}
+
+// lineOf returns the file's line for a line of the piece, which counts from 1.
+func (s *script) lineOf(piece sqltree.Piece, line int) int {
+	offset := piece.Offset
+	for text := range strings.Lines(piece.Text) {
+		if line--; line <= 0 {
+			break
+		}
+		offset += len(text)
+	}
+	return s.lineAt(offset)
 }
 
 // commentsOf returns the comments of pieces[i]: from the line after the piece before, to the end of its own last line.
@@ -77,66 +88,4 @@ func (s *script) origin(pieces []sqltree.Piece, i int) Origin {
 		top = min(top, c.Line)
 	}
 	return o
-}
-
-var (
-	upMark        = regexp.MustCompile(`(?i)^--\s*(\+goose\s+up|\+migrate\s+up|migrate:up|!ups)\b`)
-	downMark      = regexp.MustCompile(`(?i)^--\s*((\+goose\s+down|\+migrate\s+down|migrate:down|!downs|//@undo)\b|-- create above / drop below)`)
-	statementMark = regexp.MustCompile(`(?i)^--\s*(\+(goose|migrate)\s+statementend|bun:split|> statement-breakpoint|changeset\s)`)
-)
-
-// keepUpHalf blanks the part of a migration that undoes it, and ends a statement where a tool's mark does.
-// Offsets stay as they were.
-func keepUpHalf(text string) string {
-	var out strings.Builder
-	out.Grow(len(text))
-	down := false
-	for line := range strings.Lines(text) {
-		ends := false
-		if comment := strings.TrimLeft(line, " \t\ufeff"); strings.HasPrefix(comment, "--") {
-			down = downMark.MatchString(comment) || down && !upMark.MatchString(comment)
-			ends = statementMark.MatchString(comment)
-		}
-		switch {
-		case down:
-			out.WriteString(blank(line))
-		case ends:
-			out.WriteString(";" + blank(line)[1:])
-		default:
-			out.WriteString(line)
-		}
-	}
-	return out.String()
-}
-
-func blank(line string) string {
-	content := strings.TrimSuffix(line, "\n")
-	return strings.Repeat(" ", len(content)) + line[len(content):]
-}
-
-var (
-	templateAction  = regexp.MustCompile(`\{\{.*?\}\}|\$\{\w[^}\n]*\}|\{%.*?%\}|<%.*?%>`)
-	templateControl = regexp.MustCompile(`^(\{%|\{\{-?\s*(if|else|end|range|with|template|define|block|/\*|\$\w+\s*:=))`)
-	// leftoverTemplate matches format verbs and psql's variables.
-	leftoverTemplate = regexp.MustCompile(`%(\[\d+\])?[svdq]\b|[\s(=]:['"]?[a-zA-Z_]|\{\w+\}|` + sqltree.Hole)
-)
-
-// fillTemplates turns the values of a template into holes, and drops its control flow.
-func fillTemplates(text string) string {
-	var out strings.Builder
-	out.Grow(len(text))
-	for line := range strings.Lines(text) {
-		if strings.Contains(line, "{") || strings.Contains(line, "<%") {
-			line = templateAction.ReplaceAllStringFunc(line, fillAction)
-		}
-		out.WriteString(line)
-	}
-	return out.String()
-}
-
-func fillAction(action string) string {
-	if templateControl.MatchString(action) {
-		return ""
-	}
-	return sqltree.Hole
 }

@@ -35,7 +35,7 @@ func (db *database) createTable(c *sqltree.CreateTable) {
 		removed: map[string]bool{}, renamedColumns: map[string]string{}, referenced: map[string]*table{},
 	}
 	for _, name := range c.Like {
-		if model := resolve(db, db.tables, name); model != nil {
+		if model := cmp.Or(resolve(db, db.tables, name), resolve(db, db.composites, name)); model != nil {
 			t.copyShape(model)
 			if c.Partition {
 				t.parent = model
@@ -47,6 +47,10 @@ func (db *database) createTable(c *sqltree.CreateTable) {
 	}
 	if c.As != nil && len(c.Columns) == 0 {
 		db.addResultColumns(t, c.As)
+	}
+	if c.Composite {
+		db.composites[key] = t
+		return
 	}
 	db.install(t)
 	for _, constraint := range c.Constraints {

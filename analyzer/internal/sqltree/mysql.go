@@ -1,6 +1,7 @@
 package sqltree
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -52,18 +53,30 @@ func parseMySQL(source rewritten) (Body, error) {
 	return body, nil
 }
 
-// respelled lowers the first other spelling of text that parses. Failing that, it returns the refusal.
+// respelled lowers the first other spelling of text that parses. Failing that, it returns the refusal
+// that got furthest.
 func (m *mysql) respelled(text string, refusal error) (Body, error) {
 	// A placeholder is known by its offset, which respelling would move.
 	if len(m.source.params) > 0 {
 		return nil, refusal
 	}
 	for _, spelling := range mysqlSpellings(text) {
-		if statement, err := parseMySQLText(spelling); err == nil {
+		statement, err := parseMySQLText(spelling)
+		if err == nil {
 			return m.body(statement), nil
+		}
+		if lineOf(err) > lineOf(refusal) {
+			refusal = err
 		}
 	}
 	return nil, refusal
+}
+
+func lineOf(err error) int {
+	if syntax, ok := errors.AsType[*Error](err); ok {
+		return syntax.Line
+	}
+	return 0
 }
 
 // cutReturning takes MariaDB's RETURNING, which the parser lacks, off a write. It comes back

@@ -57,8 +57,8 @@ func dropMariaDB(tokens []Token, words []string) {
 			words[i] = "stored"
 		case t.Is("ignored") && before.Is(")"), t.Is("compressed") && !startsItem && !before.Is("="):
 			words[i] = ""
-		case depth == 0 && t.Kind != WordToken && next.Is("=") && i+2 < len(tokens):
-			clear(words[i : i+3]) // a storage engine's own option, which a dump quotes
+		case depth == 0 && next.Is("=") && tokenAt(tokens, i+2).Kind == StringToken && (t.Kind != WordToken || strings.Contains(t.Text, "_")):
+			clear(words[i : i+3]) // a storage engine's own option, as a dump writes it
 		}
 	}
 }
