@@ -14,6 +14,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/load"
+	"github.com/tenantvet/tenantvet/analyzer/internal/report"
 	"github.com/tenantvet/tenantvet/analyzer/internal/settings"
 	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
 )
@@ -45,7 +46,7 @@ type outcome struct {
 	selection load.Selection
 	// findings holds those of the whole project, whatever the patterns, level and baseline.
 	findings []finding.Finding
-	stats    check.Stats
+	stats    report.Stats
 	// problems says what could not be loaded. They have been printed.
 	problems []error
 	// input and result may be unset, unless the request was detailed.
@@ -144,7 +145,7 @@ func (s *session) readSettings(w *workspace.Workspace, req *request) *outcome {
 	return out
 }
 
-func (o *outcome) compute(plan *load.Plan) (err error) {
+func (o *outcome) compute(plan *load.Plan) error {
 	var (
 		discovery      sync.WaitGroup
 		schemaProblems []error
@@ -161,14 +162,25 @@ func (o *outcome) compute(plan *load.Plan) (err error) {
 	o.input.Root, o.input.Packages, o.input.Config = o.root, loaded.Packages, o.config
 	// A directive in code that was not read only seems to hide nothing.
 	o.input.Whole, o.input.HasMain = len(o.problems) == 0, loaded.HasMain()
-	if o.result, err = check.Run(o.input); err != nil {
-		// The config does not fit the project.
-		o.problems = append(o.problems, err)
-		o.input.Config, o.input.Whole = new(config.Config), false
-		if o.result, err = check.Run(o.input); err != nil {
-			return err
-		}
+	if err := o.check(check.Run); err != nil {
+		return err
 	}
-	o.findings, o.stats = o.result.Findings, o.result.Stats
+	counted := o.result.Stats
+	o.findings, o.stats = o.result.Findings, report.Stats{
+		Packages: counted.Packages, Statements: counted.Statements, Unreadable: counted.Unreadable,
+		EntryPoints: counted.EntryPoints, OwnedTables: counted.OwnedTables, OwnerColumns: counted.OwnerColumns,
+		Unfollowed: counted.Unfollowed, NoPrincipal: counted.NoPrincipal, UnreadTables: o.input.Catalog.Unread,
+	}
 	return nil
+}
+
+// check runs the engine, and does so again without the config if that does not fit the project.
+func (o *outcome) check(engine func(check.Input) (*check.Result, error)) (err error) {
+	if o.result, err = engine(o.input); !o.config.Caused(err) {
+		return err
+	}
+	o.problems = append(o.problems, err)
+	o.input.Config, o.input.Whole = new(config.Config), false
+	o.result, err = engine(o.input)
+	return err
 }

@@ -55,11 +55,7 @@ func (s *session) report(out *outcome) *report.Report {
 	match := out.baseline.Match(out.findings)
 	r := &report.Report{
 		Root: out.root, Dir: s.dir, Findings: out.wanted(match.New), Version: version(), Colour: wantsColour(s.stdout),
-		Stats: report.Stats{
-			Packages: out.stats.Packages, Statements: out.stats.Statements, Unreadable: out.stats.Unreadable,
-			EntryPoints: out.stats.EntryPoints, OwnedTables: out.stats.OwnedTables, OwnerColumns: out.stats.OwnerColumns,
-			Unfollowed: out.stats.Unfollowed, NoPrincipal: out.stats.NoPrincipal,
-		},
+		Stats: out.stats,
 	}
 	r.Stats.Baselined = len(out.wanted(out.findings)) - len(r.Findings)
 	// An entry's finding may only seem gone while part of the project is unread.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"io"
 	"math/rand/v2"
@@ -15,6 +16,8 @@ import (
 	"time"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/baseline"
+	"github.com/tenantvet/tenantvet/analyzer/internal/check"
+	"github.com/tenantvet/tenantvet/analyzer/internal/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
 )
@@ -102,6 +105,8 @@ func TestTheRestIsCheckedPastBadInput(t *testing.T) {
 		{"api/half.go", "package api\nfunc (a *API) Half() {", "api/half.go:2:"},
 		{".tenantvet.yaml", "\nowner_colums: [tenant_id]", ".tenantvet.yaml:2"},
 		{".tenantvet.yaml", "tables:\n  dcos: {global: true}", "dcos"},
+		{".tenantvet.yaml", "owner_columns: [tenat_id]", "tenat_id"},
+		{"store/ddl.go", "package store\nconst ddl = `CREATE TABLE notes (id bigint,, tenant_id bigint)`", "store/ddl.go:2: cannot read"},
 		{"migrations/2_bad.sql", "CREATE TABLE notes (id bigint,, tenant_id bigint);", "migrations/2_bad.sql:1"},
 		{baseline.FileName, "{", baseline.FileName + ": the baseline is damaged"},
 	} {
@@ -110,6 +115,22 @@ func TestTheRestIsCheckedPastBadInput(t *testing.T) {
 			invoke(dir).expect(t, exitTrouble, bad.cause, "1 error, 2 warnings. Some of the project could not be loaded.")
 		}
 		invoke(dir, "baseline").expect(t, exitTrouble, "left as it was")
+	}
+}
+
+func TestOnlyTheConfigsFaultsDropTheConfig(t *testing.T) {
+	cfg := &config.Config{Path: "/project/.tenantvet.yaml"}
+	for fault, wantRuns := range map[error]int{cfg.Errorf(2, "unknown table"): 2, errors.New("internal error in main: nil map"): 1} {
+		out, runs := &outcome{config: cfg, input: check.Input{Config: cfg}}, 0
+		err := out.check(func(in check.Input) (*check.Result, error) {
+			if runs++; in.Config == cfg {
+				return nil, fault
+			}
+			return new(check.Result), nil
+		})
+		if goesOn := wantRuns == 2; runs != wantRuns || (err == nil) != goesOn || slices.Contains(out.problems, fault) != goesOn {
+			t.Errorf("%v: %d runs gave %v, with problems %v", fault, runs, err, out.problems)
+		}
 	}
 }
 

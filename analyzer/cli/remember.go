@@ -6,16 +6,16 @@ import (
 	"encoding/json"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
-	"github.com/tenantvet/tenantvet/analyzer/internal/check"
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/load"
+	"github.com/tenantvet/tenantvet/analyzer/internal/report"
 	"github.com/tenantvet/tenantvet/analyzer/internal/survey"
 )
 
 // remembered is what the cache keeps of a run in which everything loaded.
 type remembered struct {
 	Findings []finding.Finding
-	Stats    check.Stats
+	Stats    report.Stats
 }
 
 // key covers every input of the engine. Patterns, levels and the baseline apply after it.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 )
@@ -81,6 +82,11 @@ func (c *Config) Line(key, item string) int { return c.lines[[2]string{key, item
 // Errorf returns an error that names the file and a line in it.
 func (c *Config) Errorf(line int, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %s", cmp.Or(c.Path, FileName), line, fmt.Sprintf(format, args...))
+}
+
+// Caused reports whether err is a fault in the file. Every such error starts with the file's name.
+func (c *Config) Caused(err error) bool {
+	return err != nil && c.Path != "" && strings.HasPrefix(err.Error(), c.Path+":")
 }
 
 // CheckRules reports each name under disable that is not among the known rules.

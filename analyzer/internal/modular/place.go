@@ -3,7 +3,6 @@ package modular
 import (
 	"fmt"
 	"go/token"
-	"os"
 	"path"
 	"strings"
 
@@ -128,12 +127,12 @@ func (p *placer) pos(place finding.Place) (token.Pos, error) {
 	tokens := p.tokens[place.File]
 	if tokens == nil {
 		name := workspace.Resolve(p.project.Root, place.File)
-		text, err := os.ReadFile(name)
+		text, err := report.Source(name)
 		if err != nil {
 			return token.NoPos, fmt.Errorf("cannot place a finding: %w", err)
 		}
 		tokens = p.Fset.AddFile(name, -1, len(text))
-		tokens.SetLinesForContent(text)
+		tokens.SetLinesForContent([]byte(text))
 		p.tokens[place.File] = tokens
 	}
 	number := max(place.Line, 1)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
 )
 
@@ -40,7 +41,9 @@ type Stats struct {
 	EntryPoints  int      `json:"entry_points"`
 	OwnedTables  int      `json:"owned_tables"`
 	OwnerColumns []string `json:"owner_columns"`
-	// Unfollowed counts the calls at which a path was given up.
+	// UnreadTables names the tables whose DDL leaves their columns to run time.
+	UnreadTables []string `json:"unread_tables,omitempty"`
+	// Unfollowed counts the calls and proofs that were settled in the program's favour, to bound the work.
 	Unfollowed  int  `json:"unfollowed"`
 	NoPrincipal bool `json:"no_principal"`
 	// Baselined counts the findings that the baseline accepts, and Fixed its entries that accept none.
@@ -77,16 +80,25 @@ func (r *Report) from(dir, file string) string {
 // repository is the folder that a code host's paths start from.
 func (r *Report) repository() string { return cmp.Or(workspace.Enclosing(r.Root, ".git"), r.Root) }
 
+// Source reads a file so that its line feeds part the lines that findings count.
+func Source(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if strings.HasSuffix(path, ".go") {
+		return string(data), err
+	}
+	return sqltree.WithLineFeeds(string(data)), err
+}
+
 // sourceLine returns the text of a place's line, split at its column.
 func (r *Report) sourceLine(place finding.Place) (before, after string) {
 	lines, ok := r.sources[place.File]
 	if !ok {
 		// A report is of use without its source lines.
-		text, _ := os.ReadFile(workspace.Resolve(r.Root, place.File))
+		text, _ := Source(workspace.Resolve(r.Root, place.File))
 		if r.sources == nil {
 			r.sources = map[string][]string{}
 		}
-		lines = strings.Split(string(text), "\n")
+		lines = strings.Split(text, "\n")
 		r.sources[place.File] = lines
 	}
 	if place.Line < 1 || place.Line > len(lines) {
@@ -100,16 +112,30 @@ func (r *Report) sourceLine(place finding.Place) (before, after string) {
 // Coverage says in one line how much was checked.
 func (s Stats) Coverage() string {
 	read := fmt.Sprintf("%s read, %d not read", Count(s.Statements-s.Unreadable, "statement"), s.Unreadable)
-	if s.OwnedTables == 0 {
-		return fmt.Sprintf("No table has an owner column, so nothing was checked against one (%s; %s). Set owner_columns or schema in .tenantvet.yaml.",
-			Count(s.EntryPoints, "entry point"), read)
+	if s.Unfollowed > 0 {
+		read += fmt.Sprintf(", %s presumed", Count(s.Unfollowed, "check"))
 	}
 	line := fmt.Sprintf("Checked %s (%s), %s, %s.",
 		Count(s.OwnedTables, "owned table"), strings.Join(s.OwnerColumns, ", "), Count(s.EntryPoints, "entry point"), read)
-	if s.NoPrincipal && s.EntryPoints > 0 {
+	if s.OwnedTables == 0 {
+		line = fmt.Sprintf("No table has an owner column, so nothing was checked against one (%s; %s). Set owner_columns or schema in .tenantvet.yaml.",
+			Count(s.EntryPoints, "entry point"), read)
+	} else if s.NoPrincipal && s.EntryPoints > 0 {
 		line += " No authentication was found, so path findings are warnings."
 	}
+	if len(s.UnreadTables) > 0 {
+		line += fmt.Sprintf(" Could not read the columns of %s.", strings.Join(fewTables(s.UnreadTables), ", "))
+	}
 	return line
+}
+
+// fewTables cuts a long list of tables short.
+func fewTables(items []string) []string {
+	const shown = 5
+	if hidden := len(items) - shown; hidden > 1 {
+		return append(items[:shown:shown], fmt.Sprintf("and %d more tables", hidden))
+	}
+	return items
 }
 
 // Count spells a number of things.

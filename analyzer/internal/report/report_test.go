@@ -96,3 +96,11 @@ func TestLongStatementKeepsItsEnds(t *testing.T) {
 		t.Errorf("got %q", lines)
 	}
 }
+
+func TestCoverageSaysWhatWasNotProved(t *testing.T) {
+	stats := Stats{OwnedTables: 1, OwnerColumns: []string{"org_id"}, Statements: 3, Unfollowed: 2, UnreadTables: []string{"a", "b"}}
+	const want = "Checked 1 owned table (org_id), 0 entry points, 3 statements read, 0 not read, 2 checks presumed. Could not read the columns of a, b."
+	if got := stats.Coverage(); got != want {
+		t.Errorf("got %s", got)
+	}
+}

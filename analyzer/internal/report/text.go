@@ -16,7 +16,6 @@ const (
 	maxWarnings = 20
 	// sourceWidth is how many characters of a source line are shown on each side of the finding.
 	sourceWidth = 100
-	maxTables   = 5
 )
 
 // The styles of a terminal.
@@ -152,10 +151,7 @@ func (t *textWriter) counts(warnings []finding.Finding) {
 		for _, table := range commonestFirst(tables[rule]) {
 			parts = append(parts, fmt.Sprintf("%s %d", table, tables[rule][table]))
 		}
-		if hidden := len(parts) - maxTables; hidden > 1 {
-			parts = append(parts[:maxTables], fmt.Sprintf("and %d more tables", hidden))
-		}
-		t.line(strings.TrimRight(fmt.Sprintf("%6d %-22s %s", rules[rule], rule, Harmless(strings.Join(parts, ", "))), " "))
+		t.line(strings.TrimRight(fmt.Sprintf("%6d %-22s %s", rules[rule], rule, Harmless(strings.Join(fewTables(parts), ", "))), " "))
 	}
 	t.line()
 }
