@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -47,31 +49,55 @@ func (s *session) diff(req *request, patterns []string) (int, error) {
 	return out.status(len(s.report(out).Findings)), nil
 }
 
-// fix applies the fixes and checks the project again. It takes them back if they broke it.
+// fix applies the fixes and checks the project again.
 func (s *session) fix(req *request, patterns []string) (*outcome, error) {
 	out, changes, err := s.planFixes(req, patterns)
+	if err == nil && len(changes) > 0 {
+		out, err = s.apply(req, patterns, out.root, changes)
+	}
 	if err != nil {
 		return nil, err
 	}
-	root, written, fixes := out.root, 0, 0
+	fixes := 0
 	for _, c := range changes {
-		if err = atomicfile.Write(workspace.Resolve(root, c.File), c.After); err != nil {
-			break
-		}
-		written, fixes = written+1, fixes+c.Fixes
+		fixes += c.Fixes
 	}
-	if err == nil && written > 0 {
-		if out, err = s.analyse(req, patterns); err == nil && len(out.problems) > 0 {
-			err = errors.New("the fixed code does not compile")
+	_, err = fmt.Fprintf(s.stderr, "Fixed %s in %s.\n", report.Count(fixes, "statement"), report.Count(len(changes), "file"))
+	return out, err
+}
+
+// apply makes all the changes and analyses the result, or else leaves every file as it was.
+func (s *session) apply(req *request, patterns []string, root string, changes []fix.Change) (*outcome, error) {
+	takeBack := func(made []fix.Change, cause error) error {
+		err := fmt.Errorf("the fixes are taken back: %w", cause)
+		for _, c := range made {
+			err = errors.Join(err, replace(workspace.Resolve(root, c.File), c.After, c.Before))
 		}
+		return err
+	}
+	for i, c := range changes {
+		if err := replace(workspace.Resolve(root, c.File), c.Before, c.After); err != nil {
+			return nil, takeBack(changes[:i], err)
+		}
+	}
+	out, err := s.analyse(req, patterns)
+	if err == nil && len(out.problems) > 0 {
+		err = errors.New("the fixed code does not compile")
 	}
 	if err != nil {
-		err = fmt.Errorf("the fixes are taken back: %w", err)
-		for _, c := range changes[:written] {
-			err = errors.Join(err, atomicfile.Write(workspace.Resolve(root, c.File), c.Before))
-		}
-		return nil, err
+		return nil, takeBack(changes, err)
 	}
-	_, err = fmt.Fprintf(s.stderr, "Fixed %s in %s.\n", report.Count(fixes, "statement"), report.Count(written, "file"))
-	return out, err
+	return out, nil
+}
+
+// replace writes a file unless it has changed, so that what an editor saved meanwhile is not lost.
+func replace(path string, old, text []byte) error {
+	current, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if !bytes.Equal(current, old) {
+		return fmt.Errorf("%s changed during the run, and is left as it is", path)
+	}
+	return atomicfile.Write(path, text)
 }

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"flag"
 	"go/format"
+	"io"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/fix"
 	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
 )
 
@@ -100,4 +103,28 @@ func nthTitle(w http.ResponseWriter, r *http.Request) {
 func TestNothingIsFixedInABrokenProject(t *testing.T) {
 	dir := service(t, map[string]string{"store/broken.go": "package store\n\nvar _ int = \"\"\n"})
 	invoke(dir, "-fix").expect(t, exitTrouble, "broken.go", "nothing is fixed")
+}
+
+func TestFailedFixesAreTakenBack(t *testing.T) {
+	for cause, spoil := range map[string]func(*fix.Change){
+		"does not compile":       func(c *fix.Change) { c.After = append(c.After, "var _ int = nowhere\n"...) },
+		"changed during the run": func(c *fix.Change) { c.Before = []byte("package api\n") },
+		"gone.go":                func(c *fix.Change) { c.File = "gone.go" },
+	} {
+		s, req := &session{dir: service(t, nil), stderr: io.Discard}, defineRequest(flag.NewFlagSet("", flag.PanicOnError))
+		var changes []fix.Change
+		for _, name := range []string{"store/store.go", "api/api.go"} {
+			text := testenv.Read(t, filepath.Join(s.dir, name))
+			changes = append(changes, fix.Change{File: name, Before: []byte(text), After: []byte(text + "\n// fixed\n")})
+		}
+		spoil(&changes[1])
+		if _, err := s.apply(req, nil, s.dir, changes); err == nil || !strings.Contains(err.Error(), "taken back") || !strings.Contains(err.Error(), cause) {
+			t.Errorf("got %v, want %q", err, cause)
+		}
+		for name, text := range testenv.Archive(t, "hosts/service.txtar") {
+			if testenv.Read(t, filepath.Join(s.dir, name)) != text {
+				t.Errorf("%s: %s is left changed", cause, name)
+			}
+		}
+	}
 }
