@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"encoding/gob"
 	"encoding/json"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
@@ -33,18 +32,15 @@ func (o *outcome) recall(store *cache.Cache, key cache.Key) bool {
 	if len(o.problems) > 0 {
 		return false
 	}
-	var run remembered
-	data, ok := store.Get(key)
-	if !ok || gob.NewDecoder(bytes.NewReader(data)).Decode(&run) != nil {
-		return false
+	run := cache.Recall[remembered](store, key)
+	if run != nil {
+		o.findings, o.stats = run.Findings, run.Stats
 	}
-	o.findings, o.stats = run.Findings, run.Stats
-	return true
+	return run != nil
 }
 
 func (o *outcome) remember(store *cache.Cache, key cache.Key) {
-	var data bytes.Buffer
-	if len(o.problems) == 0 && gob.NewEncoder(&data).Encode(remembered{o.findings, o.stats}) == nil {
-		store.Put(key, data.Bytes())
+	if len(o.problems) == 0 {
+		cache.Remember(store, key, &remembered{o.findings, o.stats})
 	}
 }

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"bytes"
 	"crypto/rand"
-	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,7 +15,6 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
 	"github.com/tenantvet/tenantvet/analyzer/internal/modular"
-	"github.com/tenantvet/tenantvet/analyzer/internal/survey"
 	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
 )
 
@@ -73,7 +70,7 @@ func vetDigest(host *modular.Host) (cache.Key, error) {
 		return cache.Key{}, err
 	}
 	outline, _ := project.Survey() // Digest has succeeded in taking it
-	shareSurvey(project, outline)
+	project.Share(runKey(project))
 	h := cache.NewHasher(slices.Sorted(maps.Keys(outline.Tested))...)
 	h.Keys(build, digest)
 	lastFixed, _ := cache.Open().Get(fixingKey(project))
@@ -96,25 +93,9 @@ func noteFixing(project *modular.Project) error {
 	return nil
 }
 
-// surveyKey is the same for all the processes of one go vet, which is their parent.
-func surveyKey(project *modular.Project) cache.Key {
-	return cache.NewHasher("survey", project.Root, strconv.Itoa(os.Getppid())).Key()
-}
-
-// shareSurvey spares each package's process reading the whole project again.
-func shareSurvey(project *modular.Project, outline *survey.Survey) {
-	var data bytes.Buffer
-	if store := cache.Open(); gob.NewEncoder(&data).Encode(outline) == nil {
-		store.Put(surveyKey(project), data.Bytes())
-		store.Trim()
-	}
-}
-
-func adoptSurvey(project *modular.Project) {
-	outline := new(survey.Survey)
-	if data, ok := cache.Open().Get(surveyKey(project)); ok && gob.NewDecoder(bytes.NewReader(data)).Decode(outline) == nil {
-		project.Survey = func() (*survey.Survey, error) { return outline, nil }
-	}
+// runKey is the same for all the processes of one go vet, which is their parent.
+func runKey(project *modular.Project) cache.Key {
+	return cache.NewHasher("go vet", project.Root, strconv.Itoa(os.Getppid())).Key()
 }
 
 // prepareUnit makes a first-party package report its findings even when it is only imported.
@@ -136,7 +117,7 @@ func prepareUnit(host *modular.Host, path string) error {
 	if err != nil {
 		return err
 	}
-	adoptSurvey(project)
+	project.Adopt(runKey(project))
 	outline, err := project.Survey()
 	if err == nil && host.Fixing {
 		return noteFixing(project)

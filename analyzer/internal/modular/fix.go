@@ -11,7 +11,6 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/baseline"
 	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
-	"github.com/tenantvet/tenantvet/analyzer/internal/catalog"
 	"github.com/tenantvet/tenantvet/analyzer/internal/check"
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/fix"
@@ -34,7 +33,7 @@ func (p *Project) planFixes() (planned []plannedFix, err error) {
 	if err != nil {
 		return nil, err
 	}
-	h := cache.NewHasher("fixes", catalog.Digest(p.Root, p.config))
+	h := cache.NewHasher("fixes", p.schemaDigest())
 	h.Strings(survey.Days(time.Now())...)
 	h.File(p.config.Path)
 	h.File(workspace.Resolve(p.Root, baseline.FileName))

@@ -23,14 +23,15 @@ import (
 // Project is what the packages of one workspace share.
 type Project struct {
 	*workspace.Workspace
-	// Survey reads every Go file on first use. A host that has the answer can put it here.
+	// Survey reads every Go file on first use.
 	Survey func() (*survey.Survey, error)
 
-	config   *config.Config
-	baseline baseline.Baseline
-	catalog  func() (*catalog.Catalog, error)
-	fixes    func() ([]plannedFix, error)
-	fixing   bool
+	config       *config.Config
+	baseline     baseline.Baseline
+	catalog      func() (*catalog.Catalog, error)
+	schemaDigest func() string
+	fixes        func() ([]plannedFix, error)
+	fixing       bool
 }
 
 // Project returns the project around dir, which a host opens once.
@@ -56,6 +57,7 @@ func (h *Host) open(found *workspace.Workspace) (*Project, error) {
 		tables, problems := catalog.Discover(found.Root, p.config)
 		return tables, errors.Join(problems...)
 	})
+	p.schemaDigest = sync.OnceValue(func() string { return catalog.Digest(found.Root, p.config) })
 	p.fixes, p.fixing = sync.OnceValues(p.planFixes), h.Fixing
 	p.Survey = sync.OnceValues(func() (*survey.Survey, error) { return survey.Take(found, p.isRoot, time.Now()) })
 	return p, nil
@@ -81,7 +83,7 @@ func (p *Project) Digest() (cache.Key, error) {
 	if err := p.checkConfig(); err != nil {
 		return cache.Key{}, err
 	}
-	h := cache.NewHasher(p.Root, p.config.Path, catalog.Digest(p.Root, p.config))
+	h := cache.NewHasher(p.Root, p.config.Path, p.schemaDigest())
 	h.File(p.config.Path)
 	h.File(workspace.Resolve(p.Root, baseline.FileName))
 	h.Keys(outline.Digest())
