@@ -51,7 +51,10 @@ func protects(body sqltree.Body) bool {
 func (db *database) grant(g *sqltree.Grant, object sqltree.Name) {
 	record := func(grants *[]Grant) {
 		for _, role := range g.Roles {
-			*grants = append(*grants, Grant{Role: role, Revoke: g.Revoke, Privileges: g.Privileges})
+			// Some histories grant on all tables in every migration. Of those for the same privileges, the last decides.
+			*grants = append(slices.DeleteFunc(*grants, func(old Grant) bool {
+				return old.Role == role && slices.Equal(old.Privileges, g.Privileges)
+			}), Grant{Role: role, Revoke: g.Revoke, Privileges: g.Privileges})
 		}
 	}
 	if g.Kind == sqltree.FunctionObject {

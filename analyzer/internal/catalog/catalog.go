@@ -104,7 +104,8 @@ type Policy struct {
 	Text string
 }
 
-// Grant is one GRANT or REVOKE on an object for one role. They are listed in the order they ran.
+// Grant is one GRANT or REVOKE on an object for one role. They are listed in the order they ran,
+// less those that a later one replaced.
 type Grant struct {
 	Role   string
 	Revoke bool

@@ -258,6 +258,14 @@ CREATE ROLE r BYPASSRLS; ALTER ROLE r LOGIN; ALTER TABLE a RENAME org TO org_id;
 	}
 }
 
+func TestRepeatedGrantsDoNotPileUp(t *testing.T) {
+	const again = "GRANT SELECT ON ALL TABLES IN SCHEMA public TO web; REVOKE ALL ON a FROM web;"
+	c, _ := Discover(files{"schema.sql": "CREATE TABLE a (id int);" + strings.Repeat(again, 50) + "GRANT SELECT ON a TO web"}.write(t, asIs), nil)
+	if got := fmt.Sprint(c.Tables["a"].Grants); got != "[{web true []} {web false [select]}]" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestDigestFollowsTheInputs(t *testing.T) {
 	base := files{"m/1.sql": "CREATE TABLE a (id int)", "a.go": "package a", "b.go": "package a\nconst ddl = `CREATE TABLE b (` + columns + `)`"}
 	c, _ := Discover(base.write(t, asIs), nil)
