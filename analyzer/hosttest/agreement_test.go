@@ -64,6 +64,16 @@ func TestHostsAgreeOnWarmCaches(t *testing.T) {
 	})
 }
 
+func TestHostsPlaceAFindingInAFileWithCRLineEnds(t *testing.T) {
+	forEachHost(t, func(t *testing.T, run host) {
+		dir := service(t)
+		for name, text := range ownedLabels {
+			testenv.Write(t, dir, files{name: strings.ReplaceAll("-- labels get an owner\n"+strings.Replace(text, "\n", " ", 1), "\n", "\r")})
+		}
+		run(t, dir, "./...").want(t, "with CR", renameError, labelError, policyError, renameWarning, deleteWarning, labelWarning)
+	})
+}
+
 func TestHostsHonourTheBaseline(t *testing.T) {
 	forEachHost(t, func(t *testing.T, run host) {
 		dir := service(t)

@@ -91,6 +91,31 @@ func TestCachedEqualsUncached(t *testing.T) {
 	}
 }
 
+func TestKeysCoverTheToolchain(t *testing.T) {
+	dir := module(t, files{"a.go": "package a\nimport \"strings\"\nvar B strings.Builder"})
+	keys := func(change func(*Plan)) [2]cache.Key {
+		plan, err := List(Options{Dir: dir})
+		if err != nil {
+			t.Fatal(err)
+		}
+		change(plan)
+		plan.targets[0].collectUses()
+		plan.setKeys()
+		return [2]cache.Key{plan.Digest(), plan.targets[0].key}
+	}
+	before := keys(func(p *Plan) {
+		if !strings.HasPrefix(p.toolchain, "go1.") {
+			t.Skip("Go was built from source")
+		}
+	})
+	if keys(func(*Plan) {}) != before {
+		t.Error("the same project has other keys")
+	}
+	if after := keys(func(p *Plan) { p.toolchain = "go1.99.0" }); after[0] == before[0] || after[1] == before[1] {
+		t.Error("a key is the same under another Go")
+	}
+}
+
 func TestEditsRenewOnlyWhatTheyTouch(t *testing.T) {
 	t.Setenv("TENANTVET_CACHE", t.TempDir())
 	dir := t.TempDir()
