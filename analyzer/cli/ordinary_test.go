@@ -108,6 +108,8 @@ var ordinaryForms = map[string]func(p project){
 	},
 	"go.work": func(p project) {
 		p["go.work"], p["store/go.mod"] = "go 1.26\nuse (\n.\n./store\n)\n", "module example.com/service/store\ngo 1.26\n"
+		p["store/"+initialSchema] = p[initialSchema]
+		delete(p, initialSchema)
 	},
 	"nested module": func(p project) {
 		p["tool/go.mod"], p["tool/schema.sql"], p["tool/tool.go"] = "module tool\n", "CREATE TABLE broken (,);", "package tool\nvar _ = nowhere"

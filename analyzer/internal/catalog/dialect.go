@@ -41,13 +41,15 @@ var driverMarks = map[sqltree.Dialect][]string{
 	sqltree.MySQL:    {"mysql"},
 }
 
-// driversOf returns the dialects of the drivers that the module requires directly.
-func driversOf(root string) []sqltree.Dialect {
-	data, _ := os.ReadFile(filepath.Join(root, "go.mod")) // only a hint
+// driversOf returns the dialects of the drivers that the modules require directly.
+func driversOf(modules []string) []sqltree.Dialect {
 	var direct string
-	for line := range strings.Lines(string(data)) {
-		if !strings.Contains(line, "// indirect") && !strings.HasPrefix(line, "module") {
-			direct += line
+	for _, dir := range modules {
+		data, _ := os.ReadFile(filepath.Join(dir, "go.mod")) // only a hint
+		for line := range strings.Lines(string(data)) {
+			if !strings.Contains(line, "// indirect") && !strings.HasPrefix(line, "module") {
+				direct += line
+			}
 		}
 	}
 	return slices.DeleteFunc(sqltree.Dialects(), func(d sqltree.Dialect) bool { return countMarks(direct, driverMarks[d]) == 0 })

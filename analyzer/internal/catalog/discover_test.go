@@ -240,6 +240,20 @@ func TestSchemaOutsideTheModule(t *testing.T) {
 	}
 }
 
+func TestEveryModuleOfAWorkspaceIsSearched(t *testing.T) {
+	root := filepath.Join(files{
+		"w/go.work": "use ./api\nuse ./old/inner\nuse ../shared\n", "w/api/go.mod": "module api\nrequire modernc.org/sqlite v1.0.0", "w/api/db/1.sql": "CREATE TABLE a (id int)",
+		"w/old/go.mod": "module old", "w/old/1.sql": "CREATE TABLE unused (id int)",
+		"w/old/inner/go.mod": "module inner", "w/old/inner/db.go": "package db\nconst ddl = `CREATE TABLE b (id int)`",
+		"shared/go.mod": "module shared", "shared/schema.sql": "CREATE TABLE c (id int)",
+	}.write(t, asIs), "w")
+	for want, cfg := range map[string]*config.Config{"a(id); b(id); c(id)": nil, "a(id)": {Schema: []string{"**/*.sql"}}} {
+		if c, errs := Discover(root, cfg); outline(c) != want || len(errs) > 0 || fmt.Sprint(c.Dialects) != "[sqlite]" {
+			t.Errorf("got %s %v %v, want %s", outline(c), c.Dialects, errs, want)
+		}
+	}
+}
+
 func TestOriginsAndDefinitions(t *testing.T) {
 	c, _ := Discover(files{"db.go": "package db\n\nconst ddl = `" + `CREATE TYPE mood AS ENUM ('ok'); -- of the type
 -- far

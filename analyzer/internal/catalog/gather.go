@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/parallel"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
 )
 
 // inputs is everything on disk that a catalog depends on.
@@ -23,7 +23,9 @@ type inputs struct {
 	drivers []sqltree.Dialect
 	errs    []error
 
-	byPath map[string]*file
+	// modules maps the folder of each module of the workspace to whether it has been searched.
+	modules map[string]bool
+	byPath  map[string]*file
 	// ranks counts the paths that a configuration has named.
 	ranks int
 }
@@ -56,15 +58,23 @@ type file struct {
 func (f *file) isGo() bool { return strings.HasSuffix(f.path, ".go") }
 
 func gather(root string, cfg *config.Config) *inputs {
-	in := &inputs{cfg: cfg, byPath: map[string]*file{}}
+	in := &inputs{cfg: cfg, modules: map[string]bool{}, byPath: map[string]*file{}}
 	var err error
 	if in.root, err = filepath.Abs(root); err != nil {
 		in.errs = append(in.errs, err)
 		return in
 	}
-	in.drivers = driversOf(in.root)
+	modules := modulesOf(in.root)
+	for _, dir := range modules {
+		in.modules[dir] = false
+	}
+	in.drivers = driversOf(modules)
 	configured := len(cfg.Schema) > 0
-	in.scan(in.root, !configured)
+	for _, dir := range modules {
+		if !in.modules[dir] {
+			in.scan(dir, !configured)
+		}
+	}
 	if configured {
 		in.addConfigured()
 	}
@@ -77,6 +87,14 @@ func gather(root string, cfg *config.Config) *inputs {
 	return in
 }
 
+// modulesOf returns root, and then the modules of the go.work in it, which may lie outside it.
+func modulesOf(root string) []string {
+	if found, err := workspace.Find(root); err == nil && found.Root == root {
+		return union([]string{root}, slices.Sorted(slices.Values(found.Modules)))
+	}
+	return []string{root}
+}
+
 // scan adds the SQL files and sqlc configurations of the module or repository at top.
 func (in *inputs) scan(top string, withGo bool) {
 	in.walk(top, func(name string) {
@@ -87,54 +105,6 @@ func (in *inputs) scan(top string, withGo bool) {
 			in.add(name)
 		}
 	})
-}
-
-// walk visits the files below top, other than those of other modules and of folders that hold no schema.
-func (in *inputs) walk(top string, visit func(name string)) {
-	var descend func(dir string)
-	descend = func(dir string) {
-		entries, err := os.ReadDir(dir)
-		// A database's own data folder, mounted into the checkout, is often closed to the user.
-		if err != nil && (dir == top || !errors.Is(err, fs.ErrPermission)) {
-			in.fail(dir, err)
-		}
-		if dir != top && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "go.mod" }) {
-			return
-		}
-		for _, e := range entries {
-			switch name := filepath.Join(dir, e.Name()); {
-			case strings.HasPrefix(e.Name(), "."), e.Name() == "vendor", e.Name() == "node_modules", e.Name() == "testdata":
-			case e.IsDir(), e.Type() == fs.ModeSymlink && in.linksOutside(name):
-				descend(name)
-			case e.Type().IsRegular() || isRegular(name):
-				visit(name)
-			}
-		}
-	}
-	descend(top)
-}
-
-// linksOutside reports a link from the module to a shared folder of migrations. Links inside
-// such a folder are not followed, so there can be no cycle.
-func (in *inputs) linksOutside(link string) bool {
-	if !schemaWord.MatchString(filepath.Base(link)) || isRegular(link) {
-		return false
-	}
-	inside := func(name string) (bool, error) {
-		root, rootErr := filepath.EvalSymlinks(in.root)
-		name, err := filepath.EvalSymlinks(name)
-		below, _ := filepath.Rel(root, name)
-		above, _ := filepath.Rel(name, root)
-		return filepath.IsLocal(below) || filepath.IsLocal(above), errors.Join(rootErr, err)
-	}
-	from, _ := inside(filepath.Dir(link))
-	to, err := inside(link)
-	return from && !to && err == nil
-}
-
-func isRegular(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.Mode().IsRegular()
 }
 
 func isSQL(name string) bool {
@@ -185,36 +155,6 @@ func (in *inputs) addConfigured() {
 	}
 }
 
-// expand adds the file that pattern names, or the wanted files of a folder or glob.
-func (in *inputs) expand(dir, pattern string, wanted func(name string) bool) []*file {
-	if filepath.IsAbs(pattern) {
-		dir = ""
-	}
-	// Only what follows the plain folders is a glob, whatever characters dir holds.
-	top, glob := filepath.Join(dir, pattern), "**"
-	if _, err := os.Stat(top); err != nil {
-		slashed := filepath.ToSlash(pattern)
-		special := strings.IndexAny(slashed, "*?[")
-		if special < 0 {
-			return nil
-		}
-		plain := strings.LastIndex(slashed[:special], "/") + 1
-		top, glob = filepath.Join(dir, slashed[:plain]), slashed[plain:]
-	}
-	if isRegular(top) {
-		return []*file{in.add(top)}
-	}
-	var files []*file
-	if _, err := os.Stat(top); err == nil {
-		in.walk(top, func(name string) {
-			if below, _ := filepath.Rel(top, name); wanted(name) && config.Match(glob, filepath.ToSlash(below)) {
-				files = append(files, in.add(name))
-			}
-		})
-	}
-	return files
-}
-
 // read loads the files added since it last ran, and keeps those that can matter.
 func (in *inputs) read() {
 	var fresh []*file
@@ -253,17 +193,4 @@ var sampleFolders = []string{"test", "tests", "testing", "testutil", "testutils"
 func (f *file) isSample() bool {
 	folders := strings.Split(strings.ToLower(f.path), "/")
 	return f.rank == 0 && slices.ContainsFunc(folders, func(name string) bool { return slices.Contains(sampleFolders, name) })
-}
-
-// repositoryAbove returns the checkout that holds root as a subfolder, or "". Test data stands alone.
-func repositoryAbove(root string) string {
-	for dir := root; filepath.Base(dir) != "testdata" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			if dir == root {
-				break
-			}
-			return dir
-		}
-	}
-	return ""
 }
