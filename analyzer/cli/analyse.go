@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"flag"
 	"slices"
 	"sync"
 	"time"
@@ -18,63 +17,6 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/settings"
 	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
 )
-
-// request holds the flags of every command that analyses a project.
-type request struct {
-	config, tags, minSeverity *string
-	tests                     *bool
-	// detailed asks for the outcome's input and result, which the cache does not keep.
-	detailed bool
-	// repairs and audit ask a detailed request for the ways to mend findings, and for the full audit.
-	repairs, audit bool
-}
-
-func defineRequest(flags *flag.FlagSet) *request {
-	return &request{
-		config:      flags.String("config", "", "read this `file` in place of "+config.FileName),
-		tags:        flags.String("tags", "", "comma-separated build `tags`"),
-		tests:       flags.Bool("tests", false, "check test files too"),
-		minSeverity: defineChoice(flags, "min-severity", "", "the lowest `level` to report", string(finding.Warning), string(finding.Error)),
-	}
-}
-
-// outcome is an analysed project.
-type outcome struct {
-	root      string
-	config    *config.Config
-	baseline  baseline.Baseline
-	selection load.Selection
-	// findings holds those of the whole project, whatever the patterns, level and baseline.
-	findings []finding.Finding
-	stats    report.Stats
-	// problems says what could not be loaded. They have been printed.
-	problems []error
-	// input and result may be unset, unless the request was detailed.
-	input  check.Input
-	result *check.Result
-
-	minSeverity finding.Severity
-}
-
-// wanted keeps the findings that are severe enough, and whose path touches the packages named.
-func (o *outcome) wanted(findings []finding.Finding) []finding.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool {
-		touches := o.selection.Covers(f.File) ||
-			slices.ContainsFunc(f.Path, func(step finding.Step) bool { return o.selection.Covers(step.File) })
-		return !touches || !f.Severity.Reaches(o.minSeverity)
-	})
-}
-
-// status is the exit status of a run that shows so many findings.
-func (o *outcome) status(findings int) int {
-	switch {
-	case len(o.problems) > 0:
-		return exitTrouble
-	case findings > 0:
-		return exitFindings
-	}
-	return exitClean
-}
 
 // analyse loads and checks the project that the patterns lie in. It goes on past whatever it can,
 // and returns an error only if there is nothing to check.
@@ -169,8 +111,13 @@ func (o *outcome) compute(plan *load.Plan) error {
 	o.findings, o.stats = o.result.Findings, report.Stats{
 		Packages: counted.Packages, Statements: counted.Statements, Unreadable: counted.Unreadable,
 		EntryPoints: counted.EntryPoints, OwnedTables: counted.OwnedTables, OwnerColumns: counted.OwnerColumns,
-		Unfollowed: counted.Unfollowed, NoPrincipal: counted.NoPrincipal, UnreadTables: o.input.Catalog.Unread,
+		Unfollowed: counted.Unfollowed, NoPrincipal: counted.NoPrincipal,
 	}
+	// A struct of the program may describe what the DDL does not.
+	o.stats.UnreadTables = slices.DeleteFunc(slices.Clone(o.input.Catalog.Unread), func(name string) bool {
+		t := o.result.Schema.Table(name)
+		return t != nil && t.Definition != nil
+	})
 	return nil
 }
 

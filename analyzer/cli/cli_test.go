@@ -70,6 +70,15 @@ func TestTextNamesTheFaultAndTheCoverage(t *testing.T) {
 		"1 error, 2 warnings.\nChecked 3 owned tables (tenant_id), 3 entry points, 6 statements read, 0 not read.\n")
 }
 
+func TestCoverageNamesATableWhoseColumnsAreUnknown(t *testing.T) {
+	dir := service(t, map[string]string{
+		"store/ddl.go": "package store\nfunc (s *Store) Create(columns string) { s.DB.Exec(`CREATE TABLE notes (id bigserial, ` + columns + `)`) }",
+	})
+	for range 2 {
+		invoke(dir).expect(t, exitFindings, "Could not read the columns of notes.\n")
+	}
+}
+
 func TestWhatIsReported(t *testing.T) {
 	dir := service(t, map[string]string{
 		"quiet.yaml":   "disable: [unchecked-id]\n",

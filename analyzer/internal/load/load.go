@@ -9,8 +9,6 @@ import (
 	"cmp"
 	"fmt"
 	"go/token"
-	"maps"
-	"path"
 	"slices"
 	"sync/atomic"
 
@@ -51,32 +49,6 @@ func (r *Result) HasMain() bool {
 	return slices.ContainsFunc(r.Packages, func(p *summary.Package) bool { return p.Name == "main" })
 }
 
-// Selection says which of the project's packages the patterns name.
-type Selection struct {
-	// Folders maps each package's folder, relative to the root, to whether it is named.
-	Folders map[string]bool
-}
-
-// Whole reports whether the patterns name every package.
-func (s Selection) Whole() bool {
-	return !slices.Contains(slices.Collect(maps.Values(s.Folders)), false)
-}
-
-// Covers reports whether the patterns name a file, which is relative to the root. One that is in no
-// package goes with the package above it. Failing that it is a migration or the like, which
-// concerns every package.
-func (s Selection) Covers(file string) bool {
-	if named, ok := s.Folders[path.Dir(file)]; ok && path.Ext(file) == ".go" {
-		return named
-	}
-	for folder := path.Dir(file); folder != path.Dir(folder); folder = path.Dir(folder) {
-		if named, ok := s.Folders[folder]; ok {
-			return named
-		}
-	}
-	return true
-}
-
 // Problem is a reason why some code was not checked.
 type Problem struct {
 	// Position has an absolute file name, or none.
@@ -112,16 +84,6 @@ type Plan struct {
 	// targets are the packages to summarise.
 	targets  []*node
 	problems []Problem
-}
-
-// Selection says which packages the patterns name.
-func (p *Plan) Selection() Selection {
-	folders := map[string]bool{}
-	for _, n := range p.targets {
-		folder := workspace.Relative(p.workspace.Root, n.Dir)
-		folders[folder] = folders[folder] || n.matched
-	}
-	return Selection{Folders: folders}
 }
 
 // Problems says what is wrong with the patterns. Load's result starts with the same.

@@ -186,10 +186,9 @@ func TestPatternsSelectButDoNotLimit(t *testing.T) {
 		{"a", "./...", "a a/b"}, {"a", "..", "."}, {".", "m/a", "a"}, {".", "a/b/b.go", "a/b"}, {".", "./...", ". a a/b"},
 	} {
 		result := mustLoad(t, Options{Dir: filepath.Join(dir, test.dir), Patterns: []string{test.pattern}})
-		whole := result.Whole()
 		maps.DeleteFunc(result.Folders, func(_ string, named bool) bool { return !named })
 		got := strings.Join(slices.Sorted(maps.Keys(result.Folders)), " ")
-		if got != test.want || len(result.Packages) != 3 || !result.HasMain() || whole != (len(result.Folders) == 3) {
+		if got != test.want || len(result.Packages) != 3 || !result.HasMain() {
 			t.Errorf("%+v: selected %q of %d packages", test, got, len(result.Packages))
 		}
 	}

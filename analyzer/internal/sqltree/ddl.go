@@ -118,8 +118,7 @@ type Drop struct {
 	Kind  ObjectKind
 	Names []Name
 	// Table holds a policy, or an index in MySQL.
-	Table   Name
-	Cascade bool
+	Table Name
 }
 
 // Rename renames an object or moves it to another schema. An empty part of To stays as it was.

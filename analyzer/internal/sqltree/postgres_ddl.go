@@ -181,7 +181,7 @@ var pgKinds = map[pg.ObjectType]ObjectKind{
 }
 
 func pgDrop(s *pg.DropStmt) Body {
-	drop := &Drop{Kind: pgKinds[s.RemoveType], Cascade: s.Behavior == pg.DropBehavior_DROP_CASCADE}
+	drop := &Drop{Kind: pgKinds[s.RemoveType]}
 	switch drop.Kind {
 	case "":
 		return nil
