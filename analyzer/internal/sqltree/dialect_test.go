@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/gob"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -127,18 +128,40 @@ func FuzzParse(f *testing.F) {
 	for _, c := range dialectCases {
 		f.Add(c.text)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, d := range Dialects() {
-			statements, err := Parse(text, d)
-			if err != nil && strings.Contains(err.Error(), "parser failed") {
-				t.Errorf("%s: %v", d, err)
-			}
-			for _, s := range statements {
-				checkWalk(t, s)
-				checkGob(t, s)
-			}
+	f.Fuzz(checkLowering)
+}
+
+// FuzzSplice puts tokens of one statement into another, which parses far more often than changed bytes do.
+func FuzzSplice(f *testing.F) {
+	for i := range dialectCases {
+		f.Add(uint8(i), []byte{uint8(i + 1), 1, 2, 3, 1})
+	}
+	words := func(i uint8) []string {
+		c := dialectCases[int(i)%len(dialectCases)]
+		return each(Tokens(c.text, c.dialect), func(t Token) string { return t.Text })
+	}
+	f.Fuzz(func(t *testing.T, base uint8, edits []byte) {
+		text := words(base)
+		for ; len(edits) >= 5; edits = edits[5:] {
+			donor := words(edits[0])
+			from, at := int(edits[1])%len(donor), int(edits[3])%(len(text)+1)
+			text = slices.Replace(text, at, min(at+int(edits[4]%4), len(text)), donor[from:min(from+int(edits[2]%8), len(donor))]...)
 		}
+		checkLowering(t, strings.Join(text, " "))
 	})
+}
+
+func checkLowering(t *testing.T, text string) {
+	for _, d := range Dialects() {
+		statements, err := Parse(text, d)
+		if err != nil && strings.Contains(err.Error(), "parser failed") {
+			t.Errorf("%s: %q: %v", d, text, err)
+		}
+		for _, s := range statements {
+			checkWalk(t, s)
+			checkGob(t, s)
+		}
+	}
 }
 
 func checkGob(t *testing.T, s *Statement) {

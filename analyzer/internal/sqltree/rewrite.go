@@ -47,7 +47,12 @@ func (r *rewriter) rewrite(text string, tokens []Token) rewritten {
 			r.writeGap(text[tokens[i-1].End():tokens[i].Offset])
 		}
 		afterIn := r.at(i - 1).Is("in")
-		i += r.step(i)
+		size := r.step(i)
+		// A placeholder of several tokens may span lines.
+		if size > 1 {
+			r.writeLineBreaks(text[tokens[i].Offset:tokens[i+size-1].End()])
+		}
+		i += size
 		r.inPosition = r.inPosition && !afterIn
 	}
 	r.result.text = r.out.String()
@@ -65,7 +70,11 @@ func (r *rewriter) writeGap(gap string) {
 	if gap != "" {
 		r.out.WriteByte(' ')
 	}
-	for range strings.Count(gap, "\n") {
+	r.writeLineBreaks(gap)
+}
+
+func (r *rewriter) writeLineBreaks(skipped string) {
+	for range strings.Count(skipped, "\n") {
 		r.out.WriteByte('\n')
 	}
 }
