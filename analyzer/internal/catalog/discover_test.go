@@ -141,11 +141,15 @@ var layouts = []struct {
 			q += "org_id int)"
 			b.WriteString("CREATE TABLE b (id int")
 			fmt.Fprintf(b, ", %s int)", "org_id")
+			b.Reset()
+			b.WriteString("ALTER TABLE b ADD n int")
+			b.Reset()
+			b.WriteString("UPDATE b SET n = 1")
 			run("CREATE TABLE " + local + " (" + strings.Join([]string{"id int", "org_id int"}, ", ") + ")")
 			run(fmt.Sprintf("CREATE TABLE %s (id int, %s)", far, shared))
 			log.Fatal(run("CREATE TABLE e (id int)"))
 		}`, "names.go": "package db\n\nconst (\n\tfar = \"d\"\n\tshared = owner + ` int -- whose\n`\n)\n\nvar owner = \"org_id\"\n",
-	}, "a(id org_id); b(id org_id); c(id org_id); d(id org_id); e(id)"},
+	}, "a(id org_id); b(id org_id n); c(id org_id); d(id org_id); e(id)"},
 	{"templates", files{"go.mod": "module m\nrequire github.com/lib/pq v1.0.0", "m/1.sql": "CREATE TABLE a (id int, org_id int) TABLESPACE :space", "db.go": `package db
 		const b = "CREATE TABLE b (id %s PRIMARY KEY, org_id bigint REFERENCES a (id) %s)"
 		var c = strings.ReplaceAll("CREATE TABLE c (id int KEY_KIND, org_id int)", "KEY_KIND", kind)

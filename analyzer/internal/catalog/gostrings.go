@@ -153,6 +153,8 @@ func (g *goFile) call(call *ast.CallExpr) bool {
 	isFunc := func(e ast.Expr) bool { _, ok := e.(*ast.FuncLit); return ok }
 	method, _ := call.Fun.(*ast.SelectorExpr)
 	switch name, last := calledName(call), len(call.Args)-1; {
+	case name == "Reset" && last < 0 && method != nil:
+		delete(g.growing, types.ExprString(method.X))
 	case last < 0:
 	case messageName.MatchString(name) || name == "New" && types.ExprString(call.Fun) == "errors.New":
 		// The message's arguments may still run DDL: log.Fatal(db.Exec(...)).
