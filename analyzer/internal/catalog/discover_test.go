@@ -217,8 +217,9 @@ func TestTablesWithUnknownColumnsAreNamed(t *testing.T) {
 	c, errs := Discover(files{"go.mod": "module m\nrequire github.com/lib/pq v1.0.0", "db.go": `package db
 		func setUp(columns string) {
 			run("CREATE TABLE a (id int, " + columns + ")", "CREATE TABLE b (id int,", "CREATE TABLE c (" + columns + ")", "CREATE TABLE c (id int)")
+			run("CREATE TABLE d (id int, " + columns + " text)", "CREATE TABLE e (org_id int, " + columns + " text)")
 		}`}.write(t, asIs), nil)
-	if outline(c) != "c(id)" || len(errs) > 0 || !slices.Equal(c.Unread, []string{"a", "b"}) {
+	if outline(c) != "c(id); e(org_id)" || len(errs) > 0 || !slices.Equal(c.Unread, []string{"a", "b", "d"}) {
 		t.Errorf("got %s, unread %v, %v", outline(c), c.Unread, errs)
 	}
 }

@@ -73,10 +73,23 @@ func (f *file) readAs(s *script, d sqltree.Dialect) (r reading) {
 			}
 		}
 		for _, p := range parsed {
-			r.statements = append(r.statements, statement{p, s.origin(pieces, i)})
+			if create, ok := p.Body.(*sqltree.CreateTable); ok && hidesItsOwner(create) {
+				r.unread = append(r.unread, create.Name)
+			} else {
+				r.statements = append(r.statements, statement{p, s.origin(pieces, i)})
+			}
 		}
 	}
 	return r
+}
+
+// hidesItsOwner reports a table that has unknown columns, and none that could tie it to another.
+// In the catalog it would pass for global. Outside it, it gets the columns that statements name.
+func hidesItsOwner(t *sqltree.CreateTable) bool {
+	return !t.Temporary && !sqltree.HasHole(t.Name.Name) &&
+		slices.ContainsFunc(t.Columns, func(c Column) bool { return sqltree.HasHole(c.Name) }) &&
+		!slices.ContainsFunc(t.Columns, func(c Column) bool { return strings.HasSuffix(c.Name, "_id") }) &&
+		!slices.ContainsFunc(t.Constraints, func(c sqltree.Constraint) bool { return c.Kind == sqltree.ForeignKey })
 }
 
 // refused notes an error for a statement that does not parse, or returns what can be saved of a template.
