@@ -62,11 +62,11 @@ func TestAKilledRunLeavesAUsableCache(t *testing.T) {
 	r := newCachedRuns(t)
 	for _, written := range []int{1, 3, 5} {
 		r.cache = t.TempDir()
-		process, ended := r.process(), make(chan error, 1)
+		process, ended := r.process(), make(chan bool, 1)
 		if err := process.Start(); err != nil {
 			t.Fatal(err)
 		}
-		go func() { ended <- process.Wait() }()
+		go func() { ended <- process.Wait() == nil }()
 		for len(r.entries()) < written && len(ended) == 0 {
 			runtime.Gosched()
 		}
