@@ -1,7 +1,10 @@
 package sqltree
 
 import (
+	"bytes"
+	"encoding/gob"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -41,6 +44,12 @@ var dialectCases = []struct {
 	{MySQL, "SELECT @n := @n + 1", "Unknown{What:VariableExpr Args:[(+ Unknown{What:VariableExpr} 1)]}"},
 	{MySQL, "SELECT 1 UNION SELECT 2 INTERSECT SELECT 3", "SetOp:union Left:Select{Targets:[{Expr:1}]} Right:Select{SetOp:intersect"},
 	{MySQL, "/*!50001 CREATE ALGORITHM=UNDEFINED */ /*!50013 DEFINER=`a`@`b` */ /*!50001 VIEW v AS SELECT 1 */", "CreateView{Name:v"},
+	{MySQL, `CREATE TABLE "t" ("a""b" int COMMENT 'x"y', KEY "k" ("c"))`, `CreateTable{Name:t Columns:[{Name:a"b Type:int}]}`},
+	{MySQL, "CREATE OR REPLACE TABLE t (uuid uuid DEFAULT uuid(), compressed text COMPRESSED COMMENT \"x\", n int AS (1) PERSISTENT) `PAGE_COMPRESSED`='1'", "Columns:[{Name:uuid Type:char Default:Call{Name:uuid}} {Name:compressed Type:text} {Name:n Type:int Generated:1}]"},
+	{MySQL, "CREATE TABLE t (a int WITHOUT SYSTEM VERSIONING, b date GENERATED ALWAYS AS ROW END, PERIOD FOR p (a, b), UNIQUE (a, p WITHOUT OVERLAPS), KEY (a) IGNORED) WITH SYSTEM VERSIONING", "Columns:[{Name:a Type:int} {Name:b Type:date}]}"},
+	{MySQL, "ALTER TABLE t ADD COLUMN ip inet6 AFTER uuid", "Column:{Name:ip Type:char}"},
+	{MySQL, "CREATE VIEW v AS SELECT 1 FROM " + strings.Repeat("(", 60) + "t" + strings.Repeat(" JOIN u ON (p))", 60), "CreateView{Name:v"},
+	{Postgres, "SELECT " + strings.Repeat("(", 200) + "a" + strings.Repeat(" || b)", 200), "(|| (|| a b) b)"},
 }
 
 func TestDialectSyntax(t *testing.T) {
@@ -84,10 +93,15 @@ func TestRefusals(t *testing.T) {
 		{"SELECT 1\x00; DELETE FROM t", "NUL", 1},
 		{"SELECT a FROM t " + Hole, "unknown", 1},
 		{"SELECT 1" + strings.Repeat(" ", MaxSize), "longer", 1},
-		{nest("(", ")", MaxNesting+1), "deeper", 1},
-		{nest("CASE WHEN a THEN ", " END", MaxNesting+1), "deeper", 1},
-		{nest("((SELECT ", ")+1)", maxAmbiguous+1), "deeper", 1},
-		{nest("(SELECT ", " +)", MaxNesting), "syntax error", 1},
+		{nest("f(", ")", maxNesting+1), "deeper", 1},
+		{nest("(", ")", maxBrackets+1), "deeper", 1},
+		{nest("((((SELECT ", ")+1)+1)+1)", 5), "deeper", 1},
+		{nest("substring(", ", 1)", 9), "deeper", 1},
+		{nest("json_object(", ", 1)", 9), "deeper", 1},
+		{nest("interval(", ", 1)", 9), "deeper", 1},
+		{nest("CASE WHEN a THEN ", " END", maxNesting+1), "deeper", 1},
+		{nest("((SELECT ", ")+1)", 9), "deeper", 1},
+		{nest("(SELECT ", " +)", maxNesting), "syntax error", 1},
 	} {
 		for _, d := range Dialects() {
 			_, err := Parse(c.text, d)
@@ -98,22 +112,69 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-// FuzzParse also checks that Walk reaches every table and parameter that the tree holds.
+func TestTruncatedTextIsToldFromAMistake(t *testing.T) {
+	for text, want := range map[string]bool{"ALTER TABLE t ADD COLUMN": true, "CREATE TABLE t (a int,": true, "CREATE TABLE t (a int,,\nb int)": false} {
+		for _, d := range Dialects() {
+			_, err := Parse(text, d)
+			if got, ok := errors.AsType[*Error](err); !ok || got.Truncated != want {
+				t.Errorf("%s: %q: got %#v", d, text, err)
+			}
+		}
+	}
+}
+
+// FuzzParse also checks that Walk reaches every table and parameter that the tree holds, and that gob loses nothing.
 func FuzzParse(f *testing.F) {
 	for _, c := range dialectCases {
 		f.Add(c.text)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, d := range Dialects() {
-			statements, err := Parse(text, d)
-			if err != nil && strings.Contains(err.Error(), "parser failed") {
-				t.Errorf("%s: %v", d, err)
-			}
-			for _, s := range statements {
-				checkWalk(t, s)
-			}
+	f.Fuzz(checkLowering)
+}
+
+// FuzzSplice puts tokens of one statement into another, which parses far more often than changed bytes do.
+func FuzzSplice(f *testing.F) {
+	for i := range dialectCases {
+		f.Add(uint8(i), []byte{uint8(i + 1), 1, 2, 3, 1})
+	}
+	words := func(i uint8) []string {
+		c := dialectCases[int(i)%len(dialectCases)]
+		return each(Tokens(c.text, c.dialect), func(t Token) string { return t.Text })
+	}
+	f.Fuzz(func(t *testing.T, base uint8, edits []byte) {
+		text := words(base)
+		for ; len(edits) >= 5; edits = edits[5:] {
+			donor := words(edits[0])
+			from, at := int(edits[1])%len(donor), int(edits[3])%(len(text)+1)
+			text = slices.Replace(text, at, min(at+int(edits[4]%4), len(text)), donor[from:min(from+int(edits[2]%8), len(donor))]...)
 		}
+		checkLowering(t, strings.Join(text, " "))
 	})
+}
+
+func checkLowering(t *testing.T, text string) {
+	for _, d := range Dialects() {
+		statements, err := Parse(text, d)
+		if err != nil && strings.Contains(err.Error(), "parser failed") {
+			t.Errorf("%s: %q: %v", d, text, err)
+		}
+		for _, s := range statements {
+			checkWalk(t, s)
+			checkGob(t, s)
+		}
+	}
+}
+
+func checkGob(t *testing.T, s *Statement) {
+	// gob takes a pointer to false for nil, and no tree that is stored depends on a role's attributes.
+	if strings.Contains(dump(s), "boolfalse") {
+		return
+	}
+	RegisterGob()
+	var stream bytes.Buffer
+	copied := new(Statement)
+	if err := errors.Join(gob.NewEncoder(&stream).Encode(s), gob.NewDecoder(&stream).Decode(copied)); err != nil || dump(copied) != dump(s) {
+		t.Errorf("gob turned %s into %s: %v", dump(s), dump(copied), err)
+	}
 }
 
 func checkWalk(t *testing.T, s *Statement) {
