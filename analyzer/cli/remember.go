@@ -2,20 +2,19 @@ package cli
 
 import (
 	"bytes"
-	"encoding/gob"
 	"encoding/json"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
-	"github.com/tenantvet/tenantvet/analyzer/internal/check"
 	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/load"
+	"github.com/tenantvet/tenantvet/analyzer/internal/report"
 	"github.com/tenantvet/tenantvet/analyzer/internal/survey"
 )
 
 // remembered is what the cache keeps of a run in which everything loaded.
 type remembered struct {
 	Findings []finding.Finding
-	Stats    check.Stats
+	Stats    report.Stats
 }
 
 // key covers every input of the engine. Patterns, levels and the baseline apply after it.
@@ -33,18 +32,15 @@ func (o *outcome) recall(store *cache.Cache, key cache.Key) bool {
 	if len(o.problems) > 0 {
 		return false
 	}
-	var run remembered
-	data, ok := store.Get(key)
-	if !ok || gob.NewDecoder(bytes.NewReader(data)).Decode(&run) != nil {
-		return false
+	run := cache.Recall[remembered](store, key)
+	if run != nil {
+		o.findings, o.stats = run.Findings, run.Stats
 	}
-	o.findings, o.stats = run.Findings, run.Stats
-	return true
+	return run != nil
 }
 
 func (o *outcome) remember(store *cache.Cache, key cache.Key) {
-	var data bytes.Buffer
-	if len(o.problems) == 0 && gob.NewEncoder(&data).Encode(remembered{o.findings, o.stats}) == nil {
-		store.Put(key, data.Bytes())
+	if len(o.problems) == 0 {
+		cache.Remember(store, key, &remembered{o.findings, o.stats})
 	}
 }

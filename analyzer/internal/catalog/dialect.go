@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,19 +32,24 @@ var dialectMarks = map[sqltree.Dialect][]string{
 	foreign:          {"mergetree", "nvarchar(max)", "identity(1,", "varchar2(", "string(max)", "create keyspace"},
 }
 
+// foreignDriver matches Go code that speaks to a database whose DDL we cannot read.
+var foreignDriver = regexp.MustCompile(`(?i)clickhouse|mssql|sqlserver|oracle|godror|cassandra|gocql|scylla|spanner|bigquery|snowflake|duckdb|redshift|cockroach|tdengine|firebird|trino`)
+
 var driverMarks = map[sqltree.Dialect][]string{
 	sqltree.Postgres: {"/pgx", "/lib/pq", "postgres", "pgdriver", "/go-pg/"},
 	sqltree.SQLite:   {"sqlite", "libsql"},
 	sqltree.MySQL:    {"mysql"},
 }
 
-// driversOf returns the dialects of the drivers that the module requires directly.
-func driversOf(root string) []sqltree.Dialect {
-	data, _ := os.ReadFile(filepath.Join(root, "go.mod")) // only a hint
+// driversOf returns the dialects of the drivers that the modules require directly.
+func driversOf(modules []string) []sqltree.Dialect {
 	var direct string
-	for line := range strings.Lines(string(data)) {
-		if !strings.Contains(line, "// indirect") && !strings.HasPrefix(line, "module") {
-			direct += line
+	for _, dir := range modules {
+		data, _ := os.ReadFile(filepath.Join(dir, "go.mod")) // only a hint
+		for line := range strings.Lines(string(data)) {
+			if !strings.Contains(line, "// indirect") && !strings.HasPrefix(line, "module") {
+				direct += line
+			}
 		}
 	}
 	return slices.DeleteFunc(sqltree.Dialects(), func(d sqltree.Dialect) bool { return countMarks(direct, driverMarks[d]) == 0 })
@@ -131,7 +137,7 @@ func rankDialects(sources []*source, in *inputs) []sqltree.Dialect {
 	for i, s := range sources {
 		own := evidence[i].ranked()
 		for _, f := range s.files {
-			f.strict = f.strict && evidence[i][foreign] == 0
+			f.silent = f.silent || evidence[i][foreign] > 0 || f.isGo() && len(f.scripts) > 0 && foreignDriver.MatchString(f.text)
 			// A lax grammar could read another's mistake as something else, so only dialects with evidence are tried.
 			if f.dialects = union(own, likely); len(f.dialects) == 0 {
 				f.dialects = sqltree.Dialects()

@@ -1,6 +1,8 @@
 package sqltree
 
 import (
+	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -30,7 +32,7 @@ func parseMySQL(source rewritten) (Body, error) {
 	text, returning := cutReturning(source.text)
 	statement, err := parseMySQLText(text)
 	if err != nil {
-		return nil, err
+		return m.respelled(text, err)
 	}
 	body := m.body(statement)
 	if returning == "" {
@@ -51,6 +53,32 @@ func parseMySQL(source rewritten) (Body, error) {
 	return body, nil
 }
 
+// respelled lowers the first other spelling of text that parses. Failing that, it returns the refusal
+// that got furthest.
+func (m *mysql) respelled(text string, refusal error) (Body, error) {
+	// A placeholder is known by its offset, which respelling would move.
+	if len(m.source.params) > 0 {
+		return nil, refusal
+	}
+	for _, spelling := range mysqlSpellings(text) {
+		statement, err := parseMySQLText(spelling)
+		if err == nil {
+			return m.body(statement), nil
+		}
+		if lineOf(err) > lineOf(refusal) {
+			refusal = err
+		}
+	}
+	return nil, refusal
+}
+
+func lineOf(err error) int {
+	if syntax, ok := errors.AsType[*Error](err); ok {
+		return syntax.Line
+	}
+	return 0
+}
+
 // cutReturning takes MariaDB's RETURNING, which the parser lacks, off a write. It comes back
 // as a SELECT in which each placeholder has its old offset.
 func cutReturning(text string) (write, returning string) {
@@ -66,7 +94,7 @@ func cutReturning(text string) (write, returning string) {
 	return text[:tokens[at].Offset], "SELECT" + strings.Repeat(" ", end-len("SELECT")) + text[end:]
 }
 
-var mysqlSyntaxError = regexp.MustCompile(`line (\d+) column \d+ near "([^\r\n"]{0,40})`)
+var mysqlSyntaxError = regexp.MustCompile(`line (\d+) column \d+ near "((?s:.*))"`)
 
 func parseMySQLText(text string) (my.StmtNode, error) {
 	p := mysqlParsers.Get().(*myparser.Parser)
@@ -77,7 +105,8 @@ func parseMySQLText(text string) (my.StmtNode, error) {
 	}
 	if match := mysqlSyntaxError.FindStringSubmatch(err.Error()); match != nil {
 		line, _ := strconv.Atoi(match[1])
-		return nil, &Error{line, "syntax error near " + strconv.Quote(strings.TrimSpace(match[2]))}
+		near, _, _ := strings.Cut(strings.TrimSpace(match[2]), "\n")
+		return nil, &Error{Line: line, Message: fmt.Sprintf("syntax error near %.40q", near), Truncated: near == ""}
 	}
 	return nil, err
 }
