@@ -119,7 +119,7 @@ func sameKey(a, b *flow.Value) bool {
 	if a.Kind == flow.Record && b.Kind == flow.Record {
 		return sameKey(a.Args[1], b.Args[1])
 	}
-	return a == b || a.IsConstant() && a.Kind == b.Kind && a.Int == b.Int && a.Name == b.Name
+	return a == b || a.IsConstant() && a.Kind == b.Kind && a.Int == b.Int && (a.Kind == flow.Number || a.Name == b.Name)
 }
 
 func keyName(key *flow.Value) string {

@@ -392,7 +392,7 @@ func (e *Env) noteCheck(o opaqueCall, result *flow.Value) {
 			e.Ledger.Promote(success)
 		}
 	}
-	if o.has&flow.FromPrincipal != 0 && (o.Func == nil || o.polices) || o.polices && o.context != nil {
+	if o.has&flow.FromPrincipal != 0 && (o.Func == nil || o.polices) || o.polices && (o.context != nil || o.Func != nil) {
 		e.Ledger.Presume(o.Site, success, e.Inputs(o.Call)...)
 	}
 }

@@ -185,7 +185,7 @@ type Const struct {
 	Type TypeID
 	Int  int64
 	Text string
-	// Name is the declared name of an integer constant of a named type, where that type has
+	// Name is the declared name of an integer constant, where its type, or else its function, has
 	// exactly one constant with the value. It lets "RoleAdmin" be told from the number 2.
 	Name string
 	// TypeArgs instantiate a generic FuncConst.

@@ -2,7 +2,6 @@ package summary
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/types"
 	"hash/fnv"
 	"iter"
@@ -187,39 +186,6 @@ func coreType(t types.Type) types.Type {
 		}
 	}
 	return t.Underlying()
-}
-
-// enumName returns the name of the only constant of the named type t that has the value.
-func (b *builder) enumName(t types.Type, value int64) string {
-	named, ok := types.Unalias(t).(*types.Named)
-	if !ok || named.Obj().Pkg() == nil {
-		return ""
-	}
-	names, ok := b.enums[named.Obj()]
-	if !ok {
-		names = b.enumNames(named)
-		b.enums[named.Obj()] = names
-	}
-	return names[value]
-}
-
-func (b *builder) enumNames(t *types.Named) map[int64]string {
-	names := map[int64]string{}
-	home := t.Obj().Pkg()
-	for _, name := range home.Scope().Names() {
-		declared, ok := home.Scope().Lookup(name).(*types.Const)
-		// Not every host can see another package's unexported constants.
-		if !ok || home != b.Types && !declared.Exported() || !types.Identical(declared.Type(), t) {
-			continue
-		}
-		if value, exact := constant.Int64Val(constant.ToInt(declared.Val())); exact {
-			if _, taken := names[value]; taken {
-				name = ""
-			}
-			names[value] = name
-		}
-	}
-	return names
 }
 
 // shapeOf hashes a signature, or returns 0 if it mentions a type parameter.

@@ -85,14 +85,18 @@ func (l *Ledger) readers(v *flow.Value) (readers []*statement.Execution) {
 // how the server knows who is calling, whether or not that is understood.
 func (l *Ledger) Share(v *flow.Value) {
 	for _, e := range l.readers(v) {
-		if !l.settleRows(e) && (e.Anonymous || takesPrincipal(e)) && l.isPickedByServer(e) {
+		if !l.settleRows(e) && (e.Anonymous || describesCaller(e)) && l.isPickedByServer(e) {
 			l.Note(e.Count, &lemma{proved: l.Flag()})
 		}
 	}
 }
 
-func takesPrincipal(e *statement.Execution) bool {
-	return slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool { return flow.NewList(v.Values...).Has&flow.FromPrincipal != 0 })
+// describesCaller reports whether a statement takes the principal, or reads only the table of tenants.
+func describesCaller(e *statement.Execution) bool {
+	return slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
+		refs := v.Verdict().Refs
+		return flow.NewList(v.Values...).Has&flow.FromPrincipal != 0 || len(refs) == 1 && refs[0].Table.IsTenants()
+	})
 }
 
 func (l *Ledger) isPickedByServer(e *statement.Execution) bool {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 )
 
@@ -64,13 +65,30 @@ func (l *Ledger) levelTest(less *flow.Value, holds bool) {
 	}
 }
 
-// marksAdministrator reports whether the names in a test mark an administrator of the installation. A
-// role that is kept with a user who belongs to no one tenant is not a tenant's.
+// marksAdministrator reports whether the names in a test mark an administrator of the installation.
 func (l *Ledger) marksAdministrator(role *flow.Value, names []string) bool {
-	return slices.ContainsFunc(names, l.NamesAdministrator) || slices.ContainsFunc(names, plainAdmin.MatchString) && l.Holds(role, func(v *flow.Value) bool {
-		source, plain := statement.PlainSource(v)
-		return plain && source.Ref.Table.IsUsers() && !source.Ref.Table.InTenant() && !flow.LooksLikeID(source.Column)
-	})
+	return slices.ContainsFunc(names, l.NamesAdministrator) || slices.ContainsFunc(names, plainAdmin.MatchString) && l.isPersonal(role)
+}
+
+// isPersonal reports whether a role is kept with a user who belongs to no one tenant, and so is not a
+// tenant's. One that is not read from a row goes by its name, if only such users have a column of that name.
+func (l *Ledger) isPersonal(role *flow.Value) bool {
+	holdsPeople := func(t *schema.Table) bool { return t.IsUsers() && !t.InTenant() }
+	if role.Has&flow.FromRow != 0 {
+		return l.Holds(role, func(v *flow.Value) bool {
+			source, plain := statement.PlainSource(v)
+			return plain && holdsPeople(source.Ref.Table) && !flow.LooksLikeID(source.Column)
+		})
+	}
+	personal := false
+	for _, t := range l.Schema.Tables {
+		if slices.ContainsFunc(t.Columns, func(column string) bool { return statement.Fold(column) == statement.Fold(role.Name) }) {
+			if personal = holdsPeople(t); !personal {
+				break
+			}
+		}
+	}
+	return personal
 }
 
 // NamesAdministrator reports whether a flag, role or scope marks an administrator of the whole

@@ -186,7 +186,7 @@ func (l *Ledger) Bypass(r Reach) *flow.Value {
 		return nil
 	}
 	for _, test := range tests {
-		if !l.always(ToRead, func() flow.Paths { return passed(test) }) && explain(test) {
+		if !l.alwaysOrExcused(ToRead, func() flow.Paths { return passed(test) }) && explain(test) {
 			return test
 		}
 	}
