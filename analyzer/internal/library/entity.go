@@ -82,6 +82,10 @@ func structType(t *program.Type) *program.Type {
 
 // entityOf returns the entity of a struct, or of a pointer to or list of them. It is nil for other types.
 func (e *Env) entityOf(m mapper, t *program.Type) *entity {
+	if m == xormMapper && t.Base().Kind == summary.Map {
+		// xorm can find rows into a map by their key.
+		t = t.Base().Underlying().Elem
+	}
 	if t = structType(t); t.Decl == nil || t.Kind != summary.Struct {
 		return nil
 	}

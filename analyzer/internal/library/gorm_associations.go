@@ -42,8 +42,12 @@ func gormAssociation(e *Env, c *interp.Call) *flow.Value {
 	case c.Method == "Find":
 		run = e.runMapped(c.Site, e.whereInline(c.Site, e.relatedRows(chain, owner, r), c.Arg(2)))
 		e.scanInto(run, c.Arg(1), false)
+	case c.Method == "Delete":
+		for _, v := range e.elements(c.Arg(1)) {
+			run = e.detach(c.Site, e.latest(chain, connSlot), owner, r, e.beanOf(gormMapper, v))
+		}
 	case c.Method != "Append":
-		run = e.detach(c.Site, e.latest(chain, connSlot), owner, r)
+		run = e.detach(c.Site, e.latest(chain, connSlot), owner, r, bean{value: flow.Zero})
 	}
 	if r != nil && (c.Method == "Append" || c.Method == "Replace") {
 		for _, v := range e.elements(c.Arg(1)) {
@@ -51,12 +55,10 @@ func gormAssociation(e *Env, c *interp.Call) *flow.Value {
 		}
 	}
 	switch {
-	case run == nil:
+	case run == nil || c.Method == "Count":
 		return c.Yield()
 	case c.Result.IsError():
 		return failure(run)
-	case c.Method == "Count":
-		return flow.Unknown()
 	}
 	return e.gormOutcome(c.Arg(0), run, failure(run))
 }
@@ -87,10 +89,13 @@ func (e *Env) relatedRows(chain *flow.Value, owner bean, r *relation) *flow.Valu
 	return chained(chain, whereSlot, ownColumnIs(other.sql, e.valueIn(owner, own)))
 }
 
-// detach takes rows out of a relation. Which ones does not bear on whose they are.
-func (e *Env) detach(site interp.Site, conn *flow.Value, owner bean, r *relation) *statement.Execution {
+// detach takes rows out of a relation: those of a bean, or all if it has no entity.
+func (e *Env) detach(site interp.Site, conn *flow.Value, owner bean, r *relation, rows bean) *statement.Execution {
 	if link, ok := owner.linkOf(r); ok {
 		chain := chained(withVerb(chainOn(conn), "DELETE"), tableSlot, flow.Text(link.table))
+		if rows.entity != nil {
+			chain = chained(chain, whereSlot, compared(flow.Text(link.other), "IN", e.valueIn(rows, link.otherKey)))
+		}
 		return e.runChain(site, chained(chain, whereSlot, ownColumnIs(link.own, e.valueIn(owner, link.ownKey))))
 	}
 	own, other, belongs := owner.ends(r)
@@ -101,7 +106,7 @@ func (e *Env) detach(site interp.Site, conn *flow.Value, owner bean, r *relation
 		return e.setReference(site, conn, owner, own, newExpression(flow.Text("NULL")))
 	}
 	chain := chained(e.relatedRows(chainOn(conn), owner, r), setSlot, assign(flow.Text(other.sql), newExpression(flow.Text("NULL"))))
-	return e.runMapped(site, withVerb(chain, "UPDATE"))
+	return e.runMapped(site, withVerb(e.whereKey(chain, rows), "UPDATE"))
 }
 
 // attach puts rows in a relation. A child that exists already is moved, whoever had it.

@@ -107,6 +107,10 @@ func (e *Env) rowsValue(run *statement.Execution, t *program.Type) *flow.Value {
 		return flow.NewList(e.rowsValue(run, t.Elem))
 	case t.Kind == summary.Pointer:
 		return e.NewObject("", e.rowsValue(run, t.Elem))
+	case t.Kind == summary.Map && isRecord(t.Underlying().Elem.Base()):
+		rows := e.NewMap()
+		e.Put(rows, run.Named("id"), e.rowsValue(run, t.Underlying().Elem))
+		return rows
 	case t.Kind == summary.Map || t.Kind == summary.TypeParam || t.Kind == summary.Interface:
 		return run.Named("")
 	case len(t.Fields()) == 0:

@@ -22,10 +22,10 @@ var (
 		`(volatiletech|aarondl)/sqlboiler|stephenafamo/bob|gobuffalo/pop|go-rel/rel|pocketbase/dbx|go-ozzo/ozzo-dbx|vingarcia/ksql|` +
 		`(astaxie/beego|beego/beego/client)/orm|gogf/gf/database/gdb|zeromicro/go-zero/core/stores/sql[xc]))[./]`)
 	// runningName matches the names that such libraries give to the calls that run a statement.
-	runningName = naming.New(`^(Must|Raw)?(Exec|Query|Select|Get|Find|First|Last|Take|One|All|Load|Read|Reload|Scan|Bind|Count|Sum|Exist|Pluck|Iterate|Rows?$|` +
+	runningName = naming.New(`^(Must|Raw)?(Exec|Query|Select|Get|Find|First|Last$|Take|One|All|Load|Read|Reload|Scan|Bind|Count|Sum|Exist|Pluck|Iterate|Rows?$|` +
 		`Column$|Return|Insert|Create$|Save|Update|Upsert|Replace|Delete|Destroy|Truncate|NumRows|ValidateAnd)`)
 	// bystander matches the types and packages of those libraries whose calls run no query of the program's.
-	bystander = naming.New(`(?i)(rows?|result|scanner|iterator|cursor|scope|statement|field|schema|migrator|dialect(or)?|callback|processor|tablemap|` +
+	bystander = naming.New(`(?i)(rows?|scanner|iterator|cursor|scope|statement|field|schema|migrator|dialect(or)?|callback|processor|tablemap|` +
 		`(table|index|column)query|bulkinsert)\.\w+$|/(migrate|schemas?|types|logger|dialects?|drivers?|clause|exp|qm)[./]`)
 	wantsOneRow = naming.New(`^Get|^Scan(Struct|Val)($|[^s])|One|Row($|[^s])`)
 )

@@ -119,7 +119,7 @@ func (e *Env) xormTable(v *flow.Value) *flow.Value {
 func (e *Env) whereExamples(chain *flow.Value, beans ...*flow.Value) *flow.Value {
 	for _, v := range beans {
 		b := e.beanOf(xormMapper, v)
-		if chain = e.orModel(chain, b); e.hasOption(chain, "NoAutoCondition") || b.isList() {
+		if chain = e.orModel(chain, b); e.hasOption(chain, "NoAutoCondition") || b.isList() || b.isMap() {
 			continue
 		}
 		if b.entity != nil {

@@ -48,8 +48,12 @@ type filled struct {
 	gaps []*flow.Value
 }
 
-// fillers are what an unknown fragment may stand for, in the order in which they are tried.
-var fillers = []string{sqltree.Hole, " AND " + sqltree.Hole + " ", " WHERE " + sqltree.Hole + " ", sqltree.Hole + " = 1", ""}
+// fillers are what an unknown fragment may stand for, in the order in which they are tried. The
+// last is for an operator, and leaves both of its sides compared with something unknown.
+var fillers = []string{
+	sqltree.Hole, " AND " + sqltree.Hole + " ", " WHERE " + sqltree.Hole + " ", sqltree.Hole + " = 1", "",
+	" = " + sqltree.Hole + " AND " + sqltree.Hole + " = ",
+}
 
 // fill turns bound and interpolated values into placeholders, and other holes into the filler.
 func (d draft) fill(filler string) filled {

@@ -49,6 +49,9 @@ func (s *Server) gormRoutes(mux *http.ServeMux) {
 	mux.HandleFunc("PUT /gorm/save/{id}", func(w http.ResponseWriter, r *http.Request) {
 		reply(w, s.gorm.Where("org_id = ?", org(r)).Save(&Doc{ID: r.PathValue("id"), OrgID: org(r)}).RowsAffected == 1)
 	})
+	mux.HandleFunc("GET /gorm/subquery", func(w http.ResponseWriter, r *http.Request) {
+		s.gorm.Table("docs").Where("id IN ?", s.gorm.Table("notes").Select("doc_id").SubQuery()).Rows() // want "sql: .* IN \(SELECT doc_id FROM notes\)$"
+	})
 	mux.HandleFunc("DELETE /gorm/all", func(w http.ResponseWriter, r *http.Request) {
 		s.gorm.Delete(&Doc{}) // want "unscoped-query"
 	})

@@ -2,6 +2,7 @@ package layers
 
 import (
 	"net/http"
+	"os"
 	"strconv"
 	"strings"
 )
@@ -23,6 +24,9 @@ func numbered(query string) string {
 func (s *Server) textRoutes(mux *http.ServeMux) {
 	mux.HandleFunc("DELETE /text/rebound/{id}", func(w http.ResponseWriter, r *http.Request) {
 		s.db.Exec(numbered("DELETE FROM docs WHERE id = ?"), r.PathValue("id")) // want "unchecked-id" "id-only-write"
+	})
+	mux.HandleFunc("GET /text/operator", func(w http.ResponseWriter, r *http.Request) {
+		s.db.Query("SELECT id FROM docs WHERE title "+os.Getenv("OPERATOR")+" ?", "") // want "sql: .* WHERE title = "
 	})
 	mux.HandleFunc("GET /text/compared/{id}", func(w http.ResponseWriter, r *http.Request) {
 		var own bool

@@ -21,6 +21,11 @@ func (s *Server) xormRoutes(mux *http.ServeMux) {
 	mux.HandleFunc("PUT /xorm/update/{id}", func(w http.ResponseWriter, r *http.Request) {
 		s.xorm.Exec(builder.Update(builder.Eq{"title": "x"}).From("docs").Where(builder.Eq{"id": r.PathValue("id")})) // want "unchecked-id" "id-only-write"
 	})
+	mux.HandleFunc("GET /xorm/by-key", func(w http.ResponseWriter, r *http.Request) {
+		byID := map[string]*Doc{}
+		s.xorm.In("id", r.Form["id"]).Find(&byID) // want "unchecked-id"
+		reply(w, byID)
+	})
 	mux.HandleFunc("GET /xorm/iterate", func(w http.ResponseWriter, r *http.Request) {
 		s.xorm.Iterate(&Doc{}, func(_ int, row any) error { // want "unscoped-query"
 			reply(w, row)

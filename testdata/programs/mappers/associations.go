@@ -65,6 +65,9 @@ func (s *Server) associationRoutes(mux *http.ServeMux) {
 			s.orm.Model(&board).Association("Labels").Replace(labels)
 		}
 	})
+	mux.HandleFunc("DELETE /association/delete/{id}", func(w http.ResponseWriter, r *http.Request) {
+		s.orm.Model(&Board{ID: r.PathValue("id")}).Association("Labels").Delete(&Label{ID: r.FormValue("label")}) // want "unchecked-id" "sql: DELETE FROM board_labels WHERE label_id IN .* AND board_labels.board_id = \?$"
+	})
 	mux.HandleFunc("POST /association/nested", func(w http.ResponseWriter, r *http.Request) {
 		board := Board{OrgID: org(r)}
 		json.NewDecoder(r.Body).Decode(&board.Cards)
