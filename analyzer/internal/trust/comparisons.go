@@ -54,6 +54,9 @@ func (l *Ledger) related(condition, v, peer *flow.Value) {
 	for _, source := range l.sources(v, false) {
 		if plain, ok := statement.PlainSource(source); ok {
 			l.learnColumn(plain.Ref.Table, plain.Column, peer)
+			if plain.Ref.Table.Role(plain.Column) == schema.Owner {
+				l.noteOwnerID(peer)
+			}
 		}
 	}
 	l.notePrincipal(peer)

@@ -27,6 +27,9 @@ func (l *Ledger) Executed(e *statement.Execution) {
 					l.notePrincipal(value)
 					e.Identifies = e.Identifies || pin.Ref.Table.IsTenants() || ref.OneRow && pin.Ref.Table.NamesPerson(pin.Column)
 				}
+				if pin.Role == confine.Owner {
+					l.noteOwnerID(value)
+				}
 				if !slices.Contains(keys, value) {
 					keys = append(keys, value)
 				}

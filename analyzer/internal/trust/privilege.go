@@ -161,3 +161,13 @@ func (l *Ledger) Cached(looked *flow.Value, loader *statement.Execution) {
 	l.Store(filled, flow.True)
 	l.Note(l.administrator, &note{condition: looked, skipped: []*flow.Cell{filled, &loader.Ran}, at: l.At})
 }
+
+// noteOwnerID is told of a value that is used as an owner. If the server supplies it, it is an ID whatever
+// its name, and the paths on which it is empty are excused.
+func (l *Ledger) noteOwnerID(v *flow.Value) {
+	for _, id := range l.Alternatives(l.Snapshot(v)) {
+		if id.Has&untrusted == 0 && !id.NonZero && id.Touched() && l.Truth(id) != flow.Yes {
+			l.Note(l.administrator, &note{condition: flow.Negate(id)})
+		}
+	}
+}

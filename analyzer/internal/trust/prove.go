@@ -14,6 +14,10 @@ import (
 // skipped is the claim that a statement was left out.
 func (l *Ledger) skipped(e *statement.Execution) flow.Paths { return l.Is(l.Load(&e.Ran), false) }
 
+func (l *Ledger) readNothing(e *statement.Execution) flow.Paths {
+	return l.Or(l.skipped(e), l.Outside(e.Outcome.On(statement.Found)))
+}
+
 func (l *Ledger) isAdministrator() flow.Paths {
 	return l.attempt(goal{value: l.administrator}, func() flow.Paths { return l.someNote(l.administrator, l.holds) })
 }
@@ -87,7 +91,7 @@ func (l *Ledger) symbolOwned(v *flow.Value) flow.Paths {
 	case v.Source&untrusted == 0, c == nil && v.Source == flow.FromRow, c != nil && l.rowsSettled(c.Execution):
 		return flow.AllPaths
 	case c != nil:
-		paths = l.columnOwned(c)
+		paths = either(l.columnOwned(c), func() flow.Paths { return l.readNothing(c.Execution) })
 	}
 	for whole := v; whole != nil && paths == flow.NoPaths; whole = whole.Parent() {
 		paths = either(l.Or(paths, l.IsKnown(whole)), func() flow.Paths { return l.tied(whole, nil) })

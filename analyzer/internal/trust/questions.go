@@ -152,7 +152,7 @@ func (l *Ledger) Confined(e *statement.Execution, v *statement.Variant, ref *con
 // Readable reports whether all that a statement has read may be shown, on every path that leads here.
 func (l *Ledger) Readable(e *statement.Execution) bool {
 	return l.alwaysOrExcused(ToRead, func() flow.Paths {
-		return either(l.rowsOwned(e), func() flow.Paths { return l.Or(l.skipped(e), l.Outside(e.Outcome.On(statement.Found))) })
+		return either(l.rowsOwned(e), func() flow.Paths { return l.readNothing(e) })
 	})
 }
 
