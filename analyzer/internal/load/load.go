@@ -89,7 +89,7 @@ type Plan struct {
 // Problems says what is wrong with the patterns. Load's result starts with the same.
 func (p *Plan) Problems() []Problem { return slices.Clone(p.problems) }
 
-// Load summarises the packages.
+// Load summarises the packages. It lets go of their types, so it can be called only once.
 func (p *Plan) Load() *Result {
 	parallel.Each(p.targets, (*node).collectUses)
 	if p.opts.Cache != nil {
@@ -103,13 +103,15 @@ func (p *Plan) Load() *Result {
 	var done atomic.Int64
 	parallel.Each(pending, func(n *node) {
 		n.summarise()
-		if p.opts.Cache != nil && len(n.problems) == 0 {
-			p.opts.Cache.Put(n.key, summary.Encode(n.summary))
-		}
+		n.pack()
 		if p.opts.Progress != nil {
 			p.opts.Progress(int(done.Add(1)), len(pending))
 		}
 	})
+	for _, n := range p.nodes {
+		n.index, n.slice, n.uses = nil, nil, nil
+	}
+	parallel.Each(pending, (*node).unpack)
 
 	result := &Result{Root: p.workspace.Root, Selection: p.Selection(), Problems: p.Problems()}
 	for _, n := range p.targets {
@@ -124,5 +126,24 @@ func (p *Plan) Load() *Result {
 func (n *node) recall() {
 	if data, ok := n.plan.opts.Cache.Get(n.key); ok && len(n.problems) == 0 {
 		n.summary, _ = summary.Decode(data)
+	}
+}
+
+// pack holds a summary as bytes, which the collector need not look into while other packages are checked.
+func (n *node) pack() {
+	if n.summary == nil {
+		return
+	}
+	n.packed, n.summary = summary.Encode(n.summary), nil
+	if store := n.plan.opts.Cache; store != nil && len(n.problems) == 0 {
+		store.Put(n.key, n.packed)
+	}
+}
+
+func (n *node) unpack() {
+	if n.packed != nil {
+		// What has just been encoded is not damaged.
+		n.summary, _ = summary.Decode(n.packed)
+		n.packed = nil
 	}
 }

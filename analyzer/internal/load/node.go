@@ -29,6 +29,7 @@ type node struct {
 	sources  []source
 	problems []Problem
 	summary  *summary.Package
+	packed   []byte
 	// uses lists the names that the sources take from other packages, and key finds the summary in the cache.
 	uses []use
 	key  cache.Key

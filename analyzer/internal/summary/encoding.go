@@ -31,6 +31,27 @@ type coder struct {
 	// A string is spelt out once, and numbered from 1 after that.
 	written map[string]int
 	read    []string
+	// Code is decoded into a few large arrays, which cost the collector far less than many small ones.
+	instrs   slab[Instr]
+	details  slab[CallDetail]
+	operands slab[Operand]
+	ids      slab[TypeID]
+	edges    slab[int32]
+}
+
+// slab hands out slices of one array after another.
+type slab[T any] struct {
+	free  []T
+	taken int
+}
+
+func (s *slab[T]) take(n int) []T {
+	if n > len(s.free) {
+		s.free = make([]T, max(n, min(16+s.taken/4, 1024)))
+	}
+	taken := s.free[:n:n]
+	s.free, s.taken = s.free[n:], s.taken+n
+	return taken
 }
 
 func number[N ~int | ~int32 | ~int64 | ~uint8 | ~uint32](c *coder, n *N) {
@@ -58,8 +79,14 @@ func (c *coder) length(n int) int {
 	return n
 }
 
-func list[T any](c *coder, items *[]T, each func(*coder, *T)) {
-	if n := c.length(len(*items)); c.reading && n > 0 {
+func list[T any](c *coder, items *[]T, each func(*coder, *T)) { listIn(c, nil, items, each) }
+
+func listIn[T any](c *coder, from *slab[T], items *[]T, each func(*coder, *T)) {
+	switch n := c.length(len(*items)); {
+	case !c.reading || n == 0:
+	case from != nil:
+		*items = from.take(n)
+	default:
 		*items = make([]T, n)
 	}
 	for i := range *items {
@@ -98,7 +125,7 @@ func (c *coder) text(s *string) {
 }
 
 func (c *coder) texts(s *[]string)     { list(c, s, (*coder).text) }
-func (c *coder) typeIDs(ids *[]TypeID) { list(c, ids, number[TypeID]) }
+func (c *coder) typeIDs(ids *[]TypeID) { listIn(c, &c.ids, ids, number[TypeID]) }
 
 func (c *coder) place(file *int32, pos *Pos) {
 	number(c, file)
@@ -184,9 +211,9 @@ func (c *coder) fn(f *Func) {
 	number(c, &f.Registers)
 	list(c, &f.Consts, (*coder).constant)
 	list(c, &f.Blocks, func(c *coder, b *Block) {
-		list(c, &b.Instrs, (*coder).instr)
-		list(c, &b.Preds, number[int32])
-		list(c, &b.Succs, number[int32])
+		listIn(c, &c.instrs, &b.Instrs, (*coder).instr)
+		listIn(c, &c.edges, &b.Preds, number[int32])
+		listIn(c, &c.edges, &b.Succs, number[int32])
 	})
 }
 
@@ -211,7 +238,7 @@ func (c *coder) instr(in *Instr) {
 	number(c, &in.Of)
 	c.place(&in.File, &in.Pos)
 	c.text(&in.Name)
-	list(c, &in.Args, number[Operand])
+	listIn(c, &c.operands, &in.Args, number[Operand])
 	switch in.Op {
 	case Assert, Lookup, Unary:
 		c.flag(&in.CommaOk)
@@ -219,7 +246,7 @@ func (c *coder) instr(in *Instr) {
 		number(c, &in.Index)
 	case Call, Invoke, CallValue, Builtin:
 		if c.reading {
-			in.Detail = new(CallDetail)
+			in.Detail = &c.details.take(1)[0]
 		}
 		number(c, &in.Mode)
 		c.typeIDs(&in.Detail.ArgTypes)
