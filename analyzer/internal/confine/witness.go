@@ -46,10 +46,17 @@ func (w *witnesses) given(condition *formula) []*Ref {
 	w.tried++
 	for _, r := range w.listed {
 		if i := slices.Index(refs, r.ref); i >= 0 && f.has(r) && r.table.Owned() {
-			narrowed := *r.ref
-			narrowed.Limit, _ = limitOf(f, r)
-			refs[i] = &narrowed
+			// What is proved of a reference is remembered, so it is copied only if it must be.
+			if limit, _ := limitOf(f, r); !limit.equals(r.ref.Limit) {
+				narrowed := *r.ref
+				narrowed.Limit, refs[i] = limit, &narrowed
+			}
 		}
 	}
 	return refs
+}
+
+func (l *Limit) equals(other *Limit) bool {
+	return l.Op == other.Op && l.Param == other.Param && (l.Op != Pinned || *l.Pin == *other.Pin) &&
+		slices.EqualFunc(l.Parts, other.Parts, (*Limit).equals)
 }
