@@ -8,7 +8,7 @@ import (
 // choices is what a proof has settled about a join.
 type choices struct {
 	// live is valid for the proof of that number, and arm for that example.
-	proof, example int
+	proof, example int32
 	live           Arms
 	mask           *Value
 	arm            int

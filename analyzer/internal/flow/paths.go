@@ -25,8 +25,25 @@ type diagram struct {
 	nodes []decision
 	// children holds each node's sets, one for each live arm of its join.
 	children []Paths
-	unique   map[uint64]Paths
-	combined map[operation]Paths
+	// latest has the last node of each hash, and combined the last operation. Most proofs are tiny and
+	// a few are huge, and a map is slow to clear for the one and to grow for the other.
+	latest   [1 << hashBits]Paths
+	combined [1 << hashBits]outcome
+	// number counts the proofs.
+	number int32
+}
+
+const hashBits = 14
+
+func mix(hash uint64, p Paths) uint64 { return (hash + uint64(p) + 1) * 0x9e3779b97f4a7c15 }
+
+func slot(hash uint64) uint16 { return uint16(hash >> (64 - hashBits)) }
+
+// outcome is the result of an operation in the proof of that number.
+type outcome struct {
+	operation
+	number int32
+	result Paths
 }
 
 type decision struct {
@@ -34,23 +51,17 @@ type decision struct {
 	first, count int32
 	// next is an earlier node with the same hash.
 	next Paths
+	slot uint16
 }
 
 // operation is a union or an intersection, told apart by the constant that decides it.
 type operation struct{ a, b, decisive Paths }
 
 func (d *diagram) reset() {
-	d.nodes, d.children = append(d.nodes[:0], decision{}, decision{}), d.children[:0]
-	d.unique, d.combined = emptied(d.unique), emptied(d.combined)
-}
-
-// emptied clears a map, or replaces a large one, whose clearing would slow each later proof.
-func emptied[K comparable, V any](m map[K]V) map[K]V {
-	if m == nil || len(m) > 256 {
-		return map[K]V{}
+	for _, n := range d.nodes {
+		d.latest[n.slot] = NoPaths
 	}
-	clear(m)
-	return m
+	d.nodes, d.children, d.number = append(d.nodes[:0], decision{}, decision{}), d.children[:0], d.number+1
 }
 
 func (d *diagram) childrenOf(p Paths) []Paths {
@@ -62,21 +73,21 @@ func (d *diagram) childrenOf(p Paths) []Paths {
 func (d *diagram) node(j *Join, children []Paths) Paths {
 	hash, differ := uint64(j.id), false
 	for _, child := range children {
-		hash, differ = (hash+uint64(child))*0x9e3779b97f4a7c15+1, differ || child != children[0]
+		hash, differ = mix(hash, child), differ || child != children[0]
 	}
 	if !differ {
 		return children[0]
 	}
-	latest := d.unique[hash]
-	for p := latest; p != NoPaths; p = d.nodes[p].next {
+	latest := &d.latest[slot(hash)]
+	for p := *latest; p != NoPaths; p = d.nodes[p].next {
 		if d.nodes[p].join == j && slices.Equal(d.childrenOf(p), children) {
 			return p
 		}
 	}
-	d.nodes = append(d.nodes, decision{j, int32(len(d.children)), int32(len(children)), latest})
+	d.nodes = append(d.nodes, decision{j, int32(len(d.children)), int32(len(children)), *latest, slot(hash)})
 	d.children = append(d.children, children...)
-	d.unique[hash] = Paths(len(d.nodes) - 1)
-	return d.unique[hash]
+	*latest = Paths(len(d.nodes) - 1)
+	return *latest
 }
 
 // on returns what is left of a set once the join, which is no earlier than its top, takes its ith live arm.
@@ -109,17 +120,20 @@ func (s *State) combine(op operation) Paths {
 		return op.b
 	}
 	d := &s.proof.diagram
-	if p, ok := d.combined[op]; ok || !s.spend() {
-		return p
+	known := &d.combined[slot(mix(mix(uint64(op.decisive)<<32, op.a), op.b))]
+	if known.operation == op && known.number == d.number {
+		return known.result
+	}
+	if !s.spend() {
+		return NoPaths
 	}
 	top := d.top(op.a, op.b)
 	children := make([]Paths, 0, 8)
 	for i := range int(top.count) {
 		children = append(children, s.combine(operation{d.on(op.a, top.join, i), d.on(op.b, top.join, i), op.decisive}))
 	}
-	p := d.node(top.join, children)
-	d.combined[op] = p
-	return p
+	*known = outcome{op, d.number, d.node(top.join, children)}
+	return known.result
 }
 
 // Some returns the first set that the test finds for an item.

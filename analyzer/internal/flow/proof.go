@@ -10,8 +10,8 @@ type proof struct {
 	diagram
 	// deadline is the count of steps at which the proof gives up, or 0 outside one.
 	deadline int
-	// number counts the proofs, and example the paths that they have tried.
-	number, example int
+	// example counts the paths that have been tried.
+	example int32
 	// conflict is a join to which the example leaves no arm, or nil.
 	conflict *Join
 	// known remembers the answers about values, which share most of their parts.
@@ -44,7 +44,7 @@ type exclusion struct {
 func (s *State) Always(steps int, claim func() Paths) (holds, exhausted bool) {
 	p, start := &s.proof, s.Steps
 	p.reset()
-	p.number, p.deadline, p.known, p.exclusions = p.number+1, start+steps, emptied(p.known), emptied(p.exclusions)
+	p.deadline, p.known, p.exclusions = start+steps, emptied(p.known), emptied(p.exclusions)
 	holds = true
 	for covered := NoPaths; holds && covered != AllPaths && s.spend(); {
 		reason := NoPaths
@@ -162,4 +162,13 @@ func (s *State) Outside(w World) Paths {
 		paths = s.Or(paths, s.taking(d.join, ^(1<<d.arm)))
 	}
 	return s.Fitting(paths)
+}
+
+// emptied clears a map, or replaces a large one, whose clearing would slow each later proof.
+func emptied[K comparable, V any](m map[K]V) map[K]V {
+	if m == nil || len(m) > 256 {
+		return map[K]V{}
+	}
+	clear(m)
+	return m
 }
