@@ -2,6 +2,7 @@ package link
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/directive"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
@@ -26,6 +27,11 @@ func (l *Linker) Enter(c *interp.Call) *flow.Value {
 	if l.InRequest() && !c.Func.IsClosure() && l.Directives.On(directive.Privileged, c.Name) != nil {
 		l.Record(&trace.Privileged{Moment: l.Now(c.Site), Name: c.Func.Declared})
 	}
+	if l.isGuardingMiddleware(c.Func) {
+		// It calls the next handler before it returns, and only if it is satisfied.
+		l.Ledger.Guard(flow.True, l.PathParameters())
+		l.Ledger.Permit()
+	}
 	result := l.marked(c, l.follow)
 	if l.phase == wiring && c.Result.Kind == summary.Bool && c.Frame != nil && l.reachesRouting.Has(c.Frame.Func) {
 		// A feature that is off by default can be switched on, so its routes count.
@@ -44,6 +50,12 @@ func (l *Linker) Enter(c *interp.Call) *flow.Value {
 		l.verify(c, result)
 	}
 	return result
+}
+
+// isGuardingMiddleware reports whether a handler is marked as a guard, or is made by a function that is.
+func (l *Linker) isGuardingMiddleware(fn *program.Func) bool {
+	maker, _, _ := strings.Cut(fn.Name, "$")
+	return l.Directives.On(directive.Guard, maker) != nil && l.InRequest() && l.IsHandler(fn)
 }
 
 // Opaque implements interp.Host.

@@ -1,21 +1,38 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
 
 // minGroup is how many errors one function must explain before it is offered as a guard.
 const minGroup = 3
 
-// unrecognisedChecks returns a guard directive for each function that looks like a check, was given
-// the value at fault and has succeeded, though nothing in it was seen to tie that value.
-func (p *pass) unrecognisedChecks(c *crossing) []string {
-	var guards []string
+// unrecognisedChecks returns a guard directive for each function that seems to have checked the value
+// at fault, though nothing in it was seen to tie that value.
+func (p *pass) unrecognisedChecks(c *crossing) (guards []string) {
+	for _, fn := range slices.Concat(p.testsPassed(c), p.middlewareThatLooked(c)) {
+		name, _, _ := strings.Cut(fn.Name, "$")
+		fn = cmp.Or(p.Program.Func(name), fn)
+		at := fn.Place(fn.Pos)
+		if guard := fmt.Sprintf("//tenantvet:guard above %s (%s:%d)", at.Function, at.File, at.Line); !slices.Contains(guards, guard) {
+			guards = append(guards, guard)
+		}
+	}
+	p.Ledger.At = c.use.At
+	return guards
+}
+
+// testsPassed returns the functions that are named like checks, were given the value and have succeeded.
+func (p *pass) testsPassed(c *crossing) (tests []*program.Func) {
 	atFault := func(v *flow.Value) bool {
 		column := statement.ColumnOfValue(v)
 		return v == c.cause.Chosen || column != nil && column.Execution == c.cause.Execution
@@ -24,14 +41,39 @@ func (p *pass) unrecognisedChecks(c *crossing) []string {
 		if p.at(test); !p.Ledger.Holds(flow.NewList(test.Args...), atFault) {
 			continue
 		}
-		p.Ledger.At = c.use.At
-		at := test.Func.Place(test.Func.Pos)
-		guard := fmt.Sprintf("//tenantvet:guard above %s (%s:%d)", at.Function, at.File, at.Line)
-		if p.Ledger.Truth(test.Success) == flow.Yes && !slices.Contains(guards, guard) {
-			guards = append(guards, guard)
+		if p.Ledger.At = c.use.At; p.Ledger.Truth(test.Success) == flow.Yes {
+			tests = append(tests, test.Func)
 		}
 	}
-	return guards
+	return tests
+}
+
+// middlewareThatLooked returns the middleware that has asked the database or a service about a path
+// parameter at fault, and about the principal.
+func (p *pass) middlewareThatLooked(c *crossing) (middleware []*program.Func) {
+	if c.cause.Chosen == nil || c.cause.Chosen.Parent() == nil || c.cause.Chosen.Parent().Name != trust.PathParameter {
+		return nil
+	}
+	handler := p.handlerFrame(c.Execution.Site)
+	for _, event := range p.Events {
+		var values []*flow.Value
+		switch e := event.(type) {
+		case *trace.Statement:
+			for _, v := range e.Variants {
+				values = append(values, v.Values...)
+			}
+		case *trace.Unfollowed:
+			values = e.Args
+		}
+		asked, site := flow.NewList(values...), event.When().Site
+		if p.at(event); asked.Has&flow.FromPrincipal == 0 || !p.Ledger.Holds(asked, func(v *flow.Value) bool { return v == c.cause.Chosen }) {
+			continue
+		}
+		if frame := p.handlerFrame(site); frame.Func != handler.Func && p.IsHandler(frame.Func) {
+			middleware = append(middleware, frame.Func)
+		}
+	}
+	return middleware
 }
 
 // group marks the errors that one guard would clear together.

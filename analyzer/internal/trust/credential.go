@@ -170,8 +170,9 @@ func (l *Ledger) isSessionKey(v *statement.Variant, pin *confine.Pin) bool {
 	})
 }
 
-// Names of the sources that carry credentials.
+// Names of some of a request's sources.
 const (
-	Cookie = "cookie"
-	Header = "header"
+	PathParameter = "path parameter"
+	Cookie        = "cookie"
+	Header        = "header"
 )
