@@ -49,10 +49,13 @@ func (l *Ledger) principalTest(condition *flow.Value, holds bool) {
 	if l.marksAdministrator(subject, names) {
 		// A row's admin flag only counts if the row is the caller's.
 		l.Note(l.administrator, &note{condition: condition, peer: subject})
-	} else if against != nil && against.IsConstant() && (against.Name != "" || !flow.LooksLikeID(subject.Name)) && subject.Has&flow.FromPrincipal != 0 {
+	} else if against != nil && against.IsConstant() && (against.Name != "" || !flow.LooksLikeID(subject.Name)) && subject.Has&flow.FromPrincipal != 0 && isAttribute(subject) {
 		l.Note(l.client, &note{condition: condition})
 	}
 }
+
+// isAttribute reports whether a value has a name that the program or its schema gave it.
+func isAttribute(v *flow.Value) bool { return v.Name != "" && v.Name[0] != '(' }
 
 // levelTest notes a role that is found to rank no lower than an administrator's.
 func (l *Ledger) levelTest(less *flow.Value, holds bool) {

@@ -15,13 +15,21 @@ import (
 
 // witnessed is the claim that a statement has found a row of the principal's by the symbol.
 func (l *Ledger) witnessed(symbol *flow.Value, e *statement.Execution) flow.Paths {
+	keyed := func(v *statement.Variant, ref *confine.Ref) flow.Paths {
+		refs := []*confine.Ref{ref}
+		if verdict := v.Verdict(); !slices.Contains(verdict.Matched, ref) {
+			// What is joined to a row, or counted beside it, speaks for that row's key too.
+			refs = append(refs, verdict.Matched...)
+		}
+		return flow.Some(refs, func(ref *confine.Ref) flow.Paths { return l.keyedBy(symbol, e, v, ref) })
+	}
 	shownBy := func(matched func(*statement.Variant) []*confine.Ref) flow.Paths {
 		return flow.Each(l.State, e.Variants, func(v *statement.Variant) flow.Paths {
 			return either(flow.Some(matched(v), func(ref *confine.Ref) flow.Paths {
 				if !ref.Table.Owned() || ref.Access == confine.Insert {
 					return flow.NoPaths
 				}
-				return l.both(l.keyedBy(symbol, e, v, ref), func() flow.Paths { return l.rowOwned(e, v, ref) })
+				return l.both(keyed(v, ref), func() flow.Paths { return l.rowOwned(e, v, ref) })
 			}), func() flow.Paths { return l.Outside(v.World) })
 		})
 	}
@@ -29,17 +37,29 @@ func (l *Ledger) witnessed(symbol *flow.Value, e *statement.Execution) flow.Path
 		return shownBy(func(v *statement.Variant) []*confine.Ref { return v.Verdict().Matched })
 	})
 	for _, column := range e.Columns() {
-		matched := func(v *statement.Variant) []*confine.Ref {
-			if i := statement.ColumnOfValue(column).Output(v); i >= 0 && !v.Verdict().Outputs[i].Plain {
-				return v.Verdict().Outputs[i].Matched
-			}
-			return nil
-		}
+		matched := func(v *statement.Variant) []*confine.Ref { return shownByColumn(statement.ColumnOfValue(column), v) }
 		if paths == flow.NoPaths && column.Touched() && len(matched(e.Variants[0])) > 0 {
 			paths = l.Or(paths, l.both(l.positive(column), func() flow.Paths { return shownBy(matched) }))
 		}
 	}
 	return paths
+}
+
+// shownByColumn returns the references of which one has a row if the column is not zero: those that it
+// counts, or those of an outer join that it is made from. A label, as from a CASE, may speak of any such.
+func shownByColumn(c *statement.Column, v *statement.Variant) []*confine.Ref {
+	i, verdict := c.Output(v), v.Verdict()
+	if i < 0 {
+		return nil
+	}
+	output := verdict.Outputs[i]
+	isLabel := !output.Plain && len(output.Sources) == 0
+	return slices.DeleteFunc(slices.Clone(verdict.Refs), func(ref *confine.Ref) bool {
+		if !output.Plain && slices.Contains(output.Matched, ref) {
+			return false
+		}
+		return slices.Contains(verdict.Matched, ref) || !isLabel && !slices.ContainsFunc(output.Sources, func(s confine.Source) bool { return s.Ref == ref && s.Column != "" })
+	})
 }
 
 // positive is the claim that a count or EXISTS was found to be other than zero, or to equal what the

@@ -84,6 +84,21 @@ func byOrgRole(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+func byOuterJoin(w http.ResponseWriter, r *http.Request) {
+	const standing = `SELECT m.role, CASE WHEN m.role IS NULL THEN 'outsider' ELSE 'member' END
+		FROM reports r LEFT JOIN org_members m ON m.org_id = r.org_id AND m.user_id = $1 WHERE r.id = $2`
+	var role *string
+	var label string
+	if db.QueryRow(standing, me(r).ID, r.PathValue("id")).Scan(&role, &label) != nil {
+		return
+	}
+	if role != nil || label == "member" {
+		drop(r)
+	} else {
+		drop(r) // want "unchecked-id"
+	}
+}
+
 func inLanguage(w http.ResponseWriter, r *http.Request) {
 	if language, err := r.Cookie("lang"); err == nil {
 		if _, known := languages[language.Value]; known {
@@ -110,6 +125,7 @@ func main() {
 	json.Unmarshal([]byte(os.Getenv("KEYS")), &apiKeys)
 	http.HandleFunc("/site/{id}", atLeast(levelMember, bySiteRole))
 	http.HandleFunc("/orgs/{org}/{id}", atLeast(levelMember, byOrgRole))
+	http.HandleFunc("/joined/{id}", atLeast(levelMember, byOuterJoin))
 	http.HandleFunc("/language/{id}", atLeast(levelMember, inLanguage))
 	http.HandleFunc("/refreshed/{id}", atLeast(levelMember, refreshed))
 	http.HandleFunc("/high/{id}", atLeast(levelAdmin, func(w http.ResponseWriter, r *http.Request) { drop(r) }))
