@@ -11,6 +11,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
 
@@ -18,8 +19,8 @@ func unscopedQuery() Rule {
 	return Rule{
 		Name: "unscoped-query", Severity: finding.Error,
 		Summary: "an entry point reads or writes the rows of every tenant",
-		names: func(p *pass, c *crossing) *diagnosis {
-			if c.store != nil || c.cause.Chosen != nil || c.cause.Ref.Access == confine.Upsert || p.isHousekeeping(c) || hasUnusualKey(c.cause.Reach) || findsTenant(c.cause.Reach) ||
+		names: func(_ *pass, c *crossing) *diagnosis {
+			if c.store != nil || c.cause.Chosen != nil || c.cause.Ref.Access == confine.Upsert || isHousekeeping(c.cause.Reach) || hasUnusualKey(c.cause.Reach) || findsTenant(c.cause.Reach) ||
 				describesInstallation(c.cause.Reach) ||
 				c.cause.Ref.Access == confine.Read && c.cause.Variant.Writes() && len(c.cause.Variant.Verdict().Refs) > 2 {
 				return nil
@@ -39,15 +40,43 @@ func unscopedQuery() Rule {
 }
 
 // isHousekeeping reports whether a write only sweeps rows that are old or orphaned, as a request may do in passing.
-func (p *pass) isHousekeeping(c *crossing) bool {
-	return c.cause.Ref.Access != confine.Read && sweeps.MatchString(c.cause.Variant.Text) && !p.hasCallerValue(c)
+func isHousekeeping(r trust.Reach) (sweeps bool) {
+	if r.Ref.Access == confine.Read || flow.NewList(r.Variant.Values...).Has&flow.FromCaller != 0 {
+		return false
+	}
+	sqltree.Walk(r.Variant.Body, func(n sqltree.Node) bool {
+		if op, ok := n.(*sqltree.Op); ok {
+			sweeps = sweeps || testsExpiry(op) || r.Ref.Access == confine.Delete && len(r.Variant.Params) == 0 && testsAbsence(op)
+		}
+		return !sweeps
+	})
+	return sweeps
 }
 
-func (p *pass) hasCallerValue(c *crossing) bool {
-	return slices.ContainsFunc(c.cause.Variant.Values, func(v *flow.Value) bool { return v.Has&flow.FromCaller != 0 })
+var expiryName = naming.New(`(?i)expir|deadline|valid_until|lease`)
+
+// testsExpiry reports whether an operator asks if a row's time has run out.
+func testsExpiry(op *sqltree.Op) bool {
+	side, ordered := map[string]int{"<": 0, "<=": 0, ">": 1, ">=": 1}[op.Name]
+	if !ordered || len(op.Args) != 2 {
+		return false
+	}
+	column, ok := op.Args[side].(*sqltree.Column)
+	return ok && expiryName.MatchString(column.Name)
 }
 
-var sweeps = naming.New(`(?is)\bwhere\b.*(expir\w*|deadline|valid_until|lease\w*)\s*<|^\s*delete\b.*\bnot\s+(in|exists)\s*\(\s*select\b[^?$:@]*$`)
+// testsAbsence reports whether an operator is NOT EXISTS, or NOT IN with a subquery.
+func testsAbsence(op *sqltree.Op) bool {
+	if op.Name != sqltree.OpNot {
+		return false
+	}
+	tested := op.Args[0]
+	if in, ok := tested.(*sqltree.Quantified); ok {
+		tested = in.Right
+	}
+	_, ok := tested.(*sqltree.Subquery)
+	return ok
+}
 
 var keyLike = naming.New(`(?i)(^|_)(ids?|uu?ids?|keys?|hash|digest|token|ref|slug|handle|code|sha\d*)$`)
 
@@ -97,10 +126,16 @@ func findsTenant(r trust.Reach) bool {
 	return r.Execution.Anonymous && r.Ref.Access == confine.Read && r.Ref.Table.IsTenants() && len(r.Variant.Params) > 0
 }
 
-var (
-	settingsTable = naming.New(`(config|configuration|settings)$`)
-	firstRow      = naming.New(`(?i)\blimit\s+1\s*;?\s*$`)
-)
+var settingsTable = naming.New(`(config|configuration|settings)$`)
+
+func takesFirstRow(v *statement.Variant) bool {
+	query, ok := v.Body.(*sqltree.Select)
+	if !ok {
+		return false
+	}
+	limit, ok := query.Limit.(*sqltree.Literal)
+	return ok && limit.Value == "1"
+}
 
 // describesInstallation reports whether a read with no parameters asks about the server as a whole:
 // for its settings, or for whether it has any tenants and how many.
@@ -109,7 +144,7 @@ func describesInstallation(r trust.Reach) bool {
 		return false
 	}
 	if t := r.Ref.Table; t.IsTenants() || t.IsUsers() && !t.InTenant() {
-		if r.Variant.Verdict().AlwaysRow || firstRow.MatchString(r.Variant.Text) {
+		if r.Variant.Verdict().AlwaysRow || takesFirstRow(r.Variant) {
 			return true
 		}
 	}
