@@ -9,9 +9,6 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 )
 
-// Learned is a column that the program binds or compares to the principal.
-type Learned struct{ Table, Column string }
-
 // Infer works out ownership. Tables that the catalog lacks take their columns from the statements.
 // It fails if the config names a table or column that does not exist. Any argument may be nil.
 func Infer(cat *catalog.Catalog, cfg *config.Config, statements []*sqltree.Statement, learned []Learned) (*Schema, error) {
@@ -27,6 +24,8 @@ func Infer(cat *catalog.Catalog, cfg *config.Config, statements []*sqltree.State
 
 	index := newNounIndex(s)
 	index.link()
+	s.doubtNullability()
+	s.setAsideCopies()
 	if err := s.configure(cfg); err != nil {
 		return nil, err
 	}

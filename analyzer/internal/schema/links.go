@@ -86,10 +86,11 @@ func (x *nounIndex) guess(t *Table, column string) *Table {
 		return x.guessFolded(t, column)
 	}
 	name := strings.Join(stem, "")
-	if target := nearest(t, x.whole[name]); target != nil && t.fits(column, target, false) {
+	if target := nearest(t, x.whole[name]); target != nil && t.fits(column, target, target == t) {
 		return target
 	}
-	if t.polymorphic(column) {
+	// The token_id of auth_tokens is their own key.
+	if t.polymorphic(column) || column == t.key() && strings.HasSuffix(fold(t.noun()), name) {
 		return nil
 	}
 	if name == "parent" {

@@ -159,39 +159,3 @@ func (t *Table) note(columns ...string) {
 		}
 	}
 }
-
-// learnFromPolicies returns the columns that row security compares with the session.
-func (s *Schema) learnFromPolicies() []Learned {
-	var learned []Learned
-	for _, def := range s.Catalog.Tables {
-		visit := func(n sqltree.Node) bool {
-			op, ok := n.(*sqltree.Op)
-			if ok && op.Name == sqltree.OpEq {
-				for i, side := range op.Args {
-					if cast, ok := side.(*sqltree.Cast); ok {
-						side = cast.Expr
-					}
-					if c, ok := side.(*sqltree.Column); ok && readsSession(op.Args[len(op.Args)-1-i]) {
-						learned = append(learned, Learned{def.Key, c.Name})
-					}
-				}
-			}
-			return ok
-		}
-		for _, p := range def.Policies {
-			sqltree.Walk(p.Using, visit)
-			sqltree.Walk(p.WithCheck, visit)
-		}
-	}
-	return learned
-}
-
-func readsSession(e sqltree.Expr) bool {
-	found := false
-	sqltree.Walk(e, func(n sqltree.Node) bool {
-		call, ok := n.(*sqltree.Call)
-		found = found || ok && (call.Name == "current_setting" || call.Schema == "auth" || len(call.Args) == 0 && keyStem(call.Name) != nil)
-		return !found
-	})
-	return found
-}

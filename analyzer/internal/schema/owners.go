@@ -6,14 +6,8 @@ import (
 	"strings"
 )
 
-var (
-	// incidentalWords name what a principal carries besides its identity.
-	incidentalWords = setOf("role permission scope session token key request trace device plan language locale provider")
-	// identityWords are names, other than keys, under which an identity is stored.
-	identityWords = setOf("user owner creator author username subject sub namespace realm")
-	// peopleWords are further names for the person who signs in.
-	peopleWords = setOf("username subject sub member person profile employee student player")
-)
+// peopleWords are further names for the person who signs in.
+var peopleWords = setOf("username subject sub uid member person profile employee student player")
 
 // ownerSearch finds owner columns, from the surest evidence to the weakest.
 type ownerSearch struct {
@@ -22,17 +16,26 @@ type ownerSearch struct {
 	users  *Table
 	// configured says that the config lists the owner columns, so that no other makes a table owned.
 	configured bool
+	// userKey is the name of the users' key where other tables refer to it by that same name, or "".
+	userKey string
+	// bound holds the owner columns that the program has shown, in a fixed order.
+	bound []boundColumn
 }
 
 func findOwners(s *Schema, index *nounIndex, configured []string, learned []Learned) {
 	o := &ownerSearch{schema: s, index: index, configured: len(configured) > 0}
 	o.users = o.findUsers()
+	s.users, o.userKey = o.users, o.findUserKey()
 	for _, name := range configured {
 		o.ownEverywhere(name, kindByName(name), "the config names its owner column")
 	}
 	if !o.configured {
 		o.tenantsByName()
-		o.learn(learned)
+		o.bound = o.accept(learned)
+		o.tenantsByGroupName()
+		o.markHolders(tenant)
+		o.ownBound()
+		o.tenantsByMembership()
 	}
 	o.markHolders(tenant)
 	if !o.configured {
@@ -100,6 +103,28 @@ func (o *ownerSearch) findUsers() *Table {
 	return nil
 }
 
+// findUserKey recognises a key such as uid, which names the user in every table. It must be more
+// than each table's name for its own key.
+func (o *ownerSearch) findUserKey() string {
+	if o.users == nil || o.users.key() == "id" || ownerWord(o.users.key(), holderWords) != "" {
+		return ""
+	}
+	key, balance := o.users.key(), 0
+	for _, t := range o.schema.Tables {
+		switch {
+		case t == o.users || !t.Has(key) || t.Definition == nil:
+		case t.isOwnKey(key) && t.Reference(key) != o.users:
+			balance--
+		default:
+			balance++
+		}
+	}
+	if balance <= 0 {
+		return ""
+	}
+	return key
+}
+
 func (t *Table) signsIn() bool {
 	return slices.ContainsFunc(t.Columns, func(c string) bool { return containsAny(c, "password", "username") })
 }
@@ -123,9 +148,12 @@ func (o *ownerSearch) tenantsByName() {
 			t.own(column, tenant, why)
 		}
 	})
+}
+
+func (o *ownerSearch) tenantsByGroupName() {
 	o.eachColumn(func(t *Table, column string) {
 		if word := ownerWord(column, groupWords); word != "" && !t.has(tenant) && o.standsAlone(t, column) {
-			t.own(column, o.kindOf(t, column), why)
+			t.own(column, o.kindOf(t, column), "it has a tenant column")
 		}
 	})
 }
@@ -141,9 +169,30 @@ func (o *ownerSearch) standsAlone(t *Table, column string) bool {
 		return t.Definition == nil || !t.optional(column)
 	}
 	return !target.global && !slices.ContainsFunc(target.Columns, func(c string) bool {
-		return ownerWord(c, tenantWords) != "" || ownerWord(c, holderWords) == "user" ||
-			target.kinds[c] == tenant && c != target.key()
+		return ownerWord(c, tenantWords) != "" || o.personWord(target, c) == "user" ||
+			c != target.key() && (target.kinds[c] == tenant || o.isBound(c) && c != column)
 	})
+}
+
+// hasOwner reports whether names alone give a table an owner, directly or through required parents.
+func (o *ownerSearch) hasOwner(t *Table) bool {
+	return slices.ContainsFunc(append(o.ancestors(t), t), func(t *Table) bool {
+		return t.owned || slices.ContainsFunc(t.Columns, func(c string) bool { return o.personWord(t, c) != "" })
+	})
+}
+
+// ancestors returns the tables, other than the users, that a table reaches by required references.
+func (o *ownerSearch) ancestors(t *Table) []*Table {
+	found := []*Table{t}
+	for i := 0; i < len(found); i++ {
+		for _, column := range found[i].Columns {
+			target := found[i].Reference(column)
+			if target != nil && target != o.users && !found[i].optional(column) && !slices.Contains(found, target) {
+				found = append(found, target)
+			}
+		}
+	}
+	return found[1:]
 }
 
 func (o *ownerSearch) kindOf(t *Table, column string) ownerKind {
@@ -151,39 +200,6 @@ func (o *ownerSearch) kindOf(t *Table, column string) ownerKind {
 		return person
 	}
 	return kindByName(column)
-}
-
-// learn accepts the columns that the program treats as the principal's, where they can be owners.
-func (o *ownerSearch) learn(learned []Learned) {
-	const why = "the program binds a column to the principal"
-	slices.SortFunc(learned, func(a, b Learned) int { return strings.Compare(a.Table+"."+a.Column, b.Table+"."+b.Column) })
-	for _, l := range learned {
-		t := o.schema.Table(l.Table)
-		if t == nil || t.global || t.ownersFixed || !t.Has(l.Column) || t.has(tenant) || !o.canOwn(t, l.Column) {
-			continue
-		}
-		if o.kindOf(t, l.Column) == tenant {
-			o.ownEverywhere(l.Column, tenant, why)
-		} else if !slices.ContainsFunc(t.Columns, func(c string) bool { return o.personWord(t, c) != "" }) {
-			t.own(l.Column, person, why)
-		}
-	}
-}
-
-func (o *ownerSearch) canOwn(t *Table, column string) bool {
-	switch {
-	case column == t.key() && t.Reference(column) == nil, t.family(column) == dataType, t == o.users && keyStem(column) == nil:
-		return false
-	case ownerWord(column, partyWords) != "":
-		return true
-	case mentions(column, bystanderWords), mentions(column, incidentalWords):
-		return false
-	case keyStem(column) != nil || t.Reference(column) != nil:
-		return t.Reference(column) == o.users || o.standsAlone(t, column)
-	}
-	parts := words(column)
-	return len(parts) > 0 && (identityWords[parts[0]] || tenantWords[parts[0]] || groupWords[parts[0]]) &&
-		(len(parts) == 1 || slices.Contains([]string{"email", "name", "subject", "sub", "slug"}, parts[1]))
 }
 
 // markHolders makes the table that owner columns of one kind refer to the table of those owners.
@@ -245,6 +261,9 @@ func (t *Table) hold(key string, kind ownerKind) {
 		return
 	}
 	t.holds = kind
+	if _, linked := t.links["parent"]; !linked && t.Has("parent") && t.fits("parent", t, true) {
+		t.links["parent"] = Link{Column: "parent", Table: t, Key: t.key()}
+	}
 	why := map[ownerKind]string{tenant: "it is the table of tenants", person: "it is the table of users"}[kind]
 	for _, column := range []string{t.key(), key} {
 		if column != "" {
@@ -267,8 +286,12 @@ func (o *ownerSearch) tenantsByReference() {
 // personWord returns the usual word by which a column names a user, or "". An author_id that
 // refers to a table of authors names none.
 func (o *ownerSearch) personWord(t *Table, column string) string {
+	if column == o.userKey {
+		return "user"
+	}
 	word := ownerWord(column, holderWords) + ownerWord(column, creatorWords)
-	if word == "" && t.Definition != nil && (column == "creator" || column == "owner" && !t.Has("repo")) {
+	// Beside a repo or a user_id, a bare owner is a name at some other service.
+	if word == "" && t.Definition != nil && (column == "creator" || column == "owner" && !t.Has("repo") && !t.Has("user_id")) {
 		word = column
 	}
 	target := t.Reference(column)
@@ -294,14 +317,14 @@ func (o *ownerSearch) people() {
 	if o.configured || !slices.ContainsFunc(o.schema.Tables, func(t *Table) bool { return t.has(person) }) {
 		return
 	}
-	var parties []Learned
+	var parties []boundColumn
 	o.eachColumn(func(t *Table, column string) {
 		if !t.owned && t != o.users && !t.optional(column) && o.isParty(t, column) && !t.mayBeChild(o.users) {
-			parties = append(parties, Learned{t.Name, column})
+			parties = append(parties, boundColumn{t, column, person})
 		}
 	})
 	for _, p := range parties {
-		o.schema.byName[p.Table].own(p.Column, person, "it refers to a user")
+		p.table.own(p.column, p.kind, "it refers to a user")
 	}
 }
 
@@ -336,7 +359,7 @@ func (o *ownerSearch) rank() {
 				return 0
 			case t.IsTenants() && column == t.key():
 				return 1
-			case ownerWord(column, holderWords) != "":
+			case ownerWord(column, holderWords) != "" || column == o.userKey:
 				return 2
 			}
 			return 3

@@ -5,17 +5,6 @@ import (
 	"slices"
 )
 
-// rosterWords mark a table that lists the people who have to do with a parent row.
-var rosterWords = setOf(`member membership collaborator participant subscriber watcher assignee
-	share invite invitation grant permission access acl user`)
-
-var memberWords = setOf("member membership collaborator participant")
-
-// IsMembership reports whether the table lists users as the members of something.
-func (t *Table) IsMembership() bool {
-	return mentions(t.noun(), memberWords) && slices.ContainsFunc(t.Columns, t.NamesPerson)
-}
-
 // findParents spreads ownership from owner columns to children, a generation at a time, so that
 // cycles end and each child's first parent is the nearest. Required parents come before optional ones.
 func (s *Schema) findParents() {
@@ -46,12 +35,6 @@ func (s *Schema) findParents() {
 			t.Owners, t.Why = nil, childOf(t.Parents[0])
 		}
 	}
-}
-
-func (t *Table) isRoster() bool {
-	parts := words(t.noun())
-	return len(t.Parents) > 0 && !t.optional(t.Parents[0].Column) && ownerWord(t.Owners[0], holderWords) == "user" &&
-		len(parts) > 0 && rosterWords[parts[len(parts)-1]]
 }
 
 // adopt makes one more generation owned, and reports whether there was one.

@@ -131,7 +131,7 @@ func (t *Table) isSecret(column string) bool {
 		return true
 	case last >= 0 && (parts[last] == "key" || parts[last] == "code") && (len(parts) < len(all) || last > 0 && secretQualifiers[parts[last-1]]):
 		return true
-	case !mentions(t.noun(), credentialTables):
+	case !mentions(t.noun(), credentialTables), strings.HasSuffix(t.noun(), "value"):
 		return false
 	case last < 0 || credentialNames[strings.Join(parts, "")]:
 		return true
@@ -167,7 +167,7 @@ func (t *Table) isLogin(column string) bool {
 		return tenantLogins[name] || name == "name" && t.unique(column)
 	case t.holds == person:
 		// A key that refers to nothing here, such as google_id, comes from an identity provider.
-		return userLogins[name] && (name != "name" || t.unique(column)) || keyStem(column) != nil && !keyNames[name]
+		return userLogins[name] && (name != "name" || t.unique(column)) || keyStem(column) != nil && !keyNames[name] && !mentions(column, bystanderWords)
 	}
 	return t.has(person) && t.Has("provider") && (name == "subject" || name == "sub" ||
 		keyStem(column) != nil && containsAny(name, "provider", "extern"))

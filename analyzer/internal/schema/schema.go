@@ -17,6 +17,8 @@ type Schema struct {
 	Blind bool
 
 	byName map[string]*Table
+	// users is the table of those who sign in, whether or not it is owned.
+	users *Table
 }
 
 // Table is a table and its ownership.
@@ -43,6 +45,8 @@ type Table struct {
 	global, ownersFixed bool
 	// holds says whose table this is: that of the tenants, of the users, or neither.
 	holds ownerKind
+	// lax says that the schema leaves columns nullable whether or not they may be empty.
+	lax bool
 	// hasMembers says that a membership table lists who may see each row.
 	hasMembers bool
 	// inTenant says that rows belong to a tenant, directly or through parents that are not users.
@@ -108,6 +112,18 @@ func (s *Schema) HasTenants() bool {
 	return slices.ContainsFunc(s.Tables, func(t *Table) bool { return t.has(tenant) })
 }
 
+// FindsPerson reports whether a value of the column may pick the row of someone who signs in. It
+// does not depend on ownership, which such a row helps to find.
+func (s *Schema) FindsPerson(t *Table, column string) bool {
+	switch {
+	case t == s.users:
+		return column == t.key() || t.unique(column) || mentions(column, contactWords) || mentions(column, identityWords)
+	case ownerWord(column, holderWords) == "user":
+		return t.unique(column) || t.IsMembership()
+	}
+	return s.users == nil && !t.IsTenants() && t.isOwnKey(column) && (t.signsIn() || t.Has("email"))
+}
+
 // Owned reports whether the table's rows belong to someone.
 func (t *Table) Owned() bool { return t.owned }
 
@@ -125,6 +141,9 @@ func (t *Table) Has(column string) bool { return slices.Contains(t.Columns, colu
 
 // Reference returns the table whose key the column holds, owned or not, or nil.
 func (t *Table) Reference(column string) *Table { return t.links[column].Table }
+
+// ReferenceName returns the usual name of a column that refers to the table.
+func (t *Table) ReferenceName() string { return t.noun() + "_id" }
 
 // ReferenceKey returns the column of Reference(column) that the column matches.
 func (t *Table) ReferenceKey(column string) string { return t.links[column].Key }
@@ -180,6 +199,9 @@ func (t *Table) unique(column string) bool {
 	return slices.ContainsFunc(t.Uniques, func(u []string) bool { return len(u) == 1 && u[0] == column })
 }
 
+// isOwnKey reports whether the column is the table's key, or another name for its rows.
+func (t *Table) isOwnKey(column string) bool { return column == t.key() || t.unique(column) }
+
 func (t *Table) column(name string) *catalog.Column {
 	if t.Definition == nil {
 		return nil
@@ -191,7 +213,7 @@ func (t *Table) column(name string) *catalog.Column {
 // outside its primary key, as ORM models often give, says nothing either way.
 func (t *Table) optional(name string) bool {
 	c := t.column(name)
-	if c == nil || c.NotNull || slices.Contains(t.PrimaryKey, name) {
+	if c == nil || t.lax || c.NotNull || slices.Contains(t.PrimaryKey, name) {
 		return false
 	}
 	return slices.ContainsFunc(t.Definition.Columns, func(other *catalog.Column) bool {

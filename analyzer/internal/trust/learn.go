@@ -3,58 +3,147 @@ package trust
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 )
 
-// learn finds the columns that a statement on one table compares with an ID of the principal. Such
-// a column is an owner column, whatever it is called.
+// binding is a column that a statement compares with a value.
+type binding struct {
+	table  *schema.Table
+	column string
+	value  *flow.Value
+}
+
+// learn finds the columns that a statement compares with an ID of the principal. Such a column may be
+// an owner column, whatever it is called.
 func (l *Ledger) learn(v *statement.Variant) {
-	refs := v.Verdict().Refs
-	if len(refs) != 1 || flow.NewList(v.Values...).Has&flow.FromPrincipal == 0 {
+	if flow.NewList(v.Values...).Has&(flow.FromPrincipal|flow.FromRow) == 0 {
 		return
 	}
-	sqltree.Walk(v.Body, func(n sqltree.Node) bool {
-		if column, param, ok := columnEqualsParam(n); ok {
-			l.learnColumn(refs[0].Table, column, v.Values[param])
-		}
-		return true
-	})
+	for _, b := range bindings(v) {
+		l.learnColumn(b.table, b.column, b.value)
+	}
 }
 
 func (l *Ledger) learnColumn(t *schema.Table, column string, value *flow.Value) {
-	id := l.principalID(value)
-	if role := t.Role(column); id == nil || role != schema.None && role != schema.Parent {
+	role := t.Role(column)
+	if value.Has&(flow.FromPrincipal|flow.FromRow) == 0 || role != schema.None && role != schema.Parent && role != schema.Key && role != schema.Owner {
 		return
 	}
-	// Where a table has an owner already, its other columns say who is mentioned, unless the principal
-	// has an ID of the same name.
-	learned := schema.Learned{Table: t.Name, Column: column}
-	if (!t.Owned() || statement.Fold(id.Name) == statement.Fold(column)) && !slices.Contains(l.Learned, learned) {
+	id := l.symbolOf(value)
+	if id == nil {
+		return
+	}
+	source, read := statement.PlainSource(id)
+	switch c := statement.ColumnOfValue(id); {
+	case role == schema.Owner:
+		// What a credential's row lends to an owner column is the credential's owner.
+		if read && !source.Ref.Table.Owned() && IsCredentialLookup(c.Execution) {
+			l.noteLearned(source.Ref.Table, source.Column, column)
+		}
+	case c == nil:
+		if id.Has&flow.FromPrincipal != 0 && (flow.LooksLikeID(id.Name) || id.Source == flow.FromPrincipal && id.Model != Guess{}) {
+			l.noteLearned(t, column, id.Name)
+		}
+	case c.Anonymous && c.Identifies && !read:
+		l.noteLearned(t, column, id.Name)
+	case !read:
+	case c.Anonymous && c.Identifies, holdsSame(source, t, column) && l.findsCaller(c.Execution, source):
+		l.noteLearned(t, column, nameOf(source))
+	}
+}
+
+func (l *Ledger) noteLearned(t *schema.Table, column, as string) {
+	if learned := (schema.Learned{Table: t.Name, Column: column, As: as}); as != "" && !slices.Contains(l.Learned, learned) {
 		l.Learned = append(l.Learned, learned)
 	}
 }
 
-// principalID returns the identifier, supplied by authentication itself, that a value is, or nil.
-func (l *Ledger) principalID(v *flow.Value) *flow.Value {
-	if v.Has&flow.FromPrincipal == 0 {
-		return nil
+// symbolOf returns the one claim, field or column that a value is a form of wherever it is set, or nil.
+func (l *Ledger) symbolOf(v *flow.Value) *flow.Value {
+	const maxDepth = 8
+	for range maxDepth {
+		var inner []*flow.Value
+		switch v = l.Snapshot(v); v.Kind {
+		case flow.Symbol:
+			if v.Has&flow.FromCaller != 0 && v.Has&flow.FromPrincipal == 0 {
+				return nil
+			}
+			return v
+		case flow.Converted:
+			inner = v.Args
+		case flow.Choice:
+			inner = slices.DeleteFunc(l.Alternatives(v), (*flow.Value).IsConstant)
+		}
+		if len(inner) != 1 {
+			break
+		}
+		v = inner[0]
 	}
-	for v = l.Snapshot(v); v.Kind == flow.Converted && len(v.Args) == 1; {
-		v = l.Snapshot(v.Args[0])
-	}
-	if c := statement.ColumnOfValue(v); c != nil && !c.Anonymous || v.Kind != flow.Symbol || !flow.LooksLikeID(v.Name) {
-		return nil
-	}
-	return v
+	return nil
 }
 
-func columnEqualsParam(n sqltree.Node) (column string, param int, ok bool) {
+// nameOf returns what other tables would call a column: clinic_id for the id of clinics.
+func nameOf(source confine.Source) string {
+	if source.Column == "id" {
+		return source.Ref.Table.ReferenceName()
+	}
+	return source.Column
+}
+
+// holdsSame reports whether a column that was read holds the same kind of key as another.
+func holdsSame(source confine.Source, t *schema.Table, column string) bool {
+	target := t.Reference(column)
+	return nameOf(source) == column || target != nil && target == source.Ref.Table.Reference(source.Column)
+}
+
+// findsCaller reports whether a statement finds the caller's own row as a user or a member, and reads
+// the source from that row or from one that it refers to.
+func (l *Ledger) findsCaller(e *statement.Execution, source confine.Source) bool {
+	return slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
+		return slices.ContainsFunc(bindings(v), func(b binding) bool {
+			related := b.table == source.Ref.Table || b.table.Has(nameOf(source))
+			return related && b.value.Has&flow.FromPrincipal != 0 && l.Schema.FindsPerson(b.table, b.column)
+		})
+	})
+}
+
+// bindings returns the comparisons of a column with a parameter, where the column's table is certain.
+func bindings(v *statement.Variant) []binding {
+	var found []binding
+	sqltree.Walk(v.Body, func(n sqltree.Node) bool {
+		if column, param, ok := columnEqualsParam(n); ok {
+			if t := tableOf(column, v.Verdict().Refs); t != nil {
+				found = append(found, binding{t, column.Name, v.Values[param]})
+			}
+		}
+		return true
+	})
+	return found
+}
+
+func tableOf(column *sqltree.Column, refs []*confine.Ref) *schema.Table {
+	var t *schema.Table
+	for _, ref := range refs {
+		named := column.Table == "" || column.Table == ref.Alias || column.Table == ref.Table.Name
+		if len(refs) > 1 && (!named || !ref.Table.Has(column.Name)) {
+			continue
+		}
+		if t != nil && t != ref.Table {
+			return nil
+		}
+		t = ref.Table
+	}
+	return t
+}
+
+func columnEqualsParam(n sqltree.Node) (column *sqltree.Column, param int, ok bool) {
 	op, ok := n.(*sqltree.Op)
 	if !ok || op.Name != sqltree.OpEq || len(op.Args) != 2 {
-		return "", 0, false
+		return nil, 0, false
 	}
 	for i, arg := range op.Args {
 		other := op.Args[1-i]
@@ -63,8 +152,8 @@ func columnEqualsParam(n sqltree.Node) (column string, param int, ok bool) {
 		}
 		c, isColumn := arg.(*sqltree.Column)
 		if p, isParam := other.(*sqltree.ParamRef); isColumn && isParam {
-			return c.Name, p.Index, true
+			return c, p.Index, true
 		}
 	}
-	return "", 0, false
+	return nil, 0, false
 }
