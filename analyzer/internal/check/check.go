@@ -89,12 +89,18 @@ func Run(in Input) (_ *Result, err error) {
 	}
 	p := program.New(in.Packages)
 	reader := &statement.Reader{Schema: owners, Dialects: dialects(in)}
+	r = newRound(in, p, reader)
+	r.linker.DeclareModels()
+	// Structs cost little to read, and may spare a round. The config may still name a table that is to come.
+	changed, _ := r.revise(nil)
 	var learned []schema.Learned
 	for n := 1; ; n++ {
-		r = newRound(in, p, reader)
-		r.linker.DeclareModels()
+		if changed {
+			r = newRound(in, p, reader)
+			r.linker.DeclareModels()
+		}
 		r.linker.Statements(in.Focus)
-		changed, err := r.revise(learned)
+		changed, err = r.revise(learned)
 		if err == nil && (!changed || n >= maxRounds) && in.Focus == "" {
 			r.linker.Entries()
 			learned = append(learned, r.linker.Ledger.Learned...)

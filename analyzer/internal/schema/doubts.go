@@ -2,7 +2,7 @@ package schema
 
 import "regexp"
 
-// doubtNullability recognises a schema, such as the dump of one that an ORM made, in which nearly all
+// doubtNullability recognises a schema, such as the dump of one that an ORM made, in which most
 // references are nullable. There a nullable one is no sign of an optional parent.
 func (s *Schema) doubtNullability() {
 	const fewest = 5
@@ -17,7 +17,7 @@ func (s *Schema) doubtNullability() {
 		}
 	}
 	for _, t := range s.Tables {
-		t.lax = all >= fewest && nullable*4 >= all*3
+		t.lax = all >= fewest && nullable*5 >= all*3
 	}
 }
 

@@ -50,12 +50,30 @@ func (o *ownerSearch) accept(learned []Learned) []boundColumn {
 		switch {
 		case o.namesUser(l.As) && o.users != nil && target != nil && target != o.users:
 			// A user's ID is no key of another table: the value has been misread.
-		case l.As == "" || sameStem(l.As, l.Column) || !o.hasOwner(t) || kind == tenant && target != nil:
-			// Otherwise the table has an owner, and this column only says who is mentioned.
-			bound = append(bound, boundColumn{t, l.Column, kind})
+			continue
+		case l.As == "" || sameStem(l.As, l.Column):
+		case kind == tenant && target != nil:
+			if o.users != nil && !OwnerLikeName(l.As) && !o.hasUsers(target) {
+				continue
+			}
+		case o.hasOwner(t):
+			// The column only says who is mentioned.
+			continue
 		}
+		bound = append(bound, boundColumn{t, l.Column, kind})
 	}
 	return bound
+}
+
+// hasUsers reports whether some table relates the users to the rows of another.
+func (o *ownerSearch) hasUsers(group *Table) bool {
+	return slices.ContainsFunc(o.schema.Tables, func(t *Table) bool {
+		return (t == group || t.refersTo(group)) && (t == o.users || t.refersTo(o.users))
+	})
+}
+
+func (t *Table) refersTo(target *Table) bool {
+	return slices.ContainsFunc(t.Columns, func(c string) bool { return t.Reference(c) == target })
 }
 
 func isIncidental(name string) bool {
@@ -96,16 +114,23 @@ func (o *ownerSearch) canOwn(t *Table, l Learned) bool {
 	if len(parts) > 0 && (identityWords[parts[0]] || tenantWords[parts[0]] || groupWords[parts[0]]) {
 		return len(parts) == 1 || slices.Contains([]string{"email", "name", "subject", "sub", "slug"}, parts[1])
 	}
-	// Any other word, such as shop, must be the principal's word too, and be used throughout.
-	return sameStem(l.As, column) && !mentions(column, contactWords) && !t.unique(column) &&
+	// Any other word, such as shop, must be the principal's word too, and be all that the schema has.
+	return sameStem(l.As, column) && !mentions(column, contactWords) && !t.unique(column) && !slices.ContainsFunc(o.schema.Tables, o.hasOwner) &&
 		slices.ContainsFunc(o.schema.Tables, func(other *Table) bool { return other != t && other != o.users && other.Has(column) })
 }
 
 // isChild reports whether a table's rows are parts of something that has an owner, as no tenant is.
 func (o *ownerSearch) isChild(t *Table) bool {
-	return t != nil && (slices.ContainsFunc(o.ancestors(t), o.hasOwner) || slices.ContainsFunc(t.Columns, func(c string) bool {
-		return c != t.key() && ownerWord(c, groupWords) != "" && !t.optional(c)
-	}))
+	return t != nil && slices.ContainsFunc(t.Columns, func(c string) bool {
+		parent := t.Reference(c)
+		switch {
+		case c == t.key() || parent == t || parent != nil && (parent == o.users || slices.Contains(o.ancestors(parent), t)):
+			return false
+		case ownerWord(c, groupWords) != "":
+			return !t.optional(c)
+		}
+		return parent != nil && (t.links[c].declared || !t.optional(c)) && !isIncidental(c) && o.hasOwner(parent)
+	})
 }
 
 func (o *ownerSearch) isBound(column string) bool {

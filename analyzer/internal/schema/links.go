@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -117,7 +118,7 @@ func (t *Table) polymorphic(column string) bool {
 // guessFolded reads names that have lost their word breaks, such as postid.
 func (x *nounIndex) guessFolded(t *Table, column string) *Table {
 	for _, stem := range stems(fold(column)) {
-		if target := nearest(t, x.whole[stem]); target != nil && t.fits(column, target, false) {
+		if target := cmp.Or(nearest(t, x.whole[stem]), x.prefixed(stem)); target != nil && t.fits(column, target, false) {
 			return target
 		}
 	}
@@ -146,6 +147,11 @@ func (x *nounIndex) named(noun string) *Table {
 	if list := x.whole[noun]; len(list) > 0 {
 		return list[0]
 	}
+	return x.prefixed(noun)
+}
+
+// prefixed returns the table that is called by the noun after a prefix that most tables have.
+func (x *nounIndex) prefixed(noun string) *Table {
 	for _, t := range x.tails[noun] {
 		alike := 0
 		for _, other := range x.schema.Tables {

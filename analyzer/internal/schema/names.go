@@ -81,7 +81,19 @@ func words(name string) []string {
 }
 
 // fold makes tenant_id equal to tenantid, which is what SQL leaves of tenantId.
-func fold(column string) string { return strings.ReplaceAll(column, "_", "") }
+func fold(column string) string { return strings.ReplaceAll(usual(column), "_", "") }
+
+// usual spells a key in the usual way: user_id for fk_user_id, f_user_id and id_user.
+func usual(column string) string {
+	prefix, rest, _ := strings.Cut(column, "_")
+	switch {
+	case prefix == "id" && (tenantWords[rest] || groupWords[rest] || holderWords[rest]):
+		return rest + "_id"
+	case (len(prefix) == 1 || prefix == "fk") && len(rest) > len("uuid") && strings.HasSuffix(rest, "id"):
+		return rest
+	}
+	return column
+}
 
 // stems returns what a folded name may be the key of: "menuid" gives "men" and "menu".
 func stems(folded string) []string {
@@ -96,7 +108,7 @@ func stems(folded string) []string {
 
 // keyStem returns the words before the _id of a column that is plainly named as a key.
 func keyStem(column string) []string {
-	parts := words(column)
+	parts := words(usual(column))
 	if n := len(parts); n > 1 && slices.Contains(keySuffixes, parts[n-1]) {
 		return parts[:n-1]
 	}

@@ -35,6 +35,7 @@ func findOwners(s *Schema, index *nounIndex, configured []string, learned []Lear
 		o.tenantsByGroupName()
 		o.markHolders(tenant)
 		o.ownBound()
+		o.tenantsBySpread()
 		o.tenantsByMembership()
 	}
 	o.markHolders(tenant)
@@ -106,10 +107,13 @@ func (o *ownerSearch) findUsers() *Table {
 // findUserKey recognises a key such as uid, which names the user in every table. It must be more
 // than each table's name for its own key.
 func (o *ownerSearch) findUserKey() string {
-	if o.users == nil || o.users.key() == "id" || ownerWord(o.users.key(), holderWords) != "" {
+	if o.users == nil {
 		return ""
 	}
 	key, balance := o.users.key(), 0
+	if !mentions(key, peopleWords) {
+		return ""
+	}
 	for _, t := range o.schema.Tables {
 		switch {
 		case t == o.users || !t.Has(key) || t.Definition == nil:
@@ -127,72 +131,6 @@ func (o *ownerSearch) findUserKey() string {
 
 func (t *Table) signsIn() bool {
 	return slices.ContainsFunc(t.Columns, func(c string) bool { return containsAny(c, "password", "username") })
-}
-
-func (o *ownerSearch) tenantsByName() {
-	const why = "it has a tenant column"
-	o.eachColumn(func(t *Table, column string) {
-		if ownerWord(column, tenantWords) != "" {
-			t.own(column, tenant, why)
-		}
-	})
-	// A label such as workspace_slug is a tenant only where no key does that job. A lone
-	// "organization" is more likely what someone typed into a form.
-	keyed := o.schema.HasTenants()
-	labels := map[string]int{}
-	o.eachColumn(func(_ *Table, column string) { labels[column]++ })
-	o.eachColumn(func(t *Table, column string) {
-		word := tenantLabel(fold(column))
-		sure := word == "tenant" || word == "workspace" || labels[column] > 1
-		if word != "" && sure && !t.has(tenant) && (!keyed || o.index.named(word) != nil) {
-			t.own(column, tenant, why)
-		}
-	})
-}
-
-func (o *ownerSearch) tenantsByGroupName() {
-	o.eachColumn(func(t *Table, column string) {
-		if word := ownerWord(column, groupWords); word != "" && !t.has(tenant) && o.standsAlone(t, column) {
-			t.own(column, o.kindOf(t, column), "it has a tenant column")
-		}
-	})
-}
-
-// standsAlone reports whether what the column refers to belongs to nobody else, as a tenant does.
-// A bank account belongs to a user, and a team to its organization.
-func (o *ownerSearch) standsAlone(t *Table, column string) bool {
-	target := t.Reference(column)
-	if target == nil && column == t.key() {
-		target = t
-	}
-	if target == nil {
-		return t.Definition == nil || !t.optional(column)
-	}
-	return !target.global && !slices.ContainsFunc(target.Columns, func(c string) bool {
-		return ownerWord(c, tenantWords) != "" || o.personWord(target, c) == "user" ||
-			c != target.key() && (target.kinds[c] == tenant || o.isBound(c) && c != column)
-	})
-}
-
-// hasOwner reports whether names alone give a table an owner, directly or through required parents.
-func (o *ownerSearch) hasOwner(t *Table) bool {
-	return slices.ContainsFunc(append(o.ancestors(t), t), func(t *Table) bool {
-		return t.owned || slices.ContainsFunc(t.Columns, func(c string) bool { return o.personWord(t, c) != "" })
-	})
-}
-
-// ancestors returns the tables, other than the users, that a table reaches by required references.
-func (o *ownerSearch) ancestors(t *Table) []*Table {
-	found := []*Table{t}
-	for i := 0; i < len(found); i++ {
-		for _, column := range found[i].Columns {
-			target := found[i].Reference(column)
-			if target != nil && target != o.users && !found[i].optional(column) && !slices.Contains(found, target) {
-				found = append(found, target)
-			}
-		}
-	}
-	return found[1:]
 }
 
 func (o *ownerSearch) kindOf(t *Table, column string) ownerKind {
@@ -271,16 +209,6 @@ func (t *Table) hold(key string, kind ownerKind) {
 			t.own(column, kind, why)
 		}
 	}
-}
-
-// tenantsByReference accepts a required foreign key to the tenants under any name.
-func (o *ownerSearch) tenantsByReference() {
-	o.eachColumn(func(t *Table, column string) {
-		link := t.links[column]
-		if link.declared && link.Table.holds == tenant && !t.has(tenant) && !t.optional(column) {
-			t.own(column, tenant, "it refers to the table of tenants")
-		}
-	})
 }
 
 // personWord returns the usual word by which a column names a user, or "". An author_id that

@@ -27,7 +27,7 @@ const (
 )
 
 var (
-	keyNames = setOf("id uid uuid guid ulid xid externalid publicid shortid rowid ctid")
+	keyNames = setOf("id uid uuid guid ulid xid externalid publicid shortid refid rowid ctid")
 	// secretWords end the name of a secret, before any of its digestWords.
 	secretWords = setOf("token secret nonce otp jti apikey")
 	digestWords = setOf("hash hashed digest sha256 prefix")
@@ -131,6 +131,8 @@ func (t *Table) isSecret(column string) bool {
 		return true
 	case last >= 0 && (parts[last] == "key" || parts[last] == "code") && (len(parts) < len(all) || last > 0 && secretQualifiers[parts[last-1]]):
 		return true
+	case t.isMailedKey(column):
+		return true
 	case !mentions(t.noun(), credentialTables), strings.HasSuffix(t.noun(), "value"):
 		return false
 	case last < 0 || credentialNames[strings.Join(parts, "")]:
@@ -154,8 +156,19 @@ func (t *Table) keyIsSecret(column string) bool {
 	if containsAny(t.noun(), "oauth_state", "challenge", "password_reset") {
 		return true
 	}
-	return strings.HasSuffix(t.noun(), "session") &&
-		slices.ContainsFunc(t.Columns, func(c string) bool { return strings.Contains(c, "expir") })
+	return strings.HasSuffix(t.noun(), "session") && t.expires()
+}
+
+// isMailedKey reports whether a column is the random key of a reset or the like that expires and has
+// nothing else to send to its recipient. An invitation is left out: its sender may revoke it by its key.
+func (t *Table) isMailedKey(column string) bool {
+	return column == t.key() && t.HoldsUUID(column) && t.expires() &&
+		containsAny(t.noun(), "reset", "verif", "confirmation", "activation", "email_change", "nonce") &&
+		!slices.ContainsFunc(t.Columns, func(c string) bool { return mentions(c, secretWords) || mentions(c, credentialNames) })
+}
+
+func (t *Table) expires() bool {
+	return slices.ContainsFunc(t.Columns, func(c string) bool { return strings.Contains(c, "expir") })
 }
 
 func (t *Table) isLogin(column string) bool {

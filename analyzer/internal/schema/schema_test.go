@@ -89,6 +89,28 @@ func TestOwnership(t *testing.T) {
 		{name: "learned name", tables: "notes(id, username text)", learned: "notes.username", want: "notes:username"},
 		{name: "not learned", tables: "a(id, title text, updated_by, assignee_id, role_id, seen_at timestamp)", learned: "a.id a.title a.updated_by a.assignee_id a.role_id a.seen_at b.x_id"},
 		{name: "learned parent", tables: "projects(id, org_id); tasks(project_id)", learned: "tasks.project_id", want: "projects:org_id tasks>projects"},
+		{name: "claim of any name", tables: "shops(id); items(id, shop_id)", learned: "items.shop_id=mid", want: "items:shop_id shops:id"},
+		{name: "incidental claim", tables: "shops(id); items(id, shop_id); news(city_id)", learned: "items.shop_id=role news.city_id=city_id"},
+		{name: "word of the principal", tables: "a(id, shop text); b(id, shop text, email text); c(email text)", learned: "a.shop=Shop b.email=Email", want: "a:shop b:shop"},
+		{name: "word beside owners", tables: "a(id, band text); b(id, band text); c(user_id)", learned: "a.band=band", want: "c:user_id"},
+		{name: "learned part of an owned row", tables: "boards(id, owner_id); lanes(id, board_id?>boards); cards(n, lane_id)", learned: "cards.lane_id=LaneID", want: "boards:owner_id cards>lanes lanes>boards"},
+		{name: "learned second tenant", tables: "orgs(id, cloud_id); docs(org_id, cloud_id)", learned: "orgs.cloud_id=CloudID", want: "docs:org_id orgs:id"},
+		{name: "learned tenant with no users", tables: "users(id); lists(id); mails(list_id)", learned: "mails.list_id=ID"},
+		{name: "learned tenant above a group", tables: "companies(id, agency_id); deals(company_id); notes(company_id, agency_id)", learned: "companies.agency_id=TenantID", want: "companies:agency_id deals>companies notes:agency_id"},
+		{name: "learned person", tables: "a(id, uid); b(id, uid); c(id, uid text, UNIQUE (uid))", learned: "a.uid=user_id", want: "a:uid b:uid"},
+		{name: "the users' key", tables: "users(uid, PRIMARY KEY (uid)); accounts(id, uid); entries(id, uid, account_id)", want: "accounts:uid entries:uid users:uid"},
+		{name: "each table's own uid", tables: "users(uid, PRIMARY KEY (uid)); lists(uid, PRIMARY KEY (uid))"},
+		{name: "prefixed columns", tables: "a(c_orgid); b(fk_user_id); c(id_tenant); d(x_id)", want: "a:c_orgid b:fk_user_id c:id_tenant"},
+		{name: "shared by users and most tables", tables: "users(id, site_id); a(site_id); b(site_id); c(site_id)", want: "a:site_id b:site_id c:site_id users:site_id,id"},
+		{name: "shared by few", tables: "users(id, site_id); a(site_id); b(n)"},
+		{name: "members", tables: "clubs(id); club_members(club_id, user_id); games(id, club_id)", want: "club_members:club_id,user_id clubs:id games:club_id"},
+		{name: "users with a role", tables: "apps(id); users_apps(app_id, user_id, role text); jobs(id, app_id)", want: "apps:id jobs:app_id users_apps:app_id,user_id"},
+		{name: "members of a part", tables: "clubs(id); club_members(club_id, user_id); squads(id, club_id); squad_members(squad_id, user_id); games(id, squad_id)", want: "club_members:club_id,user_id clubs:id games>squads squad_members>squads squads:club_id"},
+		{name: "readers of a catalog", tables: "books(id); user_books(book_id, user_id); chapters(id, book_id)", want: "user_books:user_id"},
+		{name: "group of rights", tables: "groups(id); group_members(group_id, user_id); group_permissions(id, group_id)", want: "group_members:user_id"},
+		{name: "assigned users", tables: "tasks(id, owner_id); task_assigned(task_id, user_id); task_likes(task_id, user_id); turns(task_id, user_id, role text)", want: "task_assigned>tasks task_likes:user_id tasks:owner_id turns:user_id"},
+		{name: "dump with few required columns", tables: "a(id, n, org_id); b(id, n, a_id?); c(id, n, b_id?); d(n, a_id?, b_id?, c_id?)", want: "a:org_id b>a c>b d>a"},
+		{name: "a migration's copies", tables: "docs(user_id); docs_tmp(user_id); docs_backup_12(user_id); temp_docs(user_id); drafts_old(user_id)", want: "docs:user_id drafts_old:user_id temp_docs:user_id"},
 		{
 			name: "configured columns replace the usual ones", tables: "a(shop, user_id); b(org_id); c(user_id)",
 			config: config.Config{OwnerColumns: []string{"shop"}}, want: "a:shop,user_id",
@@ -103,7 +125,8 @@ func TestOwnership(t *testing.T) {
 			var learned []schema.Learned
 			for name := range strings.FieldsSeq(c.learned) {
 				table, column, _ := strings.Cut(name, ".")
-				learned = append(learned, schema.Learned{Table: table, Column: column})
+				column, as, _ := strings.Cut(column, "=")
+				learned = append(learned, schema.Learned{Table: table, Column: column, As: as})
 			}
 			s, err := schema.Infer(schematest.Catalog(t, ddl(c.tables)), &c.config, nil, learned)
 			if err != nil {
@@ -124,7 +147,8 @@ func TestPoliciesShowOwners(t *testing.T) {
 }
 
 func TestRoles(t *testing.T) {
-	s := schematest.Infer(t, ddl(`orgs(id, slug text); users(id, email text, google_id text); regions(id);
+	s := schematest.Infer(t, ddl(`orgs(id, slug text, parent?); users(id, email text, google_id text); regions(id);
+		email_verifications(id uuid, user_id, expires_at timestamp); invites(id uuid, org_id, expires_at timestamp);
 		docs(id, org_id, uid text, external_id text, name text, region_id, assignee_id>users, target_id, status_id, is_public bool, input_tokens, UNIQUE (org_id,name));
 		pages(org_id, id, PRIMARY KEY (org_id,id)); lines(org_id, page_id, doc_id, FOREIGN KEY (org_id,page_id) REFERENCES pages);
 		api_keys(id, user_id, key_hash text); sessions(id text, user_id, expires_at timestamp); chat_sessions(id text, user_id);
@@ -132,9 +156,9 @@ func TestRoles(t *testing.T) {
 		&config.Config{Tables: map[string]config.Table{"coupons": {Private: []string{"memo"}}}})
 	for want, names := range map[schema.Role]string{
 		schema.Owner:      "orgs.id users.id docs.org_id",
-		schema.Parent:     "lines.doc_id docs.assignee_id docs.target_id",
-		schema.Key:        "docs.id docs.uid docs.external_id regions.id api_keys.id chat_sessions.id",
-		schema.Secret:     "api_keys.key_hash sessions.id invitations.code",
+		schema.Parent:     "orgs.parent lines.doc_id docs.assignee_id docs.target_id",
+		schema.Key:        "docs.id docs.uid docs.external_id regions.id api_keys.id chat_sessions.id invites.id",
+		schema.Secret:     "api_keys.key_hash sessions.id invitations.code email_verifications.id",
 		schema.Login:      "orgs.slug users.email users.google_id",
 		schema.PublicMark: "docs.is_public",
 		schema.None:       "docs.name docs.status_id docs.region_id docs.input_tokens pages.id lines.page_id coupons.code",

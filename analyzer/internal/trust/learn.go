@@ -2,6 +2,7 @@ package trust
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
@@ -45,15 +46,26 @@ func (l *Ledger) learnColumn(t *schema.Table, column string, value *flow.Value) 
 			l.noteLearned(source.Ref.Table, source.Column, column)
 		}
 	case c == nil:
-		if id.Has&flow.FromPrincipal != 0 && (flow.LooksLikeID(id.Name) || id.Source == flow.FromPrincipal && id.Model != Guess{}) {
+		if isClaim(id) {
 			l.noteLearned(t, column, id.Name)
 		}
-	case c.Anonymous && c.Identifies && !read:
-		l.noteLearned(t, column, id.Name)
 	case !read:
+		if c.Anonymous && c.Identifies && flow.LooksLikeID(id.Name) {
+			l.noteLearned(t, column, id.Name)
+		}
 	case c.Anonymous && c.Identifies, holdsSame(source, t, column) && l.findsCaller(c.Execution, source):
 		l.noteLearned(t, column, nameOf(source))
 	}
+}
+
+// isClaim reports whether authentication supplied a value. Where that is only a guess, or the value was
+// computed from the principal, its name must say what it identifies.
+func isClaim(v *flow.Value) bool {
+	if v.Source == flow.FromPrincipal && v.Model != (Guess{}) {
+		return true
+	}
+	// A lone "id" in a context is more often the route's than the caller's.
+	return v.Has&flow.FromPrincipal != 0 && v.Source&untrusted == 0 && flow.LooksLikeID(v.Name) && (v.Parent() != nil || !strings.EqualFold(v.Name, "id"))
 }
 
 func (l *Ledger) noteLearned(t *schema.Table, column, as string) {
@@ -69,9 +81,6 @@ func (l *Ledger) symbolOf(v *flow.Value) *flow.Value {
 		var inner []*flow.Value
 		switch v = l.Snapshot(v); v.Kind {
 		case flow.Symbol:
-			if v.Has&flow.FromCaller != 0 && v.Has&flow.FromPrincipal == 0 {
-				return nil
-			}
 			return v
 		case flow.Converted:
 			inner = v.Args
