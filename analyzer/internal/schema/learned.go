@@ -51,6 +51,9 @@ func (o *ownerSearch) accept(learned []Learned) []boundColumn {
 		case o.namesUser(l.As) && o.users != nil && target != nil && target != o.users:
 			// A user's ID is no key of another table: the value has been misread.
 			continue
+		case kind == tenant && target != nil && o.hasOwner(target) && (o.users == nil || !o.users.Has(l.Column)):
+			// What has an owner and no users is a parent.
+			continue
 		case l.As == "" || sameStem(l.As, l.Column):
 		case kind == tenant && target != nil:
 			if o.users != nil && !OwnerLikeName(l.As) && !o.hasUsers(target) {

@@ -94,6 +94,8 @@ func TestOwnership(t *testing.T) {
 		{name: "word of the principal", tables: "a(id, shop text); b(id, shop text, email text); c(email text)", learned: "a.shop=Shop b.email=Email", want: "a:shop b:shop"},
 		{name: "word beside owners", tables: "a(id, band text); b(id, band text); c(user_id)", learned: "a.band=band", want: "c:user_id"},
 		{name: "learned part of an owned row", tables: "boards(id, owner_id); lanes(id, board_id?>boards); cards(n, lane_id)", learned: "cards.lane_id=LaneID", want: "boards:owner_id cards>lanes lanes>boards"},
+		{name: "learned key of an owned row", tables: "posts(id, creator_id); files(post_id)", learned: "files.post_id=post_id", want: "files>posts posts:creator_id"},
+		{name: "learned tenant with a founder", tables: "users(id, shop_id); shops(id, owner_id); items(shop_id)", learned: "items.shop_id=shop_id", want: "items:shop_id shops:id,owner_id users:shop_id,id"},
 		{name: "learned second tenant", tables: "orgs(id, cloud_id); docs(org_id, cloud_id)", learned: "orgs.cloud_id=CloudID", want: "docs:org_id orgs:id"},
 		{name: "learned tenant with no users", tables: "users(id); lists(id); mails(list_id)", learned: "mails.list_id=ID"},
 		{name: "learned tenant above a group", tables: "companies(id, agency_id); deals(company_id); notes(company_id, agency_id)", learned: "companies.agency_id=TenantID", want: "companies:agency_id deals>companies notes:agency_id"},

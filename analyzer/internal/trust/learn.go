@@ -6,10 +6,13 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 )
+
+var shareTable = naming.New(`share|link`)
 
 // binding is a column that a statement compares with a value.
 type binding struct {
@@ -53,6 +56,8 @@ func (l *Ledger) learnColumn(t *schema.Table, column string, value *flow.Value) 
 		if c.Anonymous && c.Identifies && flow.LooksLikeID(id.Name) {
 			l.noteLearned(t, column, id.Name)
 		}
+	case shareTable.MatchString(source.Ref.Table.Name):
+		// Its secret opens one row, which is no tenant.
 	case c.Anonymous && c.Identifies, holdsSame(source, t, column) && l.findsCaller(c.Execution, source):
 		l.noteLearned(t, column, nameOf(source))
 	}
