@@ -45,7 +45,7 @@ func (l *Ledger) learnColumn(t *schema.Table, column string, value *flow.Value) 
 	switch c := statement.ColumnOfValue(id); {
 	case role == schema.Owner:
 		// What a credential's row lends to an owner column is the credential's owner.
-		if read && !source.Ref.Table.Owned() && IsCredentialLookup(c.Execution) {
+		if read && !source.Ref.Table.Owned() && l.IsCredentialLookup(c.Execution) {
 			l.noteLearned(source.Ref.Table, source.Column, column)
 		}
 	case c == nil:
