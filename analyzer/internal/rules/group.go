@@ -33,12 +33,8 @@ func (p *pass) unrecognisedChecks(c *crossing) (guards []string) {
 
 // testsPassed returns the functions that are named like checks, were given the value and have succeeded.
 func (p *pass) testsPassed(c *crossing) (tests []*program.Func) {
-	atFault := func(v *flow.Value) bool {
-		column := statement.ColumnOfValue(v)
-		return v == c.cause.Chosen || column != nil && column.Execution == c.cause.Execution
-	}
 	for test := range trace.Each[*trace.Test](p.Events) {
-		if p.at(test); !p.Ledger.Holds(flow.NewList(test.Args...), atFault) {
+		if p.at(test); !p.Ledger.Holds(flow.NewList(test.Args...), c.isAtFault) {
 			continue
 		}
 		if p.Ledger.At = c.use.At; p.Ledger.Truth(test.Success) == flow.Yes {
@@ -48,32 +44,47 @@ func (p *pass) testsPassed(c *crossing) (tests []*program.Func) {
 	return tests
 }
 
-// middlewareThatLooked returns the middleware that has asked the database or a service about a path
-// parameter at fault, and about the principal.
+// isAtFault reports whether a value is the caller's unchecked choice, or is from the row that it found.
+func (c *crossing) isAtFault(v *flow.Value) bool {
+	column := statement.ColumnOfValue(v)
+	return v == c.cause.Chosen || column != nil && column.Execution == c.cause.Execution
+}
+
+// middlewareThatLooked returns the middleware that may have checked a path parameter which is at fault.
 func (p *pass) middlewareThatLooked(c *crossing) (middleware []*program.Func) {
 	if c.cause.Chosen == nil || c.cause.Chosen.Parent() == nil || c.cause.Chosen.Parent().Name != trust.PathParameter {
 		return nil
 	}
-	handler := p.handlerFrame(c.Execution.Site)
+	handler := p.Entry.Handlers[len(p.Entry.Handlers)-1]
 	for _, event := range p.Events {
-		var values []*flow.Value
-		switch e := event.(type) {
-		case *trace.Statement:
-			for _, v := range e.Variants {
-				values = append(values, v.Values...)
+		if site := event.When().Site; site.Frame != nil && p.looksAt(event, c) {
+			if fn := p.handlerFrame(site).Func; fn != handler && p.IsHandler(fn) {
+				middleware = append(middleware, fn)
 			}
-		case *trace.Unfollowed:
-			values = e.Args
-		}
-		asked, site := flow.NewList(values...), event.When().Site
-		if p.at(event); asked.Has&flow.FromPrincipal == 0 || !p.Ledger.Holds(asked, func(v *flow.Value) bool { return v == c.cause.Chosen }) {
-			continue
-		}
-		if frame := p.handlerFrame(site); frame.Func != handler.Func && p.IsHandler(frame.Func) {
-			middleware = append(middleware, frame.Func)
 		}
 	}
 	return middleware
+}
+
+// looksAt reports whether an event asks the database or a service about both the value at fault and the
+// principal, or finds the principal to be some kind of administrator.
+func (p *pass) looksAt(event trace.Event, c *crossing) bool {
+	var asked []*flow.Value
+	switch e := event.(type) {
+	case *trace.Statement:
+		for _, v := range e.Variants {
+			asked = append(asked, v.Values...)
+		}
+	case *trace.Unfollowed:
+		asked = e.Args
+	case *trace.Branch:
+		test := elementary(e.Condition)
+		p.Ledger.At = c.use.At
+		return test.Has&flow.FromPrincipal != 0 && slices.ContainsFunc(p.Ledger.Names(test), trust.NamesAnyAdministrator) && p.Ledger.Truth(test) == flow.Yes
+	}
+	p.at(event)
+	all := flow.NewList(asked...)
+	return all.Has&flow.FromPrincipal != 0 && p.Ledger.Holds(all, c.isAtFault)
 }
 
 // group marks the errors that one guard would clear together.

@@ -94,6 +94,9 @@ func (l *Ledger) isPersonal(role *flow.Value) bool {
 	return personal
 }
 
+// NamesAnyAdministrator reports whether a name marks an administrator, if only a tenant's.
+func NamesAnyAdministrator(name string) bool { return plainAdmin.MatchString(name) }
+
 // NamesAdministrator reports whether a flag, role or scope marks an administrator of the whole
 // installation. Where users belong to tenants, a plain "admin" is only a tenant's.
 func (l *Ledger) NamesAdministrator(name string) bool {
