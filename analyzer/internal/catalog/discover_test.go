@@ -218,8 +218,9 @@ func TestTablesWithUnknownColumnsAreNamed(t *testing.T) {
 		func setUp(columns string) {
 			run("CREATE TABLE a (id int, " + columns + ")", "CREATE TABLE b (id int,", "CREATE TABLE c (" + columns + ")", "CREATE TABLE c (id int)")
 			run("CREATE TABLE d (id int, " + columns + " text)", "CREATE TABLE e (org_id int, " + columns + " text)")
+			run("CREATE TABLE f (org_id int, " + columns + ")")
 		}`}.write(t, asIs), nil)
-	if outline(c) != "c(id); e(org_id)" || len(errs) > 0 || !slices.Equal(c.Unread, []string{"a", "b", "d"}) {
+	if outline(c) != "c(id); e(org_id); f(org_id)" || len(errs) > 0 || !slices.Equal(c.Unread, []string{"a", "b", "d"}) {
 		t.Errorf("got %s, unread %v, %v", outline(c), c.Unread, errs)
 	}
 }

@@ -67,11 +67,17 @@ func (s *salvager) parse(name, items string) *CreateTable {
 	return table
 }
 
-// columns reads up to the closing parenthesis, and reports whether all columns are known.
+// columns reads up to the closing parenthesis, and reports whether it got there. Columns that are
+// left to run time become one that is named Hole.
 func (s *salvager) columns(tokens []Token) bool {
 	for {
 		size := itemSize(tokens)
-		if size == len(tokens) || !s.item(tokens[:size]) {
+		switch {
+		case size == len(tokens):
+			return false
+		case size > 0 && HasHole(tokens[0].Text):
+			s.table.Columns, s.exact = append(s.table.Columns, ColumnDef{Name: Hole}), false
+		case !s.item(tokens[:size]):
 			return false
 		}
 		if !tokens[size].Is(",") {

@@ -15,7 +15,7 @@ var salvageCases = []struct {
 	{"CREATE TABLE t (org_id {key} REFERENCES orgs (id) {cascade})", "Columns:[org_id] References:orgs RefColumns:[id]", false},
 	{"ALTER TABLE t ADD COLUMN org_id %s, ADD n %s", "Column:{Name:org_id}} {Kind:", false},
 	{"CREATE TABLE t (id int, %s)", "unknown", false},
-	{"CREATE TABLE t (id int, " + Hole + ")", "unknown", false},
+	{"CREATE TABLE t (id int, " + Hole + ")", "{Name:" + Hole + "}]", false},
 	{"CREATE TABLE t (id int,", "unknown", false},
 	{"ALTER TABLE t ADD %s", "unknown", false},
 	{"CREATE TABLE %s (id int)", "", false},
