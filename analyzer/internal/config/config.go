@@ -59,6 +59,8 @@ type Table struct {
 	// Parent owns this table's rows, through the column Via.
 	Parent, Via string
 	Global      bool
+	// Shared says that everyone may read the rows and refer to them.
+	Shared bool
 	// Private lists columns that no response may carry.
 	Private []string
 	// Owner lists owner columns, all of which are required.

@@ -52,6 +52,7 @@ func (d *decoder) table(key, n *yaml.Node) {
 		"parent":  func(key string, n *yaml.Node) { t.Parent = d.name(key, n) },
 		"via":     func(key string, n *yaml.Node) { t.Via = d.name(key, n) },
 		"global":  d.flag(&t.Global),
+		"shared":  d.flag(&t.Shared),
 		"private": d.list(&t.Private, d.name),
 		"owner":   d.list(&t.Owner, d.name),
 	})

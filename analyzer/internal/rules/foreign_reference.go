@@ -28,5 +28,5 @@ func foreignReference() Rule {
 // refersToOwned reports whether a column can point at another tenant's row. People are not data.
 func refersToOwned(t *schema.Table, column string) bool {
 	target := t.Reference(column)
-	return target != nil && target.Owned() && !target.IsTenants() && !slices.Contains(t.Owners, column) && !t.ReferenceIncludesOwner(column)
+	return target != nil && target.Owned() && !target.Shared() && !target.IsTenants() && !slices.Contains(t.Owners, column) && !t.ReferenceIncludesOwner(column)
 }

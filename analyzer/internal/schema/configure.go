@@ -45,7 +45,7 @@ func (s *Schema) override(name string, settings config.Table) error {
 			return fmt.Errorf("table %s has no column %q", t.Name, column)
 		}
 	}
-	t.private = settings.Private
+	t.private, t.shared = settings.Private, settings.Shared
 	if t.global = settings.Global; t.global {
 		t.Why = "the config says that it is global"
 	}

@@ -56,6 +56,7 @@ type Table struct {
 	roles    map[string]Role
 	families map[string]family
 	private  []string
+	shared   bool
 }
 
 // Link is a column that holds the key of another table's row.
@@ -126,6 +127,18 @@ func (s *Schema) FindsPerson(t *Table, column string) bool {
 
 // Owned reports whether the table's rows belong to someone.
 func (t *Table) Owned() bool { return t.owned }
+
+// Shared reports whether everyone may read the rows, as the config says of the table or of its parents.
+func (t *Table) Shared() bool {
+	const maxDepth = 8
+	for range maxDepth {
+		if t.shared || len(t.Owners) > 0 || len(t.Parents) != 1 {
+			break
+		}
+		t = t.Parents[0].Table
+	}
+	return t.shared
+}
 
 // IsTenants reports whether this is the table of tenants or of users, whose key is an owner column.
 func (t *Table) IsTenants() bool { return t.holds != nobody }

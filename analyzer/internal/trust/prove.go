@@ -152,7 +152,7 @@ func (l *Ledger) reachOwned(e *statement.Execution, v *statement.Variant, ref *c
 // rowOwned is the claim that the rows of a reference are the principal's wherever the statement takes
 // that form: because it said so, or because the program has since compared what it read.
 func (l *Ledger) rowOwned(e *statement.Execution, v *statement.Variant, ref *confine.Ref) flow.Paths {
-	if !ref.Table.Owned() || l.rowsSettled(e) || PerTenant(e.Conn) {
+	if !ref.Table.Owned() || !l.writing && ref.Table.Shared() || l.rowsSettled(e) || PerTenant(e.Conn) {
 		return flow.AllPaths
 	}
 	return l.attempt(goal{variant: v, ref: ref}, func() flow.Paths {

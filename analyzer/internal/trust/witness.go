@@ -26,7 +26,7 @@ func (l *Ledger) witnessed(symbol *flow.Value, e *statement.Execution) flow.Path
 	shownBy := func(matched func(*statement.Variant) []*confine.Ref) flow.Paths {
 		return flow.Each(l.State, e.Variants, func(v *statement.Variant) flow.Paths {
 			return either(flow.Some(matched(v), func(ref *confine.Ref) flow.Paths {
-				if !ref.Table.Owned() || ref.Access == confine.Insert {
+				if !ref.Table.Owned() || ref.Table.Shared() || ref.Access == confine.Insert {
 					return flow.NoPaths
 				}
 				return l.both(keyed(v, ref), func() flow.Paths { return l.rowOwned(e, v, ref) })

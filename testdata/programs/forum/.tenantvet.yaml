@@ -1,0 +1,2 @@
+tables:
+  posts: {shared: true}
