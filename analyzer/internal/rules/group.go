@@ -1,37 +1,90 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
 
 // minGroup is how many errors one function must explain before it is offered as a guard.
 const minGroup = 3
 
-// unrecognisedChecks returns a guard directive for each function that looks like a check, was given
-// the value at fault and has succeeded, though nothing in it was seen to tie that value.
-func (p *pass) unrecognisedChecks(c *crossing) []string {
-	var guards []string
-	atFault := func(v *flow.Value) bool {
-		column := statement.ColumnOfValue(v)
-		return v == c.cause.Chosen || column != nil && column.Execution == c.cause.Execution
-	}
-	for test := range trace.Each[*trace.Test](p.Events) {
-		if p.at(test); !p.Ledger.Holds(flow.NewList(test.Args...), atFault) {
-			continue
-		}
-		p.Ledger.At = c.use.At
-		at := test.Func.Place(test.Func.Pos)
-		guard := fmt.Sprintf("//tenantvet:guard above %s (%s:%d)", at.Function, at.File, at.Line)
-		if p.Ledger.Truth(test.Success) == flow.Yes && !slices.Contains(guards, guard) {
+// unrecognisedChecks returns a guard directive for each function that seems to have checked the value
+// at fault, though nothing in it was seen to tie that value.
+func (p *pass) unrecognisedChecks(c *crossing) (guards []string) {
+	for _, fn := range slices.Concat(p.testsPassed(c), p.middlewareThatLooked(c)) {
+		name, _, _ := strings.Cut(fn.Name, "$")
+		fn = cmp.Or(p.Program.Func(name), fn)
+		at := fn.Place(fn.Pos)
+		if guard := fmt.Sprintf("//tenantvet:guard above %s (%s:%d)", at.Function, at.File, at.Line); !slices.Contains(guards, guard) {
 			guards = append(guards, guard)
 		}
 	}
+	p.Ledger.At = c.use.At
 	return guards
+}
+
+// testsPassed returns the functions that are named like checks, were given the value and have succeeded.
+func (p *pass) testsPassed(c *crossing) (tests []*program.Func) {
+	for test := range trace.Each[*trace.Test](p.Events) {
+		if p.at(test); !p.Ledger.Holds(flow.NewList(test.Args...), c.isAtFault) {
+			continue
+		}
+		if p.Ledger.At = c.use.At; p.Ledger.Truth(test.Success) == flow.Yes {
+			tests = append(tests, test.Func)
+		}
+	}
+	return tests
+}
+
+// isAtFault reports whether a value is the caller's unchecked choice, or is from the row that it found.
+func (c *crossing) isAtFault(v *flow.Value) bool {
+	column := statement.ColumnOfValue(v)
+	return v == c.cause.Chosen || column != nil && column.Execution == c.cause.Execution
+}
+
+// middlewareThatLooked returns the middleware that may have checked a path parameter which is at fault.
+func (p *pass) middlewareThatLooked(c *crossing) (middleware []*program.Func) {
+	if c.cause.Chosen == nil || c.cause.Chosen.Parent() == nil || c.cause.Chosen.Parent().Name != trust.PathParameter {
+		return nil
+	}
+	handler := p.Entry.Handlers[len(p.Entry.Handlers)-1]
+	for _, event := range p.Events {
+		if site := event.When().Site; site.Frame != nil && p.looksAt(event, c) {
+			if fn := p.handlerFrame(site).Func; fn != handler && p.IsHandler(fn) {
+				middleware = append(middleware, fn)
+			}
+		}
+	}
+	return middleware
+}
+
+// looksAt reports whether an event asks the database or a service about both the value at fault and the
+// principal, or finds the principal to be some kind of administrator.
+func (p *pass) looksAt(event trace.Event, c *crossing) bool {
+	var asked []*flow.Value
+	switch e := event.(type) {
+	case *trace.Statement:
+		for _, v := range e.Variants {
+			asked = append(asked, v.Values...)
+		}
+	case *trace.Unfollowed:
+		asked = e.Args
+	case *trace.Branch:
+		test := elementary(e.Condition)
+		p.Ledger.At = c.use.At
+		return test.Has&flow.FromPrincipal != 0 && slices.ContainsFunc(p.Ledger.Names(test), trust.NamesAnyAdministrator) && p.Ledger.Truth(test) == flow.Yes
+	}
+	p.at(event)
+	all := flow.NewList(asked...)
+	return all.Has&flow.FromPrincipal != 0 && p.Ledger.Holds(all, c.isAtFault)
 }
 
 // group marks the errors that one guard would clear together.
