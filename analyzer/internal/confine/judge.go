@@ -152,6 +152,13 @@ func (j *judge) verdict(result *relation) *Verdict {
 	var none *facts
 	known := none.assume(result.holds)
 	v.Matched = j.matched(known)
+	for _, f := range result.fields {
+		output := Output{Name: f.name, Sources: f.sources, Plain: f.plain, Matched: v.Matched}
+		if f.yes != nil {
+			output.Matched = j.matched(known.assume(f.yes))
+		}
+		v.Outputs = append(v.Outputs, output)
+	}
 	expose(result.shown())
 	for _, r := range j.listed {
 		f := none.assume(present(r))
@@ -165,10 +172,7 @@ func (j *judge) verdict(result *relation) *Verdict {
 		v.Refs = append(v.Refs, r.ref)
 	}
 	j.finishStores()
-	shown := witnesses{judge: j, known: known, byRow: map[*row][]*Ref{}}
-	for _, f := range result.fields {
-		v.Outputs = append(v.Outputs, Output{Name: f.name, Sources: f.sources, Plain: f.plain, Matched: shown.of(f)})
-	}
+	j.narrow(v.Outputs, result.fields, known)
 	return v
 }
 

@@ -149,10 +149,11 @@ type Output struct {
 	// Plain says that the output is its one source, unchanged but for casts and COALESCE with a
 	// constant.
 	Plain bool
-	// Matched lists the references that have matched a row whenever the value is true or not zero. One
-	// may be a copy, whose Limit has what that truth adds. For a plain column it is nil, unless an
-	// outer join may find no row for it.
+	// Matched lists the references that have matched a row whenever the value is true or not zero.
 	Matched []*Ref
+	// Narrowed has a copy of each of those that the value's truth limits further, as when it compares
+	// the owner. The copy's Limit holds wherever the value is true.
+	Narrowed []*Ref
 }
 
 // Source is a column of a reference.

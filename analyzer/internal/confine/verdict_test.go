@@ -112,18 +112,17 @@ func TestChecks(t *testing.T) {
 [1] | UPDATE docs SET org_id = $1 RETURNING org_id, id`)
 }
 
-func TestWitnessLimits(t *testing.T) {
+func TestNarrowed(t *testing.T) {
 	checkVerdicts(t, func(v *Verdict) string {
 		return list(v.Outputs, func(o Output) string {
-			return "(" + list(o.Matched, func(r *Ref) string {
+			return "(" + list(o.Narrowed, func(r *Ref) string {
 				return fmt.Sprint(r.Limit.Confines(func(l *Limit) bool { return l.Op == Pinned && l.Pin.Role == Owner }))
 			}) + ")"
 		})
 	}, `
-(true) (false) | SELECT org_id = $2, org_id <> $2 FROM docs WHERE id = $1
-(true true) | SELECT m.user_id FROM docs d LEFT JOIN members m ON m.org_id = d.org_id AND m.user_id = $2 WHERE d.id = $1
-(true true) () | SELECT COALESCE(m.user_id, 0), COALESCE(m.user_id, 1) FROM docs d LEFT JOIN members m ON m.org_id = d.org_id AND m.user_id = $2 WHERE d.id = $1
-(false false) | SELECT m.user_id FROM docs d LEFT JOIN members m ON m.org_id = d.org_id WHERE d.id = $1`)
+(true) () () | SELECT org_id = $2, org_id <> $2, org_id FROM docs WHERE id = $1
+(true) | SELECT m.user_id IS NOT NULL FROM docs d LEFT JOIN members m ON m.org_id = d.org_id AND m.user_id = $2 WHERE d.id = $1
+() | SELECT count(*) > 0 FROM docs WHERE org_id = $1`)
 }
 
 func TestMatched(t *testing.T) {
@@ -131,11 +130,11 @@ func TestMatched(t *testing.T) {
 		outputs := list(v.Outputs, func(o Output) string { return "(" + list(o.Matched, tableOf) + ")" })
 		return fmt.Sprintf("%v (%s) %s", v.AlwaysRow, list(v.Matched, tableOf), outputs)
 	}, `
-false (docs) () (docs folders) | SELECT d.id, f.id FROM docs d LEFT JOIN folders f ON f.id = d.folder_id
+false (docs) (docs) (docs folders) | SELECT d.id, f.id FROM docs d LEFT JOIN folders f ON f.id = d.folder_id
 true () (members) (members) () | SELECT count(*), count(*) > 0, count(*) = 0 FROM members
 true () (members) () | SELECT EXISTS (SELECT 1 FROM members), NOT EXISTS (SELECT 1 FROM docs)
 true () (docs) | SELECT CASE WHEN EXISTS (SELECT 1 FROM docs) THEN 1 ELSE 0 END
-false (docs members) () | DELETE FROM docs WHERE org_id IN (SELECT org_id FROM members) RETURNING id
+false (docs members) (docs members) | DELETE FROM docs WHERE org_id IN (SELECT org_id FROM members) RETURNING id
 false (docs) (docs) | INSERT INTO comments (doc_id) SELECT id FROM docs RETURNING id`)
 }
 
