@@ -2,6 +2,7 @@ package library
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
@@ -158,7 +159,7 @@ func (s side) allows(fn *program.Func) bool {
 func (e *Env) isDefault(fn *program.Func, operand summary.Operand, t *program.Type) bool {
 	if operand < 0 {
 		c := fn.Consts[^operand]
-		return (c.Kind == summary.StringConst && c.Text != "" || c.Kind == summary.IntConst && c.Int != 0) && program.Identical(fn.Package.Type(c.Type), t)
+		return (c.Kind == summary.StringConst && c.Text != "" && !strings.ContainsAny(c.Text, " \t\n") || c.Kind == summary.IntConst && c.Int != 0) && program.Identical(fn.Package.Type(c.Type), t)
 	}
 	load := e.definition(fn, operand)
 	if load == nil || load.Op != summary.Load {

@@ -78,7 +78,7 @@ func testsAbsence(op *sqltree.Op) bool {
 	return ok
 }
 
-var keyLike = naming.New(`(?i)(^|_)(ids?|uu?ids?|keys?|hash|digest|token|ref|slug|handle|code|sha\d*)$`)
+var keyLike = naming.New(`(?i:(^|[_.])(ids?|uu?ids?|keys?|hash|digest|token|ref|slug|handle|code|sha\d*))$|[a-z](Id|ID)s?$`)
 
 // hasUnusualKey reports whether a statement picks rows by something that is named like a key, in a
 // way that gives no pin: an element of an array, a JSON member or an outside system's ID.

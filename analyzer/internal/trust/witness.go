@@ -54,8 +54,8 @@ func shownByColumn(c *statement.Column, v *statement.Variant) []*confine.Ref {
 	}
 	output := verdict.Outputs[i]
 	isLabel := !output.Plain && len(output.Sources) == 0
-	return slices.DeleteFunc(slices.Clone(verdict.Refs), func(ref *confine.Ref) bool {
-		if !output.Plain && slices.Contains(output.Matched, ref) {
+	return slices.DeleteFunc(slices.Concat(verdict.Refs, output.Narrowed), func(ref *confine.Ref) bool {
+		if !output.Plain && slices.Contains(output.Matched, ref) || slices.Contains(output.Narrowed, ref) {
 			return false
 		}
 		return slices.Contains(verdict.Matched, ref) || !isLabel && !slices.ContainsFunc(output.Sources, func(s confine.Source) bool { return s.Ref == ref && s.Column != "" })

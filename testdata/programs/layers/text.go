@@ -28,4 +28,38 @@ func (s *Server) textRoutes(mux *http.ServeMux) {
 	mux.HandleFunc("GET /text/operator", func(w http.ResponseWriter, r *http.Request) {
 		s.db.Query("SELECT id FROM docs WHERE title "+os.Getenv("OPERATOR")+" ?", "") // want "sql: .* WHERE title = "
 	})
+	mux.HandleFunc("GET /text/optional", func(w http.ResponseWriter, r *http.Request) {
+		query, args := "SELECT title FROM docs", []any{}
+		if id := strconv.FormatInt(org(r), 10); id != "" {
+			query, args = query+" WHERE org_id = $1", append(args, id)
+		}
+		var title string
+		s.db.QueryRow(query, args...).Scan(&title)
+		reply(w, title)
+	})
+	mux.HandleFunc("GET /text/member/{id}", func(w http.ResponseWriter, r *http.Request) {
+		var id, title string
+		if s.db.QueryRow("SELECT id FROM docs WHERE id = $1 AND org_id = $2", r.PathValue("id"), org(r)).Scan(&id) == nil {
+			s.db.QueryRow("SELECT title FROM docs WHERE title::json->>'copyOfId' = $1", id).Scan(&title)
+			reply(w, title)
+		}
+	})
+	mux.HandleFunc("GET /text/compared/{id}", func(w http.ResponseWriter, r *http.Request) {
+		var own bool
+		if s.db.QueryRow("SELECT org_id = $2 FROM docs WHERE id = $1", r.PathValue("id"), org(r)).Scan(&own) != nil || !own {
+			return
+		}
+		var body string
+		s.db.QueryRow("SELECT body FROM notes WHERE doc_id = $1", r.PathValue("id")).Scan(&body)
+		reply(w, body)
+	})
+	mux.HandleFunc("GET /text/inverted/{id}", func(w http.ResponseWriter, r *http.Request) {
+		var foreign bool
+		if s.db.QueryRow("SELECT org_id <> $2 FROM docs WHERE id = $1", r.PathValue("id"), org(r)).Scan(&foreign) != nil || !foreign {
+			return
+		}
+		var body string
+		s.db.QueryRow("SELECT body FROM notes WHERE doc_id = $1", r.PathValue("id")).Scan(&body) // want "unchecked-id"
+		reply(w, body)
+	})
 }
