@@ -72,7 +72,7 @@ func (a *auditor) observe(t *trace.Trace) {
 			}
 			a.byPlace[at], a.Statements = known, append(a.Statements, known)
 		}
-		if len(s.Variants) > 0 && (known.SQL == "" || known.Problem != "") {
+		if len(s.Variants) > 0 && s.Problem == nil && (known.SQL == "" || known.Problem != "") {
 			known.SQL, known.Problem = sqltree.Compact(s.Variants[0].Text), ""
 		}
 		for _, v := range s.Variants {

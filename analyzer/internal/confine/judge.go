@@ -74,7 +74,7 @@ func countSources(body sqltree.Body) int {
 
 // giveUp lists the tables of a statement that is too large to judge, each with an unknown limit.
 func (j *judge) giveUp(body sqltree.Body) *Verdict {
-	v := &Verdict{OpenEnded: true}
+	v := &Verdict{OpenEnded: true, TooLarge: true}
 	sqltree.Walk(body, func(node sqltree.Node) bool {
 		if t, ok := node.(*sqltree.Table); ok {
 			v.Refs = append(v.Refs, j.newRow(t, Read).ref)
@@ -148,7 +148,7 @@ func constrain(rows []*row, f *formula) {
 }
 
 func (j *judge) verdict(result *relation) *Verdict {
-	v := &Verdict{OpenEnded: result.open, AlwaysRow: result.always, schema: j.schema}
+	v := &Verdict{OpenEnded: result.open, AlwaysRow: result.always, TooLarge: len(j.rows) > maxRows, schema: j.schema}
 	var none *facts
 	known := none.assume(result.holds)
 	v.Matched = j.matched(known)

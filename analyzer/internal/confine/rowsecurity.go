@@ -67,6 +67,11 @@ func requestRoles(s *schema.Schema, t *catalog.Table) []string {
 
 // policy returns what holds of a row that passes a policy's expression.
 func (j *judge) policy(e sqltree.Expr, r *row) *formula {
+	// Policies that read each other's tables multiply at each step.
+	const maxNesting = 4
+	if len(j.active) > maxNesting {
+		return unreadable
+	}
 	leave, ok := j.enter("policy " + r.table.Name)
 	if !ok {
 		return unreadable

@@ -19,6 +19,8 @@ type Verdict struct {
 	Matched []*Ref
 	// AlwaysRow says that the statement yields a row even if nothing matches.
 	AlwaysRow bool
+	// TooLarge says that the statement was judged only in part, if at all, since it reads too many tables.
+	TooLarge bool
 
 	schema *schema.Schema
 }

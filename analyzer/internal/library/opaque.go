@@ -14,59 +14,6 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
 
-// nature is what a callee's name suggests about it.
-type nature struct {
-	// logs marks logging, metrics and tracing, which no caller sees.
-	logs bool
-	// exits marks a call that never returns.
-	exits bool
-	// converts marks a call whose result is its arguments in another form.
-	converts bool
-	// standard marks the standard library, which knows nothing of identity.
-	standard bool
-	// fills marks a call that stores its inputs in a pointer argument or in its receiver.
-	fills bool
-	// gets marks a getter.
-	gets bool
-	// identifies marks a call that returns who the caller is.
-	identifies bool
-	// polices marks a call that is named like an access check.
-	polices bool
-}
-
-var (
-	loggingPackage    = naming.New(`^(log|log/slog|expvar|runtime/\w+)\.|zap|zerolog|logrus|opentelemetry|opencensus|dd-trace|newrelic|prometheus|sentry|/log\.|hclog|statsd`)
-	convertingPackage = naming.New(`^(strings|strconv|bytes|fmt|path|net/url|net/mail|encoding/\w+|regexp|slices|maps|unicode/\w+|html|bufio|io|mime/\w+|sort|database/sql)\.|uuid\.|ulid\.|/xid\.|ksuid\.|typeid|pgtype\.|/pq\.|/lo\.|/cast\.|/null\.|gjson\.|snowflake\.|bson|wrapperspb\.|structpb\.|/ptr\.|/pointer\.`)
-	convertingName    = naming.New(`^(Must)?(Parse|From[A-Z]|To[A-Z]|String$|Ptr$|Int(32|64)?$)`)
-	fillingName       = naming.New(`Unmarshal|Decode|Encode$|Scan|^Parse|Bind|^Load|^Read|^Process|Var$|VarP$|^As$|^Copy|Populate|^Set$|^Add$|^Write|^Execute|^Store$|^Claims$|^Put|^Convert$|^Render$`)
-	gettingName       = naming.New(`^(Get|Require|MustGet|Default)`)
-	identifyingName   = naming.New(`(?i)session|claims|principal|identity|authenticat|currentuser|verify|introspect|(user|tenant|token|subject|auth|jwt)[\w.]*from`)
-	asksServer        = naming.New(`^net/http\.(Client\.)?(Do|Get|Post|PostForm)$`)
-	policingName      = naming.New(`(?i)authori[sz]|allow|^can[A-Z]?|^may|check|^require|access|permi|enforce|member|^owns|owner|guard|polic|^has`)
-)
-
-func (e *Env) natureOf(c *interp.Call) nature {
-	key := c.Name + " " + c.Method
-	n, ok := e.natures[key]
-	if ok {
-		return n
-	}
-	external := c.Func == nil && c.Name != "" && (c.Recv == nil || c.Recv.Base().Decl == nil)
-	host, _, nested := strings.Cut(c.Name, "/")
-	n = nature{
-		logs:       external && loggingPackage.MatchString(c.Name),
-		standard:   external && (!nested || !strings.Contains(host, ".")) && c.Name[0] != '.',
-		fills:      fillingName.MatchString(c.Method),
-		gets:       gettingName.MatchString(c.Method),
-		identifies: identifyingName.MatchString(c.Name[strings.LastIndexByte(c.Name, '/')+1:] + c.Method),
-		polices:    policingName.MatchString(c.Method),
-	}
-	n.exits = n.logs && (strings.HasPrefix(c.Method, "Fatal") || strings.HasPrefix(c.Method, "Panic")) && len(c.Result.Members()) == 0
-	n.converts = external && convertingPackage.MatchString(c.Name) || convertingName.MatchString(c.Method) && !n.identifies
-	e.natures[key] = n
-	return n
-}
-
 // opaqueCall is a call whose body is not interpreted.
 type opaqueCall struct {
 	*interp.Call
@@ -203,18 +150,8 @@ func (e *Env) dataOf(o opaqueCall) *flow.Value {
 	if !o.converts {
 		return flow.New(flow.Derived, o.Method, o.inputs...)
 	}
-	if len(o.inputs) == 1 && o.inputs[0].Kind == flow.Choice && o.has == flow.FromCaller|flow.FromUnknown {
-		// Code that falls back from one source to another is often run twice, and must agree with itself.
-		if each := e.Map(o.inputs[0], func(v *flow.Value) *flow.Value { return converted(o, v) }); each != nil {
-			return each
-		}
-	}
-	return converted(o, o.inputs...)
-}
-
-func converted(o opaqueCall, inputs ...*flow.Value) *flow.Value {
-	variable := slices.DeleteFunc(slices.Clone(inputs), (*flow.Value).IsConstant)
-	return remembered(o.Name, inputs, func() *flow.Value {
+	return e.rememberedEach(o.Name, o.inputs, func(inputs []*flow.Value) *flow.Value {
+		variable := slices.DeleteFunc(slices.Clone(inputs), (*flow.Value).IsConstant)
 		v := flow.New(flow.Converted, o.Method, variable...)
 		v.Has |= flow.FromUnknown
 		v.NonZero = len(variable) == 1 && variable[0].NonZero && variable[0].Has&flow.FromHeap == 0
@@ -270,129 +207,16 @@ func remembered(name string, inputs []*flow.Value, compute func() *flow.Value) *
 	return flow.Once(variable[0], name, compute)
 }
 
-// fill stores the call's data in the memory that its arguments address.
-func (e *Env) fill(o opaqueCall, data *flow.Value) {
-	for i, arg := range o.Args {
-		target := e.Resolve(arg).Unboxed()
-		accumulates := i == 0 && o.Recv != nil && target.Kind == flow.Derived && strings.HasPrefix(o.Method, "Write")
-		if !accumulates && (target.Kind != flow.Object && target.Kind != flow.Pointer || !fillable(o, i)) {
-			continue
-		}
-		if e.request == nil || !target.Predates(e.request.start) {
-			e.Write(target, written(o, data))
-		}
+// rememberedEach is remembered for each of the caller's values that a lone input can be. Code that falls
+// back from one to another is often run twice, and must agree with itself.
+func (e *Env) rememberedEach(name string, inputs []*flow.Value, compute func(inputs []*flow.Value) *flow.Value) *flow.Value {
+	once := func(inputs ...*flow.Value) *flow.Value {
+		return remembered(name, inputs, func() *flow.Value { return compute(inputs) })
 	}
-}
-
-// written returns what a call leaves in a destination. Encoding one value piece by piece leaves just
-// that value, however many pieces there are.
-func written(o opaqueCall, data *flow.Value) *flow.Value {
-	if data.Kind == flow.Converted && len(data.Args) == 2 && o.Method == "Encode" {
-		return flow.New(flow.Converted, o.Method, data.Args[1])
-	}
-	return data
-}
-
-// fillable reports whether an argument looks like a destination rather than a source.
-func fillable(o opaqueCall, i int) bool {
-	if i == 0 && o.Recv != nil {
-		return o.Recv.Kind == summary.Pointer && o.Method != "Bind" && !o.Recv.Is("net/http.Request")
-	}
-	switch t := o.ArgType(i); {
-	case t.Is("net/http.Request"), o.Method == "Set", o.Method == "Add", o.Method == "Store", strings.HasPrefix(o.Method, "Write"):
-		return false
-	case t.IsBytes(), strings.HasPrefix(o.Method, "Execute"), o.Method == "Encode", o.Method == "Render", o.Method == "Convert":
-		return t.Name == "io.Writer" || t.IsBytes() && i == 0 && (o.Method == "Encode" || o.Method == "Decode" || strings.HasPrefix(o.Method, "Read"))
-	}
-	return true
-}
-
-// runCallbacks calls the first-party functions among the arguments, as a retry, transaction or
-// iteration helper would. If one returns just what the call does, that is the call's result.
-func (e *Env) runCallbacks(o opaqueCall) *flow.Value {
-	for i, arg := range o.Args {
-		fn := e.Program.Func(arg.Unboxed().Name)
-		if arg.Unboxed().Kind != flow.Closure || fn == nil || o.Func != nil || i == 0 && o.Recv != nil || e.shapeOf(fn) != nil {
-			continue
-		}
-		params := fn.Params
-		if arg.Unboxed().Type != nil {
-			params = params[1:]
-		}
-		args := make([]*flow.Value, len(params))
-		for p, param := range params {
-			args[p] = e.callbackArgument(o, fn.Package.Type(param.Type))
-		}
-		start := e.At
-		returned := e.Apply(o.Site, arg, args...)
-		if e.At == nil {
-			e.At = start
-		} else if sameResults(fn, o.Result) {
-			return returned
+	if len(inputs) == 1 && inputs[0].Kind == flow.Choice && inputs[0].Has == flow.FromCaller|flow.FromUnknown {
+		if each := e.Map(inputs[0], func(v *flow.Value) *flow.Value { return once(v) }); each != nil {
+			return each
 		}
 	}
-	return nil
-}
-
-func (e *Env) callbackArgument(o opaqueCall, t *program.Type) *flow.Value {
-	switch {
-	case isContext(t) && o.context != nil:
-		return o.context
-	case isTransaction(t) && len(o.inputs) > 0:
-		return o.inputs[0]
-	case o.converts && len(o.inputs) > 0 && o.inputs[0].Kind != flow.Closure:
-		return e.Read(flow.Address(o.inputs[0], flow.AnyElement))
-	}
-	return flow.Unknown()
-}
-
-func sameResults(fn *program.Func, result *program.Type) bool {
-	return len(fn.Results) > 0 && slices.EqualFunc(fn.Results, result.Members(), func(id summary.TypeID, t *program.Type) bool {
-		return program.Identical(fn.Package.Type(id), t)
-	})
-}
-
-// Success returns the condition that a call's result says yes, or nil if it says neither yes nor no.
-func (e *Env) Success(results []*program.Type, result *flow.Value) *flow.Value {
-	member := func(i int) *flow.Value {
-		if len(results) == 1 {
-			return result
-		}
-		return e.Member(result, i)
-	}
-	if i := slices.IndexFunc(results, func(t *program.Type) bool { return t.Kind == summary.Bool }); i >= 0 {
-		return member(i)
-	}
-	if i := slices.IndexFunc(results, (*program.Type).IsError); i >= 0 {
-		return flow.Negate(member(i))
-	}
-	return nil
-}
-
-// noteCheck presumes that a call which takes both a value and the principal checks the one against
-// the other, and that one which takes a stored secret and the caller's input verifies it.
-func (e *Env) noteCheck(o opaqueCall, result *flow.Value) {
-	success := e.Success(o.Result.Members(), result)
-	if success == nil && o.Func != nil && o.polices {
-		// It was too long to follow, and its verdict is of a type of its own.
-		success = flow.True
-	}
-	if success == nil || o.converts || o.has&flow.FromWriter != 0 && !o.polices {
-		return
-	}
-	if o.has&flow.FromRow != 0 && o.has&flow.FromCaller != 0 {
-		e.Ledger.VerifySecrets(success, o.inputs)
-	}
-	if o.standard {
-		return
-	}
-	if o.polices && (o.context != nil || o.has&flow.FromPrincipal != 0) {
-		e.Ledger.Permit()
-		if slices.ContainsFunc(e.Ledger.Names(flow.New(flow.Derived, o.Method, o.inputs...)), e.Ledger.NamesAdministrator) {
-			e.Ledger.Promote(success)
-		}
-	}
-	if o.has&flow.FromPrincipal != 0 && (o.Func == nil || o.polices) || o.polices && (o.context != nil || o.Func != nil) {
-		e.Ledger.Presume(o.Site, success, e.Inputs(o.Call)...)
-	}
+	return once(inputs...)
 }

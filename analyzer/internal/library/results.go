@@ -147,10 +147,24 @@ func (e *Env) structOfRow(run *statement.Execution, t *program.Type, prefix stri
 
 // collect is the model of pgx's functions that map rows with a function.
 func collect(e *Env, c *interp.Call) *flow.Value {
-	r, rows := modelOf[*result](e, c.Arg(len(c.Args)-2))
-	if rows == nil {
+	return e.withResult(c, c.Arg(len(c.Args)-2), collectFrom)
+}
+
+// withResult runs a model for each result that a value can be, as when either a pool or a transaction
+// has run the statement.
+func (e *Env) withResult(c *interp.Call, v *flow.Value, run func(*Env, *interp.Call, *result, *flow.Value) *flow.Value) *flow.Value {
+	if _, rows := modelOf[*result](e, v); rows == nil {
 		return nil
 	}
+	return e.Split(v, func(v *flow.Value) *flow.Value {
+		if r, rows := modelOf[*result](e, v); rows != nil {
+			return run(e, c, r, rows)
+		}
+		return c.Yield()
+	})
+}
+
+func collectFrom(e *Env, c *interp.Call, r *result, rows *flow.Value) *flow.Value {
 	t, many := c.Result.Members()[0], strings.HasSuffix(c.Method, "Rows")
 	if many {
 		t = t.Elem
@@ -188,10 +202,10 @@ func (e *Env) mapRow(c *interp.Call, r *result, rows *flow.Value, t *program.Typ
 }
 
 func forEachRow(e *Env, c *interp.Call) *flow.Value {
-	r, rows := modelOf[*result](e, c.Arg(0))
-	if rows == nil {
-		return nil
-	}
+	return e.withResult(c, c.Arg(0), forEachRowOf)
+}
+
+func forEachRowOf(e *Env, c *interp.Call, r *result, rows *flow.Value) *flow.Value {
 	err := e.If(r.Matched(), func() *flow.Value {
 		for i, destination := range e.elements(c.Arg(1)) {
 			e.scan(r.Execution, destination, r.Nth(i))

@@ -81,14 +81,13 @@ func addText(t table) {
 	})
 }
 
-// formats makes the model of a function from text to text.
 func formats(format flow.Format) model {
 	return func(e *Env, c *interp.Call) *flow.Value {
 		args := make([]*flow.Value, len(c.Args))
 		for i, arg := range c.Args {
 			args[i] = e.Current(arg)
 		}
-		return remembered(c.Name, args, func() *flow.Value {
+		return e.rememberedEach(c.Name, args, func(args []*flow.Value) *flow.Value {
 			v := flow.Formatted(c.Method, format, args...)
 			v.NonZero = args[0].NonZero && args[0].Kind == flow.Symbol
 			return v

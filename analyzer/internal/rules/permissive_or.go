@@ -55,8 +55,8 @@ func (p *pass) leakyTest(c *crossing) (trust.Reach, bool) {
 	}
 	for s := range trace.Each[*trace.Statement](p.Events) {
 		for r := range reaches(s.Execution) {
-			if c.cause.Chosen != nil && r.Ref.Access != confine.Upsert && r.Ref.Table == c.cause.Ref.Table && p.Ledger.Truth(p.Ledger.Load(&s.Ran)) == flow.Yes && p.hasLeakyOr(r) &&
-				p.Ledger.Holds(flow.NewList(r.Variant.Values...), func(v *flow.Value) bool { return v == c.cause.Chosen }) {
+			if c.cause.Chosen != nil && r.Ref.Access != confine.Upsert && r.Ref.Table == c.cause.Ref.Table && p.Ledger.Truth(p.Ledger.Load(&s.Ran)) == flow.Yes &&
+				r.HasOr() && p.Ledger.Holds(flow.NewList(r.Variant.Values...), func(v *flow.Value) bool { return v == c.cause.Chosen }) && p.hasLeakyOr(r) {
 				return r, true
 			}
 		}

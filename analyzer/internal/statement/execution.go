@@ -70,7 +70,10 @@ type Variant struct {
 	Values []*flow.Value
 }
 
-var errTooLong = errors.New("its text is too long")
+var (
+	errTooLong  = errors.New("its text is too long")
+	errTooLarge = errors.New("it reads too many tables, counting those of its CTEs, views and policies")
+)
 
 // Execute reads each form that a request's statement can take.
 func (r *Reader) Execute(s *flow.State, request Request) *Execution {
@@ -96,7 +99,7 @@ func (r *Reader) Execute(s *flow.State, request Request) *Execution {
 		variants := bind(parsed, text, args, fit)
 		return func(world flow.World) {
 			for _, v := range variants {
-				if v.World = world; fit {
+				if v.World = world; fit || len(text.gaps) > 0 {
 					e.Variants = addVariant(e.Variants, v)
 				} else {
 					misfits = addVariant(misfits, v)
@@ -107,7 +110,9 @@ func (r *Reader) Execute(s *flow.State, request Request) *Execution {
 	if len(e.Variants) == 0 {
 		e.Variants = misfits
 	}
-	if len(e.Variants) > 0 {
+	if i := slices.IndexFunc(e.Variants, func(v *Variant) bool { return v.Verdict().TooLarge }); i >= 0 {
+		e.Problem, e.Draft = errTooLarge, e.Variants[i].Text
+	} else if len(e.Variants) > 0 {
 		e.Problem, e.Draft = nil, ""
 	}
 	e.Supplier = supplier(s, request, head)

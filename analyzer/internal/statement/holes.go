@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
 )
 
@@ -87,6 +88,7 @@ func (d draft) fill(filler string) filled {
 			placeholder(hole)
 		case expectsValue(text) && !strings.HasPrefix(next, "."):
 			placeholder(hole)
+		case isTablePrefix(hole, next):
 		default:
 			f.gaps = append(f.gaps, hole)
 			text += fit(text[max(0, len(text)-maxContext):], next, filler)
@@ -95,6 +97,17 @@ func (d draft) fill(filler string) filled {
 	}
 	f.text = text
 	return f
+}
+
+var (
+	nameStart  = naming.New(`^[A-Za-z]`)
+	prefixName = naming.New(`(?i)prefix$`)
+)
+
+// isTablePrefix reports whether a hole is a setting of the server's that is put before each table's name.
+// It is left out, as it is by default.
+func isTablePrefix(hole *flow.Value, after string) bool {
+	return hole.Has == flow.FromUnknown && prefixName.MatchString(hole.Name) && nameStart.MatchString(after)
 }
 
 // maxContext bounds how far back from a hole the text is read, so that many holes cost no more than their number.

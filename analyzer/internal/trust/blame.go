@@ -141,7 +141,7 @@ func (l *Ledger) blameReach(r Reach, purpose Purpose, depth int) (blame *Blame) 
 			}
 			return true
 		}
-		if !l.Satisfied(r.Execution, r.Variant, r.Ref.Limit) && (len(pins) == 0 || l.hasOpenArm(r)) {
+		if !l.Satisfied(r.Execution, r.Variant, r.Ref.Limit) && (len(pins) == 0 || r.HasOr()) {
 			blame = &Blame{Reach: r}
 		}
 		return true
@@ -149,7 +149,8 @@ func (l *Ledger) blameReach(r Reach, purpose Purpose, depth int) (blame *Blame) 
 	return blame
 }
 
-func (l *Ledger) hasOpenArm(r Reach) bool {
+// HasOr reports whether the reference is limited in more than one way, of which any will do.
+func (r Reach) HasOr() bool {
 	for part := range Parts(r.Ref.Limit) {
 		if part.Op == confine.Any {
 			return true
