@@ -119,7 +119,8 @@ func (p *planner) loop(blocks []int32, inside []bool) *Loop {
 	for _, b := range blocks {
 		block := &p.f.Blocks[b]
 		indexes = indexes || slices.ContainsFunc(block.Instrs, func(in summary.Instr) bool {
-			return in.Op == summary.IndexAddr || in.Op == summary.IndexOf
+			// A constant index, such as one that packs variadic arguments, is the same each time round.
+			return (in.Op == summary.IndexAddr || in.Op == summary.IndexOf) && in.Args[1] >= 0
 		})
 		exit := slices.IndexFunc(block.Succs, func(next int32) bool { return !inside[next] })
 		if exit < 0 {

@@ -3,6 +3,7 @@
 package program
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,7 @@ type Program struct {
 	decls        map[string]*Decl
 	byMethod     map[string][]*Decl
 	implementers map[*Type][]*Decl
+	effects      *effects
 }
 
 // Package is a summary with its types resolved.
@@ -125,6 +127,13 @@ func (p *Program) Decls() []*Decl {
 
 // Type returns the type that an ID of this package stands for.
 func (p *Package) Type(id summary.TypeID) *Type { return &p.types[id] }
+
+var testSupport = regexp.MustCompile(`/(fixtures?|mocks?|fakes?|test(ing|utils?|helpers?|servers?))$`)
+
+// SupportsTests reports whether the package imports what tests do, or is named like their helpers.
+func (p *Package) SupportsTests() bool {
+	return slices.Contains(p.Imports, "testing") || testSupport.MatchString(p.Path)
+}
 
 // Generated reports whether the function is in a generated file.
 func (f *Func) Generated() bool { return f.Package.Files[f.File].Generated }
