@@ -8,9 +8,6 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 )
 
-// maxTargets bounds the functions that one call is taken to reach.
-const maxTargets = 12
-
 // Call is a call that is being made.
 type Call struct {
 	*Machine
@@ -87,6 +84,9 @@ func (c *Call) Last() *flow.Value { return c.Arg(len(c.Args) - 1) }
 // Variadic reports whether the last argument is a list of variadic ones.
 func (c *Call) Variadic() bool { return len(c.types) > 0 && c.Instr.Detail.Variadic }
 
+// Captured returns the addresses of the variables that the callee has captured.
+func (c *Call) Captured() []*flow.Value { return c.bindings }
+
 // Run interprets the callee's body.
 func (c *Call) Run() *flow.Value { return c.run(c) }
 
@@ -130,8 +130,7 @@ func (f *Frame) call(in *summary.Instr) *flow.Value {
 	}
 	switch in.Mode {
 	case summary.Defer:
-		// What libraries do at exit (close, unlock, roll back) changes no verdict.
-		if in.Op == summary.CallValue || m.Program.Func(in.Name) != nil {
+		if in.Op == summary.CallValue || m.Program.Func(in.Name) != nil || m.Host.Defers(c.Site) {
 			d := &deferredCall{call: c.dispatch}
 			m.Store(&d.scheduled, flow.True)
 			f.deferred = append(f.deferred, d)
@@ -183,43 +182,6 @@ func (m *Machine) named(c Call, name string) *flow.Value {
 	return m.Host.Opaque(&c)
 }
 
-// Split runs a call once for each value that its receiver or function can be.
-func (m *Machine) Split(v *flow.Value, run func(*flow.Value) *flow.Value) *flow.Value {
-	if v = m.Resolve(v); v.Kind != flow.Choice {
-		return run(v)
-	}
-	alternatives := slices.DeleteFunc(m.Alternatives(v), (*flow.Value).IsConstant)
-	switch n := len(alternatives); {
-	case n > maxTargets:
-		m.aside(n, func(i int) { run(alternatives[i]) })
-		fallthrough
-	case n == 0:
-		return run(flow.New(flow.Converted, "", v))
-	case n == 1:
-		return run(alternatives[0])
-	}
-	return m.Cases(len(alternatives), func(i int) *flow.Value {
-		if !m.Restrict(v, alternatives[i]) {
-			m.At = nil
-			return nil
-		}
-		return run(alternatives[i])
-	})
-}
-
-// aside runs each of a call's very many targets for the host to see, and carries on as if none had run.
-func (m *Machine) aside(n int, run func(i int)) {
-	if !m.ShowsAsides {
-		return
-	}
-	start := m.At
-	for i := range n {
-		m.Aside = true
-		run(i)
-		m.At, m.Aside = start, false
-	}
-}
-
 // Callback is the Model of a function value that a library or the linker implements.
 type Callback func(c *Call) *flow.Value
 
@@ -239,6 +201,9 @@ func (m *Machine) apply(call Call, fn *flow.Value) *flow.Value {
 		case fn.Kind != flow.Closure:
 			c.Method, c.Recv = fn.Name, untyped
 			c.Args = append([]*flow.Value{fn}, c.Args...)
+			if IsCrowd(fn) {
+				return m.crowded(&c, m.functionsOf(fn))
+			}
 			return m.Host.Opaque(&c)
 		case fn.Type == nil:
 			c.bindings = fn.Args
@@ -330,46 +295,4 @@ func (m *Machine) method(c Call, receiver *flow.Value, decl *program.Decl, addre
 		return m.invoke(c)
 	}
 	return m.named(c, method.Func)
-}
-
-// unresolved calls a method of an interface whose content is not known.
-func (m *Machine) unresolved(c Call) *flow.Value {
-	receiver := c.Args[0]
-	if v := m.Host.Model(&c); v != nil {
-		return v
-	}
-	var implementers []*program.Decl
-	if c.Recv.Decl != nil || c.Recv.Name == "" {
-		implementers = slices.DeleteFunc(slices.Clone(m.Program.Implementers(c.Recv)), c.delegates)
-	}
-	if receiver.IsConstant() {
-		receiver = flow.Unknown()
-	}
-	if n := len(implementers); n == 0 || n > maxTargets {
-		m.aside(n, func(i int) { m.method(c, receiver, implementers[i], true) })
-		return m.Host.Opaque(&c)
-	}
-	return m.Cases(len(implementers), func(i int) *flow.Value {
-		// An object has the same type at every call.
-		if !m.Assume(m.Equal(flow.Part(receiver, "(type)"), flow.Text(implementers[i].Name)), true) {
-			m.At = nil
-			return nil
-		}
-		return m.method(c, receiver, implementers[i], true)
-	})
-}
-
-// delegates reports whether a type only passes the call on to another value of the interface: by
-// embedding it, or as a decorator whose method is running.
-func (c Call) delegates(decl *program.Decl) bool {
-	method, _ := decl.Method(c.Method)
-	if method.Func == "" {
-		return true
-	}
-	for site := range c.Stack {
-		if site.Frame.Func.Name == method.Func {
-			return true
-		}
-	}
-	return false
 }

@@ -14,7 +14,8 @@ const maxIterations = 1024
 // Frame is one run of a function.
 type Frame struct {
 	Func *program.Func
-	// From is the call that started it.
+	// From is the call that started it. It is the zero Site if a library calls back after its caller
+	// has returned, as a router does.
 	From  Site
 	Depth int
 
@@ -30,6 +31,7 @@ type Frame struct {
 	deferred []*deferredCall
 	exits    []*flow.Point
 	results  []*flow.Value
+	returned bool
 }
 
 // edge is a path that is about to enter a block, with the values of that block's phis.
@@ -92,11 +94,11 @@ func (m *Machine) run(c *Call) *flow.Value {
 	fn := c.Func
 	plan := fn.Plan()
 	f := &Frame{
-		Func: fn, From: c.Site, m: m, typeArgs: c.TypeArgs, spilled: plan.Spilled,
+		Func: fn, m: m, typeArgs: c.TypeArgs, spilled: plan.Spilled,
 		regs: make([]*flow.Value, fn.Registers), consts: m.constants(fn),
 	}
-	if c.Frame != nil {
-		f.Depth = c.Frame.Depth + 1
+	if c.Frame != nil && !c.Frame.returned {
+		f.From, f.Depth = c.Site, c.Frame.Depth+1
 	}
 	copy(f.regs[:len(fn.Params)], c.Args)
 	copy(f.regs[len(fn.Params):len(f.Args())], c.bindings)
@@ -110,6 +112,7 @@ func (m *Machine) run(c *Call) *flow.Value {
 	}
 	f.instructions(0, 0)
 	f.steps(plan.Steps[1:])
+	f.returned = true
 	return m.Gather(f.exits, f.results)
 }
 

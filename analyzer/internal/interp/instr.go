@@ -55,7 +55,9 @@ func (f *Frame) evaluate(in *summary.Instr) *flow.Value {
 	case summary.MakeMap:
 		return m.NewMap()
 	case summary.MakeChan:
-		return flow.Something("")
+		return flow.Modelled(&channel{})
+	case summary.Send:
+		m.send(arg(0), arg(1))
 	case summary.Lookup:
 		value, found := m.Get(arg(0), m.fold(arg(1)))
 		return withOk(value, found, in.CommaOk)
@@ -66,11 +68,14 @@ func (f *Frame) evaluate(in *summary.Instr) *flow.Value {
 	case summary.Next:
 		return m.next(arg(0))
 	case summary.Unary:
+		if in.Name == "<-" {
+			return withOk(m.receive(arg(0)), flow.Unknown(), in.CommaOk)
+		}
 		return unary(in, arg(0))
 	case summary.Binary:
 		return m.binary(in.Name, arg(0), arg(1), f.Type(in.Type))
 	case summary.Select:
-		return Each(f.Type(in.Type), func(int, *program.Type) *flow.Value { return flow.Unknown() })
+		return m.selected(f.values(in.Args), f.Type(in.Type))
 	case summary.Extract:
 		return m.Member(arg(0), int(in.Index))
 	case summary.Closure:
@@ -271,8 +276,6 @@ func unary(in *summary.Instr, x *flow.Value) *flow.Value {
 	switch {
 	case in.Name == "!":
 		return flow.Negate(x)
-	case in.Name == "<-":
-		return withOk(flow.Unknown(), flow.Unknown(), in.CommaOk)
 	case in.Name == "-" && x.IsConstant():
 		return flow.Int(-x.Int)
 	}

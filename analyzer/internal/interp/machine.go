@@ -19,6 +19,10 @@ type Host interface {
 	Model(c *Call) *flow.Value
 	// Opaque handles a call that has neither body nor model.
 	Opaque(c *Call) *flow.Value
+	// Crowded handles a call that has too many targets to merge. Its first argument selects the target.
+	Crowded(c *Call, targets []*program.Func) *flow.Value
+	// Defers reports whether a deferred call of a library or of an interface is worth making.
+	Defers(at Site) bool
 	// Global returns the first content of a package-level variable.
 	Global(name string, t *program.Type) *flow.Value
 	// Field returns the content of a field of a library's struct, or nil if it holds what was stored.
@@ -41,10 +45,18 @@ type Machine struct {
 	// ShowsAsides asks for the targets of calls that have too many to merge, and Aside says that the
 	// call being entered is one.
 	ShowsAsides, Aside bool
+	// Unfollowed counts the calls that the machine or its host has left out to bound the work.
+	Unfollowed int
 
 	globals map[string]*flow.Value
 	consts  [][]*flow.Value
 	names   map[string]string
+	// nesting counts the indirect calls that are under way.
+	nesting int
+	// asked is true, for a value with too many targets, on the paths that have had a verdict from it.
+	asked map[*flow.Value]*flow.Cell
+	// unset keeps the objects that stand in for nil interfaces.
+	unset *flow.Value
 	// described stands in for the frame of a call that is not being made.
 	described Frame
 }
@@ -56,6 +68,8 @@ func New(p *program.Program, host Host) *Machine {
 		globals: map[string]*flow.Value{},
 		consts:  make([][]*flow.Value, len(p.Funcs)),
 		names:   map[string]string{},
+		asked:   map[*flow.Value]*flow.Cell{},
+		unset:   flow.Unknown(),
 	}
 }
 

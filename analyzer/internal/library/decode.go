@@ -27,6 +27,7 @@ func addDecoders(t table) {
 		"google.golang.org/protobuf/proto", "google.golang.org/protobuf/encoding/protojson",
 	} {
 		t.add(pkg, "Unmarshal UnmarshalRead", decodes(0, 1, jsonTags))
+		t.add(pkg, "Marshal MarshalIndent", encodes)
 		t.add(pkg+".Decoder", "Decode", decodes(0, 1, jsonTags))
 		t.add(pkg, "NewDecoder NewEncoder", returns(0))
 		t.add(pkg+".Decoder", "DisallowUnknownFields UseNumber", succeeds)
@@ -53,6 +54,9 @@ func addDecoders(t table) {
 
 func decodes(source, target int, tags []string) model {
 	return func(e *Env, c *interp.Call) *flow.Value {
+		if e.decodeOwn(c.Arg(target), c.Arg(source), tags) {
+			return withoutError(c)
+		}
 		e.decode(c.Arg(target), e.payloadOr(c.Site, c.Arg(source)), tags)
 		return c.Yield()
 	}

@@ -35,14 +35,14 @@ func addEcho(t table) {
 		t.addAs(Routing, owner, "GET POST PUT PATCH DELETE HEAD OPTIONS CONNECT TRACE QUERY Any Add Match RouteNotFound", handlesEcho)
 		t.addAs(Routing, owner, "AddRoute", func(e *Env, c *interp.Call) *flow.Value {
 			field := func(name string) *flow.Value { return e.field(c.Arg(1), name) }
-			added := &route{site: c.Site, method: e.methodOf(field("Method")), pattern: e.patternOf(field("Path")), handler: field("Handler")}
+			added := &route{site: c.Site, method: e.methodOf(field("Method")), pattern: e.pathOf(field("Path")), handler: field("Handler")}
 			e.handleWeb(e.routerOf(c.Arg(0)), added, e.layersOf(c, field("Middlewares"), wrapEcho))
 			return c.Yield()
 		})
 		t.addAs(Routing, owner, "Group Host", func(e *Env, c *interp.Call) *flow.Value {
 			prefix := ""
 			if c.Method == "Group" {
-				prefix = e.patternOf(c.Arg(1))
+				prefix = e.pathOf(c.Arg(1))
 			}
 			return flow.Modelled(e.group(e.routerOf(c.Arg(0)), c.Site, prefix, e.layersOf(c, c.Last(), wrapEcho)))
 		})
@@ -66,7 +66,7 @@ func addEcho(t table) {
 
 func handlesEcho(e *Env, c *interp.Call) *flow.Value {
 	n := len(c.Args)
-	added := &route{site: c.Site, method: e.methodOfCall(c, n == 5), pattern: e.patternOf(c.Arg(n - 3)), handler: c.Arg(n - 2)}
+	added := &route{site: c.Site, method: e.methodOfCall(c, n == 5), pattern: e.pathOf(c.Arg(n - 3)), handler: c.Arg(n - 2)}
 	e.handleWeb(e.routerOf(c.Arg(0)), added, e.layersOf(c, c.Last(), wrapEcho))
 	return c.Yield()
 }

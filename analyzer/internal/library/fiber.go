@@ -211,7 +211,8 @@ func addFiberContext(t table) {
 		t.add(ctx, "Status JSON JSONP XML CBOR MsgPack Send SendString SendStatus SendStream SendFile NoContent Download Render "+
 			"Format AutoFormat Redirect Write Writef WriteString Set Type", responds)
 		t.add(ctx, "Req Res Bind", returns(0))
-		t.add(ctx, "App IP IPs Method Route Protocol Secure Accepts Is Cookie ClearCookie", unknownResult)
+		t.add(ctx, "Method", func(e *Env, _ *interp.Call) *flow.Value { return e.currentRequest().method })
+		t.add(ctx, "App IP IPs Route Protocol Secure Accepts Is Cookie ClearCookie", unknownResult)
 	}
 }
 

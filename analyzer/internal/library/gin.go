@@ -29,12 +29,12 @@ func addGin(t table) {
 			return flow.Modelled(r)
 		})
 		t.addAs(Routing, owner, "Group", func(e *Env, c *interp.Call) *flow.Value {
-			prefix := rooted(e.patternOf(c.Arg(1)))
+			prefix := rooted(e.pathOf(c.Arg(1)))
 			return flow.Modelled(e.group(e.routerOf(c.Arg(0)), c.Site, prefix, e.layersOf(c, c.Last(), run)))
 		})
 		t.addAs(Routing, owner, "GET POST PUT PATCH DELETE HEAD OPTIONS Any Handle Match", func(e *Env, c *interp.Call) *flow.Value {
 			r, n := e.routerOf(c.Arg(0)), len(c.Args)
-			added := &route{site: c.Site, method: e.methodOfCall(c, n == 4), pattern: rooted(e.patternOf(c.Arg(n - 2)))}
+			added := &route{site: c.Site, method: e.methodOfCall(c, n == 4), pattern: rooted(e.pathOf(c.Arg(n - 2)))}
 			e.handleChain(r, added, e.layersOf(c, c.Last(), run))
 			return flow.Modelled(r)
 		})
@@ -54,7 +54,7 @@ func (e *Env) handleChain(r *router, added *route, chain []layer) {
 
 // rooted gives a relative path its leading slash.
 func rooted(path string) string {
-	if path == "" || strings.HasPrefix(path, "/") {
+	if path == "" || path == unsure || strings.HasPrefix(path, "/") {
 		return path
 	}
 	return "/" + path

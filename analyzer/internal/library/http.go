@@ -26,6 +26,9 @@ func addHTTP(t table) {
 		t.add(handler, "ServeHTTP", servesHTTP)
 	}
 
+	addNegroni(t)
+	addRequestValues(t)
+
 	t.add(request, "Context", func(e *Env, c *interp.Call) *flow.Value { return e.contextOf(c.Arg(0)) })
 	t.add(request, "WithContext Clone", func(e *Env, c *interp.Call) *flow.Value {
 		return e.NewObject("request", flow.With(e.Read(c.Arg(0)), contextField, c.Arg(1)))
@@ -97,7 +100,7 @@ func handles(method string) model {
 }
 
 func (e *Env) handle(r *router, site interp.Site, method string, pattern, handler *flow.Value) *route {
-	added := &route{site: site, method: method, pattern: e.patternOf(pattern), handler: handler, serve: serveHTTPRoute}
+	added := &route{site: site, method: method, pattern: e.pathOf(pattern), handler: handler, serve: serveHTTPRoute}
 	e.addHandler(r, added)
 	return added
 }
@@ -172,7 +175,11 @@ func (r *router) call(e *Env, c *interp.Call) *flow.Value {
 func (e *Env) serveHTTP(site interp.Site, handler, w, r *flow.Value) {
 	e.Split(handler, func(h *flow.Value) *flow.Value {
 		_, isCallback := h.Model.(interp.Callback)
+		middleware, isStack := h.Model.(*stack)
 		switch target, isRouter := h.Model.(*router); {
+		case interp.IsCrowd(h):
+		case isStack:
+			middleware.serve(e, site, w, r)
 		case isRouter:
 			e.arrive(target, site, exchange{context: e.contextOf(r)})
 		case h.Kind == flow.Boxed && h.Type.Base().Decl != nil:
@@ -184,6 +191,9 @@ func (e *Env) serveHTTP(site interp.Site, handler, w, r *flow.Value) {
 		case h.Kind == flow.Object && e.Read(h) != h:
 			e.serveHTTP(site, e.Read(h), w, r)
 		case h.Kind == flow.Derived || h.Kind == flow.Converted:
+			if h.Name == "StripPrefix" && e.request != nil {
+				e.Store(&e.request.stripped, flow.True)
+			}
 			e.serveInner(site, h.Args, w, r)
 		case h.Kind == flow.Symbol && h.Parent() != nil:
 			e.serveHTTP(site, h.Parent(), w, r)
@@ -197,7 +207,7 @@ func (e *Env) serveInner(site interp.Site, args []*flow.Value, w, r *flow.Value)
 	var handler *flow.Value
 	var middleware []*flow.Value
 	for _, arg := range args {
-		e.wrapped(arg, 0, func(v *flow.Value) {
+		e.wrapped(arg, func(v *flow.Value) {
 			fn := e.Program.Func(v.Name)
 			_, isRouter := v.Model.(*router)
 			switch {

@@ -39,7 +39,7 @@ func addChi(t table) {
 		t.addAs(Routing, mux, "Group Route", func(e *Env, c *interp.Call) *flow.Value {
 			prefix := ""
 			if c.Method == "Route" {
-				prefix = e.patternOf(c.Arg(1))
+				prefix = e.pathOf(c.Arg(1))
 			}
 			child := flow.Modelled(e.group(e.routerOf(c.Arg(0)), c.Site, prefix, nil))
 			if c.Last().Kind != flow.ZeroKind {
@@ -79,7 +79,7 @@ func (g *gorillaRoute) call(e *Env, c *interp.Call) *flow.Value {
 	case "Handler", "HandlerFunc":
 		g.route = e.handle(g.router, c.Site, g.route.method, flow.Text(g.route.pattern), c.Arg(1))
 	case "Path", "PathPrefix":
-		g.route.pattern += e.patternOf(c.Arg(1))
+		g.route.pattern += e.pathOf(c.Arg(1))
 	case "Methods":
 		g.route.method = e.methodOf(c.Arg(1))
 	case "Subrouter":
@@ -109,7 +109,7 @@ func serveHTTPRouter(e *Env, r *route, x exchange) *flow.Value {
 	var params []*flow.Value
 	for segment := range strings.SplitSeq(r.pattern, "/") {
 		if i := strings.IndexAny(segment, ":*"); i >= 0 {
-			key := flow.Text(segment[i+1:])
+			key := flow.Text(strings.TrimSuffix(segment[i+1:], unsure))
 			params = append(params, flow.With(flow.With(flow.Zero, "Key", key), "Value", e.keyed(e.request.path, key)))
 		}
 	}

@@ -1,7 +1,9 @@
 package library
 
 import (
+	"cmp"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
@@ -10,7 +12,8 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
 )
 
-// The part of reflection that a message bus uses to find a handler by the type of its message.
+// The part of reflection that a message bus uses to find a handler by the type of its message, and a
+// generic check to read a field by its name.
 func addReflection(t table) {
 	t.add("reflect", "TypeOf", func(e *Env, c *interp.Call) *flow.Value {
 		if v := e.Resolve(c.Arg(0)); v.Kind == flow.Boxed {
@@ -25,9 +28,13 @@ func addReflection(t table) {
 		return typeValue(c.TypeArgs[0])
 	})
 	t.add("reflect", "ValueOf", func(e *Env, c *interp.Call) *flow.Value {
-		v := flow.New(flow.Derived, c.Method, e.input(c.Arg(0)))
-		v.Model = &reflectedValue{c.Arg(0)}
-		return v
+		return e.reflected(c.Arg(0))
+	})
+	t.add("reflect", "Indirect", func(e *Env, c *interp.Call) *flow.Value {
+		if r, ok := e.Resolve(c.Arg(0)).Model.(*reflectedValue); ok {
+			return r.indirect(e)
+		}
+		return nil
 	})
 	t.addAs(Relaying, "reflect.Value", "Call", callsReflected)
 }
@@ -101,34 +108,110 @@ func (r *reflectedValue) call(e *Env, c *interp.Call) *flow.Value {
 		return typeValue(v.Type)
 	case c.Method == "IsNil":
 		return flow.Negate(e.unboxed(v))
+	case v.Kind != flow.Boxed:
+	case c.Method == "IsValid":
+		return flow.True
+	case c.Method == "Kind":
+		return reflectedType{v.Type}.call(e, c)
+	case c.Method == "Elem":
+		return r.indirect(e)
+	case c.Method == "String" && v.Type.Kind == summary.String, c.Method == "Int", c.Method == "Uint":
+		return v.Args[0]
+	case c.Method == "FieldByName":
+		return e.Map(c.Arg(1), func(name *flow.Value) *flow.Value {
+			for _, f := range v.Type.Fields() {
+				if name.Kind == flow.String && f.Name == name.Name {
+					return e.reflected(flow.Box(e.field(v, f.Name), f.Type))
+				}
+			}
+			return flow.New(flow.Derived, c.Method, c.Arg(0))
+		})
 	}
 	return nil
 }
 
-func callsReflected(e *Env, c *interp.Call) *flow.Value {
-	callee, holder := modelOf[*reflectedValue](e, c.Arg(0))
-	if holder == nil {
+// reflected returns the reflect.Value of an interface.
+func (e *Env) reflected(v *flow.Value) *flow.Value {
+	value := flow.New(flow.Derived, "ValueOf", e.input(v))
+	value.Model = &reflectedValue{v}
+	return value
+}
+
+// indirect follows a pointer to a struct, and leaves a struct as it is. It returns nil for anything else.
+func (r *reflectedValue) indirect(e *Env) *flow.Value {
+	v := e.Resolve(r.value)
+	if v.Kind != flow.Boxed || len(v.Type.Base().Fields()) == 0 {
 		return nil
 	}
-	fns := e.functionsIn(callee.value)
-	if len(fns) == 0 {
+	return e.reflected(flow.Box(e.Snapshot(v), v.Type.Base()))
+}
+
+// callsReflected is the model of Value.Call. It panics unless the arguments fit, so where the function
+// is not known, the type of the last argument picks it.
+func callsReflected(e *Env, c *interp.Call) *flow.Value {
+	callee := e.unreflected(c.Arg(0))
+	if callee == nil {
 		return nil
+	}
+	var given []*flow.Value
+	for _, element := range e.elements(c.Arg(1)) {
+		given = append(given, cmp.Or(e.unreflected(element), flow.Unknown()))
+	}
+	candidates := e.Alternatives(callee)
+	if len(candidates) == 1 || len(given) == 0 {
+		return e.applyReflected(c, callee, given)
+	}
+	last := len(given) - 1
+	return e.Split(given[last], func(message *flow.Value) *flow.Value {
+		fitting := slices.DeleteFunc(slices.Clone(candidates), func(fn *flow.Value) bool { return !accepts(fn, last, message) })
+		if len(fitting) == 0 || len(fitting) > interp.MaxTargets {
+			return e.Host.Crowded(c, e.functionsIn(callee))
+		}
+		return e.applyReflected(c, e.Either(fitting...), append(given[:last:last], message))
+	})
+}
+
+// unreflected returns the interface that a reflect.Value was made from, or nil if that is not known.
+func (e *Env) unreflected(v *flow.Value) *flow.Value {
+	var values []*flow.Value
+	for _, alt := range e.Alternatives(v) {
+		if r, holder := modelOf[*reflectedValue](e, alt); holder != nil {
+			values = append(values, r.value)
+		}
+	}
+	if len(values) == 0 {
+		return nil
+	}
+	return e.Either(values...)
+}
+
+// accepts reports whether a function in an interface may take the value as one of its arguments.
+func accepts(fn *flow.Value, i int, v *flow.Value) bool {
+	if fn.Kind != flow.Boxed || v.Kind != flow.Boxed {
+		return !fn.IsConstant()
+	}
+	params := fn.Type.Underlying().Params
+	return i < len(params) && (params[i].Kind == summary.Interface || program.Identical(params[i], v.Type))
+}
+
+func (e *Env) applyReflected(c *interp.Call, callee *flow.Value, given []*flow.Value) *flow.Value {
+	fns := e.functionsIn(callee)
+	if len(fns) == 0 {
+		return e.Opaque(c)
 	}
 	params := paramTypes(fns[0])
 	args := make([]*flow.Value, len(params))
-	given := e.elements(c.Arg(1))
 	for i, t := range params {
-		args[i] = flow.Unknown()
-		if i >= len(given) {
-			continue
-		}
-		if arg, holder := modelOf[*reflectedValue](e, given[i]); holder != nil && t.Kind == summary.Interface {
-			args[i] = arg.value
-		} else if holder != nil {
-			args[i] = e.unboxed(arg.value)
+		switch {
+		case i >= len(given):
+			args[i] = flow.Unknown()
+		case t.Kind == summary.Interface:
+			args[i] = given[i]
+		default:
+			args[i] = e.unboxed(given[i])
 		}
 	}
-	returned := e.Apply(c.Site, callee.value, args...)
+	returned := e.Apply(c.Site, callee, args...)
 	if e.At == nil {
 		return flow.Zero
 	}

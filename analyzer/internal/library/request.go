@@ -4,6 +4,7 @@ import (
 	"net/textproto"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
 
@@ -13,11 +14,18 @@ type request struct {
 	start *flow.Point
 	// What the caller chooses.
 	path, parameters, header, cookies, body, url, arguments, meta, fields *flow.Value
+	// method is a choice among httpMethods, which the route narrows.
+	method *flow.Value
+	routed
+	// values holds a chain of contexts, with what is kept beside the request and not in it.
+	values flow.Cell
 	// web is made when a framework that has such a value first needs it.
 	web    *webContext
 	writer *flow.Value
 	// procedure is the full name of the RPC method that is called, if one is.
 	procedure *flow.Value
+	// typedFields is fields as a GraphQL directive sees it, with each input object in its Go type.
+	typedFields *flow.Value
 	// token is the verified bearer token of a tool call.
 	token *flow.Value
 }
@@ -31,6 +39,7 @@ func (e *Env) newRequest() *request {
 		arguments: chosen("tool argument"), meta: chosen("_meta field"), fields: chosen("argument"),
 		writer: flow.Source(flow.FromWriter, "response"), token: flow.Source(flow.FromPrincipal, "token"),
 	}
+	r.method = e.anyMethod()
 	r.writer.NonZero, r.header.NonZero, r.url.NonZero, r.body.NonZero = true, true, true, true
 	return r
 }
@@ -44,7 +53,7 @@ func (e *Env) currentRequest() *request {
 	return &request{
 		path: flow.Unknown(), parameters: flow.Unknown(), header: flow.Unknown(), cookies: flow.Unknown(),
 		body: flow.Unknown(), url: flow.Unknown(), arguments: flow.Unknown(), meta: flow.Unknown(),
-		fields: flow.Unknown(), writer: Writer(), token: flow.Unknown(),
+		fields: flow.Unknown(), writer: Writer(), token: flow.Unknown(), method: flow.Unknown(),
 	}
 }
 
@@ -80,7 +89,7 @@ func (e *Env) httpRequest(ctx *flow.Value) *flow.Value {
 		value *flow.Value
 	}{
 		{"Form", r.parameters}, {"PostForm", r.parameters}, {"MultipartForm", r.parameters}, {"RequestURI", r.url},
-		{"Body", r.body}, {"URL", r.url}, {"Header", r.header}, {contextField, ctx},
+		{"Method", r.method}, {"Body", r.body}, {"URL", r.url}, {"Header", r.header}, {contextField, ctx},
 	} {
 		content = flow.With(content, f.name, f.value)
 	}
@@ -94,3 +103,23 @@ func (e *Env) contextOf(httpRequest *flow.Value) *flow.Value {
 
 // PathParameters returns the value that all of the request's path parameters are parts of.
 func (e *Env) PathParameters() *flow.Value { return e.currentRequest().path }
+
+// addRequestValues models the packages that keep values in a map keyed by the request.
+func addRequestValues(t table) {
+	const pkg = "github.com/gorilla/context"
+	t.addAs(Relaying, pkg, "Set Delete", func(e *Env, c *interp.Call) *flow.Value {
+		if r := e.request; r != nil {
+			e.Store(&r.values, e.addValue(c.Site, e.Load(&r.values), c.Arg(1), c.Arg(2)))
+		}
+		return flow.Zero
+	})
+	t.addAs(Relaying, pkg, "Get GetOk", func(e *Env, c *interp.Call) *flow.Value {
+		values := flow.Unknown()
+		if e.request != nil {
+			values = e.Load(&e.request.values)
+		}
+		value := e.contextValue(values, c.Arg(1))
+		return c.Yield(value, flow.IsSet(value))
+	})
+	t.add(pkg, "ClearHandler", returns(0))
+}

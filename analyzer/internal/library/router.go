@@ -26,15 +26,16 @@ type router struct {
 	reads map[string]*route
 	// rest takes the routes that are added after a late Use, where middleware is not retroactive.
 	rest *router
-	// nested says that another router leads here.
+	// nested says that another router leads here, and parent is the last that was seen to.
 	nested bool
+	parent *router
 	// shared says that it only stands for one piece of middleware, which several routes can have.
 	shared bool
 	// reached says that a request has been sent through it.
 	reached bool
 	// serving says that the present request has come through it.
 	serving bool
-	// at is the state of the wiring at the last registration.
+	// at is the state of the wiring at the last registration, here or in a router inside.
 	at *flow.Point
 }
 
@@ -108,8 +109,17 @@ func (r *router) last() *router {
 	return r
 }
 
+// touch notes that the wiring has come this far in building a router, and so those around it.
+func (e *Env) touch(r *router) {
+	for seen := map[*router]bool{}; r != nil && !seen[r]; r = r.parent {
+		r.at, seen[r] = e.At, true
+	}
+}
+
 func (e *Env) addRoute(r *router, added *route) {
-	r.at = e.At
+	if e.touch(r); added.sub != nil {
+		added.sub.parent = r
+	}
 	r = r.last()
 	r.routes = append(r.routes, added)
 }
@@ -128,9 +138,9 @@ func (e *Env) addHandler(r *router, added *route) {
 		}
 		r.reads[added.pattern] = added
 	}
-	e.wrapped(added.handler, 0, func(v *flow.Value) {
+	e.wrapped(added.handler, func(v *flow.Value) {
 		if sub, ok := v.Model.(*router); ok {
-			sub.nested = true
+			sub.nested, sub.parent = true, r
 		}
 	})
 	e.addRoute(r, added)
@@ -148,7 +158,6 @@ func (e *Env) group(parent *router, site interp.Site, prefix string, layers []la
 // middleware starts the same way share that part, so that it runs once for them all.
 func (e *Env) behind(r *router, site interp.Site, layers []layer) *router {
 	for _, l := range layers {
-		r.at = e.At
 		routes := r.last().routes
 		if i := slices.IndexFunc(routes, func(to *route) bool {
 			return to.sub != nil && to.sub.shared && e.sameFunction(to.sub.layers[0].value, l.value, 0)
@@ -211,12 +220,23 @@ func (e *Env) patternOf(v *flow.Value) string {
 	}
 }
 
+// unsure ends a method or a pattern of which only a part, or one of several forms, is known.
+const unsure = "\x00"
+
+// pathOf is patternOf for a route's path, marked if it is not the whole truth.
+func (e *Env) pathOf(v *flow.Value) string {
+	if text, ok := e.Constant(v); ok {
+		return text
+	}
+	return e.patternOf(v) + unsure
+}
+
 // methodOf spells an HTTP method, or a list of them.
 func (e *Env) methodOf(v *flow.Value) string {
 	if method, ok := e.Constant(v); ok {
 		return method
 	}
-	return e.patternOf(flow.Formatted("Join", join, v, flow.Text(",")))
+	return e.pathOf(flow.Formatted("Join", join, e.Current(v), flow.Text(",")))
 }
 
 // methodOfCall returns the HTTP method of a registration: its first argument if that gives one, or
@@ -238,14 +258,26 @@ func (r *route) label(prefix string) string {
 	if r.method == rpc {
 		return r.pattern
 	}
-	method, path := r.method, r.pattern
-	if verb, rest, found := strings.Cut(path, " "); found {
-		method, path = verb, strings.TrimSpace(rest)
+	method, path := r.target(prefix)
+	if path == unsure {
+		path = "(unknown path)"
 	}
-	return strings.TrimSpace(method + " " + joinPath(prefix, path))
+	return strings.TrimSpace(strings.ReplaceAll(method+" "+path, unsure, ""))
+}
+
+// target returns the methods and the whole path of an HTTP route.
+func (r *route) target(prefix string) (methods, path string) {
+	methods, path = r.method, r.pattern
+	if verb, rest, found := strings.Cut(path, " "); found {
+		methods, path = verb, strings.TrimSpace(rest)
+	}
+	return methods, joinPath(prefix, path)
 }
 
 func joinPath(prefix, path string) string {
+	if known, cut := strings.CutSuffix(prefix, unsure); cut {
+		return joinPath(known, strings.TrimSuffix(path, unsure)) + unsure
+	}
 	if prefix = strings.TrimSuffix(prefix, "/"); path == "/" && prefix != "" {
 		return prefix
 	}

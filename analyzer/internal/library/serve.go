@@ -1,6 +1,7 @@
 package library
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -109,6 +110,7 @@ func (e *Env) start(at *flow.Point, root rootContext, r *route) {
 	mark := e.Mark()
 	e.At, e.Events, e.shown = at, nil, 0
 	e.request = e.newRequest()
+	e.Store(&e.request.values, flow.Modelled(root))
 	e.sawWayIn = e.sawWayIn || root == served
 	if root == assumed {
 		e.Ledger.Admit()
@@ -143,16 +145,31 @@ func (e *Env) dispatch(r *router, x exchange, w way) {
 		}
 	}
 	for _, route := range r.routes {
-		mark, events := e.Mark(), len(e.Events)
-		e.follow(route, x, w)
-		e.Rewind(mark)
-		e.Events, e.shown = e.Events[:events], min(e.shown, events)
+		e.apart(func() { e.follow(route, x, w) })
 	}
+}
+
+// apart sends the request one way, and then takes back all that happened.
+func (e *Env) apart(run func()) {
+	mark, events, tests := e.Mark(), len(e.Events), len(e.request.pathTests)
+	run()
+	e.request.pathTests = e.request.pathTests[:tests]
+	e.Rewind(mark)
+	e.Events, e.shown = e.Events[:events], min(e.shown, events)
 }
 
 func (e *Env) follow(r *route, x exchange, w way) {
 	if r.sub != nil {
 		e.dispatch(r.sub, x, w)
+		return
+	}
+	if handlers := e.Alternatives(cmp.Or(r.handler, flow.Zero)); len(handlers) > interp.MaxTargets {
+		// This is a table of routes that are not told apart, so each goes by its handler's name.
+		for _, handler := range handlers {
+			one := *r
+			one.handler, one.method, one.pattern = handler, rpc, ""
+			e.apart(func() { e.follow(&one, x, w) })
+		}
 		return
 	}
 	entry := &trace.Entry{Label: r.label(w.prefix), Handlers: e.functionsIn(r.handler), Tool: r.tool, Own: len(e.Events), Registration: r.site}
@@ -163,7 +180,9 @@ func (e *Env) follow(r *route, x exchange, w way) {
 	}
 	e.arrivals = nil
 	e.observer.Begin()
+	e.assumeRoute(r, w.prefix)
 	result := r.serve(e, r, x)
+	e.request.route = ""
 	if result != nil && e.At != nil {
 		e.respond(interp.Site{}, result)
 	}
@@ -202,11 +221,10 @@ func (e *Env) passOn(arrivals []arrival, from *route, w way) {
 		if slices.ContainsFunc(arrivals[:i], func(earlier arrival) bool { return earlier.target == a.target }) {
 			continue
 		}
-		mark, events := e.Mark(), len(e.Events)
-		x, _ := e.gather(arrivals, a.target)
-		e.dispatch(a.target, x, w)
-		e.Rewind(mark)
-		e.Events, e.shown = e.Events[:events], min(e.shown, events)
+		e.apart(func() {
+			x, _ := e.gather(arrivals, a.target)
+			e.dispatch(a.target, x, w)
+		})
 	}
 }
 
@@ -221,22 +239,43 @@ const (
 )
 
 // wrapped visits a handler and the handlers that it wraps, outermost first.
-func (e *Env) wrapped(v *flow.Value, depth int, visit func(*flow.Value)) {
-	const maxDepth = 16
-	if depth > maxDepth {
-		return
-	}
-	for _, alt := range e.Alternatives(v) {
-		visit(alt)
-		switch _, isCallback := alt.Model.(interp.Callback); {
-		case alt.Kind == flow.Object && alt.Type != nil && isHandlerLike(alt.Type.Elem):
-			e.wrapped(e.Read(alt), depth+1, visit)
-		case alt.Kind == flow.Boxed, alt.Kind == flow.Closure && alt.Type == nil, alt.Kind == flow.Derived, alt.Kind == flow.List, isCallback:
-			for _, arg := range alt.Args {
-				e.wrapped(arg, depth+1, visit)
+func (e *Env) wrapped(handler *flow.Value, visit func(*flow.Value)) {
+	const maxDepth = 64
+	seen := map[*flow.Value]bool{}
+	var walk func(v *flow.Value, depth int)
+	walk = func(v *flow.Value, depth int) {
+		for _, alt := range e.Alternatives(v) {
+			if seen[alt] || depth > maxDepth {
+				continue
+			}
+			seen[alt] = true
+			visit(alt)
+			for _, inner := range e.wrappedBy(alt) {
+				walk(inner, depth+1)
 			}
 		}
 	}
+	walk(handler, 0)
+}
+
+// wrappedBy returns the values that a handler is made from.
+func (e *Env) wrappedBy(v *flow.Value) []*flow.Value {
+	switch m := v.Model.(type) {
+	case interp.Callback:
+		return v.Args
+	case *stack:
+		return m.handlers
+	}
+	switch {
+	case v.Kind == flow.Object && v.Type != nil && isHandlerLike(v.Type.Elem):
+		return []*flow.Value{e.Read(v)}
+	case v.Kind == flow.Boxed, v.Kind == flow.Closure && v.Type == nil, v.Kind == flow.Derived, v.Kind == flow.List:
+		return v.Args
+	case v.Kind == flow.Closure && program.ShortName(v.Name) == "ServeHTTP":
+		// The method stands for the handler that it is bound to.
+		return v.Args
+	}
+	return nil
 }
 
 func isHandlerLike(t *program.Type) bool {
@@ -251,7 +290,7 @@ func (e *Env) functionsIn(handler *flow.Value) []*program.Func {
 			found = append(found, fn)
 		}
 	}
-	e.wrapped(handler, 0, func(v *flow.Value) {
+	e.wrapped(handler, func(v *flow.Value) {
 		switch {
 		case v.Kind == flow.Closure && v.Type != nil && v.Type.Kind == summary.Interface:
 			e.methodsOf(v.Args[0], v.Type, v.Name, add)
@@ -287,7 +326,7 @@ func (e *Env) functionNames(v *flow.Value) []string {
 }
 
 func (e *Env) leadsToRouter(handler *flow.Value) (found bool) {
-	e.wrapped(handler, 0, func(v *flow.Value) {
+	e.wrapped(handler, func(v *flow.Value) {
 		_, isRouter := v.Model.(*router)
 		found = found || isRouter
 	})

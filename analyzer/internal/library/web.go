@@ -130,7 +130,7 @@ func (e *Env) throughWrapper(c *interp.Call) *flow.Value {
 		return nil
 	}
 	var inner *flow.Value
-	e.wrapped(c.Arg(0), 0, func(v *flow.Value) {
+	e.wrapped(c.Arg(0), func(v *flow.Value) {
 		_, isCallback := v.Model.(interp.Callback)
 		if inner == nil && (isCallback || v.Kind == flow.Closure && slices.ContainsFunc(e.functionsIn(v), e.IsHandler)) {
 			inner = v

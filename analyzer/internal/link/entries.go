@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
@@ -25,11 +26,12 @@ func (l *Linker) Entries() {
 			l.entered[fn.Index] = true
 		}
 	}
-	l.findDataless()
+	l.deployed = l.commandPackages()
+	l.registrars = slices.DeleteFunc(l.registrars, l.isScaffolding)
 	start := l.At
 	l.InMain = true
 	for _, pkg := range p.Packages {
-		if main := p.Func(pkg.Path + ".main"); pkg.Name == "main" && main != nil && l.reachesRouting.Has(main) && l.mayServeData(main) {
+		if main := p.Func(pkg.Path + ".main"); pkg.Name == "main" && main != nil && l.reachesRouting.Has(main) {
 			l.wire(main, start)
 		}
 	}
@@ -37,10 +39,10 @@ func (l *Linker) Entries() {
 	for fn := l.looseWiring(); fn != nil; fn = l.looseWiring() {
 		l.wire(fn, start)
 	}
-	if !slices.ContainsFunc(p.Packages, func(pkg *program.Package) bool { return pkg.Name == "main" }) {
+	if len(l.deployed) == 0 {
 		// A library can offer several servers that share the code which registers their routes.
 		for _, fn := range p.Funcs {
-			if len(fn.Callers) == 0 && l.reachesRouting.Has(fn) && !l.entered.Has(fn) && !l.IsHandler(fn) && !awaitsService(fn) {
+			if len(fn.Callers) == 0 && l.reachesRouting.Has(fn) && l.mayWire(fn) {
 				l.wire(fn, start)
 			}
 		}
@@ -54,25 +56,29 @@ func (l *Linker) Entries() {
 }
 
 // looseWiring returns the outermost function that has not run and leads to routes that have not been
-// registered, or nil.
-func (l *Linker) looseWiring() (loose *program.Func) {
+// registered, or nil. One that is part of a command, which a library may call back, comes first.
+func (l *Linker) looseWiring() *program.Func {
 	p := l.Program
-	l.registrars = slices.DeleteFunc(l.registrars, func(fn *program.Func) bool { return l.entered.Has(fn) || !l.mayServeData(fn) })
+	l.registrars = slices.DeleteFunc(l.registrars, l.entered.Has)
 	leads := p.Reaching(l.registrars)
-	waiting := func(fn *program.Func) bool {
-		return leads.Has(fn) && !l.entered.Has(fn) && !l.IsHandler(fn) && !awaitsService(fn)
-	}
+	waiting := func(fn *program.Func) bool { return leads.Has(fn) && l.mayWire(fn) }
+	var outermost, inCycle *program.Func
 	for _, fn := range slices.Backward(p.Funcs) {
-		if !waiting(fn) {
-			continue
-		}
-		if !slices.ContainsFunc(fn.Callers, waiting) {
+		switch {
+		case !waiting(fn):
+		case slices.ContainsFunc(fn.Callers, waiting):
+			inCycle = fn
+		case l.deployed[fn.Package]:
 			return fn
+		case outermost == nil:
+			outermost = fn
 		}
-		// In a cycle of callers, any will do.
-		loose = fn
 	}
-	return loose
+	return cmp.Or(outermost, inCycle)
+}
+
+func (l *Linker) mayWire(fn *program.Func) bool {
+	return !l.entered.Has(fn) && !l.IsHandler(fn) && !awaitsService(fn) && !l.isScaffolding(fn)
 }
 
 // awaitsService reports whether a function is generated to register whatever service it is given.
@@ -84,37 +90,20 @@ func awaitsService(fn *program.Func) bool {
 	})
 }
 
-// usesDatabase reports whether a command may run SQL.
-func (l *Linker) usesDatabase(pkg *program.Package, imports []*program.Package) bool {
-	closure := map[*program.Package]bool{}
-	for _, imported := range imports {
-		closure[imported] = true
+// commandPackages returns the packages that some command is built from.
+func (l *Linker) commandPackages() map[*program.Package]bool {
+	commands := slices.DeleteFunc(slices.Clone(l.Program.Packages), func(pkg *program.Package) bool { return pkg.Name != "main" })
+	built := map[*program.Package]bool{}
+	for _, pkg := range l.Program.Closure(commands...) {
+		built[pkg] = true
 	}
-	// A method that nothing is seen to call may be one that a library serves.
-	return len(l.sinks) == 0 || slices.ContainsFunc(l.Program.Funcs, func(fn *program.Func) bool {
-		return l.reachesSQL.Has(fn) && (fn.Package == pkg || closure[fn.Package] && fn.Receiver && len(fn.Callers) == 0 && !fn.Generated())
-	})
+	return built
 }
 
-// mayServeData reports whether the routes that a function registers can matter. Those of a command
-// with no database cannot.
-func (l *Linker) mayServeData(fn *program.Func) bool { return !l.dataless[fn.Package] }
-
-// findDataless marks the packages that only commands with no database import.
-func (l *Linker) findDataless() {
-	l.dataless = map[*program.Package]bool{}
-	for _, pkg := range l.Program.Packages {
-		if pkg.Name != "main" {
-			continue
-		}
-		imports := l.Program.Closure(pkg)
-		serves := l.usesDatabase(pkg, imports)
-		for _, imported := range imports {
-			if _, seen := l.dataless[imported]; serves || !seen {
-				l.dataless[imported] = !serves
-			}
-		}
-	}
+// isScaffolding reports whether a function is there only for tests. Its routes are not the program's,
+// or not as they are deployed.
+func (l *Linker) isScaffolding(fn *program.Func) bool {
+	return !l.deployed[fn.Package] && fn.Package.SupportsTests()
 }
 
 // wire runs a function that builds a server, and then the server's entry points.

@@ -34,8 +34,6 @@ type Options struct {
 type Linker struct {
 	Options
 	*library.Env
-	// Unfollowed counts the calls towards SQL that were left out to bound the work.
-	Unfollowed int
 	// Running is the innermost function that is being run, if any.
 	Running *program.Func
 
@@ -44,8 +42,8 @@ type Linker struct {
 	sinks []*program.Func
 	// registrars are the functions that register or serve routes themselves.
 	registrars []*program.Func
-	// dataless marks the packages of commands that have no database.
-	dataless map[*program.Package]bool
+	// deployed marks the packages that some command is built from.
+	deployed map[*program.Package]bool
 	// embedded and assigned describe the first-party package variables.
 	embedded map[string]*flow.Value
 	assigned map[string]bool
@@ -153,6 +151,15 @@ func (l *Linker) Global(name string, t *program.Type) *flow.Value {
 		return flow.Source(0, program.ShortName(name))
 	}
 	return content
+}
+
+// Evaluated implements interp.Host.
+func (l *Linker) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
+	if l.phase == wiring && at.Instr.Op == summary.FieldAddr && l.reachesRouting.Has(at.Frame.Func) {
+		l.unsettleSwitch(at, result)
+	}
+	l.NotePathTest(at, result)
+	return l.Env.Evaluated(at, result)
 }
 
 // Branch implements interp.Host.

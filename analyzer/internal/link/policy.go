@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/library"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
@@ -33,8 +34,10 @@ const (
 	// runSteps is what one entry point or function may take, and wiringSteps one main.
 	runSteps    = 300_000
 	wiringSteps = 5_000_000
-	// repeatSteps is what one function may take in a run before further calls of it are left out.
+	// repeatSteps is what one function may take in a run before further calls of it are rationed.
 	repeatSteps = 20_000
+	// rationSteps is what those may take in all, on top of runSteps. Each call in the source gets repeatSteps.
+	rationSteps = 100_000
 	// maxDepth is in calls.
 	maxDepth = 1000
 )
@@ -50,11 +53,26 @@ type policy struct {
 	adminTests program.Set
 	// open marks the functions whose statements cannot be judged without their callers.
 	open program.Set
+	// openCalls are the calls that lead from those functions to such statements.
+	openCalls map[*summary.Instr]bool
 	// helperDeadline is when the helper that is running must stop making calls, or 0 outside one.
 	helperDeadline int
-	// spent is how many steps each function has taken in this run.
-	spent map[*program.Func]int
+	// spent is how many steps each function has taken in this run, and spentBy each call of one.
+	spent   map[*program.Func]int
+	spentBy map[edge]int
+	// rationed is how many steps the rationed calls have taken in this run.
+	rationed int
+	// omitted holds the calls that have been left out of this run.
+	omitted map[edge]bool
 }
+
+// edge is a call in the source, with one of its targets.
+type edge struct {
+	call   *summary.Instr
+	target *program.Func
+}
+
+func edgeOf(c *interp.Call) edge { return edge{c.Instr, c.Func} }
 
 // begin starts a run.
 func (l *Linker) begin(p phase) {
@@ -63,9 +81,12 @@ func (l *Linker) begin(p phase) {
 		l.Deadline = l.Steps + wiringSteps
 	}
 	if l.spent == nil {
-		l.spent = map[*program.Func]int{}
+		l.spent, l.spentBy, l.omitted = map[*program.Func]int{}, map[edge]int{}, map[edge]bool{}
 	}
+	l.rationed = 0
 	clear(l.spent)
+	clear(l.spentBy)
+	clear(l.omitted)
 }
 
 func (l *Linker) follow(c *interp.Call) *flow.Value {
@@ -77,7 +98,7 @@ func (l *Linker) follow(c *interp.Call) *flow.Value {
 	essential := c.Frame == nil || l.essential(c)
 	switch {
 	case c.Frame != nil && recursion(c) > 1:
-	case essential && (c.Frame == nil || c.Frame.Depth < maxDepth) && l.Steps < l.Deadline && (l.spent[fn] < repeatSteps || l.phase == wiring && l.reachesRouting.Has(fn)):
+	case essential && (c.Frame == nil || c.Frame.Depth < maxDepth) && l.affords(c):
 		return l.runEssential(c)
 	case essential:
 		if l.phase == requests && l.reachesSQL.Has(fn) {
@@ -92,14 +113,48 @@ func (l *Linker) follow(c *interp.Call) *flow.Value {
 	return l.skip(c)
 }
 
+// affords reports whether the run has steps left for a call.
+func (l *Linker) affords(c *interp.Call) bool {
+	if !l.isRationed(c) {
+		return l.Steps < l.Deadline
+	}
+	// A dispatcher or a renderer does something else for each of its callers.
+	return l.phase == requests && l.Steps < l.Deadline && l.spentBy[edgeOf(c)] < repeatSteps && l.rationed < rationSteps
+}
+
+func (l *Linker) isRationed(c *interp.Call) bool {
+	return l.spent[c.Func] >= repeatSteps && (l.phase != wiring || !l.reachesRouting.Has(c.Func))
+}
+
 // leaveOut stands in for a call that may reach SQL. It may be a check, so it is presumed to be one.
 func (l *Linker) leaveOut(c *interp.Call) *flow.Value {
-	l.Unfollowed++
+	if !l.omitted[edgeOf(c)] {
+		l.omitted[edgeOf(c)] = true
+		l.Unfollowed++
+	}
 	result := l.skip(c)
 	if success := l.Success(c.Result.Members(), result); success != nil {
 		l.Ledger.Presume(c.Site, success, l.Inputs(c)...)
 	}
 	return result
+}
+
+// Crowded implements interp.Host. Any of the targets may be a check.
+func (l *Linker) Crowded(c *interp.Call, targets []*program.Func) *flow.Value {
+	if l.phase == requests && slices.ContainsFunc(targets, l.reachesSQL.Has) {
+		return l.marked(c, l.leaveOut)
+	}
+	return l.Opaque(c)
+}
+
+// Defers implements interp.Host. What libraries do at exit (close, unlock, roll back) changes no verdict.
+func (l *Linker) Defers(at interp.Site) bool {
+	in := at.Instr
+	if in.Op == summary.Invoke && slices.ContainsFunc(l.Program.Targets(at.Frame.Func.Package.Type(in.Of), in.Name), l.reachesSQL.Has) {
+		return true
+	}
+	c := l.Describe(at.Frame.Func, in)
+	return c != nil && l.RoleOf(c) == library.Sink
 }
 
 // essential reports whether a call may lead to what the present phase is looking for.
@@ -112,7 +167,8 @@ func (l *Linker) essential(c *interp.Call) bool {
 		return true
 	}
 	if l.phase == statements {
-		return l.open.Has(fn)
+		// Inside an open function, what it has settled by itself need not be run again.
+		return l.open.Has(fn) && (c.Frame.Depth == 0 || !l.open.Has(c.Frame.Func) || l.openCalls[c.Instr])
 	}
 	return l.reachesSQL.Has(fn) || l.relays.Has(fn) || l.reachesRouting.Has(fn) || l.IsHandler(fn)
 }
@@ -155,9 +211,16 @@ func (l *Linker) run(c *interp.Call) *flow.Value {
 
 func (l *Linker) runEssential(c *interp.Call) *flow.Value {
 	start, deadline, cutoff := l.Steps, l.helperDeadline, l.Cutoff
+	rationed, before := l.isRationed(c), l.rationed
 	l.helperDeadline, l.Cutoff = 0, 0
 	result := l.run(c)
 	taken := l.Steps - start
+	if rationed {
+		// The rationed calls inside this one have been counted already.
+		l.Deadline += before + taken - l.rationed
+		l.rationed = before + taken
+	}
+	l.spentBy[edgeOf(c)] += taken
 	if l.spent[c.Func] += taken; deadline != 0 {
 		l.helperDeadline, l.Cutoff = deadline+taken, cutoff+taken
 	}
@@ -184,10 +247,27 @@ func (l *Linker) runHelper(c *interp.Call) *flow.Value {
 
 // skip stands in for a call that is not run. The empty variables that it may have filled become unknown.
 func (l *Linker) skip(c *interp.Call) *flow.Value {
+	if l.phase == wiring && c.Func != nil {
+		l.unsettle(c)
+	}
 	for _, arg := range c.Args {
 		if target := arg.Unboxed(); target.Kind == flow.Object && l.Read(target) == flow.Zero {
 			l.Write(target, flow.Unknown())
 		}
 	}
-	return l.Env.Opaque(c)
+	return apart(l.Env.Opaque(c))
+}
+
+// apart gives each of a call's results a value of its own, so that a test of one says nothing of another.
+func apart(result *flow.Value) *flow.Value {
+	if result.Kind != flow.Tuple {
+		return result
+	}
+	members := slices.Clone(result.Args)
+	for i, v := range result.Args {
+		if v.Kind == flow.Derived && slices.Contains(result.Args[:i], v) {
+			members[i] = flow.New(flow.Derived, v.Name, v.Args...)
+		}
+	}
+	return flow.New(flow.Tuple, "", members...)
 }

@@ -23,7 +23,7 @@ func (parameter) IsModel() {}
 // settle a statement, because the function is generated, is given the text or returns the count, it
 // runs the function's callers too. With a focus, it runs only what that package needs.
 func (l *Linker) Statements(focus string) {
-	l.open = make(program.Set, len(l.entered))
+	l.open, l.openCalls = make(program.Set, len(l.entered)), map[*summary.Instr]bool{}
 	needed := l.neededBy(focus)
 	wave := slices.Clone(l.sinks)
 	// A statement is prepared before it is run.
@@ -112,11 +112,16 @@ func (l *Linker) alone(fn *program.Func, mayClimb bool) (open bool) {
 		s, isStatement := event.(*trace.Statement)
 		if isStatement && mayClimb {
 			l.At = s.At
-			if fn.Generated() || slices.ContainsFunc(s.Gaps, l.isParameter) {
+			unread := fn.Generated() || slices.ContainsFunc(s.Gaps, l.isParameter)
+			if unread || l.returnsOutcome(t, s) {
 				open = true
+				for site := range s.Site.Stack {
+					l.openCalls[site.Instr] = true
+				}
+			}
+			if unread {
 				continue
 			}
-			open = open || l.returnsOutcome(t, s)
 		}
 		t.Events = append(t.Events, event)
 	}
