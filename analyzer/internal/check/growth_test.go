@@ -8,8 +8,8 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
 )
 
-// service has one route, whose handler calls act with the principal's organisation and the caller's ID.
-const service = `package main
+// base has the authentication and the query that every trap uses.
+const base = `package main
 
 import (
 	"context"
@@ -31,18 +31,21 @@ func authenticate(next http.Handler) http.Handler {
 	})
 }
 
+func show(w http.ResponseWriter, query string, args ...any) {
+	var body []byte
+	db.QueryRow(query, args...).Scan(&body)
+	w.Write(body)
+}
+`
+
+// service has one route, whose handler calls act with the principal's organisation and the caller's ID.
+const service = base + `
 func main() {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /notes/{id}", func(w http.ResponseWriter, r *http.Request) {
 		act(w, r, r.Context().Value(orgKey{}).(string), r.PathValue("id")) // want "unchecked-id: .* error"
 	})
 	http.ListenAndServe(":8080", authenticate(mux))
-}
-
-func show(w http.ResponseWriter, query string, args ...any) {
-	var body []byte
-	db.QueryRow(query, args...).Scan(&body)
-	w.Write(body)
 }
 `
 
@@ -96,6 +99,13 @@ func TestGrowthTraps(t *testing.T) {
 			each(400, "type kind%[1]d struct{}\nfunc (kind%[1]d) view(w http.ResponseWriter, org, id string) { show(w, `SELECT body FROM notes WHERE id = $1 AND org_id = $2`, id, org) } // %[2]d") +
 			"type last struct{}\nfunc (last) view(w http.ResponseWriter, _, id string) { " + leak + " }\n" +
 			"func init() {\n" + each(400, `Register("%[2]d", kind%[1]d{})`) + "Register(`last`, last{})\n}"},
+		"checks among implementations": {code: actHead +
+			"if v := viewers[r.FormValue(`as`)]; v.allows(org, r.FormValue(`other`)) { v.view(w, r.FormValue(`other`)) }\n" + leak + "}\n" +
+			"type viewer interface{ allows(org, id string) bool; view(w http.ResponseWriter, id string) }\n" +
+			each(20, "type kind%[1]d struct{}\n"+
+				"func (kind%[1]d) allows(org, id string) bool { return db.QueryRow(`SELECT %[2]d FROM notes WHERE id = $1 AND org_id = $2`, id, org).Scan(new(int)) == nil }\n"+
+				"func (kind%[1]d) view(w http.ResponseWriter, _ string) { show(w, `SELECT body FROM notes LIMIT %[2]d`) }") +
+			"var viewers = map[string]viewer{\n" + each(20, `"%[2]d": kind%[1]d{},`) + "}"},
 		"migrations": {code: actHead + leak + "}", files: migrations},
 		"cyclic keys": {code: actHead + "show(w, `SELECT body FROM ring150 WHERE id = $1`, id) }", files: map[string]string{
 			"migrations/2_ring.sql": each(200, "CREATE TABLE ring%[2]d (id text PRIMARY KEY, body text, up_id text NOT NULL REFERENCES ring%[1]d);") +
@@ -108,6 +118,48 @@ func TestGrowthTraps(t *testing.T) {
 				"go.mod": "module example.com/trap\n\ngo 1.24\n", "main.go": service + trap.code, "migrations/1_notes.sql": notesDDL,
 			})
 			compare(t, root, run(t, testenv.Write(t, root, trap.files), ""))
+		})
+	}
+}
+
+// TestWiringTraps gives the engine wiring that is too long or too tangled to follow whole. The route to
+// the one fault must be found all the same.
+func TestWiringTraps(t *testing.T) {
+	const (
+		handler = `func faulty(w http.ResponseWriter, r *http.Request) {
+			show(w, "SELECT body FROM notes WHERE id = $1", r.FormValue("id")) // want "unchecked-id: .* error"
+		}
+		`
+		gated = `; mux := http.NewServeMux(); if settings.Feature.On { mux.HandleFunc("/a", faulty) }; http.ListenAndServe("", authenticate(mux)) }
+		type config struct { Text string; Feature struct{ On bool } }
+		`
+	)
+	long := func(end string) string {
+		return each(3000, `c.Text += section("%[1]d") // %[2]d`) + end + "}\n" +
+			`func section(name string) string { if os.Getenv(name) != "" { return os.Getenv(name + "_FILE") }; return name }` + "\n"
+	}
+	for name, code := range map[string]string{
+		"table with unknown keys": `func main() { mux, table := http.NewServeMux(), map[string]http.HandlerFunc{os.Getenv("A"): faulty}` + "\n" +
+			each(20, `table[os.Getenv("%[1]d")] = func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(%[2]d) }`) +
+			`for path, h := range table { mux.Handle(path, h) }; http.ListenAndServe("", authenticate(mux)) }`,
+		"handler made from itself": `func main() { var h http.Handler = http.HandlerFunc(faulty); cycle := new(http.Handler)
+			*cycle = http.TimeoutHandler(http.AllowQuerySemicolons(looping{cycle}), 0, os.Args[0])
+			http.Handle("/a", authenticate(h)); http.Handle("/b", *cycle); http.ListenAndServe("", nil) }
+			type looping struct{ next *http.Handler }
+			func (l looping) ServeHTTP(w http.ResponseWriter, r *http.Request) { (*l.next).ServeHTTP(w, r); (*l.next).ServeHTTP(w, r) }`,
+		"setting loaded by reflection": "var settings struct{ Feature struct{ On bool `env:\"ON\"` } }\nfunc main() { os.Environ()" + gated,
+		"long loader of an argument": "func main() { settings := &config{Text: `a`}; load(settings)" + gated +
+			"func load(c *config) {\n" + long("enable(c)") + "func enable(c *config) { c.Feature.On = true }",
+		"long loader of a variable": "var settings = &config{}\nfunc main() { load()" + gated +
+			"func load() { c := settings\n" + long("enable()") + "func enable() { settings.Feature.On = true }",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			root := testenv.Write(t, t.TempDir(), map[string]string{
+				"go.mod": "module example.com/trap\n\ngo 1.24\n", "migrations/1_notes.sql": notesDDL,
+				"main.go": strings.Replace(base, `"net/http"`, `"net/http"; "os"`, 1) + handler + code,
+			})
+			compare(t, root, run(t, root, ""))
 		})
 	}
 }

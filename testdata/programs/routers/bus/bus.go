@@ -26,6 +26,7 @@ func send(ctx context.Context, message any) error {
 type (
 	checkKite struct{ ID string }
 	dropKite  struct{ ID string }
+	nameKite struct{ ID string }
 	teamKey   struct{}
 )
 
@@ -37,6 +38,7 @@ func init() {
 		return nil
 	})
 	on(func(_ context.Context, m *dropKite) error { return store.Drop(m.ID) })
+	on(func(context.Context, *nameKite) error { return nil })
 }
 
 func drop(ctx context.Context, id string) { send(ctx, &dropKite{id}) }
@@ -52,6 +54,14 @@ func Routes() http.Handler {
 			drop(r.Context(), params["id"])
 			drop(r.Context(), params["twin"]) // want "unchecked-id: path parameter .twin"
 		}
+	})
+	r.GET("/kites/:id", func(_ http.ResponseWriter, r *http.Request, p httprouter.Params) {
+		// Neither message goes to the handler that drops a kite.
+		var message any = &nameKite{p.ByName("id")}
+		if r.FormValue("check") != "" {
+			message = &checkKite{p.ByName("id")}
+		}
+		send(r.Context(), message)
 	})
 	return r
 }

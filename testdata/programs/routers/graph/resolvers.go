@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"reflect"
 
 	"example.com/testdata/programs/routers/store"
 	"github.com/99designs/gqlgen/graphql"
@@ -17,6 +18,13 @@ func Serve() error {
 	config := Config{Resolvers: root{}}
 	config.Directives.Owner = func(ctx context.Context, _ any, next graphql.Resolver) (any, error) {
 		if !store.Owns(ctx.Value(teamKey{}).(int64), graphql.GetFieldContext(ctx).Args["kiteId"].(string)) {
+			return nil, errors.New("no such kite")
+		}
+		return next(ctx)
+	}
+	config.Directives.Holds = func(ctx context.Context, _ any, next graphql.Resolver, _, field string) (any, error) {
+		input := reflect.Indirect(reflect.ValueOf(graphql.GetFieldContext(ctx).Args["input"]))
+		if id := input.FieldByName(field); !id.IsValid() || !store.Owns(ctx.Value(teamKey{}).(int64), id.Interface().(string)) {
 			return nil, errors.New("no such kite")
 		}
 		return next(ctx)
@@ -48,4 +56,24 @@ func (mutations) Drop(_ context.Context, kiteID string) (bool, error) {
 
 func (mutations) Add(_ context.Context, input struct{ TeamID int64 }) (bool, error) {
 	return true, store.Add(input.TeamID, "") // want "principal-from-args"
+}
+
+func (mutations) Swap(_ context.Context, input SwapInput) (bool, error) {
+	return true, store.Drop(input.KiteID)
+}
+
+func (mutations) Trade(_ context.Context, input SwapInput) (bool, error) {
+	return true, store.Drop(input.KiteID) // want "unchecked-id"
+}
+
+const credentials = `SELECT name, password FROM kites WHERE team_id = $1`
+
+func (mutations) Login(ctx context.Context) (*Login, error) {
+	var l Login
+	return &l, store.DB.QueryRow(credentials, ctx.Value(teamKey{})).Scan(&l.Name, &l.Password)
+}
+
+func (mutations) Secret(ctx context.Context) (*Secret, error) {
+	var s Secret
+	return &s, store.DB.QueryRow(credentials, ctx.Value(teamKey{})).Scan(&s.Name, &s.Password) // want "private-column"
 }
