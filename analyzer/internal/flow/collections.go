@@ -270,6 +270,9 @@ func (s *State) foldEntries(entries []Entry) []Entry {
 		return entries
 	}
 	n := min(len(keys), maxArms)
+	if len(keys) > n {
+		keys[n-1], values[n-1] = s.Either(slices.Clone(keys[n-1:])...), s.Either(slices.Clone(values[n-1:])...)
+	}
 	either := s.Fork(n)
 	return append(entries, Entry{either.Choose(keys[:n]...), either.Choose(values[:n]...)})
 }

@@ -32,7 +32,7 @@ func (f *Frame) evaluate(in *summary.Instr) *flow.Value {
 		if v := f.libraryField(in); v != nil {
 			return m.NewObject(in.Name, v)
 		}
-		return flow.Address(arg(0), fieldName(f.Type(in.Of), in.Name))
+		return flow.Address(m.dereferenced(arg(0)), fieldName(f.Type(in.Of), in.Name))
 	case summary.FieldOf:
 		if v := f.libraryField(in); v != nil {
 			return v
@@ -125,8 +125,23 @@ func (m *Machine) convert(v *flow.Value, to *program.Type) *flow.Value {
 	return text
 }
 
+// dereferenced rules out the arms on which a pointer is nil, since they would panic.
+func (m *Machine) dereferenced(p *flow.Value) *flow.Value {
+	if p.Kind != flow.Choice || p.NonZero {
+		return p
+	}
+	var arms flow.Arms
+	for arm, alternative := range p.Args {
+		if alternative == nil || alternative.Kind != flow.ZeroKind {
+			arms |= 1 << arm
+		}
+	}
+	m.Narrow(p.Join, arms)
+	return m.Resolve(p)
+}
+
 func (m *Machine) load(p *flow.Value, t *program.Type) *flow.Value {
-	if p.Kind == flow.ZeroKind {
+	if p.Kind == flow.ZeroKind || p.Kind == flow.Pointer && p.Args[0].Kind == flow.ZeroKind {
 		// The path would panic, but more likely the wiring that sets the pointer was not seen.
 		return flow.Unknown()
 	}

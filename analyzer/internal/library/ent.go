@@ -51,9 +51,9 @@ func (e *Env) RunsGenerated(fn *program.Func, in *summary.Instr) bool {
 	return en != nil
 }
 
-// GeneratedCall stands in for a call of ent's client, or of a function that only numbers placeholders.
+// StandIn stands in for a call of ent's client, or of a function that only numbers placeholders.
 // It returns nil for any other.
-func (e *Env) GeneratedCall(c *interp.Call) *flow.Value {
+func (e *Env) StandIn(c *interp.Call) *flow.Value {
 	if text := e.rebound(c); text != nil {
 		return text
 	}

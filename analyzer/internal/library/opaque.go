@@ -64,7 +64,7 @@ func (e *Env) Opaque(c *interp.Call) *flow.Value {
 	if o.fills && c.Func == nil {
 		e.fill(o, data)
 	}
-	result := e.result(o, func(t *program.Type) *flow.Value { return e.member(o, t, data) })
+	result := apart(e.result(o, func(t *program.Type) *flow.Value { return e.member(o, t, data) }))
 	if o.Name == "strings.Cut" && data.Kind == flow.Converted && data.Has&flow.FromCaller != 0 {
 		result = flow.New(flow.Tuple, "", flow.Part(data, flow.Position(0)), flow.Part(data, flow.Position(1)), result.Args[2])
 	}
@@ -103,6 +103,20 @@ func (e *Env) result(o opaqueCall, member func(*program.Type) *flow.Value) *flow
 		}
 		return member(t)
 	})
+}
+
+// apart gives each of a call's results a value of its own, so that a test of one says nothing of another.
+func apart(result *flow.Value) *flow.Value {
+	if result.Kind != flow.Tuple {
+		return result
+	}
+	members := slices.Clone(result.Args)
+	for i, v := range result.Args {
+		if v.Kind == flow.Derived && slices.Contains(result.Args[:i], v) {
+			members[i] = flow.New(flow.Derived, v.Name, v.Args...)
+		}
+	}
+	return flow.New(flow.Tuple, "", members...)
 }
 
 var errorConstructor = naming.New(`^(New|Errorf?$|Newf|Internal|NotFound|BadRequest|Forbidden|Unauth|Invalid)|Error$|Denied$`)

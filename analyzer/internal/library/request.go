@@ -26,6 +26,8 @@ type request struct {
 	procedure *flow.Value
 	// typedFields is fields as a GraphQL directive sees it, with each input object in its Go type.
 	typedFields *flow.Value
+	// peer is the state of the TLS connection, whose certificates the server has verified.
+	peer *flow.Value
 	// token is the verified bearer token of a tool call.
 	token *flow.Value
 }
@@ -38,6 +40,7 @@ func (e *Env) newRequest() *request {
 		cookies: chosen(trust.Cookie), body: chosen("request body"), url: chosen("request URL"),
 		arguments: chosen("tool argument"), meta: chosen("_meta field"), fields: chosen("argument"),
 		writer: flow.Source(flow.FromWriter, "response"), token: flow.Source(flow.FromPrincipal, "token"),
+		peer: flow.Source(flow.FromPrincipal, "TLS"),
 	}
 	r.method = e.anyMethod()
 	r.writer.NonZero, r.header.NonZero, r.url.NonZero, r.body.NonZero = true, true, true, true
@@ -53,7 +56,7 @@ func (e *Env) currentRequest() *request {
 	return &request{
 		path: flow.Unknown(), parameters: flow.Unknown(), header: flow.Unknown(), cookies: flow.Unknown(),
 		body: flow.Unknown(), url: flow.Unknown(), arguments: flow.Unknown(), meta: flow.Unknown(),
-		fields: flow.Unknown(), writer: Writer(), token: flow.Unknown(), method: flow.Unknown(),
+		fields: flow.Unknown(), writer: Writer(), token: flow.Unknown(), peer: flow.Unknown(), method: flow.Unknown(),
 	}
 }
 
@@ -89,7 +92,7 @@ func (e *Env) httpRequest(ctx *flow.Value) *flow.Value {
 		value *flow.Value
 	}{
 		{"Form", r.parameters}, {"PostForm", r.parameters}, {"MultipartForm", r.parameters}, {"RequestURI", r.url},
-		{"Method", r.method}, {"Body", r.body}, {"URL", r.url}, {"Header", r.header}, {contextField, ctx},
+		{"Method", r.method}, {"TLS", r.peer}, {"Body", r.body}, {"URL", r.url}, {"Header", r.header}, {contextField, ctx},
 	} {
 		content = flow.With(content, f.name, f.value)
 	}

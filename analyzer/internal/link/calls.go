@@ -18,7 +18,7 @@ func (l *Linker) Enter(c *interp.Call) *flow.Value {
 	if v := l.Configured(c); v != nil {
 		return v
 	}
-	if v := l.GeneratedCall(c); v != nil {
+	if v := l.StandIn(c); v != nil {
 		return v
 	}
 	if v := l.Registered(c); v != nil {

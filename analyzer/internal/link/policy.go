@@ -27,8 +27,8 @@ const (
 const (
 	// helperSteps is what a call that cannot reach SQL may take, with all that it calls.
 	helperSteps = 1200
-	// constructorSteps is the same during wiring, where it decides which implementations are used.
-	constructorSteps = 20000
+	// decisiveSteps is the same for one that decides something: a constructor during wiring, or a check.
+	decisiveSteps = 20000
 	// overrun is how many times its steps a helper may take to finish the calls that it has begun.
 	overrun = 8
 	// runSteps is what one entry point or function may take, and wiringSteps one main.
@@ -230,8 +230,8 @@ func (l *Linker) runEssential(c *interp.Call) *flow.Value {
 // runHelper runs a call that cannot reach SQL. One that overruns badly is abandoned.
 func (l *Linker) runHelper(c *interp.Call) *flow.Value {
 	budget := helperSteps
-	if l.phase == wiring {
-		budget = constructorSteps
+	if l.phase == wiring || l.phase == requests && checkName.MatchString(c.Method) {
+		budget = decisiveSteps
 	}
 	start := l.At
 	l.helperDeadline, l.Cutoff = min(l.Steps+budget, max(l.Steps, l.Deadline)), l.Steps+overrun*budget
@@ -255,19 +255,5 @@ func (l *Linker) skip(c *interp.Call) *flow.Value {
 			l.Write(target, flow.Unknown())
 		}
 	}
-	return apart(l.Env.Opaque(c))
-}
-
-// apart gives each of a call's results a value of its own, so that a test of one says nothing of another.
-func apart(result *flow.Value) *flow.Value {
-	if result.Kind != flow.Tuple {
-		return result
-	}
-	members := slices.Clone(result.Args)
-	for i, v := range result.Args {
-		if v.Kind == flow.Derived && slices.Contains(result.Args[:i], v) {
-			members[i] = flow.New(flow.Derived, v.Name, v.Args...)
-		}
-	}
-	return flow.New(flow.Tuple, "", members...)
+	return l.Env.Opaque(c)
 }
