@@ -100,6 +100,10 @@ func (s *State) equate(a, b *Value, fuel *int) bool {
 			return earlier.Kind != ZeroKind && (earlier.Kind != Equal || same(earlier.Args[0], b))
 		})
 		s.Store(known, New(Equal, "", b).nonZero())
+		if a.Kind == Converted && len(a.Args) == 1 && a.Has&FromRow != 0 && b.Kind == String {
+			// A column that is some word in another case or with less space is not empty.
+			return s.assume(a.Args[0], true, fuel)
+		}
 	case b.NonZero:
 		return s.assume(a, true, fuel)
 	case a.NonZero:

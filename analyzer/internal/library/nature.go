@@ -35,6 +35,7 @@ var (
 	gettingName       = naming.New(`^(Get|Require|MustGet|Default)`)
 	identifyingName   = naming.New(`(?i)session|claims|principal|identity|authenticat|currentuser|verify|introspect|(user|tenant|token|subject|auth|jwt)[\w.]*from`)
 	asksServer        = naming.New(`^net/http\.(Client\.)?(Do|Get|Post|PostForm)$`)
+	parsesToken       = naming.New(`(jwt|paseto|oidc).*\.Parse\w*Request\w*$`)
 	policingName      = naming.New(`(?i)authori[sz]|allow|^can[A-Z]?|^may|check|^require|access|permi|enforce|member|^owns|owner|guard|polic|^has`)
 )
 
@@ -51,7 +52,7 @@ func (e *Env) natureOf(c *interp.Call) nature {
 		standard:   external && (!nested || !strings.Contains(host, ".")) && c.Name[0] != '.',
 		fills:      fillingName.MatchString(c.Method),
 		gets:       gettingName.MatchString(c.Method),
-		identifies: identifyingName.MatchString(c.Name[strings.LastIndexByte(c.Name, '/')+1:] + c.Method),
+		identifies: identifyingName.MatchString(c.Name[strings.LastIndexByte(c.Name, '/')+1:]+c.Method) || parsesToken.MatchString(c.Name),
 		polices:    policingName.MatchString(c.Method),
 	}
 	n.exits = n.logs && (strings.HasPrefix(c.Method, "Fatal") || strings.HasPrefix(c.Method, "Panic")) && len(c.Result.Members()) == 0

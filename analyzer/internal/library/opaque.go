@@ -159,6 +159,9 @@ func (e *Env) dataOf(o opaqueCall) *flow.Value {
 		return part
 	}
 	if (!o.standard || asksServer.MatchString(o.Name)) && e.establishesIdentity(o) {
+		if strings.Contains(strings.ToLower(o.Name), "session") {
+			return e.Ledger.Session(o.Method)
+		}
 		return e.Ledger.Principal(o.Method)
 	}
 	if !o.converts {
@@ -168,10 +171,12 @@ func (e *Env) dataOf(o opaqueCall) *flow.Value {
 		variable := slices.DeleteFunc(slices.Clone(inputs), (*flow.Value).IsConstant)
 		v := flow.New(flow.Converted, o.Method, variable...)
 		v.Has |= flow.FromUnknown
-		v.NonZero = len(variable) == 1 && variable[0].NonZero && variable[0].Has&flow.FromHeap == 0
+		v.NonZero = len(variable) == 1 && (variable[0].NonZero && variable[0].Has&flow.FromHeap == 0 || isDigest(variable[0]))
 		return v
 	})
 }
+
+func isDigest(v *flow.Value) bool { return v.Kind == flow.Derived && strings.HasPrefix(v.Name, "Sum") }
 
 // gotten returns the part of the caller's input or of the principal that a getter selects, or nil.
 func (e *Env) gotten(o opaqueCall) *flow.Value {

@@ -61,6 +61,8 @@ type report struct {
 	directives []*directive.Directive
 	// suspects are the guard directives that would each clear the finding.
 	suspects []string
+	// openTable names the table, if the finding is about a read of it by someone who has not signed in.
+	openTable string
 	// holds, if set, decides after the last trace whether the finding stands.
 	holds func() bool
 }
@@ -152,6 +154,7 @@ func (c *Checker) Findings() []finding.Finding {
 
 func (c *Checker) release() []finding.Finding {
 	var findings []finding.Finding
+	soften(c.reports)
 	group(c.reports)
 	for _, r := range c.reports {
 		if c.withdrawn[r.key] || r.holds != nil && !r.holds() {

@@ -70,6 +70,7 @@ func (p *pass) addCrossing(c *crossing, d diagnosis) *report {
 		return nil
 	}
 	p.attach(added, c.Reach)
+	added.openTable = p.openTable(c)
 	added.Claim = p.pathClaim(c)
 	added.suspects = p.unrecognisedChecks(c)
 	if c.store == nil && (c.cause.Pin == nil || c.cause.Pin.Role != confine.Owner) {

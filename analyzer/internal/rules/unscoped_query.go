@@ -19,9 +19,9 @@ func unscopedQuery() Rule {
 	return Rule{
 		Name: "unscoped-query", Severity: finding.Error,
 		Summary: "an entry point reads or writes the rows of every tenant",
-		names: func(_ *pass, c *crossing) *diagnosis {
+		names: func(p *pass, c *crossing) *diagnosis {
 			if c.store != nil || c.cause.Chosen != nil || c.cause.Ref.Access == confine.Upsert || isHousekeeping(c.cause.Reach) || hasUnusualKey(c.cause.Reach) || findsTenant(c.cause.Reach) ||
-				describesInstallation(c.cause.Reach) ||
+				describesInstallation(c.cause.Reach) || p.isJoinedByID(c.cause.Reach) ||
 				c.cause.Ref.Access == confine.Read && c.cause.Variant.Writes() && len(c.cause.Variant.Verdict().Refs) > 2 {
 				return nil
 			}
@@ -112,6 +112,29 @@ func hasUnusualKey(r trust.Reach) (found bool) {
 		return !found
 	})
 	return found
+}
+
+// isJoinedByID reports whether a reference is matched with a confined one by a column that is named
+// like an ID, and that the schema shows neither to be a key nor to be unique only within a tenant.
+func (p *pass) isJoinedByID(r trust.Reach) (joined bool) {
+	isID := func(e sqltree.Expr) bool {
+		c, ok := e.(*sqltree.Column)
+		t := r.Ref.Table
+		return ok && (c.Table == "" || c.Table == r.Ref.Alias || c.Table == t.Name) && t.Has(c.Name) && t.Role(c.Name) == schema.None &&
+			strings.HasSuffix(strings.ToLower(c.Name), "id") && !isTenantLocal(t, c.Name)
+	}
+	sqltree.Walk(r.Variant.Body, func(n sqltree.Node) bool {
+		switch n := n.(type) {
+		case *sqltree.Op:
+			joined = joined || n.Name == sqltree.OpEq && slices.ContainsFunc(n.Args, isID)
+		case *sqltree.Quantified:
+			joined = joined || isID(n.Left)
+		}
+		return !joined
+	})
+	return joined && slices.ContainsFunc(r.Variant.Verdict().Refs, func(ref *confine.Ref) bool {
+		return ref.Table.Owned() && p.Ledger.Satisfied(r.Execution, r.Variant, ref.Limit)
+	})
 }
 
 // isTenantLocal reports whether the schema says that a column is unique only together with an owner.

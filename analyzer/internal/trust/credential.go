@@ -58,7 +58,9 @@ func (l *Ledger) searchesByCredential(e *statement.Execution) bool {
 				}
 			}
 		}
-		return v.Writes() || !slices.ContainsFunc(unpinned, func(v *flow.Value) bool { return l.Holds(v, isCarriedCredential) })
+		return v.Writes() || !slices.ContainsFunc(unpinned, func(v *flow.Value) bool {
+			return l.Holds(v, isCarriedCredential) || v.Source == flow.FromPrincipal && credentialName.MatchString(v.Name)
+		})
 	})
 }
 
@@ -176,3 +178,7 @@ const (
 	Cookie        = "cookie"
 	Header        = "header"
 )
+
+func readsSessions(e *statement.Execution) bool {
+	return len(e.Variants) > 0 && slices.ContainsFunc(e.Variants[0].Verdict().Refs, func(ref *confine.Ref) bool { return sessionTable.MatchString(ref.Table.Name) })
+}

@@ -39,7 +39,12 @@ func (l *Ledger) Executed(e *statement.Execution) {
 		l.created(e, v)
 	}
 	l.noteAll(slices.DeleteFunc(keys, l.settle), false, note{witness: e})
-	shown := e.Anonymous && l.searchesByCredential(e)
+	if !e.Anonymous && readsOwnUser(e) {
+		// A principal with no row would have the zero ID, and is not a case that programs are written for.
+		ran := l.Flag()
+		l.Promote(e.By(flow.Zero, ran, ran))
+	}
+	shown := (e.Anonymous || readsSessions(e)) && l.searchesByCredential(e)
 	if (signsIn || shown) && len(e.Variants[0].Verdict().Outputs) > 0 {
 		e.Identifies = e.Identifies || e.Anonymous
 		l.Authenticate()
@@ -95,6 +100,14 @@ func Parts(limit *confine.Limit) func(yield func(*confine.Limit) bool) {
 			}
 		}
 	}
+}
+
+// readsOwnUser reports whether a statement only loads the principal from the table of users.
+func readsOwnUser(e *statement.Execution) bool {
+	return e.Identifies && !slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
+		refs := v.Verdict().Refs
+		return v.Writes() || len(v.Params) != 1 || len(refs) != 1 || !refs[0].Table.IsUsers() || !refs[0].OneRow
+	})
 }
 
 // hasUnseenScope reports whether a statement has a condition that is made from the principal in a way

@@ -32,7 +32,7 @@ type Ledger struct {
 	OnPresumed func(interp.Site)
 
 	// Each cell is true on the paths that have passed that kind of test.
-	authenticated, permitted flow.Cell
+	authenticated, signedIn, permitted flow.Cell
 	// administrator carries a note for each administrator test, and client one for each other
 	// comparison of the principal with a constant.
 	administrator, client *flow.Value
@@ -168,6 +168,7 @@ func (l *Ledger) noteAll(values []*flow.Value, through bool, n note) {
 func (l *Ledger) Authenticate() {
 	l.SawPrincipal = true
 	l.Admit()
+	l.Store(&l.signedIn, flow.True)
 }
 
 // Guess is the Model of a value that is taken to be the principal's only because no code was seen to
@@ -197,6 +198,16 @@ func (l *Ledger) Principal(name string) *flow.Value {
 	v.NonZero = flow.LooksLikeID(name)
 	return v
 }
+
+// Session is Principal for what a session holds, which a stranger has too, though empty.
+func (l *Ledger) Session(name string) *flow.Value {
+	signedIn := l.Load(&l.signedIn)
+	defer l.Store(&l.signedIn, signedIn)
+	return l.Principal(name)
+}
+
+// SurelySignedIn reports whether every path that leads here has a principal that is more than a session.
+func (l *Ledger) SurelySignedIn() bool { return l.Truth(l.Load(&l.signedIn)) == flow.Yes }
 
 // SurelyAuthenticated reports whether every path that leads here has established a principal.
 func (l *Ledger) SurelyAuthenticated() bool { return l.Truth(l.Load(&l.authenticated)) == flow.Yes }

@@ -1,0 +1,53 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+)
+
+// minOpenHandlers is how many handlers must show a table to strangers before that is taken for a design.
+const minOpenHandlers = 3
+
+// openTable returns the table of people's own rows that a crossing reads for a caller who has not
+// signed in, or "".
+func (p *pass) openTable(c *crossing) string {
+	if p.Schema.HasTenants() || c.store != nil || c.connection || c.Ref.Access != confine.Read || !c.sent || p.Entry.Tool != nil || p.needsSignIn() {
+		return ""
+	}
+	return c.cause.Ref.Table.Name
+}
+
+// needsSignIn reports whether all paths that lead here have verified a credential, or tested the principal.
+// A library is taken to be served behind a sign-in.
+func (p *pass) needsSignIn() bool {
+	for branch := range trace.Each[*trace.Branch](p.Events) {
+		if test := elementary(branch.Condition); test.Has&flow.FromPrincipal != 0 && p.Ledger.Truth(test) == flow.Yes {
+			return true
+		}
+	}
+	return p.Ledger.SurelySignedIn() || !p.HasMain
+}
+
+// soften makes warnings of the reads of a table that several handlers show to anyone, as a blog or a
+// forum does. One such handler is more likely a slip.
+func soften(reports []*report) {
+	handlers := map[string]map[finding.Place]bool{}
+	for _, r := range reports {
+		if r.openTable != "" {
+			if handlers[r.openTable] == nil {
+				handlers[r.openTable] = map[finding.Place]bool{}
+			}
+			handlers[r.openTable][r.Handler] = true
+		}
+	}
+	for _, r := range reports {
+		if n := len(handlers[r.openTable]); n >= minOpenHandlers {
+			r.Severity, r.suspects = finding.Warning, nil
+			r.Advice += fmt.Sprintf(" %d handlers show %s without a sign-in; if that is meant, mark the table as shared in the config.", n, r.openTable)
+		}
+	}
+}
