@@ -80,7 +80,7 @@ func (p *pass) looksAt(event trace.Event, c *crossing) bool {
 	case *trace.Branch:
 		test := elementary(e.Condition)
 		p.Ledger.At = c.use.At
-		return test.Has&flow.FromPrincipal != 0 && slices.ContainsFunc(p.Ledger.Names(test), trust.NamesAnyAdministrator) && p.Ledger.Truth(test) == flow.Yes
+		return test.Has&flow.FromPrincipal != 0 && p.Ledger.Truth(test) == flow.Yes && slices.ContainsFunc(p.Ledger.Names(test), trust.NamesAnyAdministrator)
 	}
 	p.at(event)
 	all := flow.NewList(asked...)

@@ -120,7 +120,8 @@ func (p *pass) isJoinedByID(r trust.Reach) (joined bool) {
 	isID := func(e sqltree.Expr) bool {
 		c, ok := e.(*sqltree.Column)
 		t := r.Ref.Table
-		return ok && (c.Table == "" || c.Table == r.Ref.Alias || c.Table == t.Name) && t.Has(c.Name) && t.Role(c.Name) == schema.None &&
+		return ok && (c.Table == "" || c.Table == r.Ref.Alias || c.Table == t.Name) && t.Has(c.Name) && !slices.Contains(t.PrimaryKey, c.Name) &&
+			t.Reference(c.Name) == nil && !slices.Contains(t.Owners, c.Name) &&
 			strings.HasSuffix(strings.ToLower(c.Name), "id") && !isTenantLocal(t, c.Name)
 	}
 	sqltree.Walk(r.Variant.Body, func(n sqltree.Node) bool {
@@ -132,8 +133,11 @@ func (p *pass) isJoinedByID(r trust.Reach) (joined bool) {
 		}
 		return !joined
 	})
-	return joined && slices.ContainsFunc(r.Variant.Verdict().Refs, func(ref *confine.Ref) bool {
-		return ref.Table.Owned() && p.Ledger.Satisfied(r.Execution, r.Variant, ref.Limit)
+	verdict := r.Variant.Verdict()
+	return joined && slices.ContainsFunc(verdict.Refs, func(ref *confine.Ref) bool {
+		// The optional side of an outer join limits nothing on the other.
+		limits := slices.Contains(verdict.Matched, ref) || !slices.Contains(verdict.Matched, r.Ref)
+		return limits && ref.Table.Owned() && p.Ledger.Satisfied(r.Execution, r.Variant, ref.Limit)
 	})
 }
 

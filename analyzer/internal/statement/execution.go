@@ -41,6 +41,8 @@ type Execution struct {
 	// Problem says why it cannot be read, and Draft is as much of its text as is known.
 	Problem error
 	Draft   string
+	// Unbound says that it is not known what the statement does with its arguments.
+	Unbound bool
 	// Gaps are the fragments of the text that are not known.
 	Gaps []*flow.Value
 	// Outcome says whether a row matched.
@@ -107,7 +109,7 @@ func (r *Reader) Execute(s *flow.State, request Request) *Execution {
 			}
 		}
 	})
-	if len(e.Variants) == 0 {
+	if e.Unbound = len(e.Variants) == 0; e.Unbound {
 		e.Variants = misfits
 	}
 	if i := slices.IndexFunc(e.Variants, func(v *Variant) bool { return v.Verdict().TooLarge }); i >= 0 {

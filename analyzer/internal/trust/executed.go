@@ -39,6 +39,9 @@ func (l *Ledger) Executed(e *statement.Execution) {
 		l.created(e, v)
 	}
 	l.noteAll(slices.DeleteFunc(keys, l.settle), false, note{witness: e})
+	if e.Unbound && e.Args != nil && l.Current(e.Args).Has&flow.FromPrincipal != 0 {
+		l.Presume(e.Site, e.By(l.Flag(), flow.Zero, flow.Zero), e.Args)
+	}
 	if !e.Anonymous && readsOwnUser(e) {
 		// A principal with no row would have the zero ID, and is not a case that programs are written for.
 		ran := l.Flag()

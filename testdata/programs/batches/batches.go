@@ -152,6 +152,14 @@ func (s *Server) Outcomes(mux *http.ServeMux) {
 			s.clear(r.FormValue("id")) // want "unchecked-id"
 		}
 	})
+	mux.HandleFunc("/spare-argument", func(w http.ResponseWriter, r *http.Request) {
+		id := r.FormValue("id")
+		if len(s.column(`SELECT id FROM boards WHERE id = $1 AND team_id = $2`, id, me(r).Team, me(r).Team)) > 0 {
+			s.clear(id)
+		} else {
+			s.clear(id) // want "unchecked-id"
+		}
+	})
 	mux.HandleFunc("/by-action", func(w http.ResponseWriter, r *http.Request) {
 		action, id := r.FormValue("action"), r.FormValue("id")
 		if action != "create" && s.own(r, id) != nil {

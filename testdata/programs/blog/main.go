@@ -52,6 +52,10 @@ func source(w http.ResponseWriter, r *http.Request, _ int64) {
 	show(w, `SELECT body FROM posts WHERE id = $1`, r.PathValue("id")) // want "unchecked-id.* error"
 }
 
+func starred(w http.ResponseWriter, _ *http.Request, user int64) {
+	show(w, `SELECT p.body FROM posts p LEFT JOIN bookmarks b ON b.user_id = $1 AND p.refid = b.postref`, user) // want "unscoped-query.* error"
+}
+
 func bookmarked(w http.ResponseWriter, _ *http.Request, user int64) {
 	show(w, `SELECT p.body FROM bookmarks b, posts p WHERE b.user_id = $1 AND p.refid = b.postref`, user)
 }
@@ -82,6 +86,7 @@ func main() {
 	http.HandleFunc("/previews/{id}", preview)
 	http.HandleFunc("/sources/{id}", signedIn(source))
 	http.HandleFunc("/bookmarks", signedIn(bookmarked))
+	http.HandleFunc("/starred", signedIn(starred))
 	http.HandleFunc("/drafts", signedIn(mine))
 	http.HandleFunc("/drafts/{id}", signedIn(edit))
 	http.ListenAndServe(":8080", nil)
