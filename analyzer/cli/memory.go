@@ -10,25 +10,27 @@ import (
 const (
 	// headroom is how much garbage may build up between collections, however little is live.
 	headroom = 128 << 20
-	// ceiling is the size of heap near which collections come more often.
-	ceiling = 1400 << 20
+	// ceiling is the memory that a run stays within, unless that leaves too little room for garbage.
+	ceiling = 1850 << 20
 )
 
 // tuneCollector spares a short run most of its collections, and keeps a very large one under 2 GiB
 // while it can. The default would collect a small heap dozens of times.
 func tuneCollector() {
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		retune(struct{}{})
 	}
 }
 
 func retune(struct{}) {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(heap)
 	// The runtime takes a heap to be at least 4 MB.
-	held := int64(max(live[0].Value.Uint64(), 4<<20))
-	garbage := max(headroom, held*2/5, min(held, ceiling-held))
+	held := int64(max(heap[0].Value.Uint64(), 4<<20))
+	// A run that has allocated much will hold much by its end, so it may as well use that room now.
+	garbage := max(headroom, held, int64(heap[1].Value.Uint64())/4-headroom)
 	debug.SetGCPercent(int(100 * garbage / held))
+	debug.SetMemoryLimit(max(ceiling, held*8/5))
 	// This runs again after the next collection, which finds the new object unreachable.
 	runtime.AddCleanup(new([32]byte), retune, struct{}{})
 }
