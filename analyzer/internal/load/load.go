@@ -100,17 +100,18 @@ func (p *Plan) Load() *Result {
 	// With the largest first, no core is left to finish one alone.
 	slices.SortStableFunc(pending, func(x, y *node) int { return cmp.Compare(y.size(), x.size()) })
 	parallel.Each(pending, (*node).demandUses)
+	for _, n := range pending {
+		n.hold()
+	}
 	var done atomic.Int64
 	parallel.Each(pending, func(n *node) {
 		n.summarise()
 		n.pack()
+		n.letGo()
 		if p.opts.Progress != nil {
 			p.opts.Progress(int(done.Add(1)), len(pending))
 		}
 	})
-	for _, n := range p.nodes {
-		n.index, n.slice, n.uses = nil, nil, nil
-	}
 	parallel.Each(pending, (*node).unpack)
 
 	result := &Result{Root: p.workspace.Root, Selection: p.Selection(), Problems: p.Problems()}

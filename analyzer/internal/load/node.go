@@ -41,6 +41,8 @@ type node struct {
 	slice func() *types.Package
 	// demanded says that some importer uses a name of the package.
 	demanded atomic.Bool
+	// holders counts the importers that may still need the types, and the package itself until it is summarised.
+	holders atomic.Int32
 }
 
 type source struct {
@@ -143,4 +145,26 @@ func (n *node) listProblem() Problem {
 		problem.Position.Filename = workspace.Resolve(n.plan.workspace.Root, n.Error.Pos)
 	}
 	return problem
+}
+
+// hold keeps the types of a package, and of all that it imports, until letGo is called as often.
+func (n *node) hold() {
+	if n.holders.Add(1) == 1 {
+		n.eachImport((*node).hold)
+	}
+}
+
+func (n *node) letGo() {
+	if n.holders.Add(-1) == 0 {
+		n.index, n.slice, n.uses = nil, nil, nil
+		n.eachImport((*node).letGo)
+	}
+}
+
+func (n *node) eachImport(do func(*node)) {
+	for _, id := range n.Imports {
+		if imported := n.plan.byID[id]; imported != nil && !slices.Contains(n.cyclic, id) {
+			do(imported)
+		}
+	}
 }
