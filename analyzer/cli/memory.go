@@ -9,7 +9,7 @@ import (
 
 const (
 	// headroom is how much garbage may build up between collections, however little is live.
-	headroom = 128 << 20
+	headroom = 96 << 20
 	// ceiling is the memory that a run stays within, unless that leaves too little room for garbage.
 	ceiling = 1850 << 20
 )

@@ -47,7 +47,7 @@ func (p *pass) accesses(added []*report) []Access {
 	defer func(before int) { p.Ledger.Unproved = before }(p.Ledger.Unproved)
 	accesses := []Access{}
 	for s := range trace.Each[*trace.Statement](p.Events[min(p.Entry.Own, len(p.Events)):]) {
-		for r := range reaches(s.Execution) {
+		for r := range trust.Reaches(s.Execution) {
 			if s.OnlyPrepared || !r.Ref.Table.Owned() || r.Ref.Access == confine.Read && !r.Ref.Exposed {
 				continue
 			}

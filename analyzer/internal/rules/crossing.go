@@ -112,7 +112,7 @@ func (p *pass) connectionCrossings() []*crossing {
 		}) {
 			continue
 		}
-		for r := range reaches(s.Execution) {
+		for r := range trust.Reaches(s.Execution) {
 			cause := &trust.Blame{Reach: r, Pin: &confine.Pin{Ref: r.Ref, Role: confine.Owner, Param: confine.NoParam}, Chosen: chosen}
 			return []*crossing{{Reach: r, cause: cause, use: s.Moment, connection: true}}
 		}
@@ -129,7 +129,7 @@ func (p *pass) writeCrossings() []*crossing {
 			continue
 		}
 		later := p.fresh()[i+1:]
-		for r := range reaches(s.Execution) {
+		for r := range trust.Reaches(s.Execution) {
 			if !r.Ref.Table.Owned() || !r.Variant.Writes() {
 				continue
 			}
@@ -288,7 +288,7 @@ func usedBy(event trace.Event) []*flow.Value {
 	case *trace.Response:
 		values = append(values, e.Value)
 	case *trace.Statement:
-		for r := range reaches(e.Execution) {
+		for r := range trust.Reaches(e.Execution) {
 			for _, store := range r.Ref.Stores {
 				if store.Param != confine.NoParam && r.Ref.Table.Owned() && r.Ref.Table.Reference(store.Column) == nil {
 					values = append(values, r.Variant.Values[store.Param])

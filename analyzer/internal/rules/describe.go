@@ -16,19 +16,6 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
 )
 
-// reaches iterates over each reference of each form of a statement.
-func reaches(e *statement.Execution) func(yield func(trust.Reach) bool) {
-	return func(yield func(trust.Reach) bool) {
-		for _, v := range e.Variants {
-			for _, ref := range v.Verdict().Refs {
-				if !yield(trust.Reach{Execution: e, Variant: v, Ref: ref}) {
-					return
-				}
-			}
-		}
-	}
-}
-
 func changesRows(ref *confine.Ref) bool {
 	return ref.Access == confine.Update || ref.Access == confine.Delete
 }

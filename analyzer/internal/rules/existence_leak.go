@@ -81,7 +81,7 @@ func (p *pass) probe(s *trace.Statement) (trust.Reach, bool) {
 	if p.at(s); !p.Ledger.SawPrincipal || !slices.ContainsFunc(s.Columns(), (*flow.Value).HasNotes) {
 		return trust.Reach{}, false
 	}
-	for r := range reaches(s.Execution) {
+	for r := range trust.Reaches(s.Execution) {
 		if r.Ref.Access != confine.Read || !r.Ref.OneRow || !r.Ref.Table.Owned() || r.Ref.Table.IsUsers() || p.exempt(s.Execution) ||
 			p.Ledger.Confined(r.Execution, r.Variant, r.Ref, trust.ToRead) {
 			continue

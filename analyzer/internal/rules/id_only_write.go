@@ -16,7 +16,7 @@ func idOnlyWrite() Rule {
 		Summary: "an UPDATE or DELETE picks rows of an owned table by key alone",
 		watch: func(p *pass) {
 			for s := range trace.Each[*trace.Statement](p.fresh()) {
-				for r := range reaches(s.Execution) {
+				for r := range trust.Reaches(s.Execution) {
 					if changesRows(r.Ref) && (r.Ref.Table.Owned() || p.Schema.Blind) {
 						p.checkKeyedWrite(s, r)
 					}

@@ -31,7 +31,7 @@ func ignoredZeroRows() Rule {
 }
 
 func (p *pass) checkCount(s *trace.Statement, later []trace.Event) {
-	for r := range reaches(s.Execution) {
+	for r := range trust.Reaches(s.Execution) {
 		if !p.shouldMatch(r) {
 			continue
 		}

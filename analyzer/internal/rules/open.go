@@ -25,7 +25,7 @@ func (p *pass) openTable(c *crossing) string {
 // A library is taken to be served behind a sign-in.
 func (p *pass) needsSignIn() bool {
 	for branch := range trace.Each[*trace.Branch](p.Events) {
-		if test := elementary(branch.Condition); test.Has&flow.FromPrincipal != 0 && p.Ledger.Truth(test) == flow.Yes {
+		if test := elementary(branch.Condition); p.Ledger.Truth(test) == flow.Yes && p.Ledger.Snapshot(test).Has&flow.FromPrincipal != 0 {
 			return true
 		}
 	}

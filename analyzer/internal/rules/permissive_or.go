@@ -54,7 +54,7 @@ func (p *pass) leakyTest(c *crossing) (trust.Reach, bool) {
 		return c.cause.Reach, true
 	}
 	for s := range trace.Each[*trace.Statement](p.Events) {
-		for r := range reaches(s.Execution) {
+		for r := range trust.Reaches(s.Execution) {
 			if c.cause.Chosen != nil && r.Ref.Access != confine.Upsert && r.Ref.Table == c.cause.Ref.Table && p.Ledger.Truth(p.Ledger.Load(&s.Ran)) == flow.Yes &&
 				r.HasOr() && p.Ledger.Holds(flow.NewList(r.Variant.Values...), func(v *flow.Value) bool { return v == c.cause.Chosen }) && p.hasLeakyOr(r) {
 				return r, true
@@ -84,7 +84,7 @@ func (p *pass) vanishingFilter(r trust.Reach) (chosen *flow.Value) {
 	if namesOwner(r.Ref.Limit, false) {
 		return nil
 	}
-	for other := range reaches(r.Execution) {
+	for other := range trust.Reaches(r.Execution) {
 		if other.Ref.Table != r.Ref.Table || other.Ref.Access != r.Ref.Access || other.Variant == r.Variant {
 			continue
 		}

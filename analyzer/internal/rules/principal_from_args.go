@@ -108,7 +108,7 @@ func (p *pass) testsPrincipalToo(claim *trace.Branch, s *trace.Statement) bool {
 }
 
 func firstOwned(s *trace.Statement) (trust.Reach, bool) {
-	for r := range reaches(s.Execution) {
+	for r := range trust.Reaches(s.Execution) {
 		if r.Ref.Table.Owned() {
 			return r, true
 		}

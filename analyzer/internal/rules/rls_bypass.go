@@ -52,7 +52,7 @@ func (p *pass) checkUnderRole(role string, switched, s *trace.Statement) bool {
 	if p.at(s); p.exempt(s.Execution) || !p.Ledger.Assume(p.Ledger.Load(&switched.Ran), true) || p.Ledger.Administrator() {
 		return false
 	}
-	for r := range reaches(s.Execution) {
+	for r := range trust.Reaches(s.Execution) {
 		if def := r.Ref.Table.Definition; def == nil || !def.RowSecurity || r.Ref.Access == confine.Insert || p.confinesWithoutSession(r, r.Ref.Limit) {
 			continue
 		}

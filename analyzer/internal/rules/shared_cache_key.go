@@ -44,7 +44,7 @@ func (p *pass) checkCacheKey(fill *trace.CacheFill) {
 		if p.Ledger.IsCredentialLookup(s.Execution) {
 			continue
 		}
-		for r := range reaches(s.Execution) {
+		for r := range trust.Reaches(s.Execution) {
 			if p.at(fill); !p.Ledger.Assume(s.Matched(), true) {
 				break
 			}

@@ -52,7 +52,7 @@ var (
 
 // membershipRead returns the reference by which a statement looks up what a person belongs to.
 func membershipRead(s *trace.Statement) (trust.Reach, bool) {
-	for r := range reaches(s.Execution) {
+	for r := range trust.Reaches(s.Execution) {
 		if r.Ref.Access != confine.Read || !membershipName.MatchString(r.Ref.Table.Name) {
 			continue
 		}

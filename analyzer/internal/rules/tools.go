@@ -19,7 +19,7 @@ func (p *pass) toolWrites(yield func(*trace.Statement, trust.Reach) bool) {
 		if s.OnlyPrepared || p.inWrapper(s.Site) {
 			continue
 		}
-		for r := range reaches(s.Execution) {
+		for r := range trust.Reaches(s.Execution) {
 			if r.Ref.Access == confine.Read || slices.Contains(p.Config.AuditTables, r.Ref.Table.Name) || p.touchesCredential(r.Ref) {
 				continue
 			}
@@ -47,7 +47,7 @@ func (p *pass) touchesCredential(ref *confine.Ref) bool {
 		return false
 	}
 	for s := range trace.Each[*trace.Statement](p.Events) {
-		for r := range reaches(s.Execution) {
+		for r := range trust.Reaches(s.Execution) {
 			for pin := range trust.Pins(r.Ref.Limit) {
 				if pin.Role == confine.Secret && pin.Ref.Table == ref.Table && pin.Param != confine.NoParam &&
 					p.Ledger.Holds(r.Variant.Values[pin.Param], trust.IsCredential) {

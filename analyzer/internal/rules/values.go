@@ -47,7 +47,7 @@ type binding struct {
 // identitiesBound lists what a statement binds to an owner column, stores in one, or tells the
 // database session.
 func (p *pass) identitiesBound(s *trace.Statement) (bound []binding) {
-	for r := range reaches(s.Execution) {
+	for r := range trust.Reaches(s.Execution) {
 		for pin := range trust.Pins(r.Ref.Limit) {
 			if pin.Param != confine.NoParam && (pin.Role == confine.Owner || pin.Role == confine.Login && pin.Ref.Table.IsUsers()) {
 				bound = append(bound, binding{r, pin.Column, r.Variant.Values[pin.Param]})

@@ -9,13 +9,6 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
 )
 
-// Reach is one reference of one form of a statement.
-type Reach struct {
-	Execution *statement.Execution
-	Variant   *statement.Variant
-	Ref       *confine.Ref
-}
-
 // Blame is the first cause of a value or row not being the principal's.
 type Blame struct {
 	// Reach is the first reference that got to foreign rows. It is unset if the caller's value has
@@ -147,16 +140,6 @@ func (l *Ledger) blameReach(r Reach, purpose Purpose, depth int) (blame *Blame) 
 		return true
 	})
 	return blame
-}
-
-// HasOr reports whether the reference is limited in more than one way, of which any will do.
-func (r Reach) HasOr() bool {
-	for part := range Parts(r.Ref.Limit) {
-		if part.Op == confine.Any {
-			return true
-		}
-	}
-	return false
 }
 
 // Describe names a caller-chosen value for a message, as in `path parameter "id"`.

@@ -34,12 +34,10 @@ func (l *Ledger) credentialOf(e *statement.Execution, v *statement.Variant, pin 
 // IsCredentialLookup reports whether a statement is keyed on a secret, or on a login name before
 // there is a principal.
 func (l *Ledger) IsCredentialLookup(e *statement.Execution) bool {
-	for _, v := range e.Variants {
-		for _, ref := range v.Verdict().Refs {
-			for pin := range Pins(ref.Limit) {
-				if l.credentialOf(e, v, pin) != noCredential {
-					return true
-				}
+	for r := range Reaches(e) {
+		for pin := range Pins(r.Ref.Limit) {
+			if l.credentialOf(e, r.Variant, pin) != noCredential {
+				return true
 			}
 		}
 	}

@@ -13,28 +13,8 @@ import (
 // Executed notes a statement against the values that key it.
 func (l *Ledger) Executed(e *statement.Execution) {
 	e.Anonymous = !l.SurelyAuthenticated()
-	var keys []*flow.Value
-	signsIn := false
+	keys, signsIn := l.readPins(e)
 	for _, v := range e.Variants {
-		for _, ref := range v.Verdict().Refs {
-			for pin := range Pins(ref.Limit) {
-				if pin.Param == confine.NoParam {
-					continue
-				}
-				value := v.Values[pin.Param]
-				signsIn = signsIn || l.credentialOf(e, v, pin) == identifying && value.Has&flow.FromCaller != 0 && ref.Access != confine.Insert
-				if value.Has&flow.FromPrincipal != 0 && pin.Role == confine.Owner {
-					l.notePrincipal(value)
-					e.Identifies = e.Identifies || pin.Ref.Table.IsTenants() || ref.OneRow && pin.Ref.Table.NamesPerson(pin.Column)
-				}
-				if pin.Role == confine.Owner {
-					l.noteOwnerID(value)
-				}
-				if !slices.Contains(keys, value) {
-					keys = append(keys, value)
-				}
-			}
-		}
 		l.learn(v)
 		l.created(e, v)
 	}
@@ -53,6 +33,30 @@ func (l *Ledger) Executed(e *statement.Execution) {
 		l.Authenticate()
 	}
 	e.Settled = shown || hasUnseenScope(e) || l.establish(e.Count, func() flow.Paths { return l.rowsOwned(e) })
+}
+
+// readPins notes the owners that a statement binds. It returns the values that key it, and whether one
+// is a credential that says who the caller is.
+func (l *Ledger) readPins(e *statement.Execution) (keys []*flow.Value, signsIn bool) {
+	for r := range Reaches(e) {
+		for pin := range Pins(r.Ref.Limit) {
+			if pin.Param == confine.NoParam {
+				continue
+			}
+			value := r.Variant.Values[pin.Param]
+			signsIn = signsIn || l.credentialOf(e, r.Variant, pin) == identifying && value.Has&flow.FromCaller != 0 && r.Ref.Access != confine.Insert
+			if pin.Role == confine.Owner {
+				l.notePrincipal(value)
+				l.noteOwnerID(value)
+				ownRow := pin.Ref.Table.IsTenants() || r.Ref.OneRow && pin.Ref.Table.NamesPerson(pin.Column)
+				e.Identifies = e.Identifies || ownRow && value.Has&flow.FromPrincipal != 0
+			}
+			if !slices.Contains(keys, value) {
+				keys = append(keys, value)
+			}
+		}
+	}
+	return keys, signsIn
 }
 
 // created notes that a key which a plain INSERT has just taken names a row of the caller's.
@@ -77,34 +81,6 @@ func (l *Ledger) keyedWrite(key *flow.Value, except *statement.Execution) bool {
 	})
 }
 
-// Pins iterates over the pins of a limit.
-func Pins(limit *confine.Limit) func(yield func(*confine.Pin) bool) {
-	return func(yield func(*confine.Pin) bool) {
-		for part := range Parts(limit) {
-			if part.Op == confine.Pinned && !yield(part.Pin) {
-				return
-			}
-		}
-	}
-}
-
-// Parts iterates over a limit and those inside it, each once.
-func Parts(limit *confine.Limit) func(yield func(*confine.Limit) bool) {
-	return func(yield func(*confine.Limit) bool) {
-		if limit == nil {
-			return
-		}
-		queue := []*confine.Limit{limit}
-		for i := 0; i < len(queue) && yield(queue[i]); i++ {
-			for _, part := range queue[i].Parts {
-				if !slices.Contains(queue, part) {
-					queue = append(queue, part)
-				}
-			}
-		}
-	}
-}
-
 // readsOwnUser reports whether a statement only loads the principal from the table of users.
 func readsOwnUser(e *statement.Execution) bool {
 	return e.Identifies && !slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
@@ -119,12 +95,10 @@ func hasUnseenScope(e *statement.Execution) bool {
 	if flow.NewList(e.Gaps...).Has&flow.FromPrincipal == 0 {
 		return false
 	}
-	for _, v := range e.Variants {
-		for _, ref := range v.Verdict().Refs {
-			for part := range Parts(ref.Limit) {
-				if part.Op == confine.Unknown {
-					return true
-				}
+	for r := range Reaches(e) {
+		for part := range Parts(r.Ref.Limit) {
+			if part.Op == confine.Unknown {
+				return true
 			}
 		}
 	}

@@ -33,16 +33,19 @@ func (l *Ledger) witnessed(symbol *flow.Value, e *statement.Execution) flow.Path
 			}), func() flow.Paths { return l.Outside(v.World) })
 		})
 	}
-	paths := l.both(l.ended(e, statement.Found), func() flow.Paths {
-		return shownBy(func(v *statement.Variant) []*confine.Ref { return v.Verdict().Matched })
-	})
-	for _, column := range e.Columns() {
+	byColumn := func(column *flow.Value) flow.Paths {
 		matched := func(v *statement.Variant) []*confine.Ref { return shownByColumn(statement.ColumnOfValue(column), v) }
-		if paths == flow.NoPaths && column.Touched() && len(matched(e.Variants[0])) > 0 {
-			paths = l.Or(paths, l.both(l.positive(column), func() flow.Paths { return shownBy(matched) }))
+		// A key is taken to be set without any test, even on the optional side of a join.
+		if !column.Touched() || column.NonZero || len(matched(e.Variants[0])) == 0 {
+			return flow.NoPaths
 		}
+		return l.both(l.positive(column), func() flow.Paths { return shownBy(matched) })
 	}
-	return paths
+	return l.both(l.ended(e, statement.Found), func() flow.Paths {
+		return either(shownBy(func(v *statement.Variant) []*confine.Ref { return v.Verdict().Matched }), func() flow.Paths {
+			return flow.Some(e.Columns(), byColumn)
+		})
+	})
 }
 
 // shownByColumn returns the references of which one has a row if the column is not zero: those that it

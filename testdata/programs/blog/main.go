@@ -79,7 +79,18 @@ func edit(w http.ResponseWriter, r *http.Request, user int64) {
 	}
 }
 
+// editorOf finds nothing that ties the draft, though an editor's key is never zero.
+func editorOf(w http.ResponseWriter, r *http.Request, user int64) {
+	var editor int64
+	db.QueryRow(`SELECT u.id FROM drafts d LEFT JOIN users u ON u.id = $1 WHERE d.id = $2`, user, r.PathValue("id")).Scan(&editor)
+	if editor != user {
+		io.WriteString(w, "read only")
+	}
+	db.Exec(`DELETE FROM editors WHERE draft_id = $1`, r.PathValue("id")) // want "unchecked-id"
+}
+
 func main() {
+	http.HandleFunc("/editors/{id}", signedIn(editorOf))
 	http.HandleFunc("/posts/{id}", page)
 	http.HandleFunc("/feeds/{id}", feed)
 	http.HandleFunc("/{$}", front)

@@ -1,0 +1,57 @@
+package flow
+
+import "slices"
+
+// Cases runs each function on a path of its own, and merges the paths and their values. A path that
+// ends is left out; if all do, the result is Zero.
+func (s *State) Cases(n int, run func(i int) *Value) *Value {
+	start := s.At
+	var tails []*Point
+	var values []*Value
+	for i := range n {
+		s.At = start
+		if v := run(i); s.At != nil {
+			tails, values = append(tails, s.At), append(values, v)
+		}
+	}
+	return s.Gather(tails, values)
+}
+
+// Gather merges paths that each have a value. Tuples are merged member by member.
+func (s *State) Gather(tails []*Point, values []*Value) *Value {
+	j := s.Merge(tails)
+	if len(values) == 0 {
+		return Zero
+	}
+	if j == nil || slices.ContainsFunc(values, func(v *Value) bool { return v.Kind != Tuple || len(v.Args) != len(values[0].Args) }) {
+		return j.Choose(values...)
+	}
+	members := make([]*Value, len(values[0].Args))
+	for m := range members {
+		column := make([]*Value, len(values))
+		for i, v := range values {
+			column[i] = v.Args[m]
+		}
+		members[m] = j.Choose(column...)
+	}
+	return New(Tuple, "", members...)
+}
+
+// If runs then where the condition holds, otherwise where it does not, and merges the two.
+func (s *State) If(condition *Value, then, otherwise func() *Value) *Value {
+	return s.Cases(2, func(i int) *Value {
+		if !s.Assume(condition, i == 0) {
+			s.At = nil
+			return nil
+		}
+		if i == 0 {
+			return then()
+		}
+		return otherwise()
+	})
+}
+
+// Select returns a if the condition holds, and b if not.
+func (s *State) Select(condition, a, b *Value) *Value {
+	return s.If(condition, func() *Value { return a }, func() *Value { return b })
+}
