@@ -26,7 +26,7 @@ func send(ctx context.Context, message any) error {
 type (
 	checkKite struct{ ID string }
 	dropKite  struct{ ID string }
-	nameKite struct{ ID string }
+	nameKite  struct{ ID string }
 	teamKey   struct{}
 )
 
