@@ -93,6 +93,9 @@ func TestGrowthTraps(t *testing.T) {
 		"diamonds": {code: actHead + "step0(w, r, id) }\n" +
 			each(60, `func step%[1]d(w http.ResponseWriter, r *http.Request, id string) { if r.FormValue("%[1]d") == "" { step%[2]d(w, r, id) } else { step%[2]d(w, r, id) } }`) +
 			"func step60(w http.ResponseWriter, _ *http.Request, id string) { " + leak + " }"},
+		"costly work before the fault": {code: actHead + each(380, "mix(%[1]d, %[2]d)") + "last(w, id) }\n" +
+			"func mix(a, b int) int {\n" + each(300, "a = a*%[1]d + b*%[2]d") + "return a }\n" +
+			"func last(w http.ResponseWriter, id string) { " + leak + " }"},
 		"implementations": {code: actHead + "viewers[r.FormValue(`as`)].view(w, org, id) }\n" +
 			"type viewer interface{ view(w http.ResponseWriter, org, id string) }\nvar viewers = map[string]viewer{}\n" +
 			"func Register(name string, v viewer) { viewers[name] = v }\n" +

@@ -61,6 +61,10 @@ func (e *Env) assumeRoute(r *route, prefix string) {
 	}
 }
 
+func (e *Env) hasOpenPathTest() bool {
+	return slices.ContainsFunc(e.request.pathTests, func(t pathTest) bool { return e.Truth(t.condition) == flow.Maybe })
+}
+
 func (e *Env) assumeMethods(methods string) {
 	var arms flow.Arms
 	for method := range strings.SplitSeq(methods, ",") {

@@ -181,6 +181,7 @@ func (e *Env) follow(r *route, x exchange, w way) {
 	e.arrivals = nil
 	e.observer.Begin()
 	e.assumeRoute(r, w.prefix)
+	entry.MaybeExempt = e.hasOpenPathTest()
 	result := r.serve(e, r, x)
 	e.request.route = ""
 	if result != nil && e.At != nil {

@@ -38,6 +38,8 @@ const (
 	repeatSteps = 20_000
 	// rationSteps is what those may take in all, on top of runSteps. Each call in the source gets repeatSteps.
 	rationSteps = 100_000
+	// reserveSteps is what an entry point may take past runSteps, for functions that it has not yet run.
+	reserveSteps = 100_000
 	// maxDepth is in calls.
 	maxDepth = 1000
 )
@@ -115,6 +117,10 @@ func (l *Linker) follow(c *interp.Call) *flow.Value {
 
 // affords reports whether the run has steps left for a call.
 func (l *Linker) affords(c *interp.Call) bool {
+	if l.phase == requests && l.spent[c.Func] == 0 {
+		// The write that a handler ends with must not be lost to the costly work before it.
+		return l.Steps < l.Deadline+reserveSteps
+	}
 	if !l.isRationed(c) {
 		return l.Steps < l.Deadline
 	}
@@ -251,8 +257,10 @@ func (l *Linker) skip(c *interp.Call) *flow.Value {
 		l.unsettle(c)
 	}
 	for _, arg := range c.Args {
-		if target := arg.Unboxed(); target.Kind == flow.Object && l.Read(target) == flow.Zero {
-			l.Write(target, flow.Unknown())
+		for _, target := range l.Alternatives(arg.Unboxed()) {
+			if target.Kind == flow.Object && l.Read(target) == flow.Zero {
+				l.Write(target, flow.Unknown())
+			}
 		}
 	}
 	return l.Env.Opaque(c)

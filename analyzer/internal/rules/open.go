@@ -22,14 +22,14 @@ func (p *pass) openTable(c *crossing) string {
 }
 
 // needsSignIn reports whether all paths that lead here have verified a credential, or tested the principal.
-// A library is taken to be served behind a sign-in.
+// A library is taken to be served behind a sign-in, and a route not to be among middleware's exemptions.
 func (p *pass) needsSignIn() bool {
 	for branch := range trace.Each[*trace.Branch](p.Events) {
 		if test := elementary(branch.Condition); p.Ledger.Truth(test) == flow.Yes && p.Ledger.Snapshot(test).Has&flow.FromPrincipal != 0 {
 			return true
 		}
 	}
-	return p.Ledger.SurelySignedIn() || !p.HasMain
+	return p.Ledger.SurelySignedIn() || !p.HasMain || p.Entry.MaybeExempt
 }
 
 // soften makes warnings of the reads of a table that several handlers show to anyone, as a blog or a
