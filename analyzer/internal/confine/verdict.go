@@ -4,7 +4,10 @@
 // answers with a formula over them, which the linker evaluates for each call path.
 package confine
 
-import "github.com/tenantvet/tenantvet/analyzer/internal/schema"
+import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
+)
 
 // Verdict describes one statement.
 type Verdict struct {
@@ -61,6 +64,11 @@ type Ref struct {
 	Stores []Store
 
 	listed bool
+}
+
+// MayHold reports whether the table has the column, and the column's qualifier names no other.
+func (r *Ref) MayHold(c *sqltree.Column) bool {
+	return (c.Table == "" || c.Table == r.Alias || c.Table == r.Table.Name) && r.Table.Has(c.Name)
 }
 
 // Op is the operator of a Limit.

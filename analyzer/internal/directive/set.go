@@ -112,7 +112,7 @@ func (s *Set) On(kind Kind, name string) *Directive {
 		return nil
 	}
 	if kind == Privileged || kind == Public {
-		name, _, _ = strings.Cut(name, "$")
+		name = program.Outermost(name)
 	}
 	return s.marks[mark{kind, name}]
 }

@@ -2,7 +2,6 @@ package link
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/directive"
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
@@ -54,8 +53,7 @@ func (l *Linker) Enter(c *interp.Call) *flow.Value {
 
 // isGuardingMiddleware reports whether a handler is marked as a guard, or is made by a function that is.
 func (l *Linker) isGuardingMiddleware(fn *program.Func) bool {
-	maker, _, _ := strings.Cut(fn.Name, "$")
-	return l.Directives.On(directive.Guard, maker) != nil && l.InRequest() && l.IsHandler(fn)
+	return l.InRequest() && l.Directives.On(directive.Guard, program.Outermost(fn.Name)) != nil && l.IsHandler(fn)
 }
 
 // Opaque implements interp.Host.

@@ -141,6 +141,12 @@ func (f *Func) Generated() bool { return f.Package.Files[f.File].Generated }
 // IsClosure reports whether the function is a literal inside another.
 func (f *Func) IsClosure() bool { return strings.Contains(f.Name, "$") }
 
+// Outermost returns the name of the declared function that a closure lies in, and any other name as it is.
+func Outermost(name string) string {
+	declared, _, _ := strings.Cut(name, "$")
+	return declared
+}
+
 // Place locates a position of the function, or the function itself if the position is unknown.
 func (f *Func) Place(pos summary.Pos) finding.Place {
 	if pos.Line == 0 {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/program"
@@ -20,8 +19,7 @@ const minGroup = 3
 // at fault, though nothing in it was seen to tie that value.
 func (p *pass) unrecognisedChecks(c *crossing) (guards []string) {
 	for _, fn := range slices.Concat(p.testsPassed(c), p.middlewareThatLooked(c)) {
-		name, _, _ := strings.Cut(fn.Name, "$")
-		fn = cmp.Or(p.Program.Func(name), fn)
+		fn = cmp.Or(p.Program.Func(program.Outermost(fn.Name)), fn)
 		at := fn.Place(fn.Pos)
 		if guard := fmt.Sprintf("//tenantvet:guard above %s (%s:%d)", at.Function, at.File, at.Line); !slices.Contains(guards, guard) {
 			guards = append(guards, guard)

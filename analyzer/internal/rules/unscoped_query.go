@@ -120,7 +120,7 @@ func (p *pass) isJoinedByID(r trust.Reach) (joined bool) {
 	isID := func(e sqltree.Expr) bool {
 		c, ok := e.(*sqltree.Column)
 		t := r.Ref.Table
-		return ok && (c.Table == "" || c.Table == r.Ref.Alias || c.Table == t.Name) && t.Has(c.Name) && !slices.Contains(t.PrimaryKey, c.Name) &&
+		return ok && r.Ref.MayHold(c) && !slices.Contains(t.PrimaryKey, c.Name) &&
 			t.Reference(c.Name) == nil && !slices.Contains(t.Owners, c.Name) &&
 			strings.HasSuffix(strings.ToLower(c.Name), "id") && !isTenantLocal(t, c.Name)
 	}

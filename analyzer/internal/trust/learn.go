@@ -142,8 +142,7 @@ func bindings(v *statement.Variant) []binding {
 func tableOf(column *sqltree.Column, refs []*confine.Ref) *schema.Table {
 	var t *schema.Table
 	for _, ref := range refs {
-		named := column.Table == "" || column.Table == ref.Alias || column.Table == ref.Table.Name
-		if len(refs) > 1 && (!named || !ref.Table.Has(column.Name)) {
+		if len(refs) > 1 && !ref.MayHold(column) {
 			continue
 		}
 		if t != nil && t != ref.Table {
