@@ -7,7 +7,7 @@
 package analyzer
 
 import (
-	"github.com/tenantvet/tenantvet/analyzer/internal/modular"
+	"github.com/tenantvet/tenantvet/analyzer/internal/vethost/modular"
 )
 
 // Facts summarises each package, and links those that nothing imports. It reports nothing itself,

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/tools/go/analysis/analysistest"
 
 	"github.com/tenantvet/tenantvet/analyzer"
-	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
+	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/testenv"
 )
 
 // TestAnalyzer runs under go/analysis, where each package sees the others only through facts.

@@ -6,16 +6,16 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/baseline"
-	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
-	"github.com/tenantvet/tenantvet/analyzer/internal/catalog"
-	"github.com/tenantvet/tenantvet/analyzer/internal/check"
-	"github.com/tenantvet/tenantvet/analyzer/internal/config"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/load"
-	"github.com/tenantvet/tenantvet/analyzer/internal/report"
-	"github.com/tenantvet/tenantvet/analyzer/internal/settings"
-	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/engine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/load"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/baseline"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/cache"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/settings"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/workspace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog"
 )
 
 // analyse loads and checks the project that the patterns lie in. It goes on past whatever it can,
@@ -104,7 +104,7 @@ func (o *outcome) compute(plan *load.Plan) error {
 	o.input.Root, o.input.Packages, o.input.Config = o.root, loaded.Packages, o.config
 	// A directive in code that was not read only seems to hide nothing.
 	o.input.Whole, o.input.HasMain = len(o.problems) == 0, loaded.HasMain()
-	if err := o.check(check.Run); err != nil {
+	if err := o.check(engine.Run); err != nil {
 		return err
 	}
 	counted := o.result.Stats
@@ -122,12 +122,12 @@ func (o *outcome) compute(plan *load.Plan) error {
 }
 
 // check runs the engine, and does so again without the config if that does not fit the project.
-func (o *outcome) check(engine func(check.Input) (*check.Result, error)) (err error) {
-	if o.result, err = engine(o.input); !o.config.Caused(err) {
+func (o *outcome) check(run func(engine.Input) (*engine.Result, error)) (err error) {
+	if o.result, err = run(o.input); !o.config.Caused(err) {
 		return err
 	}
 	o.problems = append(o.problems, err)
 	o.input.Config, o.input.Whole = new(config.Config), false
-	o.result, err = engine(o.input)
+	o.result, err = run(o.input)
 	return err
 }

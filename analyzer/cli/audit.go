@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/audit"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/audit"
 )
 
 func defineAudit(flags *flag.FlagSet) action {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/audit"
-	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/audit"
+	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/testenv"
 )
 
 func audited(t *testing.T) string {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/baseline"
-	"github.com/tenantvet/tenantvet/analyzer/internal/report"
-	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/baseline"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/workspace"
 )
 
 func defineBaseline(flags *flag.FlagSet) action {

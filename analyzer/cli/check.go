@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/report"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
 )
 
 func defineCheck(flags *flag.FlagSet) action {

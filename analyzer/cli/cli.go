@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/report"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
 )
 
 // The exit statuses.

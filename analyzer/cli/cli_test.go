@@ -15,11 +15,11 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/baseline"
-	"github.com/tenantvet/tenantvet/analyzer/internal/check"
-	"github.com/tenantvet/tenantvet/analyzer/internal/config"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
+	"github.com/tenantvet/tenantvet/analyzer/internal/engine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/baseline"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
+	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/testenv"
 )
 
 // service writes the fixture, with edits laid over it, and gives the test a cache of its own.
@@ -130,12 +130,12 @@ func TestTheRestIsCheckedPastBadInput(t *testing.T) {
 func TestOnlyTheConfigsFaultsDropTheConfig(t *testing.T) {
 	cfg := &config.Config{Path: "/project/.tenantvet.yaml"}
 	for fault, wantRuns := range map[error]int{cfg.Errorf(2, "unknown table"): 2, errors.New("internal error in main: nil map"): 1} {
-		out, runs := &outcome{config: cfg, input: check.Input{Config: cfg}}, 0
-		err := out.check(func(in check.Input) (*check.Result, error) {
+		out, runs := &outcome{config: cfg, input: engine.Input{Config: cfg}}, 0
+		err := out.check(func(in engine.Input) (*engine.Result, error) {
 			if runs++; in.Config == cfg {
 				return nil, fault
 			}
-			return new(check.Result), nil
+			return new(engine.Result), nil
 		})
 		if goesOn := wantRuns == 2; runs != wantRuns || (err == nil) != goesOn || slices.Contains(out.problems, fault) != goesOn {
 			t.Errorf("%v: %d runs gave %v, with problems %v", fault, runs, err, out.problems)

@@ -10,11 +10,11 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/atomicfile"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/fix"
-	"github.com/tenantvet/tenantvet/analyzer/internal/report"
-	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/fix"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/atomicfile"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/workspace"
 )
 
 // planFixes returns the changes that mend the findings that a check would show.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/fix"
-	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/fix"
+	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/testenv"
 )
 
 func TestFixes(t *testing.T) {

@@ -12,11 +12,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/audit"
-	"github.com/tenantvet/tenantvet/analyzer/internal/config"
-	"github.com/tenantvet/tenantvet/analyzer/internal/report"
-	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
-	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/audit"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/workspace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 )
 
 func defineInit(flags *flag.FlagSet) action {
@@ -72,7 +72,7 @@ exclude: []
 `
 
 // inferredConfig sets only defaults. Any inferred value, once set, would stop following the project.
-func inferredConfig(s *schema.Schema) string {
+func inferredConfig(s *ownership.Schema) string {
 	var b strings.Builder
 	b.WriteString(configStart)
 	setting := func(note, key, value string) { fmt.Fprintf(&b, "\n# %s\n#%s: %s\n", note, key, value) }

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/config"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
-	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
+	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/testenv"
 )
 
 func TestInit(t *testing.T) {

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/pgtest"
-	"github.com/tenantvet/tenantvet/analyzer/internal/report"
-	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
+	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/pgtest"
+	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/testenv"
 )
 
 // project is the files of the service, which a test saves in some other way.

@@ -3,12 +3,12 @@ package cli
 import (
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/baseline"
-	"github.com/tenantvet/tenantvet/analyzer/internal/check"
-	"github.com/tenantvet/tenantvet/analyzer/internal/config"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/load"
-	"github.com/tenantvet/tenantvet/analyzer/internal/report"
+	"github.com/tenantvet/tenantvet/analyzer/internal/engine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/load"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/baseline"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
 )
 
@@ -24,8 +24,8 @@ type outcome struct {
 	// problems says what could not be loaded. They have been printed.
 	problems []error
 	// input and result may be unset, unless the request was detailed.
-	input  check.Input
-	result *check.Result
+	input  engine.Input
+	result *engine.Result
 
 	minSeverity finding.Severity
 }

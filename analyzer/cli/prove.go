@@ -9,18 +9,18 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/atomicfile"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/parallel"
-	"github.com/tenantvet/tenantvet/analyzer/internal/prove"
-	"github.com/tenantvet/tenantvet/analyzer/internal/report"
-	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/atomicfile"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/parallel"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/workspace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/replay"
 )
 
 // proven is a finding and its proof.
 type proven struct {
 	finding.Finding
-	Proof prove.Proof `json:"proof"`
+	Proof replay.Proof `json:"proof"`
 }
 
 func defineProve(flags *flag.FlagSet) action {
@@ -36,7 +36,7 @@ func defineProve(flags *flag.FlagSet) action {
 		r := s.report(out)
 		findings := r.Relocated()
 		results := make([]proven, len(findings))
-		parallel.Times(len(findings), func(i int) { results[i] = proven{findings[i], prove.Finding(findings[i], out.result.Schema)} })
+		parallel.Times(len(findings), func(i int) { results[i] = proven{findings[i], replay.Finding(findings[i], out.result.Schema)} })
 		// The findings are printed even if their scripts cannot be written.
 		if *folder != "" {
 			err = s.writeScripts(*folder, results)
@@ -74,21 +74,21 @@ func writeProofsJSON(w io.Writer, r *report.Report, results []proven) error {
 		Scope    string       `json:"scope"`
 		Stats    report.Stats `json:"stats"`
 		Problems []string     `json:"problems,omitempty"`
-	}{results, prove.Scope, stats, r.Problems})
+	}{results, replay.Scope, stats, r.Problems})
 }
 
 func writeProofs(w io.Writer, r *report.Report, results []proven) error {
 	var text strings.Builder
-	counts := map[prove.Outcome]int{}
+	counts := map[replay.Outcome]int{}
 	for _, p := range results {
 		counts[p.Proof.Outcome]++
 		heading := fmt.Sprintf("%s:%d: %s: %s [%s]", p.File, p.Line, p.Severity, p.Message, p.Rule)
 		fmt.Fprintf(&text, "%s\n%s\n", report.Harmless(heading), p.Proof.Text())
 	}
 	fmt.Fprintf(&text, "%s: %d reproduced, %d not reproduced, %d unsupported.\n",
-		report.Count(len(results), "finding"), counts[prove.Reproduced], counts[prove.NotReproduced], counts[prove.Unsupported])
-	if counts[prove.Unsupported] < len(results) {
-		text.WriteString(prove.Scope + "\n")
+		report.Count(len(results), "finding"), counts[replay.Reproduced], counts[replay.NotReproduced], counts[replay.Unsupported])
+	if counts[replay.Unsupported] < len(results) {
+		text.WriteString(replay.Scope + "\n")
 	}
 	text.WriteString(report.Harmless(r.Stats.Coverage()) + "\n")
 	_, err := io.WriteString(w, text.String())

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/prove"
-	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
+	"github.com/tenantvet/tenantvet/analyzer/internal/replay"
+	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/testenv"
 )
 
 func proofs(t *testing.T, dir string, args ...string) []proven {
@@ -27,10 +27,10 @@ func TestProveKeepsEveryFindingAndWritesScripts(t *testing.T) {
 	for _, p := range proofs(t, dir, "-out", "my proofs") {
 		listed = append(listed, p.File+" "+p.Rule)
 		if p.Rule == "bad-directive" {
-			if p.Proof.Outcome != prove.Unsupported || p.Proof.File != "" {
+			if p.Proof.Outcome != replay.Unsupported || p.Proof.File != "" {
 				t.Error(p.Proof.Text())
 			}
-		} else if p.Proof.Outcome != prove.Reproduced || !strings.Contains(testenv.Read(t, filepath.Join(dir, p.Proof.File)), p.Proof.SQL[0]) {
+		} else if p.Proof.Outcome != replay.Reproduced || !strings.Contains(testenv.Read(t, filepath.Join(dir, p.Proof.File)), p.Proof.SQL[0]) {
 			t.Error(p.Proof.Text())
 		}
 	}
@@ -38,7 +38,7 @@ func TestProveKeepsEveryFindingAndWritesScripts(t *testing.T) {
 		t.Errorf("prove lists %s, and check %s", got, want)
 	}
 	const totals = "4 findings: 3 reproduced, 0 not reproduced, 1 unsupported.\n"
-	invoke(dir, "prove").expect(t, exitFindings, "reproduced: tenant 1 updated tenant 2's row of docs", "AND tenant_id = 1", totals, prove.Scope)
+	invoke(dir, "prove").expect(t, exitFindings, "reproduced: tenant 1 updated tenant 2's row of docs", "AND tenant_id = 1", totals, replay.Scope)
 	invoke(dir, "prove", "-out", "go.mod").expect(t, exitTrouble, "making the folder for -out", totals)
 }
 
@@ -53,7 +53,7 @@ func TestProveReproducesEachKindOfFinding(t *testing.T) {
 	}
 	for _, p := range proofs(t, dir) {
 		delete(missing, p.Rule)
-		if c := p.Proof.Control; p.Proof.Outcome != prove.Reproduced || c == nil || !c.Stops || !c.Works {
+		if c := p.Proof.Control; p.Proof.Outcome != replay.Reproduced || c == nil || !c.Stops || !c.Works {
 			t.Errorf("%s in %s\n%s", p.Rule, p.Function, p.Proof.Text())
 		}
 	}

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/load"
-	"github.com/tenantvet/tenantvet/analyzer/internal/report"
-	"github.com/tenantvet/tenantvet/analyzer/internal/survey"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/load"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/cache"
+	"github.com/tenantvet/tenantvet/analyzer/internal/vethost/survey"
 )
 
 // remembered is what the cache keeps of a run in which everything loaded.

@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/tools/go/analysis/unitchecker"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
-	"github.com/tenantvet/tenantvet/analyzer/internal/modular"
-	"github.com/tenantvet/tenantvet/analyzer/internal/workspace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/cache"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/workspace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/vethost/modular"
 )
 
 // calledByVet recognises the go command's three requests: for flags, for a version, and to check

@@ -9,8 +9,8 @@ import (
 	"github.com/golangci/plugin-module-register/register"
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/cache"
-	"github.com/tenantvet/tenantvet/analyzer/internal/modular"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/cache"
+	"github.com/tenantvet/tenantvet/analyzer/internal/vethost/modular"
 )
 
 func init() { register.Plugin("tenantvet", New) }

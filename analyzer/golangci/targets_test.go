@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
+	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/testenv"
 )
 
 func TestTargetsOfACommandLine(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
+	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/testenv"
 )
 
 type files = map[string]string

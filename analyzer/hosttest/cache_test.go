@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
+	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/testenv"
 )
 
 // cachedRuns starts the command on one project, with a cache that no other test uses.

@@ -14,7 +14,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/testenv"
+	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/testenv"
 )
 
 // scratch holds the binaries, and the caches that all tests share.

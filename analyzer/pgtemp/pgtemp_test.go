@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/pgtest"
+	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/pgtest"
 	"github.com/tenantvet/tenantvet/analyzer/pgtemp"
 )
 

@@ -3,11 +3,11 @@ package rules
 import (
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
 // Protection names what keeps an access within the tenant.
@@ -47,7 +47,7 @@ func (p *pass) accesses(added []*report) []Access {
 	defer func(before int) { p.Ledger.Unproved = before }(p.Ledger.Unproved)
 	accesses := []Access{}
 	for s := range trace.Each[*trace.Statement](p.Events[min(p.Entry.Own, len(p.Events)):]) {
-		for r := range trust.Reaches(s.Execution) {
+		for r := range authz.Reaches(s.Execution) {
 			if s.OnlyPrepared || !r.Ref.Table.Owned() || r.Ref.Access == confine.Read && !r.Ref.Exposed {
 				continue
 			}
@@ -68,9 +68,9 @@ func (p *pass) accesses(added []*report) []Access {
 	return accesses
 }
 
-func (p *pass) protect(a *Access, r trust.Reach) {
+func (p *pass) protect(a *Access, r authz.Reach) {
 	switch {
-	case trust.PerTenant(r.Execution.Conn):
+	case authz.PerTenant(r.Execution.Conn):
 		a.Protection = Database
 	case p.exempt(r.Execution):
 		a.Protection = Exempt
@@ -78,9 +78,9 @@ func (p *pass) protect(a *Access, r trust.Reach) {
 		a.Protection = NewRow
 	case p.Ledger.Satisfied(r.Execution, r.Variant, r.Ref.Limit):
 		p.protectByPin(a, r)
-	case p.Ledger.Confined(r.Execution, r.Variant, r.Ref, trust.ToRead) && p.Ledger.Administrator():
+	case p.Ledger.Confined(r.Execution, r.Variant, r.Ref, authz.ToRead) && p.Ledger.Administrator():
 		a.Protection = Administrator
-	case a.Write && p.Ledger.Confined(r.Execution, r.Variant, r.Ref, trust.ToWrite):
+	case a.Write && p.Ledger.Confined(r.Execution, r.Variant, r.Ref, authz.ToWrite):
 		a.Protection, a.Detail = CheckedKey, "or an administrator"
 	case a.Write:
 		a.Protection = Unproven
@@ -97,9 +97,9 @@ var pinProtections = map[confine.Role]Protection{
 }
 
 // protectByPin names the part of a satisfied limit that does the work, an owner test before a key.
-func (p *pass) protectByPin(a *Access, r trust.Reach) {
+func (p *pass) protectByPin(a *Access, r authz.Reach) {
 	var best *confine.Pin
-	for part := range trust.Parts(r.Ref.Limit) {
+	for part := range authz.Parts(r.Ref.Limit) {
 		if part.Op == confine.Pinned && (best == nil || part.Pin.Role < best.Role) && p.Ledger.Satisfied(r.Execution, r.Variant, part) {
 			best = part.Pin
 		}

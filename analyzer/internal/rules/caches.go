@@ -3,11 +3,11 @@ package rules
 import (
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
-	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
 // cachedStatements returns the loaders whose rows are in the cached value. If that is a bare yes or
@@ -26,13 +26,13 @@ func (p *pass) cachedStatements(fill *trace.CacheFill) []*trace.Statement {
 	})
 	return slices.DeleteFunc(slices.Clone(fill.Loaders), func(s *trace.Statement) bool {
 		decides := bare && len(s.Variants) > 0 && !s.Variants[0].Writes()
-		return !held[s.Execution] && !decides || p.exempt(s.Execution) && !trust.PerTenant(s.Conn)
+		return !held[s.Execution] && !decides || p.exempt(s.Execution) && !authz.PerTenant(s.Conn)
 	})
 }
 
 // addCached reports a finding where a cache is filled: in the function that also loads the value,
 // and not in a general-purpose wrapper.
-func (p *pass) addCached(fill *trace.CacheFill, r trust.Reach, d diagnosis) *report {
+func (p *pass) addCached(fill *trace.CacheFill, r authz.Reach, d diagnosis) *report {
 	at := fill.Site
 	for site := range fill.Site.Stack {
 		loads := false

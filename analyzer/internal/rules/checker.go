@@ -3,23 +3,23 @@ package rules
 import (
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/config"
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/directive"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/program"
-	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 )
 
 // Checker applies the rules to the traces of one program.
 type Checker struct {
 	Program    *program.Program
 	Config     *config.Config
-	Schema     *schema.Schema
+	Schema     *ownership.Schema
 	Directives *directive.Set
-	Ledger     *trust.Ledger
+	Ledger     *authz.Ledger
 	// IsHandler recognises the signature of an entry point.
 	IsHandler func(*program.Func) bool
 	// HasMain says that the module has a main, which could have registered every handler.

@@ -3,14 +3,14 @@ package rules
 import (
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
 // claim says what a statement does, whoever calls it.
-func claim(kind finding.ClaimKind, r trust.Reach) *finding.Claim {
+func claim(kind finding.ClaimKind, r authz.Reach) *finding.Claim {
 	return &finding.Claim{Kind: kind, Text: r.Variant.Text, Ref: slices.Index(r.Variant.Verdict().Refs, r.Ref)}
 }
 
@@ -28,20 +28,20 @@ func (p *pass) pathClaim(c *crossing) *finding.Claim {
 		for _, store := range ref.Stores {
 			keys[store.Param] = true
 		}
-		for pin := range trust.Pins(ref.Limit) {
+		for pin := range authz.Pins(ref.Limit) {
 			keys[pin.Param] = true
 		}
 	}
-	for part := range trust.Parts(c.Ref.Limit) {
+	for part := range authz.Parts(c.Ref.Limit) {
 		if part.Op == confine.IfZero && p.Ledger.Satisfied(c.Execution, c.Variant, part) {
 			made.Set = append(made.Set, part.Param)
 		} else if part.Op == confine.IfSet && p.Ledger.Satisfied(c.Execution, c.Variant, part) {
 			made.Unset = append(made.Unset, part.Param)
 		}
 	}
-	purpose := trust.ToRead
+	purpose := authz.ToRead
 	if c.store == nil && c.Ref.Access != confine.Read {
-		purpose = trust.ToWrite
+		purpose = authz.ToWrite
 	}
 	for i, value := range c.Variant.Values {
 		if (keys[i] || value.Has&flow.FromPrincipal != 0) && p.Ledger.Within(c.Variant.World, func() bool { return p.Ledger.Checked(value, purpose) }) {

@@ -4,22 +4,22 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/directive"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
-	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
 // crossing is a way by which an entry point reaches another tenant's rows.
 type crossing struct {
 	// Reach is where it happens: the write, or the read whose result is used.
-	trust.Reach
+	authz.Reach
 	// cause is the first step that went wrong.
-	cause *trust.Blame
+	cause *authz.Blame
 	// store is set if the rows are the caller's own, and the fault is in a value that is written.
 	store *confine.Store
 	// use is the moment at which the harm is done.
@@ -33,7 +33,7 @@ type crossing struct {
 }
 
 // chosen describes the caller's value.
-func (c *crossing) chosen() string { return trust.Describe(c.cause.Chosen) }
+func (c *crossing) chosen() string { return authz.Describe(c.cause.Chosen) }
 
 // reportCrossings gives each fault of the entry point to the first rule that names it.
 func (p *pass) reportCrossings() {
@@ -57,10 +57,10 @@ func (p *pass) reportCrossings() {
 				// A directive on one statement does not cover another that the same value reaches.
 				added := p.addCrossing(c, *d)
 				reported[f] = added == nil || !slices.ContainsFunc(added.directives, func(d *directive.Directive) bool { return d.Hides(rule.Name) })
-				c.cause, c.store = &trust.Blame{}, nil
+				c.cause, c.store = &authz.Blame{}, nil
 			}
 		}
-		crossings = slices.DeleteFunc(crossings, func(c *crossing) bool { return *c.cause == trust.Blame{} })
+		crossings = slices.DeleteFunc(crossings, func(c *crossing) bool { return *c.cause == authz.Blame{} })
 	})
 }
 
@@ -94,7 +94,7 @@ func (p *pass) addCrossing(c *crossing, d diagnosis) *report {
 func (p *pass) connectionCrossings() []*crossing {
 	asked := map[*flow.Value]bool{}
 	for s := range trace.Each[*trace.Statement](p.fresh()) {
-		if s.Anonymous || !trust.PerTenant(s.Conn) || len(s.Variants) == 0 || len(s.Variants[0].Verdict().Refs) == 0 || p.privilege(s.Site) != "" {
+		if s.Anonymous || !authz.PerTenant(s.Conn) || len(s.Variants) == 0 || len(s.Variants[0].Verdict().Refs) == 0 || p.privilege(s.Site) != "" {
 			continue
 		}
 		p.at(s)
@@ -104,16 +104,16 @@ func (p *pass) connectionCrossings() []*crossing {
 				return false
 			}
 			asked[v] = true
-			cause := p.Ledger.BlameValue(v, trust.ToWrite)
-			if cause != nil && cause.Chosen != nil && (cause.ChoosesOwner() || schema.OwnerLikeName(cause.Chosen.Name)) {
+			cause := p.Ledger.BlameValue(v, authz.ToWrite)
+			if cause != nil && cause.Chosen != nil && (cause.ChoosesOwner() || ownership.OwnerLikeName(cause.Chosen.Name)) {
 				chosen = cause.Chosen
 			}
 			return chosen != nil
 		}) {
 			continue
 		}
-		for r := range trust.Reaches(s.Execution) {
-			cause := &trust.Blame{Reach: r, Pin: &confine.Pin{Ref: r.Ref, Role: confine.Owner, Param: confine.NoParam}, Chosen: chosen}
+		for r := range authz.Reaches(s.Execution) {
+			cause := &authz.Blame{Reach: r, Pin: &confine.Pin{Ref: r.Ref, Role: confine.Owner, Param: confine.NoParam}, Chosen: chosen}
 			return []*crossing{{Reach: r, cause: cause, use: s.Moment, connection: true}}
 		}
 	}
@@ -129,7 +129,7 @@ func (p *pass) writeCrossings() []*crossing {
 			continue
 		}
 		later := p.fresh()[i+1:]
-		for r := range trust.Reaches(s.Execution) {
+		for r := range authz.Reaches(s.Execution) {
 			if !r.Ref.Table.Owned() || !r.Variant.Writes() {
 				continue
 			}
@@ -153,14 +153,14 @@ func (p *pass) writeCrossings() []*crossing {
 }
 
 // followsFrom reports whether a cause is the row that an earlier faulty write has returned.
-func followsFrom(earlier []*crossing, cause *trust.Blame) bool {
+func followsFrom(earlier []*crossing, cause *authz.Blame) bool {
 	return slices.ContainsFunc(earlier, func(c *crossing) bool { return c.store == nil && c.Reach == cause.Reach })
 }
 
-func (p *pass) blameRows(r trust.Reach, later []trace.Event) *trust.Blame {
-	purpose := trust.ToWrite
+func (p *pass) blameRows(r authz.Reach, later []trace.Event) *authz.Blame {
+	purpose := authz.ToWrite
 	if r.Ref.Access == confine.Read {
-		purpose = trust.ToRead
+		purpose = authz.ToRead
 	}
 	if r.Ref.Access == confine.Insert || r.Ref.Access == confine.Read && (!r.Ref.Exposed || r.Ref.Table.IsUsers()) {
 		return nil
@@ -172,7 +172,7 @@ func (p *pass) blameRows(r trust.Reach, later []trace.Event) *trust.Blame {
 	return p.Ledger.BlameReach(r, purpose)
 }
 
-func (p *pass) blameStore(r trust.Reach, store confine.Store, later []trace.Event) (cause *trust.Blame) {
+func (p *pass) blameStore(r authz.Reach, store confine.Store, later []trace.Event) (cause *authz.Blame) {
 	t := r.Ref.Table
 	if store.Param == confine.NoParam || !isPrimaryOwner(r.Ref, store.Column) && !refersToOwned(t, store.Column) {
 		return nil
@@ -180,13 +180,13 @@ func (p *pass) blameStore(r trust.Reach, store confine.Store, later []trace.Even
 	value := r.Variant.Values[store.Param]
 	checked := func() bool {
 		return p.Ledger.Truth(p.Ledger.Load(&r.Execution.Ran)) == flow.No ||
-			p.Ledger.Within(r.Variant.World, func() bool { return p.Ledger.Checked(value, trust.ToRead) })
+			p.Ledger.Within(r.Variant.World, func() bool { return p.Ledger.Checked(value, authz.ToRead) })
 	}
 	if checked() || store.Limit != nil && p.Ledger.Satisfied(r.Execution, r.Variant, store.Limit) || p.beforeCommit(r.Execution, later, checked) {
 		return nil
 	}
 	p.Ledger.Within(r.Variant.World, func() bool {
-		cause = p.Ledger.BlameValue(value, trust.ToRead)
+		cause = p.Ledger.BlameValue(value, authz.ToRead)
 		return true
 	})
 	if cause == nil || cause.Chosen == nil {
@@ -288,7 +288,7 @@ func usedBy(event trace.Event) []*flow.Value {
 	case *trace.Response:
 		values = append(values, e.Value)
 	case *trace.Statement:
-		for r := range trust.Reaches(e.Execution) {
+		for r := range authz.Reaches(e.Execution) {
 			for _, store := range r.Ref.Stores {
 				if store.Param != confine.NoParam && r.Ref.Table.Owned() && r.Ref.Table.Reference(store.Column) == nil {
 					values = append(values, r.Variant.Values[store.Param])
@@ -300,14 +300,14 @@ func usedBy(event trace.Event) []*flow.Value {
 }
 
 func (p *pass) leak(v *flow.Value, c *statement.Column, use trace.Moment) *crossing {
-	if p.Ledger.Checked(v, trust.ToRead) {
+	if p.Ledger.Checked(v, authz.ToRead) {
 		return nil
 	}
-	r, foreign := p.Ledger.Foreign(c, trust.ToRead)
+	r, foreign := p.Ledger.Foreign(c, authz.ToRead)
 	if !foreign || r.Ref.Access != confine.Read {
 		return nil
 	}
-	cause := p.Ledger.BlameReach(r, trust.ToRead)
+	cause := p.Ledger.BlameReach(r, authz.ToRead)
 	if cause == nil || p.exempt(cause.Execution) || p.isDirectoryLookup(r, cause, c) {
 		return nil
 	}
@@ -315,7 +315,7 @@ func (p *pass) leak(v *flow.Value, c *statement.Column, use trace.Moment) *cross
 }
 
 // isDirectoryLookup reports whether a read only finds a person, or learns that a name is taken.
-func (p *pass) isDirectoryLookup(r trust.Reach, cause *trust.Blame, c *statement.Column) bool {
+func (p *pass) isDirectoryLookup(r authz.Reach, cause *authz.Blame, c *statement.Column) bool {
 	if t := r.Ref.Table; t.IsUsers() && !t.InTenant() && p.Schema.HasTenants() && (cause.Chosen != nil || len(r.Variant.Verdict().Refs) > 1) {
 		return true
 	}

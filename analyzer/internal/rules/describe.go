@@ -4,16 +4,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/directive"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
-	"github.com/tenantvet/tenantvet/analyzer/internal/program"
-	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
-	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
-	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
 
 func changesRows(ref *confine.Ref) bool {
@@ -29,7 +29,7 @@ var accessNames = map[confine.Access]string{
 func action(ref *confine.Ref) string { return accessNames[ref.Access] + " " + ref.Table.Name }
 
 // ownerOf names the column that would confine a table, which for a child is an ancestor's.
-func ownerOf(t *schema.Table) string {
+func ownerOf(t *ownership.Table) string {
 	for owner, steps := t, 0; steps < 8; owner, steps = owner.Parents[0].Table, steps+1 {
 		switch {
 		case len(owner.Owners) > 0 && owner == t:
@@ -44,7 +44,7 @@ func ownerOf(t *schema.Table) string {
 }
 
 // addStatement reports a finding on the call that supplies a statement.
-func (p *pass) addStatement(r trust.Reach, d diagnosis) *report {
+func (p *pass) addStatement(r authz.Reach, d diagnosis) *report {
 	added := p.add(r.Execution.Supplier.Place(), r.Ref.Table.Name, d)
 	if added != nil {
 		p.attach(added, r)
@@ -54,7 +54,7 @@ func (p *pass) addStatement(r trust.Reach, d diagnosis) *report {
 }
 
 // attach puts a statement on a finding.
-func (p *pass) attach(to *report, r trust.Reach) {
+func (p *pass) attach(to *report, r authz.Reach) {
 	e := r.Execution
 	to.Table, to.SQL, to.Dialect = r.Ref.Table.Name, display(r.Variant.Text), string(r.Variant.Dialect)
 	to.Statement = e.Supplier.Place()
@@ -66,13 +66,13 @@ func (p *pass) attach(to *report, r trust.Reach) {
 }
 
 // correct adds the statement as it should be.
-func correct(to *report, r trust.Reach) {
+func correct(to *report, r authz.Reach) {
 	if c, ok := confine.Correct(r.Variant.Statement, r.Variant.Verdict(), r.Ref); ok {
 		to.CorrectedSQL = display(c.SQL)
 	}
 }
 
-func display(sql string) string { return sqltree.Compact(sql) }
+func display(sql string) string { return syntax.Compact(sql) }
 
 // queryName returns the name in a statement's "-- name:" comment.
 func queryName(text string) string {
@@ -133,7 +133,7 @@ func (p *pass) handlerFrame(site interp.Site) *interp.Frame {
 			continue
 		}
 		outermost = s.Frame
-		if slices.Contains(p.Entry.Handlers, fn) && !p.isHelper(s.Frame) || p.IsHandler(fn) && (from == nil || from.Op != summary.Call) {
+		if slices.Contains(p.Entry.Handlers, fn) && !p.isHelper(s.Frame) || p.IsHandler(fn) && (from == nil || from.Op != ir.Call) {
 			break
 		}
 	}

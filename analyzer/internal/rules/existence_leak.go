@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
 func existenceLeak() Rule {
@@ -36,7 +36,7 @@ func existenceLeak() Rule {
 	}
 }
 
-func (p *pass) addLeak(r trust.Reach, detail string, d diagnosis) {
+func (p *pass) addLeak(r authz.Reach, detail string, d diagnosis) {
 	if added := p.addPath(r.Execution.Site, detail, "runs the statement", d); added != nil {
 		p.attach(added, r)
 	}
@@ -46,7 +46,7 @@ func (p *pass) addLeak(r trust.Reach, detail string, d diagnosis) {
 // Writes come first, since a broken constraint tells the most.
 func (p *pass) checkDriverErrors(statements []*trace.Statement) {
 	p.Ledger.At = p.End
-	var leaks []trust.Reach
+	var leaks []authz.Reach
 	p.Ledger.Walk(p.Result, flow.FromUnknown, func(v *flow.Value) bool {
 		if v.Kind == flow.Symbol && v.Name == trace.DriverError {
 			for _, s := range statements {
@@ -60,7 +60,7 @@ func (p *pass) checkDriverErrors(statements []*trace.Statement) {
 	if len(leaks) == 0 {
 		return
 	}
-	r := leaks[max(0, slices.IndexFunc(leaks, func(r trust.Reach) bool { return r.Variant.Writes() }))]
+	r := leaks[max(0, slices.IndexFunc(leaks, func(r authz.Reach) bool { return r.Variant.Writes() }))]
 	shows := "tables and columns"
 	if r.Variant.Writes() {
 		shows = "a clash with another owner's row"
@@ -76,25 +76,25 @@ func (p *pass) hasFailed(s *trace.Statement) bool {
 }
 
 // probe returns the reference by which a statement reads whichever row the caller names.
-func (p *pass) probe(s *trace.Statement) (trust.Reach, bool) {
+func (p *pass) probe(s *trace.Statement) (authz.Reach, bool) {
 	// A row that is never compared with anything has no answer of its own.
 	if p.at(s); !p.Ledger.SawPrincipal || !slices.ContainsFunc(s.Columns(), (*flow.Value).HasNotes) {
-		return trust.Reach{}, false
+		return authz.Reach{}, false
 	}
-	for r := range trust.Reaches(s.Execution) {
+	for r := range authz.Reaches(s.Execution) {
 		if r.Ref.Access != confine.Read || !r.Ref.OneRow || !r.Ref.Table.Owned() || r.Ref.Table.IsUsers() || p.exempt(s.Execution) ||
-			p.Ledger.Confined(r.Execution, r.Variant, r.Ref, trust.ToRead) {
+			p.Ledger.Confined(r.Execution, r.Variant, r.Ref, authz.ToRead) {
 			continue
 		}
-		if cause := p.Ledger.BlameReach(r, trust.ToRead); cause != nil && cause.Chosen != nil && cause.Execution == s.Execution {
+		if cause := p.Ledger.BlameReach(r, authz.ToRead); cause != nil && cause.Chosen != nil && cause.Execution == s.Execution {
 			return r, true
 		}
 	}
-	return trust.Reach{}, false
+	return authz.Reach{}, false
 }
 
 // answersDiffer reports whether no answer for a foreign row is also one for a missing row.
-func (p *pass) answersDiffer(r trust.Reach, statements []*trace.Statement) bool {
+func (p *pass) answersDiffer(r authz.Reach, statements []*trace.Statement) bool {
 	l := p.Ledger
 	if l.At = p.End; !l.Assume(l.Load(&r.Execution.Ran), true) {
 		return false
@@ -109,7 +109,7 @@ func (p *pass) answersDiffer(r trust.Reach, statements []*trace.Statement) bool 
 			return false
 		}
 		a.fuel -= proofCost
-		own := l.Confined(r.Execution, r.Variant, r.Ref, trust.ToRead)
+		own := l.Confined(r.Execution, r.Variant, r.Ref, authz.ToRead)
 		checked = checked || own
 		return own
 	}

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
-	"github.com/tenantvet/tenantvet/analyzer/internal/program"
-	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
-	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
 func failOpenIdentity() Rule {
@@ -96,7 +96,7 @@ func (p *pass) identityNameOf(subject *flow.Value) string {
 		if v = v.Unboxed(); v.Kind == flow.Object {
 			return "identity"
 		}
-		if v.Kind == flow.Symbol && (identityName.MatchString(v.Name) || schema.OwnerLikeName(v.Name)) {
+		if v.Kind == flow.Symbol && (identityName.MatchString(v.Name) || ownership.OwnerLikeName(v.Name)) {
 			return v.Name
 		}
 	}
@@ -140,7 +140,7 @@ func describeDefault(v *flow.Value) string {
 		return strconv.Quote(v.Name)
 	case v.Kind == flow.Number && v.Int > 0:
 		return strconv.FormatInt(v.Int, 10)
-	case v.Kind == flow.Symbol && v.Has == flow.FromUnknown && trust.NamesDefault(v.Name):
+	case v.Kind == flow.Symbol && v.Has == flow.FromUnknown && authz.NamesDefault(v.Name):
 		return v.Name
 	}
 	return ""

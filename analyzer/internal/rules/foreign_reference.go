@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 )
 
 func foreignReference() Rule {
@@ -26,7 +26,7 @@ func foreignReference() Rule {
 }
 
 // refersToOwned reports whether a column can point at another tenant's row. People are not data.
-func refersToOwned(t *schema.Table, column string) bool {
+func refersToOwned(t *ownership.Table, column string) bool {
 	target := t.Reference(column)
 	return target != nil && target.Owned() && !target.Shared() && !target.IsTenants() && !slices.Contains(t.Owners, column) && !t.ReferenceIncludesOwner(column)
 }

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/program"
-	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
 // minGroup is how many errors one function must explain before it is offered as a guard.
@@ -50,7 +50,7 @@ func (c *crossing) isAtFault(v *flow.Value) bool {
 
 // middlewareThatLooked returns the middleware that may have checked a path parameter which is at fault.
 func (p *pass) middlewareThatLooked(c *crossing) (middleware []*program.Func) {
-	if c.cause.Chosen == nil || c.cause.Chosen.Parent() == nil || c.cause.Chosen.Parent().Name != trust.PathParameter {
+	if c.cause.Chosen == nil || c.cause.Chosen.Parent() == nil || c.cause.Chosen.Parent().Name != authz.PathParameter {
 		return nil
 	}
 	handler := p.Entry.Handlers[len(p.Entry.Handlers)-1]
@@ -78,7 +78,7 @@ func (p *pass) looksAt(event trace.Event, c *crossing) bool {
 	case *trace.Branch:
 		test := elementary(e.Condition)
 		p.Ledger.At = c.use.At
-		return test.Has&flow.FromPrincipal != 0 && p.Ledger.Truth(test) == flow.Yes && slices.ContainsFunc(p.Ledger.Names(test), trust.NamesAnyAdministrator)
+		return test.Has&flow.FromPrincipal != 0 && p.Ledger.Truth(test) == flow.Yes && slices.ContainsFunc(p.Ledger.Names(test), authz.NamesAnyAdministrator)
 	}
 	p.at(event)
 	all := flow.NewList(asked...)

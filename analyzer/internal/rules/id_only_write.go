@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
 func idOnlyWrite() Rule {
@@ -16,7 +16,7 @@ func idOnlyWrite() Rule {
 		Summary: "an UPDATE or DELETE picks rows of an owned table by key alone",
 		watch: func(p *pass) {
 			for s := range trace.Each[*trace.Statement](p.fresh()) {
-				for r := range trust.Reaches(s.Execution) {
+				for r := range authz.Reaches(s.Execution) {
 					if changesRows(r.Ref) && (r.Ref.Table.Owned() || p.Schema.Blind) {
 						p.checkKeyedWrite(s, r)
 					}
@@ -26,12 +26,12 @@ func idOnlyWrite() Rule {
 	}
 }
 
-func (p *pass) checkKeyedWrite(s *trace.Statement, r trust.Reach) {
+func (p *pass) checkKeyedWrite(s *trace.Statement, r authz.Reach) {
 	key := keyOf(r.Ref)
 	if key == nil && !r.Ref.ByKey || namesOwner(r.Ref.Limit, true) || s.Supplier.Frame.Func.Generated() {
 		return
 	}
-	if trust.PerTenant(s.Conn) {
+	if authz.PerTenant(s.Conn) {
 		p.withdrawn[p.keyOf(s.Supplier.Place(), r.Ref.Table.Name)] = true
 	}
 	if p.exempt(s.Execution) {
@@ -55,7 +55,7 @@ func (p *pass) checkKeyedWrite(s *trace.Statement, r trust.Reach) {
 
 // keyOf returns the pin by which a reference picks its rows, or nil for a sweep.
 func keyOf(ref *confine.Ref) *confine.Pin {
-	for pin := range trust.Pins(ref.Limit) {
+	for pin := range authz.Pins(ref.Limit) {
 		if (pin.Role == confine.Key || pin.Role == confine.Parent) && pin.Param != confine.NoParam {
 			return pin
 		}
@@ -81,7 +81,7 @@ func namesOwner(limit *confine.Limit, lenient bool) bool {
 }
 
 // showEarlierCheck adds to the finding the read that checked its key, since that check can go stale.
-func (p *pass) showEarlierCheck(s *trace.Statement, r trust.Reach, key *confine.Pin) {
+func (p *pass) showEarlierCheck(s *trace.Statement, r authz.Reach, key *confine.Pin) {
 	reported := p.byKey[p.keyOf(s.Supplier.Place(), r.Ref.Table.Name)]
 	const note = "the key is checked here, but the row can change hands before the write"
 	if slices.ContainsFunc(reported.Path, func(step finding.Step) bool { return step.Note == note }) {

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
-	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
 
 func ignoredZeroRows() Rule {
@@ -31,7 +31,7 @@ func ignoredZeroRows() Rule {
 }
 
 func (p *pass) checkCount(s *trace.Statement, later []trace.Event) {
-	for r := range trust.Reaches(s.Execution) {
+	for r := range authz.Reaches(s.Execution) {
 		if !p.shouldMatch(r) {
 			continue
 		}
@@ -51,9 +51,9 @@ func (p *pass) checkCount(s *trace.Statement, later []trace.Event) {
 }
 
 // shouldMatch reports whether a write is of one row that it names, among the principal's.
-func (p *pass) shouldMatch(r trust.Reach) bool {
+func (p *pass) shouldMatch(r authz.Reach) bool {
 	ref := r.Ref
-	pins := slices.Collect(trust.Pins(ref.Limit))
+	pins := slices.Collect(authz.Pins(ref.Limit))
 	return changesRows(ref) && ref.OneRow && ref.Table.Owned() && namesOwner(ref.Limit, false) && len(pins) > 1 &&
 		(ref.Access != confine.Delete || !p.Config.IdempotentDeletes) && !p.exempt(r.Execution) &&
 		!slices.ContainsFunc(pins, func(pin *confine.Pin) bool { return pin.Role == confine.Secret })
@@ -121,12 +121,12 @@ func (p *pass) differs(e *statement.Execution, v *flow.Value) (shows bool) {
 	return shows || !flow.SameValues(leaves[statement.Found], leaves[statement.NoRow])
 }
 
-func countAdvice(r trust.Reach) string {
+func countAdvice(r authz.Reach) string {
 	advice := "Test the count of affected rows, and answer \"not found\" when it is 0."
 	if r.Execution.Site.Frame.Func.Generated() {
 		advice = "Declare the query :execrows or :one, and answer \"not found\" when no row matched."
 	}
-	if r.Variant.Dialect == sqltree.MySQL && r.Ref.Access == confine.Update {
+	if r.Variant.Dialect == syntax.MySQL && r.Ref.Access == confine.Update {
 		advice += " MySQL counts changed rows, so set clientFoundRows=true, or an UPDATE that changes nothing will look like a miss."
 	}
 	return advice

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 )
 
 func missingScopeCheck() Rule {
@@ -45,7 +45,7 @@ func (p *pass) testsPermission() bool {
 	for _, event := range p.Events {
 		switch e := event.(type) {
 		case *trace.Branch:
-			if p.at(e); e.Condition.Has&flow.FromPrincipal != 0 && slices.ContainsFunc(p.Ledger.Names(e.Condition), trust.NamesPermission) {
+			if p.at(e); e.Condition.Has&flow.FromPrincipal != 0 && slices.ContainsFunc(p.Ledger.Names(e.Condition), authz.NamesPermission) {
 				return true
 			}
 		case *trace.Unfollowed:

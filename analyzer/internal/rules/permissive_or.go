@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
 func permissiveOr() Rule {
@@ -28,12 +28,12 @@ func permissiveOr() Rule {
 			}
 			if chosen := p.vanishingFilter(c.cause.Reach); chosen != nil {
 				return &diagnosis{
-					fmt.Sprintf("%s loses its test of %s when %s is empty", action(c.cause.Ref), ownerOf(c.cause.Ref.Table), trust.Describe(chosen)),
+					fmt.Sprintf("%s loses its test of %s when %s is empty", action(c.cause.Ref), ownerOf(c.cause.Ref.Table), authz.Describe(chosen)),
 					"Refuse an empty value, or fall back to the principal's own.",
 				}
 			}
 			if c.bypass != nil {
-				subject, against := trust.Operands(c.bypass)
+				subject, against := authz.Operands(c.bypass)
 				for subject.Parent() != nil && (subject.Name == flow.AnyElement || subject.Name == flow.Pointee) {
 					subject = subject.Parent()
 				}
@@ -49,27 +49,27 @@ func permissiveOr() Rule {
 
 // leakyTest finds an OR that tests the owner in only some arms: in the statement at fault, or in
 // one that was meant to check the caller's key.
-func (p *pass) leakyTest(c *crossing) (trust.Reach, bool) {
+func (p *pass) leakyTest(c *crossing) (authz.Reach, bool) {
 	if c.cause.Ref.Access != confine.Upsert && p.hasLeakyOr(c.cause.Reach) {
 		return c.cause.Reach, true
 	}
 	for s := range trace.Each[*trace.Statement](p.Events) {
-		for r := range trust.Reaches(s.Execution) {
+		for r := range authz.Reaches(s.Execution) {
 			if c.cause.Chosen != nil && r.Ref.Access != confine.Upsert && r.Ref.Table == c.cause.Ref.Table && p.Ledger.Truth(p.Ledger.Load(&s.Ran)) == flow.Yes &&
 				r.HasOr() && p.Ledger.Holds(flow.NewList(r.Variant.Values...), func(v *flow.Value) bool { return v == c.cause.Chosen }) && p.hasLeakyOr(r) {
 				return r, true
 			}
 		}
 	}
-	return trust.Reach{}, false
+	return authz.Reach{}, false
 }
 
-func (p *pass) hasLeakyOr(r trust.Reach) bool {
+func (p *pass) hasLeakyOr(r authz.Reach) bool {
 	satisfied := func(part *confine.Limit) bool { return p.Ledger.Satisfied(r.Execution, r.Variant, part) }
 	if satisfied(r.Ref.Limit) {
 		return false
 	}
-	for part := range trust.Parts(r.Ref.Limit) {
+	for part := range authz.Parts(r.Ref.Limit) {
 		if part.Op == confine.Any && !satisfied(part) && slices.ContainsFunc(part.Parts, func(arm *confine.Limit) bool {
 			return namesOwner(arm, false) && satisfied(arm)
 		}) {
@@ -80,15 +80,15 @@ func (p *pass) hasLeakyOr(r trust.Reach) bool {
 }
 
 // vanishingFilter returns the caller's value that another form of the statement tests the owner by.
-func (p *pass) vanishingFilter(r trust.Reach) (chosen *flow.Value) {
+func (p *pass) vanishingFilter(r authz.Reach) (chosen *flow.Value) {
 	if namesOwner(r.Ref.Limit, false) {
 		return nil
 	}
-	for other := range trust.Reaches(r.Execution) {
+	for other := range authz.Reaches(r.Execution) {
 		if other.Ref.Table != r.Ref.Table || other.Ref.Access != r.Ref.Access || other.Variant == r.Variant {
 			continue
 		}
-		for pin := range trust.Pins(other.Ref.Limit) {
+		for pin := range authz.Pins(other.Ref.Limit) {
 			if pin.Role == confine.Owner && pin.Param != confine.NoParam && p.Ledger.Holds(other.Variant.Values[pin.Param], func(v *flow.Value) bool {
 				chosen = v
 				return v.Source == flow.FromCaller

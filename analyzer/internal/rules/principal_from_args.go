@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
-	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 )
 
 const principalFromArgsName = "principal-from-args"
@@ -61,12 +61,12 @@ func (p *pass) claimsThatGrant() {
 			continue
 		}
 		for s := range trace.Each[*trace.Statement](p.fresh()) {
-			if p.at(s); p.Ledger.Truth(condition) != flow.Yes || p.Ledger.Checked(claim, trust.ToWrite) && condition.Kind != flow.Equal || p.Ledger.Administrator() {
+			if p.at(s); p.Ledger.Truth(condition) != flow.Yes || p.Ledger.Checked(claim, authz.ToWrite) && condition.Kind != flow.Equal || p.Ledger.Administrator() {
 				continue
 			}
 			if r, ok := firstOwned(s); ok && !p.testsPrincipalToo(branch, s) {
 				if added := p.addPath(branch.Site, "claim", "tests the caller's claim", diagnosis{
-					fmt.Sprintf("%s decides whether %s is allowed, and the caller sets it", trust.Describe(claim), action(r.Ref)),
+					fmt.Sprintf("%s decides whether %s is allowed, and the caller sets it", authz.Describe(claim), action(r.Ref)),
 					"Test the role or scope of the verified principal.",
 				}); added != nil {
 					p.attach(added, r)
@@ -78,7 +78,7 @@ func (p *pass) claimsThatGrant() {
 }
 
 func (p *pass) claimIn(condition *flow.Value) *flow.Value {
-	subject, against := trust.Operands(condition)
+	subject, against := authz.Operands(condition)
 	for subject.Kind == flow.Converted && len(subject.Args) == 1 || subject.Name == flow.Pointee && subject.Parent() != nil {
 		subject = subject.Args[0]
 	}
@@ -99,7 +99,7 @@ func (p *pass) testsPrincipalToo(claim *trace.Branch, s *trace.Statement) bool {
 	between := events[slices.Index(events, trace.Event(claim))+1:]
 	for _, event := range between[:max(0, slices.Index(between, trace.Event(s)))] {
 		if b, ok := event.(*trace.Branch); ok && b.Condition.Has&(flow.FromPrincipal|flow.FromRow) != 0 {
-			if subject, against := trust.Operands(b.Condition); slices.ContainsFunc(p.Ledger.Names(subject), trust.NamesPermission) || against != nil && claimValue.MatchString(against.Name) {
+			if subject, against := authz.Operands(b.Condition); slices.ContainsFunc(p.Ledger.Names(subject), authz.NamesPermission) || against != nil && claimValue.MatchString(against.Name) {
 				return true
 			}
 		}
@@ -107,13 +107,13 @@ func (p *pass) testsPrincipalToo(claim *trace.Branch, s *trace.Statement) bool {
 	return false
 }
 
-func firstOwned(s *trace.Statement) (trust.Reach, bool) {
-	for r := range trust.Reaches(s.Execution) {
+func firstOwned(s *trace.Statement) (authz.Reach, bool) {
+	for r := range authz.Reaches(s.Execution) {
 		if r.Ref.Table.Owned() {
 			return r, true
 		}
 	}
-	return trust.Reach{}, false
+	return authz.Reach{}, false
 }
 
 func (p *pass) reachesSQL(symbol *flow.Value) bool {
@@ -140,15 +140,15 @@ func (p *pass) replacedPrincipals() {
 		if replacement.Kind == flow.Record {
 			old, replacement = flow.Part(old, replacement.Name), replacement.Args[1]
 		}
-		if old.Has&flow.FromPrincipal == 0 || old.Kind != flow.Symbol || !schema.OwnerLikeName(old.Name) || p.End == nil {
+		if old.Has&flow.FromPrincipal == 0 || old.Kind != flow.Symbol || !ownership.OwnerLikeName(old.Name) || p.End == nil {
 			continue
 		}
-		cause := p.Ledger.BlameValue(replacement, trust.ToWrite)
+		cause := p.Ledger.BlameValue(replacement, authz.ToWrite)
 		if cause == nil || cause.Chosen == nil || p.reachesSQL(cause.Chosen) {
 			continue
 		}
 		p.addPath(set.Site, "context", "replaces the principal", diagnosis{
-			fmt.Sprintf("%s replaces the principal's %s in the context, unchecked", trust.Describe(cause.Chosen), old.Name), takeFromPrincipal,
+			fmt.Sprintf("%s replaces the principal's %s in the context, unchecked", authz.Describe(cause.Chosen), old.Name), takeFromPrincipal,
 		})
 	}
 }
@@ -166,12 +166,12 @@ func (p *pass) ownersThatLeave() {
 		var owner *flow.Value
 		if !p.Ledger.Holds(flow.NewList(call.Args...), func(v *flow.Value) bool {
 			owner = v
-			return v.Source == flow.FromCaller && schema.OwnerLikeName(v.Name) && !v.HasNotes() && !p.Ledger.Checked(v, trust.ToWrite)
+			return v.Source == flow.FromCaller && ownership.OwnerLikeName(v.Name) && !v.HasNotes() && !p.Ledger.Checked(v, authz.ToWrite)
 		}) || p.reachesSQL(owner) {
 			continue
 		}
 		if added := p.addPath(call.Site, "leaves", "cannot be followed", diagnosis{
-			fmt.Sprintf("%s leaves unchecked through %s, which cannot be followed", trust.Describe(owner), call.Name), takeFromPrincipal,
+			fmt.Sprintf("%s leaves unchecked through %s, which cannot be followed", authz.Describe(owner), call.Name), takeFromPrincipal,
 		}); added != nil {
 			added.Severity = finding.Warning
 		}

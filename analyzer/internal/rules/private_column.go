@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
 func privateColumn() Rule {
@@ -48,7 +48,7 @@ func isPrivate(o confine.Output) bool {
 }
 
 // privateSource names the private column that a value is, or that it holds if it is a whole row.
-func privateSource(value *flow.Value, deleted []string) (trust.Reach, string) {
+func privateSource(value *flow.Value, deleted []string) (authz.Reach, string) {
 	c := *statement.ColumnOfValue(value)
 	whole := c.Index < 0 && c.Name == ""
 	if whole && value.Parent() != nil && value.Name != flow.AnyElement {
@@ -57,14 +57,14 @@ func privateSource(value *flow.Value, deleted []string) (trust.Reach, string) {
 	for _, v := range c.Variants {
 		for i, o := range v.Verdict().Outputs {
 			if isPrivate(o) && (i == c.Output(v) || whole && value.Parent() == nil && !slices.Contains(deleted, o.Name)) {
-				return trust.Reach{Execution: c.Execution, Variant: v, Ref: o.Sources[0].Ref}, o.Sources[0].Column
+				return authz.Reach{Execution: c.Execution, Variant: v, Ref: o.Sources[0].Ref}, o.Sources[0].Column
 			}
 		}
 	}
-	return trust.Reach{}, ""
+	return authz.Reach{}, ""
 }
 
-func (p *pass) addPrivate(response *trace.Response, r trust.Reach, column string) {
+func (p *pass) addPrivate(response *trace.Response, r authz.Reach, column string) {
 	name := r.Ref.Table.Name + "." + column
 	d := diagnosis{
 		fmt.Sprintf("the private column %s is sent to the caller", name),
@@ -89,7 +89,7 @@ func (p *pass) addPrivate(response *trace.Response, r trust.Reach, column string
 }
 
 // readsBackNewRow reports whether a read is keyed by what an INSERT into the same table returned.
-func (p *pass) readsBackNewRow(r trust.Reach) bool {
+func (p *pass) readsBackNewRow(r authz.Reach) bool {
 	return p.Ledger.Holds(flow.NewList(r.Variant.Values...), func(v *flow.Value) bool {
 		source, plain := statement.PlainSource(v)
 		return plain && source.Ref.Access == confine.Insert && source.Ref.Table == r.Ref.Table

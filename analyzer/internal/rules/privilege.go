@@ -1,18 +1,18 @@
 package rules
 
 import (
-	"github.com/tenantvet/tenantvet/analyzer/internal/directive"
-	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
-	"github.com/tenantvet/tenantvet/analyzer/internal/program"
-	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
 // exempt reports whether a statement may reach every row: by design, or because each tenant has a
 // database of its own.
 func (p *pass) exempt(e *statement.Execution) bool {
-	return trust.PerTenant(e.Conn) || p.privilege(e.Site) != "" || p.privilege(e.Prepared) != ""
+	return authz.PerTenant(e.Conn) || p.privilege(e.Site) != "" || p.privilege(e.Prepared) != ""
 }
 
 // privilege names the privileged function or connection on the way to a site, if there is one.
@@ -34,10 +34,10 @@ func (p *pass) privilege(site interp.Site) string {
 }
 
 // privilegedVariable traces an operand back, within its function, to a marked field or variable.
-func (p *pass) privilegedVariable(fn *program.Func, operand summary.Operand, depth int) string {
+func (p *pass) privilegedVariable(fn *program.Func, operand ir.Operand, depth int) string {
 	const maxDepth = 8
 	if operand < 0 {
-		if c := fn.Consts[^operand]; c.Kind == summary.GlobalConst && p.Directives.On(directive.Privileged, c.Text) != nil {
+		if c := fn.Consts[^operand]; c.Kind == ir.GlobalConst && p.Directives.On(directive.Privileged, c.Text) != nil {
 			return c.Text
 		}
 		return ""
@@ -46,7 +46,7 @@ func (p *pass) privilegedVariable(fn *program.Func, operand summary.Operand, dep
 		if in.Dest != int32(operand) || len(in.Args) == 0 || depth == maxDepth {
 			continue
 		}
-		if in.Op == summary.FieldAddr || in.Op == summary.FieldOf {
+		if in.Op == ir.FieldAddr || in.Op == ir.FieldOf {
 			if name := fn.Package.Type(in.Of).Base().Name + "." + in.Name; p.Directives.On(directive.Privileged, name) != nil {
 				return name
 			}

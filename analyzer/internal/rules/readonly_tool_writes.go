@@ -3,7 +3,7 @@ package rules
 import (
 	"fmt"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 )
 
 func readonlyToolWrites() Rule {

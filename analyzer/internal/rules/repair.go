@@ -3,16 +3,16 @@ package rules
 import (
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
-	"github.com/tenantvet/tenantvet/analyzer/internal/program"
-	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
-	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
-	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
 
 // Repairs gathers, for each call that supplies SQL, what all traces agree on about mending it.
@@ -90,7 +90,7 @@ func (p *pass) predicate(call interp.Site, v *statement.Variant, ref *confine.Re
 	if !ok || !takesValues {
 		return nil
 	}
-	if corrected, err := sqltree.Parse(c.SQL, v.Dialect); err != nil || openRef(confine.Judge(corrected[0], p.Schema)) != nil {
+	if corrected, err := syntax.Parse(c.SQL, v.Dialect); err != nil || openRef(confine.Judge(corrected[0], p.Schema)) != nil {
 		return nil
 	}
 	predicate := &finding.Predicate{Column: c.Column, TextArg: textArg, Name: c.Param.Name, Index: c.ArgIndex}
@@ -104,7 +104,7 @@ func (p *pass) predicate(call interp.Site, v *statement.Variant, ref *confine.Re
 }
 
 // ownerTable returns the table, or the ancestor of it, that has an owner column.
-func ownerTable(t *schema.Table) *schema.Table {
+func ownerTable(t *ownership.Table) *ownership.Table {
 	for len(t.Owners) == 0 {
 		t = t.Parents[0].Table
 	}
@@ -115,27 +115,27 @@ func ownerTable(t *schema.Table) *schema.Table {
 func textArgument(call interp.Site) (index int, ok bool) {
 	in := call.Instr
 	types := in.Detail.ArgTypes
-	if len(types) < 2 || call.Frame.Type(types[len(types)-2]).Kind != summary.String {
+	if len(types) < 2 || call.Frame.Type(types[len(types)-2]).Kind != ir.String {
 		return 0, false
 	}
 	values := call.Frame.Type(types[len(types)-1])
 	if in.Detail.Variadic {
 		values = values.Elem
 	}
-	if index = len(types) - 2; in.Op != summary.Call || in.Of != 0 {
+	if index = len(types) - 2; in.Op != ir.Call || in.Of != 0 {
 		index--
 	}
-	return index, index >= 0 && values.Kind == summary.Interface && len(values.Methods) == 0
+	return index, index >= 0 && values.Kind == ir.Interface && len(values.Methods) == 0
 }
 
 // countTest returns nil unless the call yields a result and an error, and a count of 0 can only
 // mean that the row is missing or foreign.
 func (p *pass) countTest(call interp.Site, v *statement.Variant) *finding.CountTest {
-	var where sqltree.Expr
+	var where syntax.Expr
 	switch body := v.Body.(type) {
-	case *sqltree.Update:
+	case *syntax.Update:
 		where = body.Where
-	case *sqltree.Delete:
+	case *syntax.Delete:
 		where = body.Where
 	}
 	i := slices.IndexFunc(v.Verdict().Refs, changesRows)
@@ -146,7 +146,7 @@ func (p *pass) countTest(call interp.Site, v *statement.Variant) *finding.CountT
 	fn := call.Frame.Func
 	test := &finding.CountTest{
 		ResultType: results[0].Name, Handler: p.IsHandler(fn),
-		OnlyChanged: v.Dialect == sqltree.MySQL && v.Verdict().Refs[i].Access == confine.Update,
+		OnlyChanged: v.Dialect == syntax.MySQL && v.Verdict().Refs[i].Access == confine.Update,
 	}
 	for _, id := range fn.Results {
 		test.Zeros, test.Fails = append(test.Zeros, zeroOf(fn.Package.Type(id))), fn.Package.Type(id).IsError()
@@ -155,14 +155,14 @@ func (p *pass) countTest(call interp.Site, v *statement.Variant) *finding.CountT
 }
 
 // testsOnlyKeys is false of a condition such as "status = 'open'", which a second call is meant to miss.
-func testsOnlyKeys(where sqltree.Expr, t *schema.Table) bool {
+func testsOnlyKeys(where syntax.Expr, t *ownership.Table) bool {
 	only := where != nil
 	if only {
-		sqltree.Walk(where, func(n sqltree.Node) bool {
-			if c, ok := n.(*sqltree.Column); ok && t.Role(c.Name) == schema.None {
+		syntax.Walk(where, func(n syntax.Node) bool {
+			if c, ok := n.(*syntax.Column); ok && t.Role(c.Name) == ownership.None {
 				only = only && slices.ContainsFunc(t.Uniques, func(key []string) bool { return slices.Contains(key, c.Name) })
 			}
-			_, isSubquery := n.(*sqltree.Select)
+			_, isSubquery := n.(*syntax.Select)
 			return !isSubquery
 		})
 	}
@@ -171,13 +171,13 @@ func testsOnlyKeys(where sqltree.Expr, t *schema.Table) bool {
 
 func zeroOf(t *program.Type) string {
 	switch t.Kind {
-	case summary.Bool:
+	case ir.Bool:
 		return "false"
-	case summary.Int, summary.Float:
+	case ir.Int, ir.Float:
 		return "0"
-	case summary.String:
+	case ir.String:
 		return `""`
-	case summary.Pointer, summary.Slice, summary.Map, summary.Chan, summary.Interface, summary.Signature:
+	case ir.Pointer, ir.Slice, ir.Map, ir.Chan, ir.Interface, ir.Signature:
 		return "nil"
 	}
 	return ""
@@ -214,7 +214,7 @@ func (c *Checker) repair(f *finding.Finding) {
 
 // meantToCross reports whether the trace may reach other owners' rows by design, so that an owner
 // test would break it.
-func (p *pass) meantToCross(r trust.Reach, added []*report) bool {
+func (p *pass) meantToCross(r authz.Reach, added []*report) bool {
 	reported := false
 	for _, report := range added {
 		if report.Statement == r.Execution.Supplier.Place() && report.Entry != "" {
@@ -230,5 +230,5 @@ func (p *pass) meantToCross(r trust.Reach, added []*report) bool {
 		return false
 	}
 	// A read that is no fault is judged afterwards, and a write is let through as an administrator's.
-	return !changesRows(r.Ref) || p.Ledger.Confined(r.Execution, r.Variant, r.Ref, trust.ToWrite)
+	return !changesRows(r.Ref) || p.Ledger.Confined(r.Execution, r.Variant, r.Ref, authz.ToWrite)
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
 func rlsBypass() Rule {
@@ -52,7 +52,7 @@ func (p *pass) checkUnderRole(role string, switched, s *trace.Statement) bool {
 	if p.at(s); p.exempt(s.Execution) || !p.Ledger.Assume(p.Ledger.Load(&switched.Ran), true) || p.Ledger.Administrator() {
 		return false
 	}
-	for r := range trust.Reaches(s.Execution) {
+	for r := range authz.Reaches(s.Execution) {
 		if def := r.Ref.Table.Definition; def == nil || !def.RowSecurity || r.Ref.Access == confine.Insert || p.confinesWithoutSession(r, r.Ref.Limit) {
 			continue
 		}
@@ -69,7 +69,7 @@ func (p *pass) checkUnderRole(role string, switched, s *trace.Statement) bool {
 }
 
 // confinesWithoutSession reports whether a limit would still confine if no policy applied.
-func (p *pass) confinesWithoutSession(r trust.Reach, limit *confine.Limit) bool {
+func (p *pass) confinesWithoutSession(r authz.Reach, limit *confine.Limit) bool {
 	confines := func(part *confine.Limit) bool { return p.confinesWithoutSession(r, part) }
 	switch {
 	case limit.Op == confine.All:

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
-	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
 // sessionChange is a function that sets or resets a setting for the whole session.
@@ -81,7 +81,7 @@ func defersReset(site interp.Site) bool {
 	for s := range site.Stack {
 		fn := s.Frame.Func
 		for in := range fn.Instrs {
-			if in.Mode == summary.Defer && slices.ContainsFunc(in.Args, func(arg summary.Operand) bool {
+			if in.Mode == ir.Defer && slices.ContainsFunc(in.Args, func(arg ir.Operand) bool {
 				return arg < 0 && resetText.MatchString(strings.TrimSpace(fn.Consts[^arg].Text))
 			}) {
 				return true

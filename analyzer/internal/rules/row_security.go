@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
-	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
 
 // reportsWeaknesses makes the last step of a rule that reports one kind of fault in the schema.
@@ -29,7 +29,7 @@ func reportsWeaknesses(kind confine.WeaknessKind) func(*Checker) {
 			at := finding.Place{File: w.File, Line: w.Line, Function: w.Object}
 			advice := strings.ToUpper(w.Advice[:1]) + w.Advice[1:] + "."
 			if added := c.add(at, w.Object+" "+w.Policy, diagnosis{w.Message, advice}); added != nil {
-				added.Table, added.SQL, added.Dialect = w.Table, display(w.SQL), string(sqltree.Postgres)
+				added.Table, added.SQL, added.Dialect = w.Table, display(w.SQL), string(syntax.Postgres)
 				added.directives = append(added.directives, c.Directives.InFile(w.Origin, w.Object)...)
 				if unsure {
 					added.Severity = finding.Warning
@@ -78,12 +78,12 @@ func (p *pass) chosenSettings() {
 				continue
 			}
 			// The membership itself may have to be read under the setting.
-			cause := p.Ledger.BlameValue(value, trust.ToWrite)
+			cause := p.Ledger.BlameValue(value, authz.ToWrite)
 			if cause == nil || cause.Chosen == nil || cause.Chosen.HasNotes() {
 				continue
 			}
 			if added := p.addPath(s.Site, setting.Name, "runs the statement", diagnosis{
-				fmt.Sprintf("%s becomes the setting %s unchecked, so the caller chooses whose rows the policies show", trust.Describe(cause.Chosen), setting.Name),
+				fmt.Sprintf("%s becomes the setting %s unchecked, so the caller chooses whose rows the policies show", authz.Describe(cause.Chosen), setting.Name),
 				takeFromPrincipal,
 			}); added != nil {
 				added.SQL, added.Dialect = display(v.Text), string(v.Dialect)

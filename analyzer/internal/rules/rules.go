@@ -2,7 +2,7 @@
 package rules
 
 import (
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 )
 
 // Rule is one kind of fault.

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
-	"github.com/tenantvet/tenantvet/analyzer/internal/program"
-	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
 // form is how a value is turned into what the caller receives.
@@ -75,7 +75,7 @@ func (s *sender) send(v *flow.Value, t *program.Type, how form) {
 		if t == nil && v.Kind == flow.Object {
 			t = v.Type
 		}
-		if t != nil && t.Kind == summary.Pointer {
+		if t != nil && t.Kind == ir.Pointer {
 			t = t.Elem
 		}
 		s.send(s.Ledger.Read(v), t, how)

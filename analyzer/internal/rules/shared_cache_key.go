@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
-	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
 const sharedCacheKeyName = "shared-cache-key"
@@ -44,7 +44,7 @@ func (p *pass) checkCacheKey(fill *trace.CacheFill) {
 		if p.Ledger.IsCredentialLookup(s.Execution) {
 			continue
 		}
-		for r := range trust.Reaches(s.Execution) {
+		for r := range authz.Reaches(s.Execution) {
 			if p.at(fill); !p.Ledger.Assume(s.Matched(), true) {
 				break
 			}
@@ -77,10 +77,10 @@ func (p *pass) readKey(read *trace.CacheRead) (key cacheKey, known bool) {
 	key.parts = p.leaves(read.Key)
 	for _, part := range key.parts {
 		switch {
-		case trust.IsCredential(part), part.Name == "" && part.Has == flow.FromUnknown, part.Kind != flow.Symbol:
+		case authz.IsCredential(part), part.Name == "" && part.Has == flow.FromUnknown, part.Kind != flow.Symbol:
 			return key, false
 		case !mayIdentify(part):
-		case part.Has&flow.FromPrincipal != 0, part.Has&(flow.FromCaller|flow.FromRow) != 0 && p.Ledger.Checked(part, trust.ToWrite):
+		case part.Has&flow.FromPrincipal != 0, part.Has&(flow.FromCaller|flow.FromRow) != 0 && p.Ledger.Checked(part, authz.ToWrite):
 			key.scopes = append(key.scopes, part)
 		}
 	}
@@ -91,9 +91,9 @@ func (p *pass) readKey(read *trace.CacheRead) (key cacheKey, known bool) {
 func mayIdentify(v *flow.Value) bool {
 	if c := statement.ColumnOfValue(v); c != nil {
 		source, plain := c.Plain()
-		return plain && source.Ref.Table.Owned() && !versionName.MatchString(v.Name) && !trust.NamesPermission(v.Name)
+		return plain && source.Ref.Table.Owned() && !versionName.MatchString(v.Name) && !authz.NamesPermission(v.Name)
 	}
-	return flow.LooksLikeID(v.Name) || !trust.NamesPermission(v.Name)
+	return flow.LooksLikeID(v.Name) || !authz.NamesPermission(v.Name)
 }
 
 // leaves returns the unknowns that a value is computed from.
@@ -117,13 +117,13 @@ var (
 )
 
 // ownerLeftOut names the owner that a reference's rows depend on and that the key lacks, if any.
-func (p *pass) ownerLeftOut(key cacheKey, r trust.Reach) string {
+func (p *pass) ownerLeftOut(key cacheKey, r authz.Reach) string {
 	l := p.Ledger
 	if r.Ref.Access != confine.Read || !r.Ref.Exposed && len(r.Execution.Columns()) > 0 && len(r.Variant.Verdict().Refs) > 1 || l.Administrator() ||
-		!l.Confined(r.Execution, r.Variant, r.Ref, trust.ToWrite) {
+		!l.Confined(r.Execution, r.Variant, r.Ref, authz.ToWrite) {
 		return ""
 	}
-	if len(key.scopes) == 0 && trust.PerTenant(r.Execution.Conn) && !p.covers(key, r.Execution.Conn, 0) {
+	if len(key.scopes) == 0 && authz.PerTenant(r.Execution.Conn) && !p.covers(key, r.Execution.Conn, 0) {
 		return "tenant"
 	}
 	if !r.Ref.Table.Owned() {
@@ -132,7 +132,7 @@ func (p *pass) ownerLeftOut(key cacheKey, r trust.Reach) string {
 	// A key with the tenant in it is still too wide for a person's own rows.
 	perTenant := !slices.ContainsFunc(key.scopes, func(v *flow.Value) bool { return !tenantName.MatchString(v.Name) })
 	pinned := false
-	for pin := range trust.Pins(r.Ref.Limit) {
+	for pin := range authz.Pins(r.Ref.Limit) {
 		if pin.Role == confine.Session && len(key.scopes) == 0 {
 			return pin.Column
 		}
@@ -140,7 +140,7 @@ func (p *pass) ownerLeftOut(key cacheKey, r trust.Reach) string {
 			continue
 		}
 		value := r.Variant.Values[pin.Param]
-		if value.Has&(flow.FromPrincipal|flow.FromCaller|flow.FromRow) == 0 || !l.Checked(value, trust.ToWrite) {
+		if value.Has&(flow.FromPrincipal|flow.FromCaller|flow.FromRow) == 0 || !l.Checked(value, authz.ToWrite) {
 			continue
 		}
 		personal := pin.Ref == r.Ref && r.Ref.Table.NamesPerson(pin.Column) && r.Ref.Exposed
@@ -156,7 +156,7 @@ func (p *pass) ownerLeftOut(key cacheKey, r trust.Reach) string {
 }
 
 // checkedOnMissAlone reports whether some value that picks the rows is the caller's choice.
-func (p *pass) checkedOnMissAlone(r trust.Reach) bool {
+func (p *pass) checkedOnMissAlone(r authz.Reach) bool {
 	return slices.ContainsFunc(r.Variant.Values, func(v *flow.Value) bool { return p.Ledger.Holds(v, isChosen) })
 }
 
@@ -215,7 +215,7 @@ func (p *pass) trustsHit(fill *trace.CacheFill) (used bool) {
 }
 
 func (p *pass) isChecked(v *flow.Value) bool {
-	return isChosen(v) && v.HasNotes() && p.Ledger.Checked(v, trust.ToRead) && !p.Ledger.Administrator()
+	return isChosen(v) && v.HasNotes() && p.Ledger.Checked(v, authz.ToRead) && !p.Ledger.Administrator()
 }
 
 // isDecision reports whether what is cached is a yes or a no, or a role, that a membership gave.

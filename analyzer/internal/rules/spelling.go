@@ -5,15 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
-	"github.com/tenantvet/tenantvet/analyzer/internal/program"
-	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
-	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
 // principals holds the ways to spell the principal's value at one statement.
@@ -47,7 +47,7 @@ func (p *pass) notePrincipals(site *repairSite, s *trace.Statement, added []*rep
 		site.ways[call.Frame.Func] = call.Frame == handler
 	}
 	var found []finding.Spelling
-	if p.at(s); !p.meantToCross(trust.Reach{Execution: s.Execution, Variant: s.Variants[0], Ref: site.open}, added) {
+	if p.at(s); !p.meantToCross(authz.Reach{Execution: s.Execution, Variant: s.Variants[0], Ref: site.open}, added) {
 		found = p.spell(s.Supplier, ownerTable(site.open.Table), site.predicate.Column)
 	}
 	if !first {
@@ -64,7 +64,7 @@ func (p *pass) notePrincipals(site *repairSite, s *trace.Statement, added []*rep
 type speller struct {
 	*pass
 	pkg    *program.Package
-	table  *schema.Table
+	table  *ownership.Table
 	column string
 	found  []candidate
 }
@@ -76,7 +76,7 @@ type candidate struct {
 
 // spell returns the spellings of the one value that fits the column, the shortest first. The
 // principal's own value is preferred to one that was checked against it.
-func (p *pass) spell(call interp.Site, table *schema.Table, column string) []finding.Spelling {
+func (p *pass) spell(call interp.Site, table *ownership.Table, column string) []finding.Spelling {
 	s := &speller{pass: p, pkg: call.Frame.Func.Package, table: table, column: column}
 	s.searchFrame(call)
 	borrowed := func(c candidate) bool { return c.value.Has&flow.FromPrincipal == 0 }
@@ -98,7 +98,7 @@ func (s *speller) searchFrame(call interp.Site) {
 	frame, fn := call.Frame, call.Frame.Func
 	for i, v := range slices.Concat(fn.Params, fn.FreeVars) {
 		t, value := frame.Type(v.Type), frame.Args()[i]
-		if i >= len(fn.Params) && t.Kind == summary.Pointer {
+		if i >= len(fn.Params) && t.Kind == ir.Pointer {
 			t, value = t.Elem, s.Ledger.Read(value)
 		}
 		s.search(finding.Spelling{Variable: v.Name}, t, value)
@@ -109,11 +109,11 @@ func (s *speller) searchFrame(call interp.Site) {
 			continue
 		}
 		switch t := frame.Type(in.Type); in.Op {
-		case summary.Alloc:
+		case ir.Alloc:
 			if token.IsIdentifier(in.Name) {
 				s.search(finding.Spelling{Variable: in.Name}, t.Elem, s.Ledger.Read(value))
 			}
-		case summary.Call, summary.Invoke, summary.CallValue, summary.Assert:
+		case ir.Call, ir.Invoke, ir.CallValue, ir.Assert:
 			for i, member := range t.Members() {
 				if result := s.member(value, t, i); result != nil {
 					s.search(finding.Spelling{Call: interp.Site{Frame: frame, Instr: in}.Place(), Result: i}, member, result)
@@ -124,7 +124,7 @@ func (s *speller) searchFrame(call interp.Site) {
 }
 
 func (s *speller) member(v *flow.Value, t *program.Type, i int) *flow.Value {
-	if t.Kind != summary.Tuple {
+	if t.Kind != ir.Tuple {
 		return v
 	}
 	return s.Ledger.Map(v, func(v *flow.Value) *flow.Value {
@@ -138,7 +138,7 @@ func (s *speller) member(v *flow.Value, t *program.Type, i int) *flow.Value {
 func (s *speller) search(at finding.Spelling, t *program.Type, v *flow.Value) {
 	const maxFields = 2
 	if isIDType(t) {
-		if id := s.identity(v); id != nil && s.fits(at, id) && s.Ledger.Checked(v, trust.ToWrite) {
+		if id := s.identity(v); id != nil && s.fits(at, id) && s.Ledger.Checked(v, authz.ToWrite) {
 			s.found = append(s.found, candidate{at, id})
 		}
 		return
@@ -146,7 +146,7 @@ func (s *speller) search(at finding.Spelling, t *program.Type, v *flow.Value) {
 	if len(at.Fields) == maxFields || t.Base().Decl == nil {
 		return
 	}
-	if t.Kind == summary.Pointer {
+	if t.Kind == ir.Pointer {
 		if slices.ContainsFunc(s.Ledger.Alternatives(v), (*flow.Value).IsConstant) {
 			return
 		}
@@ -163,7 +163,7 @@ func (s *speller) search(at finding.Spelling, t *program.Type, v *flow.Value) {
 
 // isIDType reports whether a driver can bind the type as a key.
 func isIDType(t *program.Type) bool {
-	return t.Kind == summary.Int || t.Kind == summary.String || strings.HasSuffix(t.Name, ".UUID")
+	return t.Kind == ir.Int || t.Kind == ir.String || strings.HasSuffix(t.Name, ".UUID")
 }
 
 // identity returns the one symbol that a value is a form of, or nil.
@@ -189,7 +189,7 @@ func (s *speller) fits(at finding.Spelling, id *flow.Value) bool {
 			return false
 		}
 		t, target := source.Ref.Table, s.table.Reference(s.column)
-		return t.Role(source.Column) == schema.Owner && source.Column == s.column ||
+		return t.Role(source.Column) == ownership.Owner && source.Column == s.column ||
 			t == target && source.Column == s.table.ReferenceKey(s.column)
 	}
 	want, spelt := statement.Fold(s.column), at.Variable
@@ -203,5 +203,5 @@ func (s *speller) fits(at finding.Spelling, id *flow.Value) bool {
 		return statement.Fold(id.Parent().Name)+name == want || statement.Fold(spelt) == want
 	}
 	// The program's own name for the value decides, unless its source says that it is something else.
-	return statement.Fold(spelt) == want && !schema.OwnerLikeName(id.Name)
+	return statement.Fold(spelt) == want && !ownership.OwnerLikeName(id.Name)
 }

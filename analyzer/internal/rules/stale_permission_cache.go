@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
-	"github.com/tenantvet/tenantvet/analyzer/internal/program"
-	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
 func stalePermissionCache() Rule {
@@ -33,7 +33,7 @@ func stalePermissionCache() Rule {
 	}
 }
 
-func (p *pass) addStale(fill *trace.CacheFill, r trust.Reach) {
+func (p *pass) addStale(fill *trace.CacheFill, r authz.Reach) {
 	added := p.addCached(fill, r, diagnosis{
 		fmt.Sprintf("a result that depends on %s is cached for good, so it outlives a change of membership", r.Ref.Table.Name),
 		fmt.Sprintf("Give the entries an expiry, put a version in the key, or drop them whenever %s changes.", r.Ref.Table.Name),
@@ -51,18 +51,18 @@ var (
 )
 
 // membershipRead returns the reference by which a statement looks up what a person belongs to.
-func membershipRead(s *trace.Statement) (trust.Reach, bool) {
-	for r := range trust.Reaches(s.Execution) {
+func membershipRead(s *trace.Statement) (authz.Reach, bool) {
+	for r := range authz.Reaches(s.Execution) {
 		if r.Ref.Access != confine.Read || !membershipName.MatchString(r.Ref.Table.Name) {
 			continue
 		}
-		for pin := range trust.Pins(r.Ref.Limit) {
+		for pin := range authz.Pins(r.Ref.Limit) {
 			if pin.Ref == r.Ref && r.Ref.Table.NamesPerson(pin.Column) {
 				return r, true
 			}
 		}
 	}
-	return trust.Reach{}, false
+	return authz.Reach{}, false
 }
 
 // isVersioned reports whether the key or the entry carries a version or a time. A counter starts as
@@ -88,15 +88,15 @@ func (p *pass) isVersioned(fill *trace.CacheFill) bool {
 
 func (p *pass) readsVersion(fn *program.Func, depth int) bool {
 	for in := range fn.Instrs {
-		if (in.Op == summary.FieldAddr || in.Op == summary.FieldOf) && versionName.MatchString(in.Name) {
+		if (in.Op == ir.FieldAddr || in.Op == ir.FieldOf) && versionName.MatchString(in.Name) {
 			return true
 		}
-		if callee := p.Program.Func(in.Name); in.Op == summary.Call && callee != nil && depth > 0 && p.readsVersion(callee, depth-1) {
+		if callee := p.Program.Func(in.Name); in.Op == ir.Call && callee != nil && depth > 0 && p.readsVersion(callee, depth-1) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(fn.Consts, func(c summary.Const) bool {
-		return c.Kind == summary.GlobalConst && versionName.MatchString(program.ShortName(c.Text))
+	return slices.ContainsFunc(fn.Consts, func(c ir.Const) bool {
+		return c.Kind == ir.GlobalConst && versionName.MatchString(program.ShortName(c.Text))
 	})
 }
 
@@ -114,19 +114,19 @@ func (p *pass) isEvicted(fill *trace.CacheFill) bool {
 func fieldOfCache(fill *trace.CacheFill) string {
 	fn, operand := fill.Site.Frame.Func, fill.Site.Instr.Args[0]
 	for in := range fn.Instrs {
-		if in.Op == summary.Load && summary.Operand(in.Dest) == operand {
+		if in.Op == ir.Load && ir.Operand(in.Dest) == operand {
 			operand = in.Args[0]
 		}
 	}
 	return nameOfAddress(fn, operand)
 }
 
-func nameOfAddress(fn *program.Func, operand summary.Operand) string {
+func nameOfAddress(fn *program.Func, operand ir.Operand) string {
 	if operand < 0 {
 		return fn.Consts[^operand].Text
 	}
 	for in := range fn.Instrs {
-		if in.Op == summary.FieldAddr && summary.Operand(in.Dest) == operand {
+		if in.Op == ir.FieldAddr && ir.Operand(in.Dest) == operand {
 			return in.Name
 		}
 	}
@@ -136,17 +136,17 @@ func nameOfAddress(fn *program.Func, operand summary.Operand) string {
 // evicts reports whether a function uses the field, and either drops entries or stores a new cache there.
 func evicts(fn *program.Func, field string, fills, remote bool) bool {
 	uses, drops := field == "", false
-	fresh := map[summary.Operand]bool{}
+	fresh := map[ir.Operand]bool{}
 	for in := range fn.Instrs {
 		switch in.Op {
-		case summary.Alloc:
-			fresh[summary.Operand(in.Dest)] = true
-		case summary.FieldAddr:
-			fresh[summary.Operand(in.Dest)] = fresh[in.Args[0]]
+		case ir.Alloc:
+			fresh[ir.Operand(in.Dest)] = true
+		case ir.FieldAddr:
+			fresh[ir.Operand(in.Dest)] = fresh[in.Args[0]]
 			uses = uses || in.Name == field && !remote
-		case summary.Store:
+		case ir.Store:
 			drops = drops || !remote && !fills && !fresh[in.Args[0]] && program.ShortName(fn.Name) != "init" && field != "" && nameOfAddress(fn, in.Args[0]) == field
-		case summary.Builtin, summary.Call, summary.Invoke:
+		case ir.Builtin, ir.Call, ir.Invoke:
 			if evictionName.MatchString(program.ShortName(in.Name)) {
 				if remote && remoteStore.MatchString(fn.Package.Type(in.Of).Base().Name) {
 					return true
@@ -155,7 +155,7 @@ func evicts(fn *program.Func, field string, fills, remote bool) bool {
 			}
 		}
 	}
-	return drops && (uses || slices.ContainsFunc(fn.Consts, func(c summary.Const) bool { return c.Kind == summary.GlobalConst && c.Text == field }))
+	return drops && (uses || slices.ContainsFunc(fn.Consts, func(c ir.Const) bool { return c.Kind == ir.GlobalConst && c.Text == field }))
 }
 
 var remoteStore = naming.New(`redis|valkey|memcache`)

@@ -3,23 +3,23 @@ package rules
 import (
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/interp"
-	"github.com/tenantvet/tenantvet/analyzer/internal/summary"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
 func (p *pass) isTool() bool { return p.Entry != nil && p.Entry.Tool != nil }
 
 // toolWrites iterates over the writes that are a tool's own work. Those of middleware, of audit
 // tables and of the caller's credential are bookkeeping.
-func (p *pass) toolWrites(yield func(*trace.Statement, trust.Reach) bool) {
+func (p *pass) toolWrites(yield func(*trace.Statement, authz.Reach) bool) {
 	for s := range trace.Each[*trace.Statement](p.Events[p.Entry.Own:]) {
 		if s.OnlyPrepared || p.inWrapper(s.Site) {
 			continue
 		}
-		for r := range trust.Reaches(s.Execution) {
+		for r := range authz.Reaches(s.Execution) {
 			if r.Ref.Access == confine.Read || slices.Contains(p.Config.AuditTables, r.Ref.Table.Name) || p.touchesCredential(r.Ref) {
 				continue
 			}
@@ -35,8 +35,8 @@ func (p *pass) toolWrites(yield func(*trace.Statement, trust.Reach) bool) {
 func (p *pass) inWrapper(site interp.Site) bool {
 	fn := p.handlerFrame(site).Func
 	i := slices.Index(p.Entry.Handlers, fn)
-	return i >= 0 && slices.ContainsFunc(p.Entry.Handlers[i+1:], p.IsHandler) && slices.ContainsFunc(fn.FreeVars, func(v summary.Var) bool {
-		return fn.Package.Type(v.Type).Base().Kind == summary.Signature
+	return i >= 0 && slices.ContainsFunc(p.Entry.Handlers[i+1:], p.IsHandler) && slices.ContainsFunc(fn.FreeVars, func(v ir.Var) bool {
+		return fn.Package.Type(v.Type).Base().Kind == ir.Signature
 	})
 }
 
@@ -47,10 +47,10 @@ func (p *pass) touchesCredential(ref *confine.Ref) bool {
 		return false
 	}
 	for s := range trace.Each[*trace.Statement](p.Events) {
-		for r := range trust.Reaches(s.Execution) {
-			for pin := range trust.Pins(r.Ref.Limit) {
+		for r := range authz.Reaches(s.Execution) {
+			for pin := range authz.Pins(r.Ref.Limit) {
 				if pin.Role == confine.Secret && pin.Ref.Table == ref.Table && pin.Param != confine.NoParam &&
-					p.Ledger.Holds(r.Variant.Values[pin.Param], trust.IsCredential) {
+					p.Ledger.Holds(r.Variant.Values[pin.Param], authz.IsCredential) {
 					return true
 				}
 			}

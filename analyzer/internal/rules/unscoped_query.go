@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
-	"github.com/tenantvet/tenantvet/analyzer/internal/schema"
-	"github.com/tenantvet/tenantvet/analyzer/internal/sqltree"
-	"github.com/tenantvet/tenantvet/analyzer/internal/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
 
 func unscopedQuery() Rule {
@@ -40,12 +40,12 @@ func unscopedQuery() Rule {
 }
 
 // isHousekeeping reports whether a write only sweeps rows that are old or orphaned, as a request may do in passing.
-func isHousekeeping(r trust.Reach) (sweeps bool) {
+func isHousekeeping(r authz.Reach) (sweeps bool) {
 	if r.Ref.Access == confine.Read || flow.NewList(r.Variant.Values...).Has&flow.FromCaller != 0 {
 		return false
 	}
-	sqltree.Walk(r.Variant.Body, func(n sqltree.Node) bool {
-		if op, ok := n.(*sqltree.Op); ok {
+	syntax.Walk(r.Variant.Body, func(n syntax.Node) bool {
+		if op, ok := n.(*syntax.Op); ok {
 			sweeps = sweeps || testsExpiry(op) || r.Ref.Access == confine.Delete && len(r.Variant.Params) == 0 && testsAbsence(op)
 		}
 		return !sweeps
@@ -56,25 +56,25 @@ func isHousekeeping(r trust.Reach) (sweeps bool) {
 var expiryName = naming.New(`(?i)expir|deadline|valid_until|lease`)
 
 // testsExpiry reports whether an operator asks if a row's time has run out.
-func testsExpiry(op *sqltree.Op) bool {
+func testsExpiry(op *syntax.Op) bool {
 	side, ordered := map[string]int{"<": 0, "<=": 0, ">": 1, ">=": 1}[op.Name]
 	if !ordered || len(op.Args) != 2 {
 		return false
 	}
-	column, ok := op.Args[side].(*sqltree.Column)
+	column, ok := op.Args[side].(*syntax.Column)
 	return ok && expiryName.MatchString(column.Name)
 }
 
 // testsAbsence reports whether an operator is NOT EXISTS, or NOT IN with a subquery.
-func testsAbsence(op *sqltree.Op) bool {
-	if op.Name != sqltree.OpNot {
+func testsAbsence(op *syntax.Op) bool {
+	if op.Name != syntax.OpNot {
 		return false
 	}
 	tested := op.Args[0]
-	if in, ok := tested.(*sqltree.Quantified); ok {
+	if in, ok := tested.(*syntax.Quantified); ok {
 		tested = in.Right
 	}
-	_, ok := tested.(*sqltree.Subquery)
+	_, ok := tested.(*syntax.Subquery)
 	return ok
 }
 
@@ -82,28 +82,28 @@ var keyLike = naming.New(`(?i:(^|[_.])(ids?|uu?ids?|keys?|hash|digest|token|ref|
 
 // hasUnusualKey reports whether a statement picks rows by something that is named like a key, in a
 // way that gives no pin: an element of an array, a JSON member or an outside system's ID.
-func hasUnusualKey(r trust.Reach) (found bool) {
+func hasUnusualKey(r authz.Reach) (found bool) {
 	pinned := map[string]bool{}
 	for _, ref := range r.Variant.Verdict().Refs {
-		for pin := range trust.Pins(ref.Limit) {
+		for pin := range authz.Pins(ref.Limit) {
 			pinned[pin.Column] = true
 		}
 	}
-	sqltree.Walk(r.Variant.Body, func(n sqltree.Node) bool {
-		op, isOp := n.(*sqltree.Op)
-		if _, isList := n.(*sqltree.Quantified); !isList && (!isOp || op.Name != sqltree.OpEq && op.Name != sqltree.OpLike && op.Name != "@>" && op.Name != "&&") {
+	syntax.Walk(r.Variant.Body, func(n syntax.Node) bool {
+		op, isOp := n.(*syntax.Op)
+		if _, isList := n.(*syntax.Quantified); !isList && (!isOp || op.Name != syntax.OpEq && op.Name != syntax.OpLike && op.Name != "@>" && op.Name != "&&") {
 			return !found
 		}
 		var hasParam, hasKey bool
-		sqltree.Walk(n, func(n sqltree.Node) bool {
+		syntax.Walk(n, func(n syntax.Node) bool {
 			switch n := n.(type) {
-			case *sqltree.ParamRef:
+			case *syntax.ParamRef:
 				hasParam = true
-			case *sqltree.Column:
+			case *syntax.Column:
 				hasKey = hasKey || keyLike.MatchString(n.Name) && !pinned[n.Name] && !isTenantLocal(r.Ref.Table, n.Name)
-			case *sqltree.Literal:
+			case *syntax.Literal:
 				hasKey = hasKey || keyLike.MatchString(n.Value)
-			case *sqltree.Subquery:
+			case *syntax.Subquery:
 				return false
 			}
 			return true
@@ -116,19 +116,19 @@ func hasUnusualKey(r trust.Reach) (found bool) {
 
 // isJoinedByID reports whether a reference is matched with a confined one by a column that is named
 // like an ID, and that the schema shows neither to be a key nor to be unique only within a tenant.
-func (p *pass) isJoinedByID(r trust.Reach) (joined bool) {
-	isID := func(e sqltree.Expr) bool {
-		c, ok := e.(*sqltree.Column)
+func (p *pass) isJoinedByID(r authz.Reach) (joined bool) {
+	isID := func(e syntax.Expr) bool {
+		c, ok := e.(*syntax.Column)
 		t := r.Ref.Table
 		return ok && r.Ref.MayHold(c) && !slices.Contains(t.PrimaryKey, c.Name) &&
 			t.Reference(c.Name) == nil && !slices.Contains(t.Owners, c.Name) &&
 			strings.HasSuffix(strings.ToLower(c.Name), "id") && !isTenantLocal(t, c.Name)
 	}
-	sqltree.Walk(r.Variant.Body, func(n sqltree.Node) bool {
+	syntax.Walk(r.Variant.Body, func(n syntax.Node) bool {
 		switch n := n.(type) {
-		case *sqltree.Op:
-			joined = joined || n.Name == sqltree.OpEq && slices.ContainsFunc(n.Args, isID)
-		case *sqltree.Quantified:
+		case *syntax.Op:
+			joined = joined || n.Name == syntax.OpEq && slices.ContainsFunc(n.Args, isID)
+		case *syntax.Quantified:
 			joined = joined || isID(n.Left)
 		}
 		return !joined
@@ -142,31 +142,31 @@ func (p *pass) isJoinedByID(r trust.Reach) (joined bool) {
 }
 
 // isTenantLocal reports whether the schema says that a column is unique only together with an owner.
-func isTenantLocal(t *schema.Table, column string) bool {
+func isTenantLocal(t *ownership.Table, column string) bool {
 	return slices.ContainsFunc(t.Uniques, func(key []string) bool {
 		return slices.Contains(key, column) && slices.ContainsFunc(t.Owners, func(owner string) bool { return slices.Contains(key, owner) })
 	})
 }
 
 // findsTenant reports whether a statement looks a tenant up, as by its host name, before there is a principal.
-func findsTenant(r trust.Reach) bool {
+func findsTenant(r authz.Reach) bool {
 	return r.Execution.Anonymous && r.Ref.Access == confine.Read && r.Ref.Table.IsTenants() && len(r.Variant.Params) > 0
 }
 
 var settingsTable = naming.New(`(config|configuration|settings)$`)
 
 func takesFirstRow(v *statement.Variant) bool {
-	query, ok := v.Body.(*sqltree.Select)
+	query, ok := v.Body.(*syntax.Select)
 	if !ok {
 		return false
 	}
-	limit, ok := query.Limit.(*sqltree.Literal)
+	limit, ok := query.Limit.(*syntax.Literal)
 	return ok && limit.Value == "1"
 }
 
 // describesInstallation reports whether a read with no parameters asks about the server as a whole:
 // for its settings, or for whether it has any tenants and how many.
-func describesInstallation(r trust.Reach) bool {
+func describesInstallation(r authz.Reach) bool {
 	if r.Variant.Writes() || len(r.Variant.Params) > 0 {
 		return false
 	}

@@ -3,8 +3,8 @@ package rules
 import (
 	"fmt"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
 func unscopedUpsert() Rule {

@@ -3,10 +3,10 @@ package rules
 import (
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/trust"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
 // mentions reports whether a value is, or was computed from, one of that origin that matches.
@@ -38,7 +38,7 @@ func elementary(condition *flow.Value) *flow.Value {
 
 // binding is a value that a statement takes for its caller's identity.
 type binding struct {
-	trust.Reach
+	authz.Reach
 	// column is the owner column or the session's setting.
 	column string
 	value  *flow.Value
@@ -47,8 +47,8 @@ type binding struct {
 // identitiesBound lists what a statement binds to an owner column, stores in one, or tells the
 // database session.
 func (p *pass) identitiesBound(s *trace.Statement) (bound []binding) {
-	for r := range trust.Reaches(s.Execution) {
-		for pin := range trust.Pins(r.Ref.Limit) {
+	for r := range authz.Reaches(s.Execution) {
+		for pin := range authz.Pins(r.Ref.Limit) {
 			if pin.Param != confine.NoParam && (pin.Role == confine.Owner || pin.Role == confine.Login && pin.Ref.Table.IsUsers()) {
 				bound = append(bound, binding{r, pin.Column, r.Variant.Values[pin.Param]})
 			}
@@ -61,7 +61,7 @@ func (p *pass) identitiesBound(s *trace.Statement) (bound []binding) {
 	}
 	for v, setting := range settingsOf(s.Execution) {
 		if setting.Param != confine.NoParam && confine.IdentifiesTenant(p.Schema, setting.Name) {
-			bound = append(bound, binding{trust.Reach{Execution: s.Execution, Variant: v}, setting.Name, v.Values[setting.Param]})
+			bound = append(bound, binding{authz.Reach{Execution: s.Execution, Variant: v}, setting.Name, v.Values[setting.Param]})
 		}
 	}
 	return bound

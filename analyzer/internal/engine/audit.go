@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
+)
+
+// Audit is what a check saw, whether or not it was at fault.
+type Audit struct {
+	Statements []*Statement
+	Entries    []Entry
+	// Presumed lists the calls that are taken to be checks, though they could not be followed.
+	Presumed   []finding.Place
+	Directives []*directive.Directive
+}
+
+// Statement is one call that supplies SQL.
+type Statement struct {
+	finding.Place
+	SQL string
+	// Problem says why the SQL could not be read.
+	Problem string
+	// Forms are the statements that the call can run.
+	Forms []*statement.Parsed
+}
+
+// Entry is one entry point.
+type Entry struct {
+	Label   string
+	Handler finding.Place
+	// Unregistered says that the handler was found by its signature alone.
+	Unregistered bool
+	// Accesses is only set on request.
+	Accesses []rules.Access
+}
+
+type auditor struct {
+	Audit
+	byPlace map[finding.Place]*Statement
+}
+
+func newAuditor(ledger *authz.Ledger) *auditor {
+	a := &auditor{byPlace: map[finding.Place]*Statement{}}
+	ledger.OnPresumed = func(call interp.Site) {
+		if !slices.Contains(a.Presumed, call.Place()) {
+			a.Presumed = append(a.Presumed, call.Place())
+		}
+	}
+	return a
+}
+
+func (a *auditor) observe(t *trace.Trace) {
+	if t.Entry != nil {
+		handler := t.Entry.Handlers[len(t.Entry.Handlers)-1]
+		a.Entries = append(a.Entries, Entry{Label: t.Entry.Label, Handler: handler.Place(handler.Pos), Unregistered: t.Entry.Unregistered})
+	}
+	for s := range trace.Each[*trace.Statement](t.Events[t.Fresh:]) {
+		at := s.Supplier.Place()
+		known := a.byPlace[at]
+		if known == nil {
+			known = &Statement{Place: at}
+			if s.Problem != nil {
+				known.SQL, known.Problem = syntax.Compact(s.Draft), s.Problem.Error()
+			}
+			a.byPlace[at], a.Statements = known, append(a.Statements, known)
+		}
+		if len(s.Variants) > 0 && s.Problem == nil && (known.SQL == "" || known.Problem != "") {
+			known.SQL, known.Problem = syntax.Compact(s.Variants[0].Text), ""
+		}
+		for _, v := range s.Variants {
+			if len(known.Forms) < maxForms && !slices.Contains(known.Forms, v.Parsed) {
+				known.Forms = append(known.Forms, v.Parsed)
+			}
+		}
+	}
+}
+
+// maxForms bounds the forms that are kept of a statement that is built from many optional parts.
+const maxForms = 64
+
+func (a *auditor) noteAccesses(accesses []rules.Access) {
+	a.Entries[len(a.Entries)-1].Accesses = accesses
+}
+
+func (a *auditor) finish(directives *directive.Set) Audit {
+	slices.SortFunc(a.Statements, func(x, y *Statement) int { return comparePlaces(x.Place, y.Place) })
+	slices.SortFunc(a.Presumed, comparePlaces)
+	a.Directives = directives.All
+	return a.Audit
+}

@@ -1,0 +1,219 @@
+// Package engine is the engine: it links summaries, applies the rules and returns the findings.
+package engine
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/driver"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+)
+
+// Input is a project, or the part of one that a host can see.
+type Input struct {
+	// Root is the folder that file paths are relative to.
+	Root     string
+	Packages []*ir.Package
+	Config   *config.Config
+	Catalog  *catalog.Catalog
+	// Focus, if set, is the one package to report on, with only what it can decide for good.
+	Focus string
+	// Whole says that Packages is the whole project.
+	Whole bool
+	// HasMain says that the project has a main package, whether or not it is among Packages.
+	HasMain bool
+	// Repairs asks for the ways to mend findings, and Audit for each entry point's accesses.
+	Repairs, Audit bool
+	// Now decides which directives have expired.
+	Now time.Time
+	// Progress, if set, is told how many entry points have been checked.
+	Progress func(done, total int)
+}
+
+// Result is what a check found.
+type Result struct {
+	// Findings are sorted by place. The config's min_severity has not been applied.
+	Findings []finding.Finding
+	Stats    Stats
+	Schema   *ownership.Schema
+	Audit    Audit
+}
+
+// Stats says how much was checked.
+type Stats struct {
+	Packages int
+	// Statements counts the calls that supply SQL, and Unreadable those whose SQL could not be read.
+	Statements, Unreadable int
+	EntryPoints            int
+	OwnedTables            int
+	// Unfollowed counts the calls and proofs that were cut short to bound the work.
+	Unfollowed   int
+	OwnerColumns []string
+	// NoPrincipal says that the program has entry points, and nothing that identifies their callers.
+	NoPrincipal bool
+}
+
+// maxRounds bounds how often the program is run again because it has taught the schema something.
+const maxRounds = 4
+
+// Run checks a project. It fails if the config does not fit the schema.
+func Run(in Input) (_ *Result, err error) {
+	var r *round
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error%s: %v; please report it with this trace:\n%s", r.place(), cause, debug.Stack())
+		}
+	}()
+	if err := in.Config.CheckRules(rules.Names()); err != nil {
+		return nil, err
+	}
+	owners, err := ownership.Infer(in.Catalog, in.Config, nil, nil)
+	if err != nil {
+		// The table may be one that only statements name.
+		if owners, err = ownership.Infer(in.Catalog, nil, nil, nil); err != nil {
+			return nil, err
+		}
+	}
+	p := program.New(in.Packages)
+	reader := &statement.Reader{Schema: owners, Dialects: dialects(in)}
+	r = newRound(in, p, reader)
+	r.linker.DeclareModels()
+	// Structs cost little to read, and may spare a round. The config may still name a table that is to come.
+	changed, _ := r.revise(nil)
+	var learned []ownership.Learned
+	for n := 1; ; n++ {
+		if changed {
+			r = newRound(in, p, reader)
+			r.linker.DeclareModels()
+		}
+		r.linker.Statements(in.Focus)
+		changed, err = r.revise(learned)
+		if err == nil && (!changed || n >= maxRounds) && in.Focus == "" {
+			r.linker.Entries()
+			learned = append(learned, r.linker.Ledger.Learned...)
+			changed, err = r.revise(learned)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if !changed || n >= maxRounds {
+			return r.result(), nil
+		}
+	}
+}
+
+// round is one run of the whole program under one schema.
+type round struct {
+	Input
+	reader  *statement.Reader
+	linker  *driver.Linker
+	checker *rules.Checker
+	auditor *auditor
+}
+
+func newRound(in Input, p *program.Program, reader *statement.Reader) *round {
+	r := &round{Input: in, reader: reader}
+	directives := directive.Collect(p, in.Config, rules.Names(), in.Now)
+	r.linker = driver.New(driver.Options{
+		Program: p, Config: in.Config, Directives: directives, Reader: reader, Files: os.DirFS(in.Root), Observe: r.observe,
+	})
+	r.checker = &rules.Checker{
+		Program: p, Config: in.Config, Schema: reader.Schema, Directives: directives, Ledger: r.linker.Ledger,
+		IsHandler: r.linker.IsHandler, HasMain: in.HasMain, Whole: in.Whole, Focused: in.Focus != "",
+	}
+	if in.Repairs {
+		r.checker.Repairs = rules.Repairs{}
+	}
+	if r.auditor = newAuditor(r.linker.Ledger); in.Audit {
+		r.checker.OnAccesses = r.auditor.noteAccesses
+	}
+	return r
+}
+
+// place says what was being run when the engine failed.
+func (r *round) place() string {
+	if r == nil || r.linker.Running == nil {
+		return ""
+	}
+	return " in " + r.linker.Running.Name
+}
+
+func (r *round) observe(t *trace.Trace) {
+	r.auditor.observe(t)
+	r.checker.Observe(t)
+	if done := len(r.auditor.Entries); t.Entry != nil && r.Progress != nil {
+		r.Progress(done, max(done, r.linker.RouteCount()))
+	}
+}
+
+// revise infers the schema again with what the program has shown, and reports whether that changed
+// who owns what.
+func (r *round) revise(learned []ownership.Learned) (bool, error) {
+	revised, err := ownership.Infer(r.reader.Complete(r.Catalog), r.Config, r.reader.All, learned)
+	if err != nil && r.Whole {
+		return false, err
+	}
+	if err != nil || ownersOf(revised) == ownersOf(r.reader.Schema) {
+		return false, nil
+	}
+	r.reader.Schema = revised
+	return true, nil
+}
+
+func ownersOf(s *ownership.Schema) string {
+	var b strings.Builder
+	fmt.Fprint(&b, s.Blind)
+	for _, t := range s.Tables {
+		if t.Owned() {
+			fmt.Fprint(&b, t.Name, t.Owners, len(t.Parents))
+		}
+	}
+	return b.String()
+}
+
+func (r *round) result() *Result {
+	findings := slices.DeleteFunc(r.checker.Findings(), func(f finding.Finding) bool {
+		return slices.Contains(r.Config.Disable, f.Rule) || r.Config.Excludes(f.File) || r.Focus != "" && !r.isFinal(f)
+	})
+	dropFalseMisses(findings, r.Packages)
+	result := &Result{Findings: identify(findings), Schema: r.checker.Schema, Audit: r.auditor.finish(r.checker.Directives)}
+	result.Stats = Stats{
+		Packages: len(r.Packages), Statements: len(result.Audit.Statements), EntryPoints: len(result.Audit.Entries),
+		Unfollowed: r.linker.Unfollowed + r.linker.Ledger.Unproved, OwnerColumns: result.Schema.OwnerColumns(),
+		NoPrincipal: len(result.Audit.Entries) > 0 && !r.linker.Ledger.SawPrincipal,
+	}
+	for _, s := range result.Audit.Statements {
+		if s.Problem != "" {
+			result.Stats.Unreadable++
+		}
+	}
+	for _, t := range result.Schema.Tables {
+		if t.Owned() {
+			result.Stats.OwnedTables++
+		}
+	}
+	return result
+}
+
+// isFinal reports whether a finding is in the focused package, and no importer can change it.
+func (r *round) isFinal(f finding.Finding) bool {
+	if t := r.checker.Schema.Table(f.Table); f.Table != "" && (t == nil || t.Definition == nil) {
+		return false
+	}
+	return slices.ContainsFunc(r.Packages, func(pkg *ir.Package) bool {
+		return pkg.Path == r.Focus && slices.ContainsFunc(pkg.Files, func(file ir.File) bool { return file.Path == f.File })
+	})
+}

@@ -1,0 +1,141 @@
+package flow
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+)
+
+// The marks around the number of a hole in rendered text.
+const (
+	HoleStart = "\x01"
+	HoleEnd   = "\x02"
+)
+
+// maxText bounds rendered text, which repeated concatenation can double at each step.
+const maxText = 1 << 20
+
+// Format is the Model of a value whose text is a function of its arguments' text.
+type Format func(r *Renderer, args []*Value) string
+
+// IsModel implements Model.
+func (Format) IsModel() {}
+
+// Renderer turns values into text, settling their choices.
+type Renderer struct {
+	*State
+	// Holes are the values whose text is not known, by the number between their marks.
+	Holes []*Value
+	// Literals are the string constants that the text is made of, in order.
+	Literals []*Value
+	spent    int
+}
+
+// Joined returns two strings one after the other.
+func Joined(a, b *Value) *Value {
+	switch {
+	case a.Kind == ZeroKind:
+		return b
+	case b.Kind == ZeroKind:
+		return a
+	}
+	return New(Concat, "", a, b)
+}
+
+// Formatted returns the value that format makes of the arguments.
+func Formatted(name string, format Format, args ...*Value) *Value {
+	v := New(Converted, name, args...)
+	v.Model = format
+	return v
+}
+
+// Constant returns a value's text if it is the same on every path.
+func (s *State) Constant(v *Value) (string, bool) {
+	if v = s.Known(s.Resolve(v).Unboxed()); v.Kind == String || v.Kind == ZeroKind {
+		return v.Name, true
+	}
+	if v.Has&FromUnknown != 0 {
+		return "", false
+	}
+	r := Renderer{State: s}
+	text := r.Text(v)
+	return text, len(r.Holes) == 0
+}
+
+// Hole returns the mark that stands for a value whose text is not known.
+func (r *Renderer) Hole(v *Value) string {
+	r.Holes = append(r.Holes, v)
+	return HoleStart + strconv.Itoa(len(r.Holes)-1) + HoleEnd
+}
+
+// Text returns the text of a string, or the decimal form of a number.
+func (r *Renderer) Text(v *Value) string {
+	var b strings.Builder
+	r.write(&b, v)
+	return b.String()
+}
+
+// Overflowed reports whether some text was left out for its length.
+func (r *Renderer) Overflowed() bool { return r.spent > maxText }
+
+func (r *Renderer) write(b *strings.Builder, v *Value) {
+	if r.spent++; r.Overflowed() {
+		return
+	}
+	if v = r.Settle(v); v == nil {
+		return
+	}
+	format, formatted := v.Model.(Format)
+	switch v = r.Known(v); {
+	case v.Kind == ZeroKind:
+	case v.Kind == String:
+		r.spent += len(v.Name)
+		r.Literals = append(r.Literals, v)
+		b.WriteString(v.Name)
+	case v.Kind == Concat:
+		r.write(b, v.Args[0])
+		r.write(b, v.Args[1])
+	case v.Kind == Boxed && v.Type.Kind != ir.Int:
+		r.write(b, v.Args[0])
+	case formatted:
+		text := format(r, v.Args)
+		r.spent += len(text) / 8
+		b.WriteString(text)
+	default:
+		b.WriteString(r.Decimal(v))
+	}
+}
+
+// Decimal returns the text of a number.
+func (r *Renderer) Decimal(v *Value) string {
+	if n, ok := r.Number(v); ok {
+		return strconv.FormatInt(n, 10)
+	}
+	return r.Hole(v)
+}
+
+// Number evaluates a number, such as the count of arguments that numbers a placeholder.
+func (r *Renderer) Number(v *Value) (int64, bool) {
+	if r.spent++; r.Overflowed() {
+		return 0, false
+	}
+	if v = r.Settle(v); v == nil {
+		return 0, false
+	}
+	switch v.Kind {
+	case ZeroKind, Number:
+		return v.Int, true
+	case Boxed:
+		return r.Number(v.Args[0])
+	case Sum:
+		a, okA := r.Number(v.Args[0])
+		b, okB := r.Number(v.Args[1])
+		return a + b, okA && okB
+	case Length:
+		// A list of unknown length is shown by one element, in the text as among the arguments.
+		elements, _ := r.Spread(v.Args[0])
+		return int64(len(elements)), v.Int > 0
+	}
+	return 0, false
+}

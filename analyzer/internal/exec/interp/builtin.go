@@ -1,0 +1,108 @@
+package interp
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+)
+
+func (f *Frame) builtin(in *ir.Instr) *flow.Value {
+	m, args, of := f.m, f.values(in.Args), f.Type(in.Of)
+	if in.Mode != ir.Now {
+		return flow.Zero
+	}
+	switch in.Name {
+	case "len":
+		if of.Base().IsList() {
+			return m.Len(args[0])
+		}
+		if text, ok := m.Constant(args[0]); ok && of.Kind == ir.String {
+			return flow.Int(int64(len(text)))
+		}
+		if of.Kind != ir.String {
+			return flow.New(flow.Length, "", args[0], m.Filled(m.Current(args[0])))
+		}
+		return flow.Once(args[0], "(len)", func() *flow.Value { return flow.New(flow.Length, "", args[0], args[0]) })
+	case "append":
+		if of.IsBytes() {
+			return flow.Joined(m.Current(args[0]), m.Current(args[1]))
+		}
+		return m.Appended(args[0], args[1])
+	case "copy":
+		source := m.Current(args[1])
+		m.Update(args[0], func(old *flow.Value) *flow.Value {
+			if of.IsBytes() {
+				return flow.New(flow.Converted, "copy", old, source)
+			}
+			return source
+		})
+	case "recover", "delete", "clear", "close", "print", "println":
+		return flow.Zero
+	case "ssa:wrapnilchk":
+		return args[0]
+	}
+	return flow.New(flow.Derived, in.Name, args...)
+}
+
+func (f *Frame) reslice(in *ir.Instr) *flow.Value {
+	m, x, of := f.m, f.value(in.Args[0]), f.Type(in.Of).Base()
+	bound := func(i int) *flow.Value {
+		if operand := in.Args[i]; operand < 0 && f.Func.Consts[^operand].Kind == ir.ZeroConst {
+			return nil
+		}
+		return f.value(in.Args[i])
+	}
+	low, high := bound(1), bound(2)
+	switch {
+	case of.Kind == ir.String:
+		if low != nil && !low.IsConstant() || high != nil && !high.IsConstant() {
+			return substring(x, low, high)
+		}
+		return flow.Once(x, fmt.Sprint("(slice)", cmp.Or(low, flow.Zero).Int, cmp.Or(high, flow.Zero).Int, high == nil), func() *flow.Value {
+			return substring(x, low, high)
+		})
+	case of.IsBytes():
+		return x
+	case high == flow.Zero:
+		return flow.NewList()
+	}
+	elements, exact := m.Elements(x)
+	from, to := int64(0), int64(len(elements))
+	if low != nil {
+		from, exact = low.Int, exact && low.IsConstant()
+	}
+	if high != nil {
+		to, exact = high.Int, exact && high.IsConstant()
+	}
+	if !exact || from < 0 || from > to || to > int64(len(elements)) {
+		return m.Current(x)
+	}
+	return flow.NewList(elements[from:to]...)
+}
+
+// substring knows constant bounds, and s[:len(s)-n], which drops a trailing separator.
+func substring(s, low, high *flow.Value) *flow.Value {
+	return flow.Formatted("slice", func(r *flow.Renderer, args []*flow.Value) string {
+		holes := len(r.Holes)
+		text := r.Text(args[0])
+		from, to, known := int64(0), int64(len(text)), true
+		if low != nil {
+			from, known = low.Int, low.IsConstant() && len(r.Holes) == holes
+		}
+		switch {
+		case high == nil:
+		case high.IsConstant() && len(r.Holes) == holes:
+			to = high.Int
+		case high.Kind == flow.Sum && high.Args[0].Kind == flow.Length && high.Args[1].IsConstant():
+			to += high.Args[1].Int
+		default:
+			known = false
+		}
+		if !known || from < 0 || from > to || to > int64(len(text)) {
+			return r.Hole(args[0])
+		}
+		return text[from:to]
+	}, s)
+}

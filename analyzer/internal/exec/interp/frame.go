@@ -1,0 +1,320 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+)
+
+// maxIterations bounds a loop over a list whose length is known, such as a table of routes.
+const maxIterations = 1024
+
+// Frame is one run of a function.
+type Frame struct {
+	Func *program.Func
+	// From is the call that started it. It is the zero Site if a library calls back after its caller
+	// has returned, as a router does.
+	From  Site
+	Depth int
+
+	m        *Machine
+	regs     []*flow.Value
+	consts   []*flow.Value
+	typeArgs typeArgs
+	spilled  []bool
+	cells    map[int32]*flow.Cell
+	// waiting holds, for each block, the paths that have reached it.
+	waiting  [][]edge
+	loops    []*loopRun
+	deferred []*deferredCall
+	exits    []*flow.Point
+	results  []*flow.Value
+	returned bool
+}
+
+// edge is a path that is about to enter a block, with the values of that block's phis.
+type edge struct {
+	at   *flow.Point
+	phis []*flow.Value
+}
+
+type loopRun struct {
+	*program.Loop
+	iteration int
+	// leaving says that the next test must leave the loop.
+	leaving bool
+}
+
+type deferredCall struct {
+	call      func() *flow.Value
+	scheduled flow.Cell
+}
+
+// Args returns the frame's parameters, and after them its free variables.
+func (f *Frame) Args() []*flow.Value { return f.regs[:len(f.Func.Params)+len(f.Func.FreeVars)] }
+
+// Register returns what an instruction of the frame has last yielded, or nil.
+func (f *Frame) Register(in *ir.Instr) *flow.Value {
+	if in.Dest < 0 {
+		return nil
+	}
+	return f.regs[in.Dest]
+}
+
+// Type resolves a type of the frame's function, with its type arguments put in.
+func (f *Frame) Type(id ir.TypeID) *program.Type { return f.substitute(f.Func.Package.Type(id)) }
+
+func (f *Frame) substitute(t *program.Type) *program.Type {
+	if len(f.typeArgs) == 0 {
+		return t
+	}
+	switch {
+	case t.Kind == ir.TypeParam:
+		if i := slices.Index(f.Func.TypeParams, t.Name); i >= 0 && i < len(f.typeArgs) {
+			return f.typeArgs[i]
+		}
+	case t.Name == "" && (t.Kind == ir.Pointer || t.Kind == ir.Slice):
+		if elem := f.substitute(t.Elem); elem != t.Elem {
+			return &program.Type{Kind: t.Kind, Elem: elem}
+		}
+	case len(t.Args) > 0:
+		instance := *t
+		instance.Args = make([]*program.Type, len(t.Args))
+		for i, arg := range t.Args {
+			instance.Args[i] = f.substitute(arg)
+		}
+		return &instance
+	}
+	return t
+}
+
+func (m *Machine) run(c *Call) *flow.Value {
+	fn := c.Func
+	plan := fn.Plan()
+	f := &Frame{
+		Func: fn, m: m, typeArgs: c.TypeArgs, spilled: plan.Spilled,
+		regs: make([]*flow.Value, fn.Registers), consts: m.constants(fn),
+	}
+	if c.Frame != nil && !c.Frame.returned {
+		f.From, f.Depth = c.Site, c.Frame.Depth+1
+	}
+	copy(f.regs[:len(fn.Params)], c.Args)
+	copy(f.regs[len(fn.Params):len(f.Args())], c.bindings)
+	for i, arg := range f.Args() {
+		if arg == nil {
+			f.regs[i] = flow.Unknown()
+		}
+	}
+	if len(fn.Blocks) > 1 {
+		f.waiting = make([][]edge, len(fn.Blocks))
+	}
+	f.instructions(0, 0)
+	f.steps(plan.Steps[1:])
+	f.returned = true
+	return m.Gather(f.exits, f.results)
+}
+
+func (f *Frame) steps(steps []program.Step) {
+	for _, step := range steps {
+		if step.Loop == nil {
+			f.block(step.Block)
+		} else {
+			f.loop(step)
+		}
+	}
+}
+
+// loop repeats for as long as the test is known to hold. Otherwise one iteration stands for all.
+func (f *Frame) loop(step program.Step) {
+	run := &loopRun{Loop: step.Loop}
+	f.loops = append(f.loops, run)
+	for ; len(f.waiting[step.Block]) > 0; run.iteration++ {
+		last := run.leaving || run.Test < 0
+		f.block(step.Block)
+		f.steps(run.Body)
+		if last {
+			f.waiting[step.Block] = nil
+		}
+		run.leaving = run.leaving || run.Repeats || run.iteration >= maxIterations || f.m.Steps > f.m.Deadline
+	}
+	f.loops = f.loops[:len(f.loops)-1]
+}
+
+func (f *Frame) block(index int32) {
+	edges := f.waiting[index]
+	if len(edges) == 0 {
+		return
+	}
+	if f.waiting[index] = nil; f.m.Cutoff != 0 && f.m.Steps > f.m.Cutoff {
+		return
+	}
+	var join *flow.Join
+	if f.m.At = edges[0].at; len(edges) > 1 {
+		tails := make([]*flow.Point, len(edges))
+		for i, e := range edges {
+			tails[i] = e.at
+		}
+		join = f.m.Merge(tails)
+	}
+	for p, only := range edges[0].phis {
+		if len(edges) > 1 {
+			values := make([]*flow.Value, len(edges))
+			for i, e := range edges {
+				values[i] = e.phis[p]
+			}
+			only = join.Choose(values...)
+		}
+		f.set(f.Func.Blocks[index].Instrs[p].Dest, only)
+	}
+	f.instructions(index, len(edges[0].phis))
+}
+
+func (f *Frame) instructions(index int32, from int) {
+	block := &f.Func.Blocks[index]
+	f.m.Steps += len(block.Instrs)
+	for i := from; i < len(block.Instrs) && f.m.At != nil; i++ {
+		switch in := &block.Instrs[i]; in.Op {
+		case ir.Jump:
+			f.follow(index, 0)
+		case ir.If:
+			f.branch(index, in)
+		case ir.Return:
+			f.exit(in)
+		case ir.Panic:
+		default:
+			v := f.evaluate(in)
+			if f.m.At == nil {
+				return
+			}
+			if v = f.m.Host.Evaluated(Site{f, in}, v); in.Dest >= 0 {
+				f.set(in.Dest, v)
+			}
+		}
+	}
+}
+
+func (f *Frame) exit(in *ir.Instr) {
+	result := flow.Zero
+	if len(in.Args) == 1 {
+		result = f.value(in.Args[0])
+	} else if len(in.Args) > 1 {
+		result = flow.New(flow.Tuple, "", f.values(in.Args)...)
+	}
+	f.exits, f.results = append(f.exits, f.m.At), append(f.results, result)
+}
+
+func (f *Frame) follow(from int32, successor int) {
+	to := f.Func.Blocks[from].Succs[successor]
+	block := &f.Func.Blocks[to]
+	e := edge{at: f.m.At}
+	if block.Instrs[0].Op == ir.Phi {
+		pred := slices.Index(block.Preds, from)
+		for i := 0; block.Instrs[i].Op == ir.Phi; i++ {
+			e.phis = append(e.phis, f.value(block.Instrs[i].Args[pred]))
+		}
+	}
+	f.waiting[to] = append(f.waiting[to], e)
+}
+
+func (f *Frame) branch(index int32, in *ir.Instr) {
+	condition := f.value(in.Args[0])
+	truth := f.m.Truth(condition)
+	if n := len(f.loops); n > 0 && f.loops[n-1].Test == index {
+		if successor, decided := f.loopTest(f.loops[n-1], condition, truth); decided {
+			f.follow(index, successor)
+			return
+		}
+	}
+	switch truth {
+	case flow.Yes:
+		f.follow(index, 0)
+	case flow.No:
+		f.follow(index, 1)
+	default:
+		f.m.Host.Branch(Site{f, f.lastPlaced(index)}, condition)
+		start := f.m.At
+		for successor := range 2 {
+			if f.m.At = start; f.m.Assume(condition, successor == 0) {
+				f.follow(index, successor)
+			}
+		}
+	}
+}
+
+// lastPlaced returns the last instruction of a block that has a position, since a branch has none.
+func (f *Frame) lastPlaced(index int32) *ir.Instr {
+	instrs := f.Func.Blocks[index].Instrs
+	i := len(instrs) - 1
+	for i > 0 && instrs[i].Pos.Line == 0 {
+		i--
+	}
+	return &instrs[i]
+}
+
+// loopTest picks the way out of a loop's test where the condition alone would go on for ever.
+func (f *Frame) loopTest(run *loopRun, condition *flow.Value, truth flow.Truth) (successor int, decided bool) {
+	atBottom := len(run.Body) == 0 || run.Body[len(run.Body)-1].Block == run.Test
+	switch {
+	case run.leaving:
+		return run.Exit, true
+	case truth != flow.Maybe || run.iteration == 0 && !atBottom:
+		return 0, false
+	}
+	// A list with optional elements is walked whole; each element knows when it exists.
+	if condition.Kind == flow.Less && condition.Args[1].Kind == flow.Length && condition.Args[0].Kind == flow.Number &&
+		condition.Args[0].Int < condition.Args[1].Int {
+		return 1 - run.Exit, true
+	}
+	return run.Exit, true
+}
+
+func (f *Frame) set(register int32, v *flow.Value) {
+	f.regs[register] = v
+	if f.spilled == nil || !f.spilled[register] {
+		return
+	}
+	if f.cells[register] == nil {
+		if f.cells == nil {
+			f.cells = map[int32]*flow.Cell{}
+		}
+		f.cells[register] = &flow.Cell{}
+	}
+	f.m.Store(f.cells[register], v)
+}
+
+func (f *Frame) value(operand ir.Operand) *flow.Value {
+	if operand < 0 {
+		if f.consts[^operand] == nil {
+			f.consts[^operand] = f.m.constant(f.Func.Package, &f.Func.Consts[^operand])
+		}
+		return f.consts[^operand]
+	}
+	if f.cells != nil {
+		if cell := f.cells[int32(operand)]; cell != nil {
+			return f.m.Load(cell)
+		}
+	}
+	v := f.regs[operand]
+	if v == nil {
+		return flow.Unknown()
+	}
+	return f.m.Resolve(v)
+}
+
+func (f *Frame) values(operands []ir.Operand) []*flow.Value {
+	values := make([]*flow.Value, len(operands))
+	for i, operand := range operands {
+		values[i] = f.value(operand)
+	}
+	return values
+}
+
+func (f *Frame) runDefers() {
+	for _, d := range slices.Backward(f.deferred) {
+		if f.m.At != nil {
+			f.m.If(f.m.Load(&d.scheduled), d.call, func() *flow.Value { return flow.Zero })
+		}
+	}
+}

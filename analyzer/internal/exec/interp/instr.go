@@ -1,0 +1,329 @@
+package interp
+
+import (
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+)
+
+// evaluate runs an instruction that does not end its block.
+func (f *Frame) evaluate(in *ir.Instr) *flow.Value {
+	m := f.m
+	arg := func(i int) *flow.Value { return f.value(in.Args[i]) }
+	switch in.Op {
+	case ir.Alloc:
+		return m.allocate(in.Name, f.Type(in.Type))
+	case ir.Copy:
+		return m.convert(arg(0), f.Type(in.Type))
+	case ir.Box:
+		if t := f.Type(in.Of); t.Kind != ir.Interface && t.Kind != ir.TypeParam {
+			return flow.Box(arg(0), t)
+		}
+		return arg(0)
+	case ir.Assert:
+		return m.assert(arg(0), f.Type(in.Of), in.CommaOk)
+	case ir.Load:
+		return m.load(arg(0), f.Type(in.Type))
+	case ir.Store:
+		m.Write(arg(0), arg(1))
+	case ir.FieldAddr:
+		if v := f.libraryField(in); v != nil {
+			return m.NewObject(in.Name, v)
+		}
+		return flow.Address(m.dereferenced(arg(0)), fieldName(f.Type(in.Of), in.Name))
+	case ir.FieldOf:
+		if v := f.libraryField(in); v != nil {
+			return v
+		}
+		return flow.Part(arg(0), fieldName(f.Type(in.Of), in.Name))
+	case ir.IndexAddr:
+		return flow.Address(arg(0), elementName(arg(1)))
+	case ir.IndexOf:
+		if !f.Type(in.Of).IsList() && f.Type(in.Type).Kind == ir.Int {
+			return flow.New(flow.Derived, "index", arg(0))
+		}
+		return m.Read(flow.Address(arg(0), elementName(arg(1))))
+	case ir.Reslice:
+		return f.reslice(in)
+	case ir.MakeSlice:
+		if f.Type(in.Type).IsBytes() {
+			return m.NewObject("", flow.Zero)
+		}
+		return flow.MakeList(arg(0))
+	case ir.MakeMap:
+		return m.NewMap()
+	case ir.MakeChan:
+		return flow.Modelled(&channel{})
+	case ir.Send:
+		m.send(arg(0), arg(1))
+	case ir.Lookup:
+		value, found := m.Get(arg(0), m.fold(arg(1)))
+		return withOk(value, found, in.CommaOk)
+	case ir.MapUpdate:
+		m.Put(arg(0), m.fold(arg(1)), arg(2))
+	case ir.Range:
+		return flow.Modelled(&iterator{collection: arg(0), entries: m.Entries(arg(0))})
+	case ir.Next:
+		return m.next(arg(0))
+	case ir.Unary:
+		if in.Name == "<-" {
+			return withOk(m.receive(arg(0)), flow.Unknown(), in.CommaOk)
+		}
+		return unary(in, arg(0))
+	case ir.Binary:
+		return m.binary(in.Name, arg(0), arg(1), f.Type(in.Type))
+	case ir.Select:
+		return m.selected(f.values(in.Args), f.Type(in.Type))
+	case ir.Extract:
+		return m.Member(arg(0), int(in.Index))
+	case ir.Closure:
+		closure := FuncValue(in.Name, f.values(in.Args)...)
+		if len(f.typeArgs) > 0 {
+			closure.Model = f.typeArgs
+		}
+		return closure
+	case ir.Bind:
+		method := FuncValue(in.Name, arg(0))
+		method.Type = f.Type(in.Of)
+		return method
+	case ir.Call, ir.Invoke, ir.CallValue:
+		return f.call(in)
+	case ir.Builtin:
+		return f.builtin(in)
+	case ir.RunDefers:
+		f.runDefers()
+	}
+	return flow.Zero
+}
+
+func (m *Machine) allocate(name string, pointer *program.Type) *flow.Value {
+	content := flow.Zero
+	if t := pointer.Elem; t.Kind == ir.Array && t.IsList() {
+		content = flow.MakeList(flow.Int(t.Len))
+	}
+	object := m.NewObject(name, content)
+	object.Type = pointer
+	return object
+}
+
+// convert keeps a value as it is, except that a string made from a buffer no longer shares its memory.
+func (m *Machine) convert(v *flow.Value, to *program.Type) *flow.Value {
+	if to.Kind != ir.String || v.Kind != flow.Object {
+		return v
+	}
+	content := m.Read(v)
+	for content.Kind == flow.Record && content.Args[1].IsConstant() {
+		content = content.Args[0]
+	}
+	if content.Kind == flow.String || content.Kind == flow.Concat {
+		return content
+	}
+	text := flow.New(flow.Converted, "string", content)
+	text.Has, text.NonZero = text.Has|flow.FromUnknown, true
+	return text
+}
+
+// dereferenced rules out the arms on which a pointer is nil, since they would panic.
+func (m *Machine) dereferenced(p *flow.Value) *flow.Value {
+	if p.Kind != flow.Choice || p.NonZero {
+		return p
+	}
+	var arms flow.Arms
+	for arm, alternative := range p.Args {
+		if alternative == nil || alternative.Kind != flow.ZeroKind {
+			arms |= 1 << arm
+		}
+	}
+	m.Narrow(p.Join, arms)
+	return m.Resolve(p)
+}
+
+func (m *Machine) load(p *flow.Value, t *program.Type) *flow.Value {
+	if p.Kind == flow.ZeroKind || p.Kind == flow.Pointer && p.Args[0].Kind == flow.ZeroKind {
+		// The path would panic, but more likely the wiring that sets the pointer was not seen.
+		return flow.Unknown()
+	}
+	if p.Kind == flow.Pointer && t.Kind == ir.Pointer && t.Elem.Decl == nil && p.Name == program.ShortName(t.Elem.Name) {
+		// A library's object stands for the one that it embeds, as sqlx.Rows does for sql.Rows.
+		if outer := m.Resolve(p.Args[0]); outer.Kind == flow.Native {
+			return outer
+		}
+	}
+	v := m.Read(p)
+	if v == p && p.Kind == flow.Symbol && t.IsScalar() {
+		return flow.Part(p, flow.Pointee)
+	}
+	return v
+}
+
+func (f *Frame) libraryField(in *ir.Instr) *flow.Value {
+	return f.m.Host.Field(f.Type(in.Of), in.Name)
+}
+
+// fieldName makes a nullable wrapper, such as sql.NullString, act like a pointer to its payload.
+func fieldName(of *program.Type, name string) string {
+	of = of.Base()
+	if of.Decl != nil || !strings.Contains(of.Name, ".Null") && !strings.Contains(of.Name, "pgtype.") {
+		return name
+	}
+	if name == "Valid" {
+		return flow.Present
+	}
+	if name == "Status" || name == "InfinityModifier" {
+		return name
+	}
+	return flow.Pointee
+}
+
+func elementName(index *flow.Value) string {
+	if index.IsConstant() {
+		return flow.Position(index.Int)
+	}
+	return flow.AnyElement
+}
+
+func withOk(value, ok *flow.Value, commaOk bool) *flow.Value {
+	if commaOk {
+		return flow.New(flow.Tuple, "", value, ok)
+	}
+	return value
+}
+
+// Member returns a member of a tuple.
+func (m *Machine) Member(tuple *flow.Value, i int) *flow.Value {
+	switch tuple = m.Resolve(tuple); {
+	case tuple.Kind == flow.Tuple && i < len(tuple.Args):
+		return m.Resolve(tuple.Args[i])
+	case tuple.Kind == flow.Choice:
+		if member := m.Map(tuple, func(t *flow.Value) *flow.Value { return m.Member(t, i) }); member != nil {
+			return member
+		}
+	case tuple.Kind == flow.ZeroKind:
+		return flow.Zero
+	}
+	return flow.Unknown()
+}
+
+// Each builds the result of a call, which may be a tuple, from the type of each member.
+func Each(result *program.Type, member func(int, *program.Type) *flow.Value) *flow.Value {
+	if result.Kind != ir.Tuple {
+		return member(0, result)
+	}
+	members := make([]*flow.Value, len(result.Results))
+	for i, t := range result.Results {
+		members[i] = member(i, t)
+	}
+	return flow.New(flow.Tuple, "", members...)
+}
+
+// fold turns text that is made of constants into one constant, so that it can be compared.
+func (m *Machine) fold(v *flow.Value) *flow.Value {
+	if v.Kind == flow.Concat || v.Kind == flow.Converted {
+		if text, ok := m.Constant(v); ok {
+			return flow.Text(text)
+		}
+	}
+	return v
+}
+
+func (m *Machine) assert(v *flow.Value, want *program.Type, commaOk bool) *flow.Value {
+	ok := m.Map(v, func(alt *flow.Value) *flow.Value { return holds(alt, want) })
+	value := m.Map(v, func(alt *flow.Value) *flow.Value {
+		switch {
+		case holds(alt, want) == flow.Zero:
+			return flow.Zero
+		case want.Kind == ir.Interface:
+			return alt
+		}
+		return alt.Unboxed()
+	})
+	if ok == nil || value == nil {
+		return withOk(flow.New(flow.Converted, "", v), flow.Unknown(), commaOk)
+	}
+	if !commaOk && !m.Assume(ok, true) {
+		return flow.Unknown()
+	}
+	return withOk(value, ok, commaOk)
+}
+
+// holds returns the condition that an interface holds the type.
+func holds(v *flow.Value, want *program.Type) *flow.Value {
+	switch {
+	case v.Kind == flow.ZeroKind:
+		return flow.Zero
+	case v.Kind != flow.Boxed || want.Kind == ir.TypeParam:
+	case want.Kind != ir.Interface:
+		return flow.Bool(program.Identical(v.Type, want))
+	case len(want.Methods) == 0:
+		return flow.True
+	case v.Type.Base().Decl != nil:
+		return flow.Bool(v.Type.Base().Decl.Implements(want))
+	}
+	return flow.Once(v, "is "+want.Base().Name, flow.Unknown)
+}
+
+// iterator is the Model of a range over a map or a string.
+type iterator struct {
+	collection *flow.Value
+	entries    []flow.Entry
+	done       int
+}
+
+func (*iterator) IsModel() {}
+
+func (m *Machine) next(v *flow.Value) *flow.Value {
+	it, _ := v.Model.(*iterator)
+	if it == nil || it.done == len(it.entries) {
+		return flow.New(flow.Tuple, "", flow.Zero, flow.Zero, flow.Zero)
+	}
+	more := flow.True
+	if it.done == 0 {
+		more = m.Filled(m.Current(it.collection))
+	}
+	entry := it.entries[it.done]
+	it.done++
+	return flow.New(flow.Tuple, "", more, entry.Key, entry.Value)
+}
+
+func unary(in *ir.Instr, x *flow.Value) *flow.Value {
+	switch {
+	case in.Name == "!":
+		return flow.Negate(x)
+	case in.Name == "-" && x.IsConstant():
+		return flow.Int(-x.Int)
+	}
+	return flow.New(flow.Derived, in.Name, x)
+}
+
+func (m *Machine) binary(op string, x, y *flow.Value, result *program.Type) *flow.Value {
+	switch op {
+	case "==":
+		return m.Equal(m.fold(x), m.fold(y))
+	case "!=":
+		return flow.Negate(m.Equal(m.fold(x), m.fold(y)))
+	case "<":
+		return m.Less(x, y)
+	case ">":
+		return m.Less(y, x)
+	case "<=":
+		return flow.Negate(m.Less(y, x))
+	case ">=":
+		return flow.Negate(m.Less(x, y))
+	case "+":
+		if result.Kind == ir.String {
+			return flow.Joined(x, y)
+		}
+		return flow.Add(x, y)
+	}
+	switch constant := x.IsConstant() && y.IsConstant(); {
+	case op == "-" && y.IsConstant():
+		return flow.Add(x, flow.Int(-y.Int))
+	case op == "*" && constant:
+		return flow.Int(x.Int * y.Int)
+	case op == "%" && constant && y.Int != 0:
+		return flow.Int(x.Int % y.Int)
+	}
+	return flow.New(flow.Derived, op, x, y)
+}

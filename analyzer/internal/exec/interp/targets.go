@@ -1,0 +1,166 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+)
+
+const (
+	// MaxTargets bounds the functions that one call is taken to reach.
+	MaxTargets = 12
+	// maxNesting bounds the indirect calls that are under way, and overtime the steps that they may
+	// take past the Deadline. A host bounds the functions that it enters; these two stop a model that
+	// calls itself, or multiplies its calls, without entering any.
+	maxNesting = 4000
+	overtime   = 2_000_000
+)
+
+// crowd is the Model of what stands in for a choice of too many targets.
+type crowd struct{}
+
+func (crowd) IsModel() {}
+
+// IsCrowd reports whether a value stands in for targets that Split has already run, one by one.
+func IsCrowd(v *flow.Value) bool { return v.Model == crowd{} }
+
+// Split runs a call once for each value that its receiver or function can be.
+func (m *Machine) Split(v *flow.Value, run func(*flow.Value) *flow.Value) *flow.Value {
+	if m.Steps++; m.nesting >= maxNesting || m.Steps > m.Deadline+overtime {
+		m.Unfollowed++
+		m.At = nil
+		return flow.Zero
+	}
+	m.nesting++
+	defer func() { m.nesting-- }()
+	if v = m.Resolve(v); v.Kind != flow.Choice {
+		return run(v)
+	}
+	alternatives := slices.DeleteFunc(m.Alternatives(v), (*flow.Value).IsConstant)
+	switch n := len(alternatives); {
+	case n > MaxTargets:
+		m.aside(v, n, func(i int) {
+			if m.Restrict(v, alternatives[i]) {
+				run(alternatives[i])
+			}
+		})
+		return run(flow.Once(v, "(crowd)", func() *flow.Value {
+			standIn := flow.New(flow.Converted, "", v)
+			standIn.Model = crowd{}
+			return standIn
+		}))
+	case n == 0:
+		return run(flow.New(flow.Converted, "", v))
+	case n == 1:
+		return run(alternatives[0])
+	}
+	return m.Cases(len(alternatives), func(i int) *flow.Value {
+		if !m.Restrict(v, alternatives[i]) {
+			m.At = nil
+			return nil
+		}
+		return run(alternatives[i])
+	})
+}
+
+// aside runs each of a call's very many targets for the host to see, and carries on as if none had run.
+// So what one call establishes is lost to the next. Once the value has been asked something, its
+// targets may rely on the answer, and are no longer run.
+func (m *Machine) aside(v *flow.Value, n int, run func(i int)) {
+	if !m.ShowsAsides || m.asked[v] != nil && m.Truth(m.Load(m.asked[v])) != flow.No {
+		return
+	}
+	start := m.At
+	for i := range n {
+		m.Aside = true
+		run(i)
+		m.At, m.Aside = start, false
+	}
+}
+
+// crowded finishes a call that has too many targets to merge.
+func (m *Machine) crowded(c *Call, targets []*program.Func) *flow.Value {
+	if v := c.Args[0]; slices.ContainsFunc(c.Result.Members(), isVerdict) {
+		if IsCrowd(v) {
+			v = v.Args[0]
+		}
+		if m.asked[v] == nil {
+			m.asked[v] = &flow.Cell{}
+		}
+		m.Store(m.asked[v], flow.True)
+	}
+	return m.Host.Crowded(c, targets)
+}
+
+func isVerdict(t *program.Type) bool { return t.IsError() || t.Kind == ir.Bool }
+
+// functionsOf returns the first-party functions among what a crowd stands in for.
+func (m *Machine) functionsOf(standIn *flow.Value) (funcs []*program.Func) {
+	for _, alt := range m.Alternatives(standIn.Args[0]) {
+		if fn := m.Program.Func(alt.Unboxed().Name); fn != nil {
+			funcs = append(funcs, fn)
+		}
+	}
+	return funcs
+}
+
+// unresolved calls a method of an interface whose content is not known.
+func (m *Machine) unresolved(c Call) *flow.Value {
+	receiver := c.Args[0]
+	if v := m.Host.Model(&c); v != nil {
+		return v
+	}
+	var implementers []*program.Decl
+	if c.Recv.Decl != nil || c.Recv.Name == "" {
+		implementers = slices.DeleteFunc(slices.Clone(m.Program.Implementers(c.Recv)), c.delegates)
+	}
+	if len(implementers) == 0 {
+		return m.Host.Opaque(&c)
+	}
+	if receiver.IsConstant() {
+		// The wiring that sets it was not seen, but it is likely one object at every call.
+		receiver = flow.Once(m.unset, c.Recv.Name, flow.Unknown)
+	}
+	if n := len(implementers); n > MaxTargets {
+		if !IsCrowd(receiver) {
+			c = c.On(receiver)
+			m.aside(receiver, n, func(i int) { m.method(c, receiver, implementers[i], true) })
+		}
+		return m.crowded(&c, m.Program.Targets(c.Recv, c.Method))
+	}
+	return m.Cases(len(implementers), func(i int) *flow.Value {
+		if !m.assumeType(receiver, implementers, i) {
+			m.At = nil
+			return nil
+		}
+		return m.method(c, receiver, implementers[i], true)
+	})
+}
+
+// assumeType takes an object to be of one of the types and none of the others, as it then is at every
+// call. It reports whether it can be.
+func (m *Machine) assumeType(object *flow.Value, types []*program.Decl, chosen int) bool {
+	for i, t := range types {
+		if len(types) > 1 && !m.Assume(flow.Once(object, "(type) "+t.Name, flow.Unknown), i == chosen) {
+			return false
+		}
+	}
+	return true
+}
+
+// delegates reports whether a type only passes the call on to another value of the interface: by
+// embedding it, or as a decorator whose method is running.
+func (c Call) delegates(decl *program.Decl) bool {
+	method, _ := decl.Method(c.Method)
+	if method.Func == "" {
+		return true
+	}
+	for site := range c.Stack {
+		if site.Frame.Func.Name == method.Func {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,92 @@
+package program
+
+import (
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+)
+
+// Targets returns the first-party functions that an interface's method can be.
+func (p *Program) Targets(iface *Type, method string) []*Func {
+	var targets []*Func
+	for _, d := range p.Implementers(iface) {
+		m, _ := d.Method(method)
+		if f := p.funcs[m.Func]; f != nil {
+			targets = append(targets, f)
+		}
+	}
+	return targets
+}
+
+func (p *Program) linkCallers() {
+	for _, f := range p.Funcs {
+		link := func(callee *Func) {
+			if callee != nil && (len(callee.Callers) == 0 || callee.Callers[len(callee.Callers)-1] != f) {
+				callee.Callers = append(callee.Callers, f)
+			}
+		}
+		for _, c := range f.Consts {
+			if c.Kind == ir.FuncConst {
+				link(p.funcs[c.Text])
+			}
+		}
+		for in := range f.Instrs {
+			if in.Op != ir.Call && in.Op != ir.Closure && in.Op != ir.Bind && in.Op != ir.Invoke {
+				continue
+			}
+			link(p.funcs[in.Name])
+			// Interfaces such as error and io.Closer would connect everything to everything.
+			if of := f.Package.Type(in.Of); of.Kind == ir.Interface && (of.Decl != nil || of.Name == "") {
+				for _, target := range p.Targets(of, in.Name) {
+					link(target)
+				}
+			}
+		}
+	}
+}
+
+// Set is a set of functions.
+type Set []bool
+
+// Has reports whether the function is in the set.
+func (s Set) Has(f *Func) bool { return s[f.Index] }
+
+// Containing returns the functions that have a matching instruction.
+func (p *Program) Containing(match func(*Func, *ir.Instr) bool) []*Func {
+	var found []*Func
+	for _, f := range p.Funcs {
+		for in := range f.Instrs {
+			if match(f, in) {
+				found = append(found, f)
+				break
+			}
+		}
+	}
+	return found
+}
+
+// Reaching returns the functions that are among the targets or may lead to one.
+func (p *Program) Reaching(targets []*Func) Set {
+	set := make(Set, len(p.Funcs))
+	queue := append([]*Func(nil), targets...)
+	for len(queue) > 0 {
+		f := queue[0]
+		queue = queue[1:]
+		if !set[f.Index] {
+			set[f.Index] = true
+			queue = append(queue, f.Callers...)
+		}
+	}
+	return set
+}
+
+// Implementations returns the functions that implement a method of a first-party interface, given
+// as "path.Interface.Method". It returns nil for any other name.
+func (p *Program) Implementations(name string) []*Func {
+	method := ShortName(name)
+	d := p.decls[strings.TrimSuffix(name, "."+method)]
+	if d == nil {
+		return nil
+	}
+	return p.Targets(d.Package.Type(d.Underlying), method)
+}

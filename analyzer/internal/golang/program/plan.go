@@ -1,0 +1,176 @@
+package program
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+)
+
+// Plan orders a function's blocks so that each comes after all that lead to it, loops aside.
+type Plan struct {
+	Steps []Step
+	// Spilled marks the registers that are set in a loop and read outside it. Their value depends
+	// on the iteration that left, so they are kept in memory. It is nil if there is no loop.
+	Spilled []bool
+}
+
+// Step is one block, or a loop that starts at Block.
+type Step struct {
+	Block int32
+	Loop  *Loop
+}
+
+// Loop is a cycle of blocks.
+type Loop struct {
+	// Body orders the blocks other than the head.
+	Body []Step
+	// Test is the block that decides whether the loop goes on, or -1. Exit indexes its Succs.
+	Test int32
+	Exit int
+	// Repeats says that the loop only counts to a constant, so that one iteration shows them all.
+	Repeats bool
+}
+
+// Plan returns the order in which to interpret the function.
+func (f *Func) Plan() *Plan {
+	if f.plan == nil {
+		p := planner{f: f, plan: &Plan{}}
+		all := make([]bool, len(f.Blocks))
+		for i := range all {
+			all[i] = true
+		}
+		p.plan.Steps = p.order([]int32{0}, all)
+		f.plan = p.plan
+	}
+	return f.plan
+}
+
+type planner struct {
+	f    *Func
+	plan *Plan
+}
+
+// order sorts the strongly connected components of a region, and each one's inside in turn.
+func (p *planner) order(entries []int32, region []bool) []Step {
+	var steps []Step
+	for _, component := range slices.Backward(p.components(entries, region)) {
+		head := component[0]
+		if len(component) == 1 && !slices.Contains(p.f.Blocks[head].Succs, head) {
+			steps = append(steps, Step{Block: head})
+			continue
+		}
+		inside := make([]bool, len(region))
+		for _, b := range component {
+			inside[b] = true
+		}
+		loop := p.loop(component, inside)
+		p.spill(inside)
+		inside[head] = false
+		loop.Body = p.order(p.f.Blocks[head].Succs, inside)
+		steps = append(steps, Step{Block: head, Loop: loop})
+	}
+	return steps
+}
+
+// components is Tarjan's algorithm. Each component starts with the block by which it is entered.
+func (p *planner) components(entries []int32, region []bool) [][]int32 {
+	const done = int32(1) << 30
+	var (
+		found [][]int32
+		stack []int32
+		count int32
+		visit func(int32) int32
+	)
+	number := make([]int32, len(region))
+	visit = func(b int32) int32 {
+		if !region[b] {
+			return done
+		}
+		if number[b] != 0 {
+			return number[b]
+		}
+		count++
+		number[b] = count
+		low, start := count, len(stack)
+		stack = append(stack, b)
+		for _, next := range slices.Backward(p.f.Blocks[b].Succs) {
+			low = min(low, visit(next))
+		}
+		if low < number[b] {
+			return low
+		}
+		found = append(found, slices.Clone(stack[start:]))
+		for _, member := range stack[start:] {
+			number[member] = done
+		}
+		stack = stack[:start]
+		return done
+	}
+	for _, b := range entries {
+		visit(b)
+	}
+	return found
+}
+
+func (p *planner) loop(blocks []int32, inside []bool) *Loop {
+	head := blocks[0]
+	loop := &Loop{Test: -1}
+	indexes := false
+	for _, b := range blocks {
+		block := &p.f.Blocks[b]
+		indexes = indexes || slices.ContainsFunc(block.Instrs, func(in ir.Instr) bool {
+			// A constant index, such as one that packs variadic arguments, is the same each time round.
+			return (in.Op == ir.IndexAddr || in.Op == ir.IndexOf) && in.Args[1] >= 0
+		})
+		exit := slices.IndexFunc(block.Succs, func(next int32) bool { return !inside[next] })
+		if exit < 0 {
+			continue
+		}
+		// A range over an integer tests at the bottom.
+		atBottom := block.Succs[0] == head && lessThan(block) != nil
+		if atBottom || b == head {
+			loop.Test, loop.Exit = b, exit
+		}
+	}
+	if loop.Test >= 0 {
+		test := lessThan(&p.f.Blocks[loop.Test])
+		loop.Repeats = test != nil && test.Args[1] < 0 && !indexes
+	}
+	return loop
+}
+
+// lessThan returns the comparison that a block branches on, if it is < or <=.
+func lessThan(b *ir.Block) *ir.Instr {
+	if n := len(b.Instrs); n >= 2 {
+		if in := &b.Instrs[n-2]; in.Op == ir.Binary && (in.Name == "<" || in.Name == "<=") {
+			return in
+		}
+	}
+	return nil
+}
+
+func (p *planner) spill(inside []bool) {
+	if p.plan.Spilled == nil {
+		p.plan.Spilled = make([]bool, p.f.Registers)
+	}
+	defined := make([]bool, p.f.Registers)
+	for b, block := range p.f.Blocks {
+		for i := range block.Instrs {
+			if dest := block.Instrs[i].Dest; inside[b] && dest >= 0 {
+				defined[dest] = true
+			}
+		}
+	}
+	for b, block := range p.f.Blocks {
+		if inside[b] {
+			continue
+		}
+		for i := range block.Instrs {
+			for _, arg := range block.Instrs[i].Args {
+				if arg >= 0 && defined[arg] {
+					p.plan.Spilled[arg] = true
+				}
+			}
+		}
+	}
+}

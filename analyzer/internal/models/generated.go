@@ -1,0 +1,130 @@
+package models
+
+import (
+	"go/token"
+	"strconv"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+)
+
+// registration returns the model of a generated function that registers a service, or nil. Such a
+// function has no fixed name, so it is known by its name's form and its types.
+func registration(c *interp.Call) model {
+	if c.Recv != nil || !strings.HasPrefix(c.Method, "Register") && !strings.HasPrefix(c.Method, "New") {
+		return nil
+	}
+	named := func(prefix, suffix string) bool {
+		return strings.HasPrefix(c.Method, prefix) && strings.HasSuffix(c.Method, suffix)
+	}
+	switch first := c.ArgType(0); {
+	case c.Func != nil && !c.Func.Generated():
+	case named("Register", "HandlerServer") && c.ArgType(1).Is(grpcGateway+".ServeMux"):
+		return registersGateway
+	case named("Register", "HandlerClient") && c.ArgType(1).Is(grpcGateway+".ServeMux"):
+		// These routes only call a gRPC server.
+		return succeeds
+	case c.Func != nil:
+		if c.Method == "NewExecutableSchema" {
+			return servesGraphQL
+		}
+	case named("Register", "Server") && (first.Is(grpc+".Server") || first.Is(grpc+".ServiceRegistrar")):
+		return registersGRPCService
+	case named("New", "Handler") && len(c.Args) == 2 && c.ArgType(1).IsList() && c.ArgType(1).Elem.Is(connect+".HandlerOption"):
+		return servesConnectService
+	}
+	return nil
+}
+
+// Registered handles a call of generated code that registers a service. It returns nil for any other.
+func (e *Env) Registered(c *interp.Call) *flow.Value {
+	if register := registration(c); register != nil {
+		return register(e, c)
+	}
+	return nil
+}
+
+// proceduresOf returns the methods of an argument whose interface is named after a service, with the
+// suffix. Their full names start with a protobuf package, which only the descriptor tells.
+func (e *Env) proceduresOf(c *interp.Call, arg int, suffix string) (procedures []*procedure) {
+	iface := c.ArgType(arg)
+	service := strings.TrimSuffix(program.ShortName(iface.Name), suffix)
+	for _, m := range iface.Methods {
+		if !token.IsExported(m.Name) {
+			continue
+		}
+		if p := e.newProcedure(service+"/"+m.Name, flow.Something("procedure"), boundMethod(c.Arg(arg), iface, m.Name)); p != nil {
+			procedures = append(procedures, p)
+		}
+	}
+	return procedures
+}
+
+// implementations replaces each generated wrapper among a route's functions with the method of the
+// same name that it was seen to call, so that findings and directives belong to code that people wrote.
+func implementations(handlers []*program.Func, events []trace.Event) []*program.Func {
+	for i, wrapper := range handlers {
+		if !wrapper.Generated() {
+			continue
+		}
+		name := program.ShortName(wrapper.Name)
+		for _, event := range events {
+			for site := range event.When().Site.Stack {
+				from := site.Frame.From.Frame
+				if fn := site.Frame.Func; from != nil && from.Func.Generated() && !fn.Generated() && program.ShortName(fn.Name) == name {
+					handlers[i] = fn
+				}
+			}
+		}
+	}
+	return handlers
+}
+
+// withClosures returns a function and the literals inside it, in the order of the source.
+func (e *Env) withClosures(fn *program.Func) []*program.Func {
+	all := []*program.Func{fn}
+	for n := 1; ; n++ {
+		inner := e.Program.Func(fn.Name + "$" + strconv.Itoa(n))
+		if inner == nil {
+			return all
+		}
+		all = append(all, e.withClosures(inner)...)
+	}
+}
+
+func addOpenAPI(t table) {
+	for _, runtime := range []string{"github.com/oapi-codegen/runtime", "github.com/deepmap/oapi-codegen/pkg/runtime"} {
+		for name, value := range map[string]int{
+			"BindStyledParameter": 3, "BindStyledParameterWithLocation": 4, "BindStyledParameterWithOptions": 2, "BindStringToObject": 0,
+		} {
+			t.add(runtime, name, func(e *Env, c *interp.Call) *flow.Value {
+				e.bindParameter(c.Arg(value+1), c.Arg(value))
+				return c.Yield()
+			})
+		}
+		t.add(runtime, "BindQueryParameter BindQueryParameterWithOptions BindRawQueryParameter", func(e *Env, c *interp.Call) *flow.Value {
+			e.bindParameter(c.Arg(5), e.keyed(e.currentRequest().parameters, c.Arg(3)))
+			return c.Yield()
+		})
+		t.add(runtime, "JSONMarshalWrite", writes(func(e *Env, c *interp.Call) *flow.Value {
+			return flow.New(flow.Derived, c.Method, e.input(c.Arg(1)))
+		}))
+		t.add(runtime, "BindForm BindMultipart", func(e *Env, c *interp.Call) *flow.Value {
+			e.decode(c.Arg(0), e.currentRequest().parameters, jsonTags)
+			return c.Yield()
+		})
+	}
+}
+
+// bindParameter stores a value in the variable that an interface addresses. An optional parameter's
+// variable is itself a pointer.
+func (e *Env) bindParameter(target, value *flow.Value) {
+	if target = e.Resolve(target); target.Kind == flow.Boxed && target.Type.Elem.Kind == ir.Pointer {
+		value = e.Select(value, e.NewObject("", value), flow.Zero)
+	}
+	e.Write(target.Unboxed(), value)
+}

@@ -1,0 +1,92 @@
+package audit
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
+)
+
+func place(at finding.Place) string { return fmt.Sprintf("%s:%d", at.File, at.Line) }
+
+// printer keeps its first error for Flush.
+type printer struct{ *bufio.Writer }
+
+func (p printer) line(format string, args ...any) {
+	_, _ = p.WriteString(report.Harmless(fmt.Sprintf(format, args...)) + "\n")
+}
+
+func section[T any](p printer, title string, items []T, write func(T)) {
+	p.line("%s (%d)", title, len(items))
+	for _, item := range items {
+		write(item)
+	}
+	p.line("")
+}
+
+// Text writes for a person or for grep. The long lists come first, so that what needs a look is
+// still on the screen at the end.
+func (a *Audit) Text(w io.Writer) error {
+	p := printer{bufio.NewWriter(w)}
+	section(p, "Statements", a.Statements, func(s Statement) {
+		p.line("  %s  %s", place(s.Place), s.SQL)
+		for _, v := range s.Verdicts {
+			p.line("      %s", v)
+		}
+	})
+	section(p, "Entry points", a.Entries, func(e Entry) {
+		if p.line("  %s  %s", e.Name, place(e.Handler)); e.Unregistered {
+			p.line("      its registration was not found")
+		}
+		for _, table := range tablesOf(e) {
+			for _, c := range e.cells(table) {
+				p.line("      %s %s: %s", c.Kind(), table, describe(c.Accesses[0]))
+			}
+		}
+	})
+	section(p, "Tables", a.Tables, func(t Table) { p.line("  %s: %s, since %s", t.Name, t.Ownership(), t.Why) })
+	section(p, "SQL that could not be read", a.Unreadable, func(s Statement) { p.line("  %s  %s: %s", place(s.Place), s.Problem, s.SQL) })
+	section(p, "Calls presumed to be checks", a.Presumed, func(at finding.Place) { p.line("  %s  in %s", place(at), at.Function) })
+	section(p, "Tables with row security but no FORCE", a.Unforced, func(name string) { p.line("  %s", name) })
+	section(p, "Directives", a.Suppressions, func(s Suppression) {
+		p.line("  %s  %s", place(s.Place), s.Directive())
+		p.line("      %s", strings.TrimPrefix(s.Reason+"; "+s.Effect(), "; "))
+	})
+	section(p, "nolint comments that hide a finding", a.Nolints, func(n Nolint) {
+		p.line("  %s:%d  %s  hides %s", n.File, n.Line, n.Comment, strings.Join(n.Rules, ", "))
+	})
+	p.line("%s", a.Stats.Coverage())
+	return p.Flush()
+}
+
+// Ownership says in a few words who owns the table.
+func (t Table) Ownership() string {
+	switch {
+	case len(t.Owners) > 0:
+		return "owned by " + strings.Join(t.Owners, ", ")
+	case t.Parent != "":
+		return "owned through " + t.Via + " by " + t.Parent
+	}
+	return "global"
+}
+
+// Directive spells the directive without its reason and expiry.
+func (s Suppression) Directive() string {
+	return strings.TrimSpace(string(s.Kind) + " " + strings.Join(s.Names, ","))
+}
+
+// Effect says what the directive hides, and for how long.
+func (s Suppression) Effect() string {
+	if s.Problem != "" {
+		return "no effect: " + s.Problem
+	}
+	until := "until " + cmp.Or(s.Until, "it is removed")
+	if s.Hides == nil {
+		return "holds " + until
+	}
+	return "hides " + report.Count(*s.Hides, "path") + " " + until
+}

@@ -1,0 +1,147 @@
+// Package report writes findings as text, JSON, SARIF or GitHub annotations.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/workspace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
+)
+
+// Report is the outcome of a run.
+type Report struct {
+	// Root is the folder that the findings' files are relative to, and Dir the working directory.
+	Root, Dir string
+	Findings  []finding.Finding
+	Stats     Stats
+	// Problems says what could not be loaded. The text format leaves them to standard error.
+	Problems []string
+
+	// Version and Rules describe the tool.
+	Version string
+	Rules   []Rule
+	// Colour and AllWarnings apply to text.
+	Colour, AllWarnings bool
+
+	sources map[string][]string
+}
+
+// Stats says how much was checked.
+type Stats struct {
+	Packages int `json:"packages"`
+	// Statements includes the Unreadable ones.
+	Statements   int      `json:"statements"`
+	Unreadable   int      `json:"unreadable"`
+	EntryPoints  int      `json:"entry_points"`
+	OwnedTables  int      `json:"owned_tables"`
+	OwnerColumns []string `json:"owner_columns"`
+	// UnreadTables names the tables whose DDL leaves their columns to run time.
+	UnreadTables []string `json:"unread_tables,omitempty"`
+	// Unfollowed counts the calls and proofs that were settled in the program's favour, to bound the work.
+	Unfollowed  int  `json:"unfollowed"`
+	NoPrincipal bool `json:"no_principal"`
+	// Baselined counts the findings that the baseline accepts, and Fixed its entries that accept none.
+	Baselined int `json:"baselined"`
+	Fixed     int `json:"baseline_fixed"`
+}
+
+// Rule describes a rule.
+type Rule struct {
+	Name, Summary string
+	Severity      finding.Severity
+}
+
+// Formats maps the name of each format to its writer.
+var Formats = map[string]func(*Report, io.Writer) error{
+	"text":   (*Report).Text,
+	"json":   (*Report).JSON,
+	"sarif":  (*Report).SARIF,
+	"github": (*Report).GitHub,
+}
+
+// ordered returns the findings with errors first.
+func (r *Report) ordered() []finding.Finding {
+	findings := slices.Clone(r.Findings)
+	slices.SortStableFunc(findings, func(x, y finding.Finding) int { return cmp.Compare(x.Severity, y.Severity) })
+	return findings
+}
+
+// from respells a file of the project for the folder dir.
+func (r *Report) from(dir, file string) string {
+	return workspace.Relative(dir, workspace.Resolve(r.Root, file))
+}
+
+// repository is the folder that a code host's paths start from.
+func (r *Report) repository() string { return cmp.Or(workspace.Enclosing(r.Root, ".git"), r.Root) }
+
+// Source reads a file so that its line feeds part the lines that findings count.
+func Source(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if strings.HasSuffix(path, ".go") {
+		return string(data), err
+	}
+	return syntax.WithLineFeeds(string(data)), err
+}
+
+// sourceLine returns the text of a place's line, split at its column.
+func (r *Report) sourceLine(place finding.Place) (before, after string) {
+	lines, ok := r.sources[place.File]
+	if !ok {
+		// A report is of use without its source lines.
+		text, _ := Source(workspace.Resolve(r.Root, place.File))
+		if r.sources == nil {
+			r.sources = map[string][]string{}
+		}
+		lines = strings.Split(text, "\n")
+		r.sources[place.File] = lines
+	}
+	if place.Line < 1 || place.Line > len(lines) {
+		return "", ""
+	}
+	line := strings.TrimRight(lines[place.Line-1], " \t\r")
+	split := min(max(place.Column-1, 0), len(line))
+	return strings.TrimPrefix(line[:split], "\uFEFF"), strings.TrimPrefix(line[split:], "\uFEFF")
+}
+
+// Coverage says in one line how much was checked.
+func (s Stats) Coverage() string {
+	read := fmt.Sprintf("%s read, %d not read", Count(s.Statements-s.Unreadable, "statement"), s.Unreadable)
+	if s.Unfollowed > 0 {
+		read += fmt.Sprintf(", %s presumed", Count(s.Unfollowed, "check"))
+	}
+	line := fmt.Sprintf("Checked %s (%s), %s, %s.",
+		Count(s.OwnedTables, "owned table"), strings.Join(s.OwnerColumns, ", "), Count(s.EntryPoints, "entry point"), read)
+	if s.OwnedTables == 0 {
+		line = fmt.Sprintf("No table has an owner column, so nothing was checked against one (%s; %s). Set owner_columns or schema in .tenantvet.yaml.",
+			Count(s.EntryPoints, "entry point"), read)
+	} else if s.NoPrincipal && s.EntryPoints > 0 {
+		line += " No authentication was found, so path findings are warnings."
+	}
+	if len(s.UnreadTables) > 0 {
+		line += fmt.Sprintf(" Could not read the columns of %s.", strings.Join(fewTables(s.UnreadTables), ", "))
+	}
+	return line
+}
+
+// fewTables cuts a long list of tables short.
+func fewTables(items []string) []string {
+	const shown = 5
+	if hidden := len(items) - shown; hidden > 1 {
+		return append(items[:shown:shown], fmt.Sprintf("and %d more tables", hidden))
+	}
+	return items
+}
+
+// Count spells a number of things.
+func Count(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return fmt.Sprintf("%d %s", n, thing)
+}

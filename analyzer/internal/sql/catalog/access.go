@@ -1,0 +1,89 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
+)
+
+func (t *Table) policy(name string) *Policy {
+	if i := slices.IndexFunc(t.Policies, func(p *Policy) bool { return p.Name == name }); i >= 0 {
+		return t.Policies[i]
+	}
+	return nil
+}
+
+func (db *database) policy(p *syntax.Policy) {
+	t := db.subject(p.Table)
+	if t == nil {
+		return
+	}
+	policy := t.policy(p.Name)
+	switch {
+	case policy == nil && p.Alter:
+		return
+	case policy == nil:
+		policy = &Policy{}
+		t.Policies = append(t.Policies, policy)
+	}
+	if !p.Alter {
+		*policy = Policy{Name: p.Name, Command: p.Command, Restrictive: p.Restrictive}
+	}
+	if len(p.Roles) > 0 {
+		policy.Roles = p.Roles
+	}
+	if !p.Alter || p.Using != nil || p.WithCheck != nil {
+		policy.Origin, policy.Text = db.origin, db.Text
+	}
+	policy.Using, policy.WithCheck = cmp.Or(p.Using, policy.Using), cmp.Or(p.WithCheck, policy.WithCheck)
+}
+
+// protects reports a statement that makes a policy or enables row security.
+func protects(body syntax.Body) bool {
+	if alter, ok := body.(*syntax.AlterTable); ok {
+		return slices.ContainsFunc(alter.Changes, func(c syntax.Change) bool { return c.Kind == syntax.SetRowSecurity && c.On })
+	}
+	_, isPolicy := body.(*syntax.Policy)
+	return isPolicy
+}
+
+func (db *database) grant(g *syntax.Grant, object syntax.Name) {
+	record := func(grants *[]Grant) {
+		for _, role := range g.Roles {
+			// Some histories grant on all tables in every migration. Of those for the same privileges, the last decides.
+			*grants = append(slices.DeleteFunc(*grants, func(old Grant) bool {
+				return old.Role == role && slices.Equal(old.Privileges, g.Privileges)
+			}), Grant{Role: role, Revoke: g.Revoke, Privileges: g.Privileges})
+		}
+	}
+	if g.Kind == syntax.FunctionObject {
+		for _, f := range granted(db, db.functions, object) {
+			record(&f.Grants)
+		}
+		return
+	}
+	for _, t := range granted(db, db.tables, object) {
+		record(&t.Grants)
+	}
+	for _, v := range granted(db, db.views, object) {
+		record(&v.Grants)
+	}
+}
+
+// granted returns the named object, or all those of a schema.
+func granted[T any](db *database, objects map[string]*T, name syntax.Name) []*T {
+	var found []*T
+	if name.Name != "" {
+		if object := resolve(db, objects, name); object != nil {
+			found = append(found, object)
+		}
+		return found
+	}
+	for key, object := range objects {
+		if _, bare := splitKey(key); keyOf(name.Schema, bare) == key {
+			found = append(found, object)
+		}
+	}
+	return found
+}

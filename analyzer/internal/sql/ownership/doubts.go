@@ -1,0 +1,36 @@
+package ownership
+
+import "regexp"
+
+// doubtNullability recognises a schema, such as the dump of one that an ORM made, in which most
+// references are nullable. There a nullable one is no sign of an optional parent.
+func (s *Schema) doubtNullability() {
+	const fewest = 5
+	all, nullable := 0, 0
+	for _, t := range s.Tables {
+		for column, link := range t.links {
+			if c := t.column(column); c != nil && !link.loose {
+				if all++; !c.NotNull {
+					nullable++
+				}
+			}
+		}
+	}
+	for _, t := range s.Tables {
+		t.lax = all >= fewest && nullable*5 >= all*3
+	}
+}
+
+var copyName = regexp.MustCompile(`^(?:_?(?:tmp|temp)_(.+)|(.+?)(?:_[a-z]{1,2})?_+(?:tmp|temp|old|new|bak|backup_?\d+)\d*)$`)
+
+// setAsideCopies makes global the tables that a migration fills while it rebuilds another.
+func (s *Schema) setAsideCopies() {
+	for _, t := range s.Tables {
+		// A declared table whose name only starts so, such as temp_files, is in use.
+		if match := copyName.FindStringSubmatch(t.Name); match != nil && (match[1] == "" || t.Definition == nil) {
+			if original := s.byName[match[1]+match[2]]; original != nil {
+				t.global, t.Why = true, "it is a migration's copy of "+original.Name
+			}
+		}
+	}
+}

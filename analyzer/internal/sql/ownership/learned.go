@@ -1,0 +1,200 @@
+package ownership
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
+)
+
+// Learned is a column that the program binds or compares to the principal.
+type Learned struct {
+	Table, Column string
+	// As is the name of the claim, field or column that holds the same value, if that is known.
+	As string
+}
+
+var (
+	// incidentalWords name what a principal carries besides its identity.
+	incidentalWords = setOf(`permission scope session token key request trace device nonce jti exp iat iss issuer aud
+		audience version ip city theme category avatar image picture default preferred`)
+	// contactWords describe a person, and are often data about someone else.
+	contactWords = setOf("name email mail phone login title")
+	// identityWords are names, other than keys, under which an identity is stored.
+	identityWords = setOf("user owner creator author username subject sub namespace realm")
+)
+
+// boundColumn is a column that is to be an owner.
+type boundColumn struct {
+	table  *Table
+	column string
+	kind   ownerKind
+}
+
+// accept returns those of the learned columns that can be owners.
+func (o *ownerSearch) accept(learned []Learned) []boundColumn {
+	slices.SortFunc(learned, func(a, b Learned) int {
+		return cmp.Or(cmp.Compare(a.Table, b.Table), cmp.Compare(a.Column, b.Column), cmp.Compare(a.As, b.As))
+	})
+	var bound []boundColumn
+	for _, l := range learned {
+		t := o.schema.Table(l.Table)
+		if t == nil || t.global || t.ownersFixed || !t.Has(l.Column) || t.has(tenant) || isIncidental(l.As) || !o.canOwn(t, l) {
+			continue
+		}
+		kind, target := o.kindOf(t, l.Column), t.Reference(l.Column)
+		if o.namesUser(l.As) && target == nil {
+			kind = person
+		}
+		switch {
+		case o.namesUser(l.As) && o.users != nil && target != nil && target != o.users:
+			// A user's ID is no key of another table: the value has been misread.
+			continue
+		case kind == tenant && target != nil && o.hasOwner(target) && (o.users == nil || !o.users.Has(l.Column)):
+			// What has an owner and no users is a parent.
+			continue
+		case l.As == "" || sameStem(l.As, l.Column):
+		case kind == tenant && target != nil:
+			if o.users != nil && !OwnerLikeName(l.As) && !o.hasUsers(target) {
+				continue
+			}
+		case o.hasOwner(t):
+			// The column only says who is mentioned.
+			continue
+		}
+		bound = append(bound, boundColumn{t, l.Column, kind})
+	}
+	return bound
+}
+
+// hasUsers reports whether some table relates the users to the rows of another.
+func (o *ownerSearch) hasUsers(group *Table) bool {
+	return slices.ContainsFunc(o.schema.Tables, func(t *Table) bool {
+		return (t == group || t.refersTo(group)) && (t == o.users || t.refersTo(o.users))
+	})
+}
+
+func (t *Table) refersTo(target *Table) bool {
+	return slices.ContainsFunc(t.Columns, func(c string) bool { return t.Reference(c) == target })
+}
+
+func isIncidental(name string) bool {
+	return mentions(name, incidentalWords) || mentions(name, lookupWords)
+}
+
+func (o *ownerSearch) namesUser(name string) bool {
+	folded := strings.Join(words(name), "")
+	return ownerWord(folded, holderWords) == "user" || folded != "" && folded == fold(o.userKey)
+}
+
+// sameStem reports whether two names are one, but for spelling and an ID at the end: Brand and brand_id.
+func sameStem(a, b string) bool {
+	stem := func(name string) string {
+		if parts := keyStem(name); parts != nil {
+			return strings.Join(parts, "")
+		}
+		return strings.Join(words(name), "")
+	}
+	return stem(a) == stem(b) || strings.Join(words(a), "") == strings.Join(words(b), "")
+}
+
+func (o *ownerSearch) canOwn(t *Table, l Learned) bool {
+	column := l.Column
+	switch {
+	case column == t.key() && t.Reference(column) == nil, t.family(column) == dataType, t == o.users && keyStem(column) == nil:
+		return false
+	case ownerWord(column, partyWords) != "":
+		return true
+	case mentions(column, bystanderWords), isIncidental(column), t.polymorphic(column):
+		return false
+	case keyStem(column) != nil || t.Reference(column) != nil:
+		return o.users != nil && t.Reference(column) == o.users || o.standsAlone(t, column) && !o.isChild(t.Reference(column))
+	case column == "uid":
+		return !t.isOwnKey(column)
+	}
+	parts := words(column)
+	if len(parts) > 0 && (identityWords[parts[0]] || tenantWords[parts[0]] || groupWords[parts[0]]) {
+		return len(parts) == 1 || slices.Contains([]string{"email", "name", "subject", "sub", "slug"}, parts[1])
+	}
+	// Any other word, such as shop, must be the principal's word too, and be all that the schema has.
+	return sameStem(l.As, column) && !mentions(column, contactWords) && !t.unique(column) && !slices.ContainsFunc(o.schema.Tables, o.hasOwner) &&
+		slices.ContainsFunc(o.schema.Tables, func(other *Table) bool { return other != t && other != o.users && other.Has(column) })
+}
+
+// isChild reports whether a table's rows are parts of something that has an owner, as no tenant is.
+func (o *ownerSearch) isChild(t *Table) bool {
+	return t != nil && slices.ContainsFunc(t.Columns, func(c string) bool {
+		parent := t.Reference(c)
+		switch {
+		case c == t.key() || parent == t || parent != nil && (parent == o.users || slices.Contains(o.ancestors(parent), t)):
+			return false
+		case ownerWord(c, groupWords) != "":
+			return !t.optional(c)
+		}
+		return parent != nil && (t.links[c].declared || !t.optional(c)) && !isIncidental(c) && o.hasOwner(parent)
+	})
+}
+
+func (o *ownerSearch) isBound(column string) bool {
+	return slices.ContainsFunc(o.bound, func(b boundColumn) bool { return b.column == column && !b.table.IsTenants() })
+}
+
+// ownBound makes owners of the accepted columns, and of their namesakes in the tables that lack one.
+func (o *ownerSearch) ownBound() {
+	inTenant := map[*Table]bool{}
+	for _, t := range o.schema.Tables {
+		inTenant[t] = t.has(tenant)
+	}
+	for _, b := range o.bound {
+		if inTenant[b.table] {
+			continue
+		}
+		isKey := b.column == "uid" || keyStem(b.column) != nil && ownerWord(b.column, partyWords) == ""
+		o.eachColumn(func(t *Table, column string) {
+			if column != b.column || inTenant[t] {
+				return
+			}
+			named := slices.ContainsFunc(t.Columns, func(c string) bool { return o.personWord(t, c) != "" })
+			if b.kind == tenant || !named && (t == b.table || isKey && t != o.users && !t.isOwnKey(column)) {
+				t.own(column, b.kind, "the program binds a column to the principal")
+			}
+		})
+	}
+}
+
+// learnFromPolicies returns the columns that row security compares with the session.
+func (s *Schema) learnFromPolicies() []Learned {
+	var learned []Learned
+	for _, def := range s.Catalog.Tables {
+		visit := func(n syntax.Node) bool {
+			op, ok := n.(*syntax.Op)
+			if ok && op.Name == syntax.OpEq {
+				for i, side := range op.Args {
+					if cast, ok := side.(*syntax.Cast); ok {
+						side = cast.Expr
+					}
+					if c, ok := side.(*syntax.Column); ok && readsSession(op.Args[len(op.Args)-1-i]) {
+						learned = append(learned, Learned{Table: def.Key, Column: c.Name})
+					}
+				}
+			}
+			return ok
+		}
+		for _, p := range def.Policies {
+			syntax.Walk(p.Using, visit)
+			syntax.Walk(p.WithCheck, visit)
+		}
+	}
+	return learned
+}
+
+func readsSession(e syntax.Expr) bool {
+	found := false
+	syntax.Walk(e, func(n syntax.Node) bool {
+		call, ok := n.(*syntax.Call)
+		found = found || ok && (call.Name == "current_setting" || call.Schema == "auth" || len(call.Args) == 0 && keyStem(call.Name) != nil)
+		return !found
+	})
+	return found
+}

@@ -1,0 +1,94 @@
+package ownership
+
+import "slices"
+
+var (
+	memberWords = setOf("member membership collaborator participant")
+	// rosterWords mark a table that lists the people who have to do with a parent row.
+	rosterWords = setOf(`member membership collaborator participant subscriber watcher assignee assigned share invite
+		invitation invitee grant permission perm access acl user role admin owner manager moderator facilitator leader
+		maintainer contributor editor reviewer approver guest recipient mention`)
+	// rightWords name what a member may do.
+	rightWords = setOf("role permission perm right privilege admin access acl policy rule grant scope")
+)
+
+// IsMembership reports whether the table lists users as the members of something.
+func (t *Table) IsMembership() bool {
+	return slices.ContainsFunc(t.Columns, t.NamesPerson) && (mentions(t.noun(), memberWords) || t.grantsRights())
+}
+
+// grantsRights recognises a table such as project_users or users_projects that gives each user a role.
+func (t *Table) grantsRights() bool {
+	return slices.ContainsFunc(t.Columns, func(c string) bool { return mentions(c, rightWords) }) &&
+		slices.ContainsFunc(t.Columns, func(c string) bool {
+			stem := keyStem(c)
+			rest := slices.DeleteFunc(words(t.noun()), func(w string) bool { return slices.Contains(stem, singular(w)) })
+			return t.Reference(c) != nil && !isIncidental(c) && len(rest) == 1 && singular(rest[0]) == "user" && len(words(t.noun())) > 1
+		})
+}
+
+// isRoster reports whether the table's one owner column lists people whom others put there.
+func (t *Table) isRoster() bool {
+	parts := words(t.noun())
+	return len(t.Parents) > 0 && !t.optional(t.Parents[0].Column) && (ownerWord(t.Owners[0], holderWords) == "user" || t.Owners[0] == "uid") &&
+		len(parts) > 0 && (rosterWords[parts[len(parts)-1]] || t.grantsRights())
+}
+
+// tenantsByMembership finds the tenants of a schema that has no name for them: what users are members
+// of, where that belongs to nobody and has contents.
+func (o *ownerSearch) tenantsByMembership() {
+	if o.schema.HasTenants() {
+		return
+	}
+	var found []Link
+	for _, t := range o.schema.Tables {
+		if link, ok := o.groupOf(t); ok && !link.Table.global && !o.hasOwner(link.Table) && o.hasContents(link.Table) {
+			found = append(found, link)
+		}
+	}
+	for _, link := range found {
+		above := o.ancestors(link.Table)
+		if slices.ContainsFunc(found, func(other Link) bool { return slices.Contains(above, other.Table) }) {
+			continue
+		}
+		o.eachColumn(func(t *Table, column string) {
+			if column == link.Column && t.Reference(column) == link.Table {
+				t.own(column, tenant, "it refers to what users are members of")
+			}
+		})
+	}
+}
+
+// groupOf returns the link to what a table lists the members of.
+func (o *ownerSearch) groupOf(t *Table) (Link, bool) {
+	// Those who take part in something, such as an event, need not be the only ones who may see it.
+	listsMembers := mentions(t.noun(), memberWords) && !mentions(t.noun(), setOf("participant")) || t.grantsRights()
+	if !listsMembers || !slices.ContainsFunc(t.Columns, func(c string) bool { return o.personWord(t, c) == "user" }) {
+		return Link{}, false
+	}
+	var links []Link
+	for _, column := range t.Columns {
+		link := t.links[column]
+		if link.Table == nil || link.Table == o.users || link.Table == t || isIncidental(column) {
+			continue
+		}
+		if kinship(t, link.Table) > 0 {
+			return link, true
+		}
+		links = append(links, link)
+	}
+	if len(links) != 1 {
+		return Link{}, false
+	}
+	return links[0], true
+}
+
+// hasContents tells a tenant from a group that only hands out rights.
+func (o *ownerSearch) hasContents(group *Table) bool {
+	return slices.ContainsFunc(o.schema.Tables, func(t *Table) bool {
+		if t == group || t == o.users || t.key() == "" || mentions(t.noun(), rosterWords) || mentions(t.noun(), rightWords) {
+			return false
+		}
+		return slices.ContainsFunc(t.Columns, func(c string) bool { return t.Reference(c) == group && !t.optional(c) })
+	})
+}

@@ -1,0 +1,166 @@
+package ownership
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// ownerKind says whether an owner is a person or a tenant.
+type ownerKind uint8
+
+const (
+	nobody ownerKind = iota
+	tenant
+	person
+)
+
+type wordSet map[string]bool
+
+func setOf(list string) wordSet {
+	set := wordSet{}
+	for _, w := range strings.Fields(list) {
+		set[w] = true
+	}
+	return set
+}
+
+var (
+	// tenantWords always name a tenant.
+	tenantWords = setOf("tenant workspace org organization organisation")
+	// groupWords name a tenant unless their own table belongs to someone else.
+	groupWords = setOf("team account company")
+	// holderWords name the person whose row it is.
+	holderWords = setOf("user owner owneruser ownedby")
+	// creatorWords name the person who made the row.
+	creatorWords = setOf("creator creatoruser createdby createdbyuser author authoruser")
+	// partyWords name a person who is the owner only of a row that nobody else owns.
+	partyWords = setOf("recipient receiver sender uploader uploadedby")
+	// bystanderWords name people who merely deal with a row.
+	bystanderWords = setOf("assignee assigned reviewer approver inviter invitee actor editor modifier updater by")
+	// userNouns are what the table of users is called, the likeliest first.
+	userNouns = []string{"user", "appuser", "authuser", "useraccount", "account", "profile", "person", "member", "identity"}
+
+	keySuffixes = []string{"uuid", "guid", "ulid", "uid", "id"}
+	// labelSuffixes identify a tenant in schemas that have no surrogate key for it.
+	labelSuffixes = []string{"hash", "slug", "key", "code", "ref", ""}
+
+	privateNames = setOf("password passwordhash hashedpassword passworddigest encryptedpassword internalnote internalnotes")
+)
+
+// OwnerLikeName reports whether a column, field, argument or header is named like an owner column,
+// in any spelling: workspace_id, workspaceId, OrgID, X-Tenant-ID, tenant.
+func OwnerLikeName(name string) bool {
+	parts := words(name)
+	if len(parts) > 1 && slices.Contains([]string{"x", "current", "active"}, parts[0]) {
+		parts = parts[1:]
+	}
+	folded := strings.Join(parts, "")
+	if tenantLabel(folded) != "" || folded == "createdby" || folded == "ownedby" {
+		return true
+	}
+	return slices.ContainsFunc(stems(folded), func(stem string) bool {
+		return tenantWords[stem] || groupWords[stem] || holderWords[stem] || creatorWords[stem]
+	})
+}
+
+// words splits a name in snake, kebab or camel case into lower-case words.
+func words(name string) []string {
+	var spaced strings.Builder
+	previous := ' '
+	for _, r := range name {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			r = ' '
+		} else if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	return strings.Fields(spaced.String())
+}
+
+// fold makes tenant_id equal to tenantid, which is what SQL leaves of tenantId.
+func fold(column string) string { return strings.ReplaceAll(usual(column), "_", "") }
+
+// usual spells a key in the usual way: user_id for fk_user_id, f_user_id and id_user.
+func usual(column string) string {
+	prefix, rest, _ := strings.Cut(column, "_")
+	switch {
+	case prefix == "id" && (tenantWords[rest] || groupWords[rest] || holderWords[rest]):
+		return rest + "_id"
+	case (len(prefix) == 1 || prefix == "fk") && len(rest) > len("uuid") && strings.HasSuffix(rest, "id"):
+		return rest
+	}
+	return column
+}
+
+// stems returns what a folded name may be the key of: "menuid" gives "men" and "menu".
+func stems(folded string) []string {
+	var found []string
+	for _, suffix := range keySuffixes {
+		if stem, ok := strings.CutSuffix(folded, suffix); ok && stem != "" {
+			found = append(found, stem)
+		}
+	}
+	return found
+}
+
+// keyStem returns the words before the _id of a column that is plainly named as a key.
+func keyStem(column string) []string {
+	parts := words(usual(column))
+	if n := len(parts); n > 1 && slices.Contains(keySuffixes, parts[n-1]) {
+		return parts[:n-1]
+	}
+	return nil
+}
+
+// tenantLabel returns the tenant word of a name such as workspace_slug or tenant, or "".
+func tenantLabel(folded string) string {
+	for _, suffix := range labelSuffixes {
+		if stem, ok := strings.CutSuffix(folded, suffix); ok && tenantWords[stem] {
+			return stem
+		}
+	}
+	return ""
+}
+
+// ownerWord returns the word of the set that a column is the key of, or "".
+func ownerWord(column string, set wordSet) string {
+	folded := fold(column)
+	for _, stem := range stems(folded) {
+		if set[stem] {
+			return stem
+		}
+	}
+	if set[folded] && strings.HasSuffix(folded, "by") {
+		return folded
+	}
+	return ""
+}
+
+func mentions(name string, set wordSet) bool {
+	return slices.ContainsFunc(words(name), func(w string) bool { return set[w] || set[singular(w)] })
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(p string) bool { return strings.Contains(s, p) })
+}
+
+// plurals maps endings to their singular. The first that fits counts.
+var plurals = [][2]string{
+	{"people", "person"}, {"children", "child"}, {"series", "series"}, {"movies", "movie"}, {"cookies", "cookie"},
+	{"caches", "cache"}, {"statuses", "status"}, {"aliases", "alias"}, {"alias", "alias"}, {"analyses", "analysis"},
+	{"campuses", "campus"}, {"buses", "bus"}, {"shelves", "shelf"}, {"quizzes", "quiz"}, {"indices", "index"},
+	{"menus", "menu"}, {"skus", "sku"}, {"ies", "y"}, {"sses", "ss"}, {"shes", "sh"}, {"ches", "ch"}, {"xes", "x"},
+	{"ss", "ss"}, {"us", "us"}, {"sis", "sis"}, {"s", ""},
+}
+
+func singular(name string) string {
+	for _, p := range plurals {
+		if stem, ok := strings.CutSuffix(name, p[0]); ok {
+			return stem + p[1]
+		}
+	}
+	return name
+}

@@ -1,0 +1,161 @@
+package ownership
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
+)
+
+// observer gives the tables that have no DDL the columns that one statement names.
+type observer struct {
+	schema *Schema
+	ctes   map[string]bool
+}
+
+// visible is one query level: its tables by label, with nil for a source that is no table.
+type visible struct {
+	tables map[string]*Table
+	// aliases are output names, which look like columns in ORDER BY.
+	aliases []string
+	outer   *visible
+}
+
+func (s *Schema) observe(stmt *syntax.Statement) {
+	if stmt != nil && stmt.Body != nil {
+		(&observer{s, map[string]bool{}}).level(stmt.Body, nil)
+	}
+}
+
+func (o *observer) level(body syntax.Body, outer *visible) {
+	v := &visible{tables: map[string]*Table{}, outer: outer}
+	o.declare(body, v)
+	syntax.Walk(body, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Column:
+			v.note(n.Table, n.Name)
+		case *syntax.Join:
+			for _, t := range v.tables {
+				if len(v.tables) == 2 {
+					t.note(n.Using...)
+				}
+			}
+		case syntax.Body:
+			if n != body {
+				o.level(n, v)
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// declare enters the sources of one level, and notes the columns that it writes.
+func (o *observer) declare(body syntax.Body, v *visible) {
+	switch b := body.(type) {
+	case *syntax.Select:
+		o.with(b.With)
+		o.sources(v, b.From...)
+		for _, target := range b.Targets {
+			if c, plain := target.Expr.(*syntax.Column); !plain || c.Name != target.Alias {
+				v.aliases = append(v.aliases, target.Alias)
+			}
+		}
+	case *syntax.Insert:
+		o.with(b.With)
+		o.table(v, b.Table).note(b.Columns...)
+	case *syntax.Update:
+		o.with(b.With)
+		t := o.table(v, b.Table)
+		o.sources(v, b.From...)
+		for _, a := range b.Set {
+			if t.note(a.Column); t == nil {
+				v.note(a.Table, a.Column)
+			}
+		}
+	case *syntax.Delete:
+		o.with(b.With)
+		o.table(v, b.Table)
+		o.sources(v, b.From...)
+	case *syntax.Merge:
+		o.with(b.With)
+		t := o.table(v, b.Table)
+		o.sources(v, b.Source)
+		for _, arm := range b.Arms {
+			for _, a := range arm.Set {
+				t.note(a.Column)
+			}
+		}
+	}
+}
+
+func (o *observer) with(with *syntax.With) {
+	if with != nil {
+		for _, cte := range with.CTEs {
+			o.ctes[cte.Name] = true
+		}
+	}
+}
+
+func (o *observer) sources(v *visible, list ...syntax.Source) {
+	for _, source := range list {
+		switch s := source.(type) {
+		case *syntax.Table:
+			o.table(v, s)
+		case *syntax.Join:
+			o.sources(v, s.Left, s.Right)
+		case *syntax.Derived:
+			v.tables[s.Alias] = nil
+		case *syntax.TableFunc:
+			v.tables[s.Alias] = nil
+		}
+	}
+}
+
+func (o *observer) table(v *visible, ref *syntax.Table) *Table {
+	if ref == nil {
+		return nil
+	}
+	var t *Table
+	if !ref.Hole && !o.ctes[ref.Name] && !isSystem(ref) && o.schema.Catalog.View(ref.Schema, ref.Name) == nil {
+		if t = o.schema.Lookup(ref.Schema, ref.Name); t == nil {
+			t = o.schema.add(Stray(ref.Name))
+		}
+	}
+	v.tables[ref.Label()] = t
+	return t
+}
+
+func isSystem(ref *syntax.Table) bool {
+	return slices.Contains([]string{"information_schema", "pg_catalog", "performance_schema"}, ref.Schema) ||
+		strings.HasPrefix(ref.Name, "pg_") || strings.HasPrefix(ref.Name, "sqlite_") || ref.Name == "dual"
+}
+
+// note gives a column to its table, where only one can be meant.
+func (v *visible) note(label, column string) {
+	if label == "" {
+		if len(v.tables) == 1 && !slices.Contains(v.aliases, column) {
+			for _, t := range v.tables {
+				t.note(column)
+			}
+		}
+		return
+	}
+	for ; v != nil; v = v.outer {
+		if t, ok := v.tables[label]; ok {
+			t.note(column)
+			return
+		}
+	}
+}
+
+func (t *Table) note(columns ...string) {
+	if t == nil || t.Definition != nil {
+		return
+	}
+	for _, c := range columns {
+		if at, known := slices.BinarySearch(t.Columns, c); !known && c != "" && !syntax.HasHole(c) {
+			t.Columns = slices.Insert(t.Columns, at, c)
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package ownership
+
+import (
+	"fmt"
+	"slices"
+)
+
+// findParents spreads ownership from owner columns to children, a generation at a time, so that
+// cycles end and each child's first parent is the nearest. Required parents come before optional ones.
+func (s *Schema) findParents() {
+	for _, t := range s.Tables {
+		t.inTenant = t.has(tenant)
+		for _, link := range t.links {
+			if t.IsMembership() && !link.Table.global && !mentions(link.Column, lookupWords) {
+				link.Table.hasMembers = true
+			}
+		}
+	}
+	for s.adopt(false) || s.adopt(true) {
+	}
+	for _, t := range s.Tables {
+		t.listParents()
+	}
+	for changed := true; changed; {
+		changed = false
+		for _, t := range s.Tables {
+			if !t.inTenant && slices.ContainsFunc(t.Parents, func(l Link) bool { return l.Table.inTenant }) {
+				t.inTenant, changed = true, true
+			}
+		}
+	}
+	for _, t := range s.Tables {
+		// In a roster the user is data, such as an invited member. The column still confines.
+		if len(t.Owners) == 1 && t.has(person) && !t.ownersFixed && !t.IsTenants() && t.isRoster() {
+			t.Owners, t.Why = nil, childOf(t.Parents[0])
+		}
+	}
+}
+
+// adopt makes one more generation owned, and reports whether there was one.
+func (s *Schema) adopt(optional bool) bool {
+	var children []*Table
+	for _, t := range s.Tables {
+		if t.owned || t.global {
+			continue
+		}
+		if len(t.Parents) == 0 {
+			// An optional column that is merely named like a key is too little to go on.
+			if links := t.ownedLinks(); len(links) > 0 && (!t.optional(links[0].Column) || optional && links[0].declared) {
+				t.Parents = links[:1:1]
+			}
+		}
+		if len(t.Parents) > 0 && t.Parents[0].Table.owned {
+			children = append(children, t)
+		}
+	}
+	for _, t := range children {
+		t.owned, t.Why = true, childOf(t.Parents[0])
+	}
+	return len(children) > 0
+}
+
+func childOf(parent Link) string {
+	return fmt.Sprintf("it is a child of %s (%s)", parent.Table.Name, parent.Column)
+}
+
+// ownedLinks returns the links to owned tables, the required and the declared first.
+// A link to a tenant or a user is no parent: it is an owner column, or else data.
+func (t *Table) ownedLinks() []Link {
+	var links []Link
+	for _, column := range t.Columns {
+		if l, ok := t.links[column]; ok && l.Table != t && l.Table.owned && !l.Table.IsTenants() && t.kinds[column] == nobody {
+			links = append(links, l)
+		}
+	}
+	doubt := func(l Link) int {
+		n := 0
+		if t.optional(l.Column) {
+			n += 2
+		}
+		if !l.declared {
+			n++
+		}
+		return n
+	}
+	slices.SortStableFunc(links, func(a, b Link) int { return doubt(a) - doubt(b) })
+	return links
+}
+
+func (t *Table) listParents() {
+	if !t.owned {
+		t.Parents = nil
+		return
+	}
+	for _, l := range t.ownedLinks() {
+		if len(t.Parents) == 0 || t.Parents[0].Column != l.Column {
+			t.Parents = append(t.Parents, l)
+		}
+	}
+}

@@ -1,0 +1,220 @@
+package syntax
+
+// CreateTable is CREATE TABLE in any form.
+type CreateTable struct {
+	isBody
+	Name        Name
+	IfNotExists bool
+	Temporary   bool
+	Columns     []ColumnDef
+	// Constraints includes those written on a column.
+	Constraints []Constraint
+	// Like names the tables whose columns are copied: LIKE, INHERITS, OF and PARTITION OF.
+	Like []Name
+	// Partition says that the table is a partition of Like[0].
+	Partition bool
+	// Composite marks CREATE TYPE AS, which makes no table, only columns that a table OF the type copies.
+	Composite bool
+	// As is the query of CREATE TABLE AS.
+	As *Select
+}
+
+// ColumnDef declares a column.
+type ColumnDef struct {
+	Name string
+	// Type is spelled as in Cast.
+	Type    string
+	NotNull bool
+	Default Expr
+	// Generated is the expression of a computed column.
+	Generated Expr
+	// Auto marks serial, identity and auto-increment columns.
+	Auto bool
+	// Enum holds the values of MySQL's ENUM type.
+	Enum []string
+}
+
+// ConstraintKind is the kind of a table constraint.
+type ConstraintKind string
+
+// The kinds of constraint.
+const (
+	PrimaryKey ConstraintKind = "primary key"
+	Unique     ConstraintKind = "unique"
+	ForeignKey ConstraintKind = "foreign key"
+	Check      ConstraintKind = "check"
+)
+
+// Constraint is a key, a unique index or a check.
+type Constraint struct {
+	Kind ConstraintKind
+	Name string
+	// Columns holds, for an index on an expression, the one column that the expression names, or else "".
+	Columns []string
+	// Expr is the condition of a check, or the WHERE of a partial index.
+	Expr Expr
+	// Index names the unique index that the key takes over (USING INDEX).
+	Index      string
+	References Name
+	// RefColumns is empty where a foreign key means the primary key.
+	RefColumns []string
+}
+
+// AlterTable is ALTER TABLE or ALTER VIEW. CREATE UNIQUE INDEX is one too, which adds a constraint.
+type AlterTable struct {
+	isBody
+	Name    Name
+	Changes []Change
+}
+
+// ChangeKind says what a Change does, and which of its fields count.
+type ChangeKind int
+
+// The changes to a table.
+const (
+	AddColumn          ChangeKind = iota + 1 // Column
+	DropColumn                               // Name
+	ReplaceColumn                            // Name, Column
+	RenameColumn                             // Name, NewName
+	SetType                                  // Name, Column.Type
+	SetDefault                               // Name, Column.Default
+	SetNotNull                               // Name, On
+	SetAuto                                  // Name, On
+	AddConstraint                            // Constraint
+	DropConstraint                           // Name; "primary" is MySQL's primary key
+	RenameConstraint                         // Name, NewName
+	SetRowSecurity                           // On
+	SetForceSecurity                         // On
+	SetSecurityInvoker                       // On
+	AttachPartition                          // Name
+)
+
+// Change is one action of ALTER TABLE.
+type Change struct {
+	Kind          ChangeKind
+	Name, NewName string
+	On            bool
+	Column        ColumnDef
+	Constraint    Constraint
+}
+
+// ObjectKind is the kind of thing that Drop, Rename and Grant act on.
+type ObjectKind string
+
+// The kinds of object. Tables and views share their names, so both are relations.
+const (
+	RelationObject ObjectKind = "relation"
+	IndexObject    ObjectKind = "index"
+	FunctionObject ObjectKind = "function"
+	PolicyObject   ObjectKind = "policy"
+	TypeObject     ObjectKind = "type"
+	RoleObject     ObjectKind = "role"
+	SchemaObject   ObjectKind = "schema"
+)
+
+// Drop removes objects.
+type Drop struct {
+	isBody
+	Kind  ObjectKind
+	Names []Name
+	// Table holds a policy, or an index in MySQL.
+	Table Name
+}
+
+// Rename renames an object or moves it to another schema. An empty part of To stays as it was.
+type Rename struct {
+	isBody
+	Kind     ObjectKind
+	From, To Name
+	// Table holds a policy.
+	Table Name
+}
+
+// CreateEnum is CREATE TYPE AS ENUM or, with Extend, ALTER TYPE ADD VALUE or RENAME VALUE.
+type CreateEnum struct {
+	isBody
+	Name   Name
+	Values []string
+	Extend bool
+	// Replaces is the value that is renamed.
+	Replaces string
+}
+
+// CreateView is CREATE VIEW.
+type CreateView struct {
+	isBody
+	Name            Name
+	Columns         []string
+	Select          *Select
+	Materialized    bool
+	SecurityInvoker bool
+}
+
+// CreateFunction is CREATE FUNCTION or PROCEDURE in PostgreSQL.
+type CreateFunction struct {
+	isBody
+	Name Name
+	// Args names the input arguments, with "" for one that has no name. The body refers to one
+	// by a Column of that name, or by a Param with its position.
+	Args []string
+	// Returns is the result type, such as "bool", "trigger" or a table's name; "record" for RETURNS TABLE.
+	Returns         string
+	Language        string
+	SecurityDefiner bool
+	// Body holds the statements of a SQL body, or those found in a PL/pgSQL body without its control flow.
+	// There RETURN x, PERFORM x and v := x become SELECT x.
+	Body []*Statement
+	// Conditions holds each test of a PL/pgSQL IF, ELSIF, WHILE or ASSERT, as SELECT test.
+	Conditions []*Statement
+	// Opaque says that Body is incomplete: another language, dynamic EXECUTE, or text that does not parse.
+	Opaque bool
+}
+
+// AlterFunction is ALTER FUNCTION ... SECURITY DEFINER or INVOKER.
+type AlterFunction struct {
+	isBody
+	Name            Name
+	SecurityDefiner bool
+}
+
+// Policy is CREATE POLICY or, with Alter, ALTER POLICY, whose empty parts stay as they were.
+type Policy struct {
+	isBody
+	Alter bool
+	Name  string
+	Table Name
+	// Command is "all", "select", "insert", "update" or "delete".
+	Command string
+	// Roles is ["public"] where CREATE POLICY names none.
+	Roles            []string
+	Restrictive      bool
+	Using, WithCheck Expr
+}
+
+// Role is CREATE ROLE or ALTER ROLE. A nil attribute is not mentioned.
+type Role struct {
+	isBody
+	Name                 string
+	BypassRLS, Superuser *bool
+}
+
+// Grant is GRANT or REVOKE on relations or functions.
+type Grant struct {
+	isBody
+	Revoke bool
+	Kind   ObjectKind
+	// Objects holds, for ALL ... IN SCHEMA, a Name with only its Schema.
+	Objects []Name
+	// Privileges is lower-cased, and empty for ALL.
+	Privileges []string
+	Roles      []string
+}
+
+// Block is several statements in one: those found in a DO block, without its control flow,
+// or the parts of MySQL's RENAME TABLE.
+type Block struct {
+	isBody
+	Statements []*Statement
+	// Opaque says that Statements is incomplete.
+	Opaque bool
+}

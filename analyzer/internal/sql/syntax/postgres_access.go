@@ -1,0 +1,120 @@
+package syntax
+
+import (
+	"strings"
+
+	pg "github.com/sqlc-dev/oliphant/ast"
+)
+
+// accessControl lowers routines, policies, roles and grants, or returns nil.
+func (p *postgres) accessControl(n *pg.Node) Body {
+	switch s := n.GetNode().(type) {
+	case *pg.Node_CreateFunctionStmt:
+		return p.function(s.CreateFunctionStmt)
+	case *pg.Node_AlterFunctionStmt:
+		if definer, found := pgFlag(s.AlterFunctionStmt.Actions, "security"); found {
+			return &AlterFunction{Name: pgName(s.AlterFunctionStmt.Func.Objname), SecurityDefiner: definer}
+		}
+	case *pg.Node_DoStmt:
+		body := readRoutine(pgOption(s.DoStmt.Args, "as").GetArg().GetString_().GetSval(), p.level+1)
+		return &Block{Statements: body.statements, Opaque: body.opaque}
+	case *pg.Node_CreatePolicyStmt:
+		c := s.CreatePolicyStmt
+		return &Policy{
+			Name: lower(c.PolicyName), Table: pgRelation(c.Table), Command: c.CmdName, Roles: each(c.Roles, pgRole),
+			Restrictive: !c.Permissive, Using: p.expr(c.Qual), WithCheck: p.expr(c.WithCheck),
+		}
+	case *pg.Node_AlterPolicyStmt:
+		a := s.AlterPolicyStmt
+		return &Policy{
+			Alter: true, Name: lower(a.PolicyName), Table: pgRelation(a.Table), Roles: each(a.Roles, pgRole),
+			Using: p.expr(a.Qual), WithCheck: p.expr(a.WithCheck),
+		}
+	case *pg.Node_CreateRoleStmt:
+		return pgRoleOptions(s.CreateRoleStmt.Role, s.CreateRoleStmt.Options)
+	case *pg.Node_AlterRoleStmt:
+		return pgRoleOptions(s.AlterRoleStmt.Role.GetRolename(), s.AlterRoleStmt.Options)
+	case *pg.Node_DropRoleStmt:
+		return &Drop{Kind: RoleObject, Names: each(s.DropRoleStmt.Roles, pgObject)}
+	case *pg.Node_GrantStmt:
+		return pgGrant(s.GrantStmt)
+	}
+	return nil
+}
+
+func (p *postgres) function(s *pg.CreateFunctionStmt) Body {
+	f := &CreateFunction{
+		Name: pgName(s.Funcname), Returns: pgType(s.ReturnType),
+		Language: pgObject(pgOption(s.Options, "language").GetArg()).Name,
+	}
+	f.SecurityDefiner, _ = pgFlag(s.Options, "security")
+	for _, n := range s.Parameters {
+		switch arg := n.GetFunctionParameter(); arg.Mode {
+		case pg.FunctionParameterMode_FUNC_PARAM_TABLE:
+			f.Returns = "record"
+		case pg.FunctionParameterMode_FUNC_PARAM_OUT:
+		default:
+			f.Args = append(f.Args, lower(arg.Name))
+		}
+	}
+	var body routine
+	switch quoted := pgOption(s.Options, "as").GetArg().GetList().GetItems(); {
+	case s.SqlBody != nil:
+		f.Language, body.statements = "sql", p.inlineBody(s.SqlBody)
+	case len(quoted) == 1 && f.Language == "plpgsql":
+		body = readRoutine(quoted[0].GetString_().GetSval(), p.level+1)
+	case len(quoted) == 1 && f.Language == "sql":
+		body.level = p.level + 1
+		body.run(quoted[0].GetString_().GetSval())
+	default:
+		body.opaque = true
+	}
+	f.Body, f.Conditions, f.Opaque = body.statements, body.conditions, body.opaque
+	return f
+}
+
+// inlineBody lowers RETURN x or BEGIN ATOMIC. The parser keeps no text for these, so each has the whole definition's.
+func (p *postgres) inlineBody(n *pg.Node) []*Statement {
+	var statements []*Statement
+	for _, item := range n.GetList().GetItems() {
+		statements = append(statements, p.inlineBody(item)...)
+	}
+	if body := p.body(n); body != nil {
+		statements = append(statements, &Statement{Dialect: Postgres, Text: p.source.text, Params: p.source.params, Body: body})
+	}
+	return statements
+}
+
+func pgRole(n *pg.Node) string {
+	role := n.GetRoleSpec()
+	if role.Roletype == pg.RoleSpecType_ROLESPEC_CSTRING {
+		return lower(role.Rolename)
+	}
+	return lower(strings.TrimPrefix(pg.RoleSpecType_name[int32(role.Roletype)], "ROLESPEC_"))
+}
+
+func pgRoleOptions(name string, options []*pg.Node) Body {
+	attribute := func(name string) *bool {
+		if on, found := pgFlag(options, name); found {
+			return &on
+		}
+		return nil
+	}
+	return &Role{Name: lower(name), BypassRLS: attribute("bypassrls"), Superuser: attribute("superuser")}
+}
+
+func pgGrant(s *pg.GrantStmt) Body {
+	kind := pgKinds[s.Objtype]
+	// REVOKE GRANT OPTION FOR leaves the privilege itself.
+	if kind != RelationObject && kind != FunctionObject || !s.IsGrant && s.GrantOption {
+		return nil
+	}
+	grant := &Grant{
+		Revoke: !s.IsGrant, Kind: kind, Objects: each(s.Objects, pgObject), Roles: each(s.Grantees, pgRole),
+		Privileges: each(s.Privileges, func(n *pg.Node) string { return lower(n.GetAccessPriv().PrivName) }),
+	}
+	if s.Targtype == pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA {
+		grant.Objects = each(grant.Objects, func(n Name) Name { return Name{Schema: n.Name} })
+	}
+	return grant
+}
