@@ -82,9 +82,9 @@ func fixingKey(project *modular.Project) cache.Key {
 	return cache.NewHasher("fixing", project.Root).Key()
 }
 
-// noteFixing changes the tool's version for the next go vet. That would otherwise replay a
+// recordFixing changes the tool's version for the next go vet. That would otherwise replay a
 // package's fixes after a change to its callers has made them wrong.
-func noteFixing(project *modular.Project) error {
+func recordFixing(project *modular.Project) error {
 	store := cache.Open()
 	if store == nil {
 		return errors.New("go vet -fix needs tenantvet's cache; unset TENANTVET_CACHE, or run tenantvet -fix")
@@ -120,7 +120,7 @@ func prepareUnit(host *modular.Host, path string) error {
 	project.Adopt(runKey(project))
 	outline, err := project.Survey()
 	if err == nil && host.Fixing {
-		return noteFixing(project)
+		return recordFixing(project)
 	}
 	if err != nil || !unit.VetxOnly || outline.Tested[unit.ImportPath] {
 		return err

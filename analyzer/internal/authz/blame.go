@@ -14,29 +14,29 @@ type Blame struct {
 	// Reach is the first reference that got to foreign rows. It is unset if the caller's value has
 	// keyed no statement.
 	Reach
-	// Pin is where the caller's value keys that reference, or nil if no value does.
-	Pin *confine.Pin
+	// Predicate is where the caller's value keys that reference, or nil if no value does.
+	Predicate *confine.KeyPredicate
 	// Chosen is the caller's value, or nil.
 	Chosen *flow.Value
 }
 
 // ChoosesOwner reports whether the caller's value says whose rows are wanted, rather than which.
 func (b *Blame) ChoosesOwner() bool {
-	return b.Pin != nil && (b.Pin.Role == confine.Owner || b.Pin.Role == confine.Login && b.Pin.Ref.Table.IsTenants())
+	return b.Predicate != nil && (b.Predicate.Role == confine.Owner || b.Predicate.Role == confine.Login && b.Predicate.Ref.Table.IsTenants())
 }
 
 // maxBlameDepth bounds the chain of rows that each keyed the next.
 const maxBlameDepth = 8
 
 // BlameValue explains why a value is not Checked. It returns nil if no cause can be shown.
-func (l *Ledger) BlameValue(v *flow.Value, purpose Purpose) *Blame {
+func (l *Prover) BlameValue(v *flow.Value, purpose Purpose) *Blame {
 	return l.blameValue(v, purpose, 0)
 }
 
 // BlameReach explains why a reference is not Confined. It returns nil if no cause can be shown.
-func (l *Ledger) BlameReach(r Reach, purpose Purpose) *Blame { return l.blameReach(r, purpose, 0) }
+func (l *Prover) BlameReach(r Reach, purpose Purpose) *Blame { return l.blameReach(r, purpose, 0) }
 
-func (l *Ledger) blameValue(v *flow.Value, purpose Purpose, depth int) (blame *Blame) {
+func (l *Prover) blameValue(v *flow.Value, purpose Purpose, depth int) (blame *Blame) {
 	l.WalkPaths(v, untrusted, func(v *flow.Value) bool {
 		if blame != nil || v.Kind == flow.Derived || v.Kind == flow.Closure || v.Kind == flow.Native {
 			return false
@@ -62,7 +62,7 @@ func (l *Ledger) blameValue(v *flow.Value, purpose Purpose, depth int) (blame *B
 
 // blameWitness blames a caller's value, unless it was checked against an owner that is itself the
 // caller's choice. Then that owner is the one fault.
-func (l *Ledger) blameWitness(chosen *flow.Value, purpose Purpose, depth int) *Blame {
+func (l *Prover) blameWitness(chosen *flow.Value, purpose Purpose, depth int) *Blame {
 	blame := &Blame{Chosen: chosen}
 	anyNote(chosen, func(n *note) bool {
 		e := n.witness
@@ -81,15 +81,15 @@ func (l *Ledger) blameWitness(chosen *flow.Value, purpose Purpose, depth int) *B
 }
 
 // blameOwner finds a caller's value that a row's owner was tested against, in SQL or in Go.
-func (l *Ledger) blameOwner(r Reach, purpose Purpose) (blame *Blame) {
-	try := func(pin *confine.Pin, v *flow.Value) bool {
+func (l *Prover) blameOwner(r Reach, purpose Purpose) (blame *Blame) {
+	try := func(predicate *confine.KeyPredicate, v *flow.Value) bool {
 		if blame = l.blameValue(v, purpose, maxBlameDepth); blame != nil {
-			blame.Reach, blame.Pin = r, pin
+			blame.Reach, blame.Predicate = r, predicate
 		}
 		return blame != nil
 	}
-	for pin := range Pins(r.Ref.Limit) {
-		if pin.Role == confine.Owner && pin.Param != confine.NoParam && try(pin, r.Variant.Values[pin.Param]) {
+	for predicate := range Predicates(r.Ref.Filter) {
+		if predicate.Role == confine.Owner && predicate.Param != confine.NoParam && try(predicate, r.Variant.Values[predicate.Param]) {
 			return blame
 		}
 	}
@@ -97,7 +97,7 @@ func (l *Ledger) blameOwner(r Reach, purpose Purpose) (blame *Blame) {
 		plain, ok := statement.PlainSource(column)
 		if ok && plain.Ref == r.Ref && slices.Contains(r.Ref.Table.Owners, plain.Column) {
 			compared := func(n *note) bool {
-				return n.peer != nil && l.Truth(n.condition) != flow.No && try(&confine.Pin{Ref: r.Ref, Column: plain.Column, Param: confine.NoParam}, n.peer)
+				return n.peer != nil && l.Truth(n.condition) != flow.No && try(&confine.KeyPredicate{Ref: r.Ref, Column: plain.Column, Param: confine.NoParam}, n.peer)
 			}
 			if anyNote(column, compared) || anyNote(flow.Part(column, flow.Pointee), compared) {
 				return blame
@@ -108,7 +108,7 @@ func (l *Ledger) blameOwner(r Reach, purpose Purpose) (blame *Blame) {
 }
 
 // Foreign returns a reference by which a column may hold another tenant's data.
-func (l *Ledger) Foreign(c *statement.Column, purpose Purpose) (Reach, bool) {
+func (l *Prover) Foreign(c *statement.Column, purpose Purpose) (Reach, bool) {
 	for _, v := range c.Variants {
 		for _, source := range c.Sources(v) {
 			if source.Ref.Access != confine.Insert && !l.Confined(c.Execution, v, source.Ref, purpose) {
@@ -119,22 +119,22 @@ func (l *Ledger) Foreign(c *statement.Column, purpose Purpose) (Reach, bool) {
 	return Reach{}, false
 }
 
-func (l *Ledger) blameReach(r Reach, purpose Purpose, depth int) (blame *Blame) {
-	pins := slices.Collect(Pins(r.Ref.Limit))
-	pins = slices.DeleteFunc(pins, func(p *confine.Pin) bool { return p.Param == confine.NoParam })
+func (l *Prover) blameReach(r Reach, purpose Purpose, depth int) (blame *Blame) {
+	predicates := slices.Collect(Predicates(r.Ref.Filter))
+	predicates = slices.DeleteFunc(predicates, func(p *confine.KeyPredicate) bool { return p.Param == confine.NoParam })
 	// An owner that the caller chose is the worse fault, so it is looked for first.
-	slices.SortStableFunc(pins, func(a, b *confine.Pin) int { return int(a.Role) - int(b.Role) })
-	l.Within(r.Variant.World, func() bool {
-		for _, pin := range pins {
-			if blame = l.blameValue(r.Variant.Values[pin.Param], purpose, depth); blame == nil {
+	slices.SortStableFunc(predicates, func(a, b *confine.KeyPredicate) int { return int(a.Role) - int(b.Role) })
+	l.Within(r.Variant.Decisions, func() bool {
+		for _, predicate := range predicates {
+			if blame = l.blameValue(r.Variant.Values[predicate.Param], purpose, depth); blame == nil {
 				continue
 			}
 			if blame.Execution == nil {
-				blame.Reach, blame.Pin = r, pin
+				blame.Reach, blame.Predicate = r, predicate
 			}
 			return true
 		}
-		if !l.Satisfied(r.Execution, r.Variant, r.Ref.Limit) && (len(pins) == 0 || r.HasOr()) {
+		if !l.Satisfied(r.Execution, r.Variant, r.Ref.Filter) && (len(predicates) == 0 || r.HasOr()) {
 			blame = &Blame{Reach: r}
 		}
 		return true
@@ -159,7 +159,7 @@ func Describe(v *flow.Value) string {
 
 // CheckOf returns the statement, other than the given one, that loaded or checked a value which is
 // Checked. It returns nil if there is none.
-func (l *Ledger) CheckOf(v *flow.Value, other *statement.Execution) (check *statement.Execution) {
+func (l *Prover) CheckOf(v *flow.Value, other *statement.Execution) (check *statement.Execution) {
 	if !l.always(ToWrite, func() flow.Paths { return l.owned(v) }) {
 		return nil
 	}

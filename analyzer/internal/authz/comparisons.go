@@ -10,7 +10,7 @@ import (
 )
 
 // assumed records what a path learns from the outcome of a test.
-func (l *Ledger) assumed(condition *flow.Value, holds bool) {
+func (l *Prover) assumed(condition *flow.Value, holds bool) {
 	if condition.Kind == flow.Equal || condition.Kind == flow.Less {
 		l.noteCounting(condition)
 	}
@@ -49,7 +49,7 @@ func Operands(condition *flow.Value) (subject, against *flow.Value) {
 	return subject, against
 }
 
-func (l *Ledger) related(condition, v, peer *flow.Value) {
+func (l *Prover) related(condition, v, peer *flow.Value) {
 	l.noteAll([]*flow.Value{v}, false, note{condition: condition, peer: peer})
 	for _, source := range l.sources(v, false) {
 		if plain, ok := statement.PlainSource(source); ok {
@@ -63,17 +63,17 @@ func (l *Ledger) related(condition, v, peer *flow.Value) {
 }
 
 // noteCounting notes a comparison of a number with the length of one of the caller's lists.
-func (l *Ledger) noteCounting(condition *flow.Value) {
+func (l *Prover) noteCounting(condition *flow.Value) {
 	for _, operand := range condition.Args {
 		if operand.Kind == flow.Length && operand.Has&(untrusted|flow.FromHeap) != 0 {
-			l.Note(l.counting, &note{condition: l.Flag(), at: l.At})
+			l.Attach(l.counting, &note{condition: l.Flag(), at: l.At})
 			return
 		}
 	}
 }
 
 // Holds reports whether a value is, or was computed from, one that matches.
-func (l *Ledger) Holds(v *flow.Value, match func(*flow.Value) bool) bool {
+func (l *Prover) Holds(v *flow.Value, match func(*flow.Value) bool) bool {
 	return slices.ContainsFunc(l.sources(v, true), match)
 }
 
@@ -81,7 +81,7 @@ var closedName = naming.New(`(?i)private|hidden|secret|internal|restricted|perso
 
 // isOpenMark is the claim that a public mark is tested against a value that the server chose, and
 // that is not known to mean "private".
-func (l *Ledger) isOpenMark(column string, v *flow.Value) flow.Paths {
+func (l *Prover) isOpenMark(column string, v *flow.Value) flow.Paths {
 	return l.Where(v, func(v *flow.Value) flow.Paths {
 		if v = l.Known(l.Snapshot(v)); !v.IsConstant() {
 			return flow.PathsIf(v.Has&flow.FromCaller == 0)
@@ -94,7 +94,7 @@ func (l *Ledger) isOpenMark(column string, v *flow.Value) flow.Paths {
 }
 
 // publicMark notes a test that finds a row open to everyone.
-func (l *Ledger) publicMark(subject, against *flow.Value, holds bool) {
+func (l *Prover) publicMark(subject, against *flow.Value, holds bool) {
 	if subject.Has&flow.FromRow == 0 || against != nil && !against.IsConstant() {
 		return
 	}
@@ -108,7 +108,7 @@ func (l *Ledger) publicMark(subject, against *flow.Value, holds bool) {
 			name = against.Name
 		}
 		if holds != closedName.MatchString(name) {
-			l.Note(source, &note{condition: l.Flag(), public: true})
+			l.Attach(source, &note{condition: l.Flag(), public: true})
 		}
 	}
 }

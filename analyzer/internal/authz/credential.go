@@ -9,7 +9,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
-// credential says what it shows when a caller knows the value of a pin.
+// credential says what it shows when a caller knows the value of a predicate.
 type credential uint8
 
 const (
@@ -20,12 +20,12 @@ const (
 	identifying
 )
 
-func (l *Ledger) credentialOf(e *statement.Execution, v *statement.Variant, pin *confine.Pin) credential {
-	login := pin.Role == confine.Login && e.Anonymous
+func (l *Prover) credentialOf(e *statement.Execution, v *statement.Variant, predicate *confine.KeyPredicate) credential {
+	login := predicate.Role == confine.Login && e.Anonymous
 	switch {
-	case pin.Role == confine.Secret, login && pin.Ref.Table.IsUsers(), pin.Param != confine.NoParam && l.isSessionKey(v, pin):
+	case predicate.Role == confine.Secret, login && predicate.Ref.Table.IsUsers(), predicate.Param != confine.NoParam && l.isSessionKey(v, predicate):
 		return identifying
-	case login, pin.Param != confine.NoParam && l.isHandshakeKey(e, v, pin):
+	case login, predicate.Param != confine.NoParam && l.isHandshakeKey(e, v, predicate):
 		return opening
 	}
 	return noCredential
@@ -33,10 +33,10 @@ func (l *Ledger) credentialOf(e *statement.Execution, v *statement.Variant, pin 
 
 // IsCredentialLookup reports whether a statement is keyed on a secret, or on a login name before
 // there is a principal.
-func (l *Ledger) IsCredentialLookup(e *statement.Execution) bool {
+func (l *Prover) IsCredentialLookup(e *statement.Execution) bool {
 	for r := range Reaches(e) {
-		for pin := range Pins(r.Ref.Limit) {
-			if l.credentialOf(e, r.Variant, pin) != noCredential {
+		for predicate := range Predicates(r.Ref.Filter) {
+			if l.credentialOf(e, r.Variant, predicate) != noCredential {
 				return true
 			}
 		}
@@ -46,13 +46,13 @@ func (l *Ledger) IsCredentialLookup(e *statement.Execution) bool {
 
 // searchesByCredential reports whether a read looks for the request's credential somewhere other than
 // in a key column, such as inside a document.
-func (l *Ledger) searchesByCredential(e *statement.Execution) bool {
+func (l *Prover) searchesByCredential(e *statement.Execution) bool {
 	return len(e.Variants) > 0 && !slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
 		unpinned := slices.Clone(v.Values)
 		for _, ref := range v.Verdict().Refs {
-			for pin := range Pins(ref.Limit) {
-				if pin.Param != confine.NoParam {
-					unpinned[pin.Param] = flow.Zero
+			for predicate := range Predicates(ref.Filter) {
+				if predicate.Param != confine.NoParam {
+					unpinned[predicate.Param] = flow.Zero
 				}
 			}
 		}
@@ -69,7 +69,7 @@ func isCarriedCredential(v *flow.Value) bool {
 
 // comparesSecret handles the equality of something that the caller sent with a secret: a row's, which
 // opens that row, or the server's own, which marks an operator.
-func (l *Ledger) comparesSecret(secret, shown *flow.Value) bool {
+func (l *Prover) comparesSecret(secret, shown *flow.Value) bool {
 	if shown.Has&flow.FromCaller == 0 {
 		return false
 	}
@@ -89,7 +89,7 @@ func (l *Ledger) comparesSecret(secret, shown *flow.Value) bool {
 }
 
 // IsOperatorTest reports whether a credential is compared with a secret of the server's own.
-func (l *Ledger) IsOperatorTest(secret, shown *flow.Value) bool {
+func (l *Prover) IsOperatorTest(secret, shown *flow.Value) bool {
 	return secret.Has&(untrusted|flow.FromPrincipal) == 0 && secret.Has&flow.FromUnknown != 0 && l.Holds(shown, IsNamedCredential)
 }
 
@@ -135,30 +135,30 @@ var (
 	mailedTable   = naming.New(`reset|invit|verif|confirm|magic|activation|recovery`)
 )
 
-// isHandshakeKey reports whether a pin finds a pending step, before sign-in, by a random value that was
+// isHandshakeKey reports whether a predicate finds a pending step, before sign-in, by a random value that was
 // handed out and has come back: through the identity provider, or in a link that was mailed.
-func (l *Ledger) isHandshakeKey(e *statement.Execution, v *statement.Variant, pin *confine.Pin) bool {
-	if !e.Anonymous || pin.Role != confine.Key {
+func (l *Prover) isHandshakeKey(e *statement.Execution, v *statement.Variant, predicate *confine.KeyPredicate) bool {
+	if !e.Anonymous || predicate.Role != confine.Key {
 		return false
 	}
-	if t := pin.Ref.Table; mailedTable.MatchString(t.Name) && t.HoldsUUID(pin.Column) && l.Truth(l.Load(&l.authenticated)) == flow.No {
+	if t := predicate.Ref.Table; mailedTable.MatchString(t.Name) && t.HoldsUUID(predicate.Column) && l.Truth(l.Load(&l.authenticated)) == flow.No {
 		return true
 	}
-	return l.Holds(v.Values[pin.Param], func(v *flow.Value) bool {
+	return l.Holds(v.Values[predicate.Param], func(v *flow.Value) bool {
 		return v.Source == flow.FromCaller && handshakeName.MatchString(v.Name)
 	})
 }
 
 var bearerHeader = naming.New(`(?i)^(x-)?(authorization|api-?key|(auth|access|api)-?token)$`)
 
-// isSessionKey reports whether a pin finds a session by the ID that a cookie or header carries, or any
+// isSessionKey reports whether a predicate finds a session by the ID that a cookie or header carries, or any
 // row by a piece of the request's bearer credential.
-func (l *Ledger) isSessionKey(v *statement.Variant, pin *confine.Pin) bool {
-	value := v.Values[pin.Param]
-	if pin.Role == confine.Owner || value.Has&flow.FromCaller == 0 {
+func (l *Prover) isSessionKey(v *statement.Variant, predicate *confine.KeyPredicate) bool {
+	value := v.Values[predicate.Param]
+	if predicate.Role == confine.Owner || value.Has&flow.FromCaller == 0 {
 		return false
 	}
-	if pin.Role == confine.Key && sessionTable.MatchString(pin.Ref.Table.Name) {
+	if predicate.Role == confine.Key && sessionTable.MatchString(predicate.Ref.Table.Name) {
 		return l.Holds(value, isCarriedCredential)
 	}
 	sources := l.sources(value, true)

@@ -11,9 +11,9 @@ import (
 )
 
 // Executed notes a statement against the values that key it.
-func (l *Ledger) Executed(e *statement.Execution) {
+func (l *Prover) Executed(e *statement.Execution) {
 	e.Anonymous = !l.SurelyAuthenticated()
-	keys, signsIn := l.readPins(e)
+	keys, signsIn := l.readPredicates(e)
 	for _, v := range e.Variants {
 		l.learn(v)
 		l.created(e, v)
@@ -32,23 +32,23 @@ func (l *Ledger) Executed(e *statement.Execution) {
 		e.Identifies = e.Identifies || e.Anonymous
 		l.Authenticate()
 	}
-	e.Settled = shown || hasUnseenScope(e) || l.establish(e.Count, func() flow.Paths { return l.rowsOwned(e) })
+	e.Proved = shown || hasUnseenScope(e) || l.establish(e.Count, func() flow.Paths { return l.rowsOwned(e) })
 }
 
-// readPins notes the owners that a statement binds. It returns the values that key it, and whether one
+// readPredicates notes the owners that a statement binds. It returns the values that key it, and whether one
 // is a credential that says who the caller is.
-func (l *Ledger) readPins(e *statement.Execution) (keys []*flow.Value, signsIn bool) {
+func (l *Prover) readPredicates(e *statement.Execution) (keys []*flow.Value, signsIn bool) {
 	for r := range Reaches(e) {
-		for pin := range Pins(r.Ref.Limit) {
-			if pin.Param == confine.NoParam {
+		for predicate := range Predicates(r.Ref.Filter) {
+			if predicate.Param == confine.NoParam {
 				continue
 			}
-			value := r.Variant.Values[pin.Param]
-			signsIn = signsIn || l.credentialOf(e, r.Variant, pin) == identifying && value.Has&flow.FromCaller != 0 && r.Ref.Access != confine.Insert
-			if pin.Role == confine.Owner {
+			value := r.Variant.Values[predicate.Param]
+			signsIn = signsIn || l.credentialOf(e, r.Variant, predicate) == identifying && value.Has&flow.FromCaller != 0 && r.Ref.Access != confine.Insert
+			if predicate.Role == confine.Owner {
 				l.notePrincipal(value)
 				l.noteOwnerID(value)
-				ownRow := pin.Ref.Table.IsTenants() || r.Ref.OneRow && pin.Ref.Table.NamesPerson(pin.Column)
+				ownRow := predicate.Ref.Table.IsTenants() || r.Ref.OneRow && predicate.Ref.Table.NamesPerson(predicate.Column)
 				e.Identifies = e.Identifies || ownRow && value.Has&flow.FromPrincipal != 0
 			}
 			if !slices.Contains(keys, value) {
@@ -60,7 +60,7 @@ func (l *Ledger) readPins(e *statement.Execution) (keys []*flow.Value, signsIn b
 }
 
 // created notes that a key which a plain INSERT has just taken names a row of the caller's.
-func (l *Ledger) created(e *statement.Execution, v *statement.Variant) {
+func (l *Prover) created(e *statement.Execution, v *statement.Variant) {
 	insert, ok := v.Body.(*syntax.Insert)
 	if refs := v.Verdict().Refs; ok && len(refs) == 1 && !insert.Replace && len(insert.Conflicts) == 0 && len(refs[0].Table.PrimaryKey) == 1 {
 		for _, store := range refs[0].Stores {
@@ -73,10 +73,10 @@ func (l *Ledger) created(e *statement.Execution, v *statement.Variant) {
 }
 
 // keyedWrite reports whether a value has keyed another write, which may be what made the key free.
-func (l *Ledger) keyedWrite(key *flow.Value, except *statement.Execution) bool {
+func (l *Prover) keyedWrite(key *flow.Value, except *statement.Execution) bool {
 	return l.Holds(key, func(v *flow.Value) bool {
 		return anyNote(v, func(n *note) bool {
-			return n.witness != nil && n.witness != except && n.witness.Variants[0].Writes() && !n.witness.Settled
+			return n.witness != nil && n.witness != except && n.witness.Variants[0].Writes() && !n.witness.Proved
 		})
 	})
 }
@@ -96,7 +96,7 @@ func hasUnseenScope(e *statement.Execution) bool {
 		return false
 	}
 	for r := range Reaches(e) {
-		for part := range Parts(r.Ref.Limit) {
+		for part := range Parts(r.Ref.Filter) {
 			if part.Op == confine.Unknown {
 				return true
 			}

@@ -23,7 +23,7 @@ type binding struct {
 
 // learn finds the columns that a statement compares with an ID of the principal. Such a column may be
 // an owner column, whatever it is called.
-func (l *Ledger) learn(v *statement.Variant) {
+func (l *Prover) learn(v *statement.Variant) {
 	if flow.NewList(v.Values...).Has&(flow.FromPrincipal|flow.FromRow) == 0 {
 		return
 	}
@@ -32,7 +32,7 @@ func (l *Ledger) learn(v *statement.Variant) {
 	}
 }
 
-func (l *Ledger) learnColumn(t *ownership.Table, column string, value *flow.Value) {
+func (l *Prover) learnColumn(t *ownership.Table, column string, value *flow.Value) {
 	role := t.Role(column)
 	if value.Has&(flow.FromPrincipal|flow.FromRow) == 0 || role != ownership.None && role != ownership.Parent && role != ownership.Key && role != ownership.Owner {
 		return
@@ -73,14 +73,14 @@ func isClaim(v *flow.Value) bool {
 	return v.Has&flow.FromPrincipal != 0 && v.Source&untrusted == 0 && flow.LooksLikeID(v.Name) && (v.Parent() != nil || !strings.EqualFold(v.Name, "id"))
 }
 
-func (l *Ledger) noteLearned(t *ownership.Table, column, as string) {
+func (l *Prover) noteLearned(t *ownership.Table, column, as string) {
 	if learned := (ownership.Learned{Table: t.Name, Column: column, As: as}); as != "" && !slices.Contains(l.Learned, learned) {
 		l.Learned = append(l.Learned, learned)
 	}
 }
 
 // symbolOf returns the one claim, field or column that a value is a form of wherever it is set, or nil.
-func (l *Ledger) symbolOf(v *flow.Value) *flow.Value {
+func (l *Prover) symbolOf(v *flow.Value) *flow.Value {
 	const maxDepth = 8
 	for range maxDepth {
 		var inner []*flow.Value
@@ -116,7 +116,7 @@ func holdsSame(source confine.Source, t *ownership.Table, column string) bool {
 
 // findsCaller reports whether a statement finds the caller's own row as a user or a member, and reads
 // the source from that row or from one that it refers to.
-func (l *Ledger) findsCaller(e *statement.Execution, source confine.Source) bool {
+func (l *Prover) findsCaller(e *statement.Execution, source confine.Source) bool {
 	return slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
 		return slices.ContainsFunc(bindings(v), func(b binding) bool {
 			related := b.table == source.Ref.Table || b.table.Has(nameOf(source))

@@ -21,9 +21,9 @@ type lemma struct {
 
 func (*lemma) IsModel() {}
 
-// settled reports whether a lemma that the question in hand may use covers the value.
-func (l *Ledger) settled(v *flow.Value) bool {
-	for model := range v.Notes {
+// decided reports whether a lemma that the question in hand may use covers the value.
+func (l *Prover) settled(v *flow.Value) bool {
+	for model := range v.Attachments {
 		if m, ok := model.(*lemma); ok && (l.excusing || !m.excused) && l.Truth(m.proved) == flow.Yes {
 			l.leaned = l.leaned || m.excused
 			return true
@@ -33,11 +33,11 @@ func (l *Ledger) settled(v *flow.Value) bool {
 }
 
 // rowsSettled reports whether all the rows of a statement have been proved on the way here.
-func (l *Ledger) rowsSettled(e *statement.Execution) bool { return e.Settled || l.settled(e.Count) }
+func (l *Prover) rowsSettled(e *statement.Execution) bool { return e.Proved || l.settled(e.Count) }
 
 // establish tries to prove a claim about a value or a statement's count, and records it if it holds. It
 // reports whether it does so with no administrator let off.
-func (l *Ledger) establish(subject *flow.Value, claim func() flow.Paths) bool {
+func (l *Prover) establish(subject *flow.Value, claim func() flow.Paths) bool {
 	l.excusing, l.leaned = true, false
 	defer func() { l.excusing = false }()
 	if l.settled(subject) {
@@ -46,16 +46,16 @@ func (l *Ledger) establish(subject *flow.Value, claim func() flow.Paths) bool {
 	if holds, exhausted := l.try(lemmaSteps, ToWrite, claim); !holds || exhausted {
 		return false
 	}
-	l.Note(subject, &lemma{l.Flag(), l.leaned})
+	l.Attach(subject, &lemma{l.Flag(), l.leaned})
 	return !l.leaned
 }
 
-func (l *Ledger) settleRows(e *statement.Execution) bool {
-	return e.Settled || l.establish(e.Count, l.orExcused(func() flow.Paths { return l.rowsOwned(e) }))
+func (l *Prover) settleRows(e *statement.Execution) bool {
+	return e.Proved || l.establish(e.Count, l.orExcused(func() flow.Paths { return l.rowsOwned(e) }))
 }
 
-// settle reports whether a value is the principal's by now, and records that if so.
-func (l *Ledger) settle(v *flow.Value) bool {
+// decide reports whether a value is the principal's by now, and records that if so.
+func (l *Prover) settle(v *flow.Value) bool {
 	for v = l.Snapshot(v); v.Kind == flow.Converted && len(v.Args) == 1 || v.Name == flow.Pointee && v.Source == 0 && v.Parent() != nil; {
 		v = l.Snapshot(v.Args[0])
 	}
@@ -69,7 +69,7 @@ func (l *Ledger) settle(v *flow.Value) bool {
 }
 
 // readers returns the statements that a value's columns come from.
-func (l *Ledger) readers(v *flow.Value) (readers []*statement.Execution) {
+func (l *Prover) readers(v *flow.Value) (readers []*statement.Execution) {
 	for _, source := range l.sources(v, false) {
 		if c := statement.ColumnOfValue(source); c != nil && !slices.Contains(readers, c.Execution) {
 			readers = append(readers, c.Execution)
@@ -83,10 +83,10 @@ func (l *Ledger) readers(v *flow.Value) (readers []*statement.Execution) {
 //
 // A row that was picked by a credential or the principal, and by no other choice of the caller's, is
 // how the server knows who is calling, whether or not that is understood.
-func (l *Ledger) Share(v *flow.Value) {
+func (l *Prover) Share(v *flow.Value) {
 	for _, e := range l.readers(v) {
 		if !l.settleRows(e) && (e.Anonymous || describesCaller(e)) && l.isPickedByServer(e) {
-			l.Note(e.Count, &lemma{proved: l.Flag()})
+			l.Attach(e.Count, &lemma{proved: l.Flag()})
 		}
 	}
 }
@@ -99,7 +99,7 @@ func describesCaller(e *statement.Execution) bool {
 	})
 }
 
-func (l *Ledger) isPickedByServer(e *statement.Execution) bool {
+func (l *Prover) isPickedByServer(e *statement.Execution) bool {
 	chosen := func(v *flow.Value) bool {
 		return v.Source == flow.FromCaller && (!isCarriedCredential(v) || ownership.OwnerLikeName(v.Name))
 	}
@@ -111,7 +111,7 @@ func (l *Ledger) isPickedByServer(e *statement.Execution) bool {
 				return false
 			}
 			for _, earlier := range l.readers(values) {
-				if !earlier.Settled && !slices.Contains(seen, earlier) {
+				if !earlier.Proved && !slices.Contains(seen, earlier) {
 					seen = append(seen, earlier)
 				}
 			}

@@ -12,7 +12,7 @@ import (
 var loginName = naming.New(`(?i)^(e?mail|login|user_?name)$`)
 
 // isListedOperator reports whether the principal's login is compared with one that the server is set up with.
-func (l *Ledger) isListedOperator(login, listed *flow.Value) bool {
+func (l *Prover) isListedOperator(login, listed *flow.Value) bool {
 	return login != nil && listed != nil && login.Has&flow.FromPrincipal != 0 && loginName.MatchString(login.Name) &&
 		listed.Has&(flow.FromCaller|flow.FromPrincipal) == 0 && listed != flow.Zero && !l.Holds(listed, isOwnedColumn)
 }
@@ -34,7 +34,7 @@ var (
 )
 
 // principalTest classifies a test of the principal's flags, roles or scopes.
-func (l *Ledger) principalTest(condition *flow.Value, holds bool) {
+func (l *Prover) principalTest(condition *flow.Value, holds bool) {
 	subject, against := Operands(condition)
 	names := l.Names(subject)
 	if against != nil {
@@ -48,9 +48,9 @@ func (l *Ledger) principalTest(condition *flow.Value, holds bool) {
 	}
 	if l.marksAdministrator(subject, names) {
 		// A row's admin flag only counts if the row is the caller's.
-		l.Note(l.administrator, &note{condition: condition, peer: subject})
+		l.Attach(l.administrator, &note{condition: condition, peer: subject})
 	} else if against != nil && against.IsConstant() && (against.Name != "" || !flow.LooksLikeID(subject.Name)) && subject.Has&flow.FromPrincipal != 0 && isAttribute(subject) {
-		l.Note(l.client, &note{condition: condition})
+		l.Attach(l.client, &note{condition: condition})
 	}
 }
 
@@ -58,24 +58,24 @@ func (l *Ledger) principalTest(condition *flow.Value, holds bool) {
 func isAttribute(v *flow.Value) bool { return v.Name != "" && v.Name[0] != '(' }
 
 // levelTest notes a role that is found to rank no lower than an administrator's.
-func (l *Ledger) levelTest(less *flow.Value, holds bool) {
+func (l *Prover) levelTest(less *flow.Value, holds bool) {
 	role, level := less.Args[0], less.Args[1]
 	if holds {
 		role, level = level, role
 	}
 	if level.Kind == flow.Number && role.Has&(flow.FromPrincipal|flow.FromRow) != 0 && l.marksAdministrator(role, []string{level.Name}) {
-		l.Note(l.administrator, &note{condition: l.Flag(), peer: role})
+		l.Attach(l.administrator, &note{condition: l.Flag(), peer: role})
 	}
 }
 
 // marksAdministrator reports whether the names in a test mark an administrator of the installation.
-func (l *Ledger) marksAdministrator(role *flow.Value, names []string) bool {
+func (l *Prover) marksAdministrator(role *flow.Value, names []string) bool {
 	return slices.ContainsFunc(names, l.NamesAdministrator) || slices.ContainsFunc(names, plainAdmin.MatchString) && l.isPersonal(role)
 }
 
 // isPersonal reports whether a role is kept with a user who belongs to no one tenant, and so is not a
 // tenant's. One that is not read from a row goes by its name, if only such users have a column of that name.
-func (l *Ledger) isPersonal(role *flow.Value) bool {
+func (l *Prover) isPersonal(role *flow.Value) bool {
 	holdsPeople := func(t *ownership.Table) bool { return t.IsUsers() && !t.InTenant() }
 	if role.Has&flow.FromRow != 0 {
 		return l.Holds(role, func(v *flow.Value) bool {
@@ -99,13 +99,13 @@ func NamesAnyAdministrator(name string) bool { return plainAdmin.MatchString(nam
 
 // NamesAdministrator reports whether a flag, role or scope marks an administrator of the whole
 // installation. Where users belong to tenants, a plain "admin" is only a tenant's.
-func (l *Ledger) NamesAdministrator(name string) bool {
+func (l *Prover) NamesAdministrator(name string) bool {
 	return namesInstallationAdmin(name) || !l.Schema.HasTenants() && plainAdmin.MatchString(name)
 }
 
 // ComparedRole notes a comparison of a role with the installation's administrator's. The role may come
 // from the server's own settings, or be a constant on some paths, where no test is ever assumed.
-func (l *Ledger) ComparedRole(role, constant, equal *flow.Value) {
+func (l *Prover) ComparedRole(role, constant, equal *flow.Value) {
 	if constant.Kind != flow.String || !plainAdmin.MatchString(constant.Name) || !namesInstallationAdmin(constant.Name) {
 		return
 	}
@@ -121,7 +121,7 @@ func namesInstallationAdmin(name string) bool {
 }
 
 // Names returns the names of the fields, functions and constants that a tested value is made of.
-func (l *Ledger) Names(v *flow.Value) []string {
+func (l *Prover) Names(v *flow.Value) []string {
 	var names []string
 	var visit func(v *flow.Value, depth int)
 	visit = func(v *flow.Value, depth int) {
@@ -144,15 +144,15 @@ func (l *Ledger) Names(v *flow.Value) []string {
 }
 
 // Promote makes the paths on which the condition holds those of an administrator.
-func (l *Ledger) Promote(condition *flow.Value) {
-	l.Note(l.administrator, &note{condition: l.here(condition)})
+func (l *Prover) Promote(condition *flow.Value) {
+	l.Attach(l.administrator, &note{condition: l.here(condition)})
 }
 
 // Permit records that the path has tested a scope or permission.
-func (l *Ledger) Permit() { l.Store(&l.permitted, flow.True) }
+func (l *Prover) Permit() { l.Store(&l.permitted, flow.True) }
 
 // Permitted reports whether some path that leads here has tested a scope or permission.
-func (l *Ledger) Permitted() bool { return l.Truth(l.Load(&l.permitted)) != flow.No }
+func (l *Prover) Permitted() bool { return l.Truth(l.Load(&l.permitted)) != flow.No }
 
 // NamesPermission reports whether a name is that of a scope, role or permission.
 func NamesPermission(name string) bool {
@@ -162,18 +162,18 @@ func NamesPermission(name string) bool {
 // Cached is told that a cache is being filled. It excuses the paths that have looked in it, and leave
 // out both this and the statement that loads the entry. A hit stands for the miss that stored it, and
 // the miss is judged.
-func (l *Ledger) Cached(looked *flow.Value, loader *statement.Execution) {
+func (l *Prover) Cached(looked *flow.Value, loader *statement.Execution) {
 	filled := new(flow.Cell)
 	l.Store(filled, flow.True)
-	l.Note(l.administrator, &note{condition: looked, skipped: []*flow.Cell{filled, &loader.Ran}, at: l.At})
+	l.Attach(l.administrator, &note{condition: looked, skipped: []*flow.Cell{filled, &loader.Ran}, at: l.At})
 }
 
 // noteOwnerID is told of a value that is used as an owner. If the server supplies it, it is an ID whatever
 // its name, and the paths on which it is empty are excused.
-func (l *Ledger) noteOwnerID(v *flow.Value) {
+func (l *Prover) noteOwnerID(v *flow.Value) {
 	for _, id := range l.Alternatives(l.Snapshot(v)) {
 		if id.Has&untrusted == 0 && !id.NonZero && id.Touched() && l.Truth(id) != flow.Yes {
-			l.Note(l.administrator, &note{condition: flow.Negate(id)})
+			l.Attach(l.administrator, &note{condition: flow.Negate(id)})
 		}
 	}
 }

@@ -12,17 +12,17 @@ import (
 // Each function that returns flow.Paths makes a claim, and gives paths on which it holds.
 
 // skipped is the claim that a statement was left out.
-func (l *Ledger) skipped(e *statement.Execution) flow.Paths { return l.Is(l.Load(&e.Ran), false) }
+func (l *Prover) skipped(e *statement.Execution) flow.Paths { return l.Is(l.Load(&e.Ran), false) }
 
-func (l *Ledger) readNothing(e *statement.Execution) flow.Paths {
+func (l *Prover) readNothing(e *statement.Execution) flow.Paths {
 	return l.Or(l.skipped(e), l.Outside(e.Outcome.On(statement.Found)))
 }
 
-func (l *Ledger) isAdministrator() flow.Paths {
+func (l *Prover) isAdministrator() flow.Paths {
 	return l.attempt(goal{value: l.administrator}, func() flow.Paths { return l.someNote(l.administrator, l.holds) })
 }
 
-func (l *Ledger) someNote(v *flow.Value, test func(*note) flow.Paths) flow.Paths {
+func (l *Prover) someNote(v *flow.Value, test func(*note) flow.Paths) flow.Paths {
 	paths := flow.NoPaths
 	anyNote(v, func(n *note) bool {
 		paths = test(n)
@@ -32,7 +32,7 @@ func (l *Ledger) someNote(v *flow.Value, test func(*note) flow.Paths) flow.Paths
 }
 
 // holds is the claim that a note other than a witness counts.
-func (l *Ledger) holds(n *note) flow.Paths {
+func (l *Prover) holds(n *note) flow.Paths {
 	if n.public && l.writing || n.skipped != nil && !l.IsPast(n.at) {
 		return flow.NoPaths
 	}
@@ -50,7 +50,7 @@ func (l *Ledger) holds(n *note) flow.Paths {
 }
 
 // owned is the claim that nothing in the value is the caller's choice or another tenant's data.
-func (l *Ledger) owned(v *flow.Value) flow.Paths {
+func (l *Prover) owned(v *flow.Value) flow.Paths {
 	if v.Has&(untrusted|flow.FromHeap) == 0 || l.settled(v) {
 		return flow.AllPaths
 	}
@@ -81,7 +81,7 @@ func (l *Ledger) owned(v *flow.Value) flow.Paths {
 	})
 }
 
-func (l *Ledger) symbolOwned(v *flow.Value) flow.Paths {
+func (l *Prover) symbolOwned(v *flow.Value) flow.Paths {
 	c, paths := statement.ColumnOfValue(v), flow.NoPaths
 	switch {
 	case v.IsPiece():
@@ -106,7 +106,7 @@ func (l *Ledger) symbolOwned(v *flow.Value) flow.Paths {
 }
 
 // pieceOwned is the claim that split text is not the principal's merely by a test of another piece.
-func (l *Ledger) pieceOwned(piece *flow.Value) flow.Paths {
+func (l *Prover) pieceOwned(piece *flow.Value) flow.Paths {
 	fits := func(n *note) bool { return n.piece == nil || n.piece == piece || n.piece.Parent() != piece.Parent() }
 	return flow.Each(l.State, l.sources(piece.Parent(), false), func(whole *flow.Value) flow.Paths {
 		if whole.Source != flow.FromCaller || !anyNote(whole, func(n *note) bool { return !fits(n) }) {
@@ -117,7 +117,7 @@ func (l *Ledger) pieceOwned(piece *flow.Value) flow.Paths {
 }
 
 // tied is the claim that a note which passes the filter ties the symbol.
-func (l *Ledger) tied(v *flow.Value, filter func(*note) bool) flow.Paths {
+func (l *Prover) tied(v *flow.Value, filter func(*note) bool) flow.Paths {
 	return l.someNote(v, func(n *note) flow.Paths {
 		switch {
 		case filter != nil && !filter(n):
@@ -129,20 +129,20 @@ func (l *Ledger) tied(v *flow.Value, filter func(*note) bool) flow.Paths {
 	})
 }
 
-func (l *Ledger) columnOwned(c *statement.Column) flow.Paths {
+func (l *Prover) columnOwned(c *statement.Column) flow.Paths {
 	return flow.Each(l.State, c.Variants, func(v *statement.Variant) flow.Paths {
 		return flow.Each(l.State, c.Sources(v), func(source confine.Source) flow.Paths { return l.reachOwned(c.Execution, v, source.Ref) })
 	})
 }
 
-func (l *Ledger) rowsOwned(e *statement.Execution) flow.Paths {
+func (l *Prover) rowsOwned(e *statement.Execution) flow.Paths {
 	return flow.Each(l.State, e.Variants, func(v *statement.Variant) flow.Paths {
 		return flow.Each(l.State, v.Verdict().Refs, func(ref *confine.Ref) flow.Paths { return l.reachOwned(e, v, ref) })
 	})
 }
 
 // reachOwned is rowOwned, except that a new row is nobody else's.
-func (l *Ledger) reachOwned(e *statement.Execution, v *statement.Variant, ref *confine.Ref) flow.Paths {
+func (l *Prover) reachOwned(e *statement.Execution, v *statement.Variant, ref *confine.Ref) flow.Paths {
 	if ref.Access == confine.Insert {
 		return flow.AllPaths
 	}
@@ -151,15 +151,15 @@ func (l *Ledger) reachOwned(e *statement.Execution, v *statement.Variant, ref *c
 
 // rowOwned is the claim that the rows of a reference are the principal's wherever the statement takes
 // that form: because it said so, or because the program has since compared what it read.
-func (l *Ledger) rowOwned(e *statement.Execution, v *statement.Variant, ref *confine.Ref) flow.Paths {
+func (l *Prover) rowOwned(e *statement.Execution, v *statement.Variant, ref *confine.Ref) flow.Paths {
 	if !ref.Table.Owned() || !l.writing && ref.Table.Shared() || l.rowsSettled(e) || PerTenant(e.Conn) {
 		return flow.AllPaths
 	}
 	return l.attempt(goal{variant: v, ref: ref}, func() flow.Paths {
-		paths := either(l.limits(e, v, ref.Limit), func() flow.Paths {
+		paths := either(l.confines(e, v, ref.Filter), func() flow.Paths {
 			return flow.Some(e.Columns(), func(column *flow.Value) flow.Paths { return l.vouches(column, v, ref) })
 		})
-		return either(paths, func() flow.Paths { return l.Outside(v.World) })
+		return either(paths, func() flow.Paths { return l.Outside(v.Decisions) })
 	})
 }
 
@@ -170,7 +170,7 @@ func PerTenant(conn *flow.Value) bool {
 }
 
 // vouches is the claim that what is known of one column shows its row to be the principal's.
-func (l *Ledger) vouches(column *flow.Value, v *statement.Variant, ref *confine.Ref) flow.Paths {
+func (l *Prover) vouches(column *flow.Value, v *statement.Variant, ref *confine.Ref) flow.Paths {
 	if !column.Touched() {
 		return flow.NoPaths
 	}
@@ -194,7 +194,7 @@ func (l *Ledger) vouches(column *flow.Value, v *statement.Variant, ref *confine.
 	}
 	for part := range column.Parts {
 		switch {
-		case paths != flow.NoPaths || !part.HasNotes():
+		case paths != flow.NoPaths || !part.HasAttachments():
 		case part.Name == flow.Pointee || part.Name == flow.AnyElement:
 			paths = l.Or(paths, l.tied(part, filter))
 		case ownership.OwnerLikeName(part.Name) && l.sameRow(c, v, ref):
@@ -210,41 +210,41 @@ func isKeyColumn(c *statement.Column, v *statement.Variant) bool {
 	return len(sources) > 0 && !slices.ContainsFunc(sources, func(s confine.Source) bool { return s.Ref.Table.Role(s.Column) != ownership.Key })
 }
 
-func (l *Ledger) sameRow(c *statement.Column, v *statement.Variant, ref *confine.Ref) bool {
+func (l *Prover) sameRow(c *statement.Column, v *statement.Variant, ref *confine.Ref) bool {
 	return slices.ContainsFunc(c.Sources(v), func(s confine.Source) bool { return s.Ref == ref })
 }
 
-// limits is the claim that a formula restricts rows to the principal's.
-func (l *Ledger) limits(e *statement.Execution, v *statement.Variant, limit *confine.Limit) flow.Paths {
-	if l.Steps++; limit == nil || l.Exhausted() {
+// confines is the claim that a formula restricts rows to the principal's.
+func (l *Prover) confines(e *statement.Execution, v *statement.Variant, filter *confine.RowFilter) flow.Paths {
+	if l.Steps++; filter == nil || l.Exhausted() {
 		return flow.NoPaths
 	}
-	part := func(part *confine.Limit) flow.Paths { return l.limits(e, v, part) }
-	switch limit.Op {
+	part := func(part *confine.RowFilter) flow.Paths { return l.confines(e, v, part) }
+	switch filter.Op {
 	case confine.All:
-		return flow.Some(limit.Parts, part)
+		return flow.Some(filter.Parts, part)
 	case confine.Any:
-		return flow.Each(l.State, limit.Parts, part)
-	case confine.Pinned:
-		return l.pins(e, v, limit.Pin)
+		return flow.Each(l.State, filter.Parts, part)
+	case confine.Keyed:
+		return l.predicates(e, v, filter.Predicate)
 	case confine.IfZero:
-		value := v.Values[limit.Param]
+		value := v.Values[filter.Param]
 		return l.Or(l.Is(value, true), flow.PathsIf(value.Has&untrusted == 0 && value.Has&flow.FromUnknown != 0 && value.Kind != flow.Choice))
 	case confine.IfSet:
-		value := v.Values[limit.Param]
+		value := v.Values[filter.Param]
 		return l.Or(l.Is(value, false), flow.PathsIf(value.Has&flow.FromUnknown != 0 && value.Has&flow.FromCaller == 0))
 	}
-	return flow.PathsIf(limit.Op == confine.Unknown)
+	return flow.PathsIf(filter.Op == confine.Unknown)
 }
 
-func (l *Ledger) pins(e *statement.Execution, v *statement.Variant, pin *confine.Pin) flow.Paths {
+func (l *Prover) predicates(e *statement.Execution, v *statement.Variant, predicate *confine.KeyPredicate) flow.Paths {
 	switch {
-	case pin.Role == confine.Public && l.writing:
+	case predicate.Role == confine.Public && l.writing:
 		return flow.NoPaths
-	case pin.Role == confine.Public && pin.Param != confine.NoParam:
-		return l.isOpenMark(pin.Column, v.Values[pin.Param])
-	case pin.Param == confine.NoParam || l.credentialOf(e, v, pin) != noCredential:
+	case predicate.Role == confine.Public && predicate.Param != confine.NoParam:
+		return l.isOpenMark(predicate.Column, v.Values[predicate.Param])
+	case predicate.Param == confine.NoParam || l.credentialOf(e, v, predicate) != noCredential:
 		return flow.AllPaths
 	}
-	return either(l.owned(v.Values[pin.Param]), func() flow.Paths { return l.vacant(v.Values[pin.Param], pin) })
+	return either(l.owned(v.Values[predicate.Param]), func() flow.Paths { return l.vacant(v.Values[predicate.Param], predicate) })
 }

@@ -52,7 +52,7 @@ type answer struct {
 
 // attempt returns the reasons that have been found for a goal, and looks for another if none fits the
 // example. Nothing vouches for itself: a goal that is being proved does not hold yet.
-func (l *Ledger) attempt(g goal, prove func() flow.Paths) flow.Paths {
+func (l *Prover) attempt(g goal, prove func() flow.Paths) flow.Paths {
 	a := l.goals[g]
 	if a == nil {
 		a = &answer{}
@@ -76,7 +76,7 @@ func (l *Ledger) attempt(g goal, prove func() flow.Paths) flow.Paths {
 }
 
 // try proves a claim within the steps, and passes over it again for as long as that may prove more.
-func (l *Ledger) try(steps int, purpose Purpose, claim func() flow.Paths) (holds, exhausted bool) {
+func (l *Prover) try(steps int, purpose Purpose, claim func() flow.Paths) (holds, exhausted bool) {
 	l.question = question{writing: bool(purpose), goals: map[goal]*answer{}}
 	holds, exhausted = l.Always(steps, func() flow.Paths {
 		for {
@@ -94,7 +94,7 @@ func (l *Ledger) try(steps int, purpose Purpose, claim func() flow.Paths) (holds
 	return holds, exhausted
 }
 
-func (l *Ledger) always(purpose Purpose, claim func() flow.Paths) bool {
+func (l *Prover) always(purpose Purpose, claim func() flow.Paths) bool {
 	holds, exhausted := l.try(proofSteps, purpose, claim)
 	if exhausted {
 		l.Unproved++
@@ -102,14 +102,14 @@ func (l *Ledger) always(purpose Purpose, claim func() flow.Paths) bool {
 	return holds
 }
 
-func (l *Ledger) alwaysOrExcused(purpose Purpose, claim func() flow.Paths) bool {
+func (l *Prover) alwaysOrExcused(purpose Purpose, claim func() flow.Paths) bool {
 	l.excusing = true
 	defer func() { l.excusing = false }()
 	return l.always(purpose, l.orExcused(claim))
 }
 
 // orExcused lets an administrator off a claim.
-func (l *Ledger) orExcused(claim func() flow.Paths) func() flow.Paths {
+func (l *Prover) orExcused(claim func() flow.Paths) func() flow.Paths {
 	return func() flow.Paths {
 		return either(claim(), func() flow.Paths {
 			excused := l.isAdministrator()
@@ -128,7 +128,7 @@ func either(first flow.Paths, second func() flow.Paths) flow.Paths {
 }
 
 // both returns the paths in both sets, and works out the second only if the first has any.
-func (l *Ledger) both(first flow.Paths, second func() flow.Paths) flow.Paths {
+func (l *Prover) both(first flow.Paths, second func() flow.Paths) flow.Paths {
 	if first == flow.NoPaths {
 		return first
 	}
@@ -137,38 +137,38 @@ func (l *Ledger) both(first flow.Paths, second func() flow.Paths) flow.Paths {
 
 // Checked reports whether, on every path that leads here, the value is tied to the principal or the
 // caller is an administrator.
-func (l *Ledger) Checked(v *flow.Value, purpose Purpose) bool {
+func (l *Prover) Checked(v *flow.Value, purpose Purpose) bool {
 	return l.alwaysOrExcused(purpose, func() flow.Paths { return l.owned(v) })
 }
 
 // Confined reports whether, on every path that leads here, the reference reached only the
 // principal's rows or the caller is an administrator.
-func (l *Ledger) Confined(e *statement.Execution, v *statement.Variant, ref *confine.Ref, purpose Purpose) bool {
-	return e.Settled || l.alwaysOrExcused(purpose, func() flow.Paths {
+func (l *Prover) Confined(e *statement.Execution, v *statement.Variant, ref *confine.Ref, purpose Purpose) bool {
+	return e.Proved || l.alwaysOrExcused(purpose, func() flow.Paths {
 		return l.Or(l.rowOwned(e, v, ref), l.skipped(e))
 	})
 }
 
 // Readable reports whether all that a statement has read may be shown, on every path that leads here.
-func (l *Ledger) Readable(e *statement.Execution) bool {
+func (l *Prover) Readable(e *statement.Execution) bool {
 	return l.alwaysOrExcused(ToRead, func() flow.Paths {
 		return either(l.rowsOwned(e), func() flow.Paths { return l.readNothing(e) })
 	})
 }
 
-// Satisfied reports whether one part of a statement's limit confines by itself.
-func (l *Ledger) Satisfied(e *statement.Execution, v *statement.Variant, part *confine.Limit) bool {
-	return l.always(ToRead, func() flow.Paths { return l.Or(l.limits(e, v, part), l.Outside(v.World)) })
+// Satisfied reports whether one part of a statement's filter confines by itself.
+func (l *Prover) Satisfied(e *statement.Execution, v *statement.Variant, part *confine.RowFilter) bool {
+	return l.always(ToRead, func() flow.Paths { return l.Or(l.confines(e, v, part), l.Outside(v.Decisions)) })
 }
 
 // Administrator reports whether every path that leads here has passed an administrator test.
-func (l *Ledger) Administrator() bool {
-	return l.administrator.HasNotes() && l.always(ToWrite, l.isAdministrator)
+func (l *Prover) Administrator() bool {
+	return l.administrator.HasAttachments() && l.always(ToWrite, l.isAdministrator)
 }
 
 // Bypass returns a test of the principal that lets some path here past a check that the other paths
 // pass, as in "member || other". It returns nil if there is none.
-func (l *Ledger) Bypass(r Reach) *flow.Value {
+func (l *Prover) Bypass(r Reach) *flow.Value {
 	var tests []*flow.Value
 	anyNote(l.client, func(n *note) bool {
 		if l.Truth(n.condition) == flow.Maybe && !slices.Contains(tests, n.condition) {

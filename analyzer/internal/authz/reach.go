@@ -16,7 +16,7 @@ type Reach struct {
 
 // HasOr reports whether the reference is limited in more than one way, of which any will do.
 func (r Reach) HasOr() bool {
-	for part := range Parts(r.Ref.Limit) {
+	for part := range Parts(r.Ref.Filter) {
 		if part.Op == confine.Any {
 			return true
 		}
@@ -37,24 +37,24 @@ func Reaches(e *statement.Execution) func(yield func(Reach) bool) {
 	}
 }
 
-// Pins iterates over the pins of a limit.
-func Pins(limit *confine.Limit) func(yield func(*confine.Pin) bool) {
-	return func(yield func(*confine.Pin) bool) {
-		for part := range Parts(limit) {
-			if part.Op == confine.Pinned && !yield(part.Pin) {
+// Predicates iterates over the predicates of a filter.
+func Predicates(filter *confine.RowFilter) func(yield func(*confine.KeyPredicate) bool) {
+	return func(yield func(*confine.KeyPredicate) bool) {
+		for part := range Parts(filter) {
+			if part.Op == confine.Keyed && !yield(part.Predicate) {
 				return
 			}
 		}
 	}
 }
 
-// Parts iterates over a limit and those inside it, each once.
-func Parts(limit *confine.Limit) func(yield func(*confine.Limit) bool) {
-	return func(yield func(*confine.Limit) bool) {
-		if limit == nil {
+// Parts iterates over a filter and those inside it, each once.
+func Parts(filter *confine.RowFilter) func(yield func(*confine.RowFilter) bool) {
+	return func(yield func(*confine.RowFilter) bool) {
+		if filter == nil {
 			return
 		}
-		queue := []*confine.Limit{limit}
+		queue := []*confine.RowFilter{filter}
 		for i := 0; i < len(queue) && yield(queue[i]); i++ {
 			for _, part := range queue[i].Parts {
 				if !slices.Contains(queue, part) {

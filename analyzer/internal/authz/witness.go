@@ -14,7 +14,7 @@ import (
 // flow.Paths makes a claim, and gives paths on which it holds.
 
 // witnessed is the claim that a statement has found a row of the principal's by the symbol.
-func (l *Ledger) witnessed(symbol *flow.Value, e *statement.Execution) flow.Paths {
+func (l *Prover) witnessed(symbol *flow.Value, e *statement.Execution) flow.Paths {
 	keyed := func(v *statement.Variant, ref *confine.Ref) flow.Paths {
 		refs := []*confine.Ref{ref}
 		if verdict := v.Verdict(); !slices.Contains(verdict.Matched, ref) {
@@ -30,7 +30,7 @@ func (l *Ledger) witnessed(symbol *flow.Value, e *statement.Execution) flow.Path
 					return flow.NoPaths
 				}
 				return l.both(keyed(v, ref), func() flow.Paths { return l.rowOwned(e, v, ref) })
-			}), func() flow.Paths { return l.Outside(v.World) })
+			}), func() flow.Paths { return l.Outside(v.Decisions) })
 		})
 	}
 	byColumn := func(column *flow.Value) flow.Paths {
@@ -67,7 +67,7 @@ func shownByColumn(c *statement.Column, v *statement.Variant) []*confine.Ref {
 
 // positive is the claim that a count or EXISTS was found to be other than zero, or to equal what the
 // program expected.
-func (l *Ledger) positive(column *flow.Value) flow.Paths {
+func (l *Prover) positive(column *flow.Value) flow.Paths {
 	return l.Or(l.Is(column, true), l.someNote(column, func(n *note) flow.Paths {
 		return l.both(flow.PathsIf(n.peer != nil), func() flow.Paths { return l.Is(n.condition, true) })
 	}))
@@ -75,13 +75,13 @@ func (l *Ledger) positive(column *flow.Value) flow.Paths {
 
 // keyedBy is the claim that a match of the reference speaks for the symbol. Under an owner test, some
 // match says nothing of the rest of a list, unless the matches were counted against it.
-func (l *Ledger) keyedBy(symbol *flow.Value, e *statement.Execution, v *statement.Variant, ref *confine.Ref) flow.Paths {
-	return flow.Some(slices.Collect(Pins(ref.Limit)), func(pin *confine.Pin) flow.Paths {
-		if pin.Param == confine.NoParam {
+func (l *Prover) keyedBy(symbol *flow.Value, e *statement.Execution, v *statement.Variant, ref *confine.Ref) flow.Paths {
+	return flow.Some(slices.Collect(Predicates(ref.Filter)), func(predicate *confine.KeyPredicate) flow.Paths {
+		if predicate.Param == confine.NoParam {
 			return flow.NoPaths
 		}
-		paths := l.formOf(v.Values[pin.Param], symbol)
-		if paths == flow.NoPaths || !pin.Many || ref.Limit.Op == confine.Pinned || !standsForMany(symbol, v, pin) {
+		paths := l.formOf(v.Values[predicate.Param], symbol)
+		if paths == flow.NoPaths || !predicate.Many || ref.Filter.Op == confine.Keyed || !standsForMany(symbol, v, predicate) {
 			return paths
 		}
 		return l.both(paths, func() flow.Paths { return l.countedAfter(e) })
@@ -89,7 +89,7 @@ func (l *Ledger) keyedBy(symbol *flow.Value, e *statement.Execution, v *statemen
 }
 
 // standsForMany reports whether a symbol that is bound as one of several values is a whole list.
-func standsForMany(symbol *flow.Value, v *statement.Variant, pin *confine.Pin) (many bool) {
+func standsForMany(symbol *flow.Value, v *statement.Variant, predicate *confine.KeyPredicate) (many bool) {
 	for part := symbol; part != nil && !many; part = part.Parent() {
 		many = part.Name == flow.AnyElement
 	}
@@ -100,21 +100,21 @@ func standsForMany(symbol *flow.Value, v *statement.Variant, pin *confine.Pin) (
 				list = cast.Expr
 			}
 			param, ok := list.(*syntax.ParamRef)
-			many = many || ok && param.Index == pin.Param
+			many = many || ok && param.Index == predicate.Param
 		}
 		return !many
 	})
 	return many
 }
 
-func (l *Ledger) countedAfter(e *statement.Execution) flow.Paths {
+func (l *Prover) countedAfter(e *statement.Execution) flow.Paths {
 	return l.someNote(l.counting, func(n *note) flow.Paths {
 		return l.both(flow.PathsIf(n.at.After(e.Ran.Written())), func() flow.Paths { return l.Is(n.condition, true) })
 	})
 }
 
 // formOf is the claim that a value is the symbol in some form.
-func (l *Ledger) formOf(v, symbol *flow.Value) flow.Paths {
+func (l *Prover) formOf(v, symbol *flow.Value) flow.Paths {
 	if l.Steps++; v.Has&(symbol.Source|flow.FromHeap) == 0 || l.Exhausted() {
 		return flow.NoPaths
 	}
@@ -131,11 +131,11 @@ func (l *Ledger) formOf(v, symbol *flow.Value) flow.Paths {
 }
 
 // vacant is the claim that a key names no row at all, as a look-up by that key alone has shown.
-func (l *Ledger) vacant(key *flow.Value, pin *confine.Pin) flow.Paths {
-	if pin.Role != confine.Key && pin.Role != confine.Parent {
+func (l *Prover) vacant(key *flow.Value, predicate *confine.KeyPredicate) flow.Paths {
+	if predicate.Role != confine.Key && predicate.Role != confine.Parent {
 		return flow.NoPaths
 	}
-	table, column := pin.Ref.Table, pin.Column
+	table, column := predicate.Ref.Table, predicate.Column
 	if parent := table.Reference(column); parent != nil {
 		table, column = parent, table.ReferenceKey(column)
 	}
@@ -158,11 +158,11 @@ func looksUp(e *statement.Execution, table *ownership.Table, column string) bool
 	return !slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
 		refs := v.Verdict().Refs
 		return v.Writes() || len(refs) != 1 || refs[0].Table != table ||
-			refs[0].Limit == nil || refs[0].Limit.Op != confine.Pinned || refs[0].Limit.Pin.Column != column
+			refs[0].Filter == nil || refs[0].Filter.Op != confine.Keyed || refs[0].Filter.Predicate.Column != column
 	})
 }
 
 // ended is the claim that a statement was run, and had that outcome.
-func (l *Ledger) ended(e *statement.Execution, outcome int) flow.Paths {
+func (l *Prover) ended(e *statement.Execution, outcome int) flow.Paths {
 	return l.both(l.Took(e.Outcome, outcome), func() flow.Paths { return l.Is(l.Load(&e.Ran), true) })
 }

@@ -47,9 +47,9 @@ type auditor struct {
 	byPlace map[finding.Place]*Statement
 }
 
-func newAuditor(ledger *authz.Ledger) *auditor {
+func newAuditor(prover *authz.Prover) *auditor {
 	a := &auditor{byPlace: map[finding.Place]*Statement{}}
-	ledger.OnPresumed = func(call interp.Site) {
+	prover.OnPresumed = func(call interp.Site) {
 		if !slices.Contains(a.Presumed, call.Place()) {
 			a.Presumed = append(a.Presumed, call.Place())
 		}
@@ -86,7 +86,7 @@ func (a *auditor) observe(t *trace.Trace) {
 // maxForms bounds the forms that are kept of a statement that is built from many optional parts.
 const maxForms = 64
 
-func (a *auditor) noteAccesses(accesses []rules.Access) {
+func (a *auditor) keepAccesses(accesses []rules.Access) {
 	a.Entries[len(a.Entries)-1].Accesses = accesses
 }
 

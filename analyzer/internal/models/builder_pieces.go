@@ -101,12 +101,12 @@ func sqlOf(s *flow.State, v *flow.Value) (text *flow.Value, isQuery bool) {
 	return nil, false
 }
 
-// settleSQL decides an argument's choices only if it may be SQL: data stays one bound value.
-func settleSQL(r *flow.Renderer, v *flow.Value) (text *flow.Value, isQuery bool) {
+// decideSQL decides an argument's choices only if it may be SQL: data stays one bound value.
+func decideSQL(r *flow.Renderer, v *flow.Value) (text *flow.Value, isQuery bool) {
 	if !slices.ContainsFunc(r.Alternatives(v), func(alt *flow.Value) bool { text, _ := sqlOf(r.State, alt); return text != nil }) {
 		return nil, false
 	}
-	if v = r.Settle(v); v == nil {
+	if v = r.Decide(v); v == nil {
 		return nil, false
 	}
 	return sqlOf(r.State, v)
@@ -114,7 +114,7 @@ func settleSQL(r *flow.Renderer, v *flow.Value) (text *flow.Value, isQuery bool)
 
 // operandText returns what stands in a placeholder's place.
 func operandText(r *flow.Renderer, v *flow.Value) string {
-	if text, _ := settleSQL(r, v); text != nil {
+	if text, _ := decideSQL(r, v); text != nil {
 		return r.Text(text)
 	}
 	return statement.Bind(r, v)
@@ -122,7 +122,7 @@ func operandText(r *flow.Renderer, v *flow.Value) string {
 
 // valueText is operandText where no parentheses were written for a subquery.
 func valueText(r *flow.Renderer, v *flow.Value) string {
-	if text, isQuery := settleSQL(r, v); isQuery {
+	if text, isQuery := decideSQL(r, v); isQuery {
 		return wrapped(r.Text(text))
 	}
 	return operandText(r, v)
@@ -174,7 +174,7 @@ func (e *Env) assignMap(m *flow.Value, rename func(string) string) *flow.Value {
 }
 
 func mapPairs(r *flow.Renderer, m *flow.Value) []assignment {
-	entries, exact := r.SettledEntries(m)
+	entries, exact := r.DecidedEntries(m)
 	var pairs []assignment
 	for _, entry := range entries {
 		pairs = append(pairs, assignment{r.Text(entry.Key), entry.Value})
@@ -243,12 +243,12 @@ func comparisons(r *flow.Renderer, m *flow.Value, operator string) string {
 	return strings.Join(texts, " AND ")
 }
 
-// eachText renders the elements of a list that exist in this world.
+// eachText renders the elements of a list that exist under the present decisions.
 func eachText(r *flow.Renderer, list *flow.Value, text func(*flow.Renderer, *flow.Value) string) []string {
 	elements, _ := r.Spread(list)
 	var texts []string
 	for _, element := range elements {
-		if element = r.Settle(element); element != nil {
+		if element = r.Decide(element); element != nil {
 			texts = append(texts, text(r, element))
 		}
 	}

@@ -18,7 +18,7 @@ const (
 	allColumns = "?AllColumns"
 )
 
-// assembly is a chain whose choices are settled.
+// assembly is a chain whose choices are decided.
 type assembly struct {
 	*flow.Renderer
 	pieces [slotCount][]*flow.Value
@@ -30,24 +30,24 @@ type assembly struct {
 }
 
 func chainText(chain *flow.Value) *flow.Value {
-	return flow.Formatted("query", func(r *flow.Renderer, a []*flow.Value) string { return settleChain(r, a[0]).statement() }, chain)
+	return flow.Formatted("query", func(r *flow.Renderer, a []*flow.Value) string { return decideChain(r, a[0]).statement() }, chain)
 }
 
 // chainConditions returns the conditions of a chain as one.
 func chainConditions(chain *flow.Value) *flow.Value {
 	return flow.Formatted("conditions", func(r *flow.Renderer, a []*flow.Value) string {
-		settled := settleChain(r, a[0])
-		if settled.unknown != nil {
-			return r.Hole(settled.unknown)
+		decided := decideChain(r, a[0])
+		if decided.unknown != nil {
+			return r.Hole(decided.unknown)
 		}
-		return wrapped(settled.condition())
+		return wrapped(decided.condition())
 	}, chain)
 }
 
-func settleChain(r *flow.Renderer, chain *flow.Value) *assembly {
+func decideChain(r *flow.Renderer, chain *flow.Value) *assembly {
 	a := &assembly{Renderer: r}
 	var links []*flow.Value
-	for v := r.Settle(chain); v != nil && v.Kind != flow.ZeroKind; v = r.Settle(v.Args[0]) {
+	for v := r.Decide(chain); v != nil && v.Kind != flow.ZeroKind; v = r.Decide(v.Args[0]) {
 		if _, ok := v.Model.(chainLink); ok {
 			links = append(links, v)
 		} else if v.Kind != flow.Boxed {

@@ -143,7 +143,7 @@ func bunWith(e *Env, c *interp.Call, chain *flow.Value) *flow.Value {
 		word = map[string]string{"With": "WITH ", "WithRecursive": "WITH RECURSIVE "}[c.Method]
 	}
 	return chained(chain, prefixSlot, lazyText(func(r *flow.Renderer) string {
-		if text, _ := settleSQL(r, query); text != nil {
+		if text, _ := decideSQL(r, query); text != nil {
 			return word + r.Text(name) + " AS " + wrapped(r.Text(text))
 		}
 		return word + r.Text(name) + " AS (SELECT " + r.Hole(query) + ")"

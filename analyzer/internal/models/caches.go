@@ -170,11 +170,11 @@ func (e *Env) lookedUp(at interp.Site, result *flow.Value) *flow.Value {
 		value = result.Args[0]
 	}
 	cache, shared := e.sharedMap(at)
-	isKeyring := shared && namesSomeone(at.Frame.Type(at.Instr.Type).Members()[0]) && e.Ledger.Holds(key, authz.IsNamedCredential)
+	isKeyring := shared && namesSomeone(at.Frame.Type(at.Instr.Type).Members()[0]) && e.Prover.Holds(key, authz.IsNamedCredential)
 	if isKeyring || shared && value == flow.Zero && len(e.Entries(at.Operand(0))) == 0 {
 		found := flow.Unknown()
 		value = flow.New(flow.Derived, "cached", key)
-		if e.Ledger.Holds(key, authz.IsCredential) {
+		if e.Prover.Holds(key, authz.IsCredential) {
 			value = flow.Source(flow.FromPrincipal, "session")
 		}
 		if result = value; at.Instr.CommaOk {
@@ -213,7 +213,7 @@ func (e *Env) filled(at interp.Site, cache trace.Cache, key, value *flow.Value, 
 			slices.Reverse(between)
 			fill.Loaders = between
 			e.Record(fill)
-			e.Ledger.Cached(fill.Read.Passed, between[0].Execution)
+			e.Prover.Cached(fill.Read.Passed, between[0].Execution)
 			return
 		}
 	}

@@ -44,7 +44,7 @@ func (e *Env) addValue(site interp.Site, parent, key, value *flow.Value) *flow.V
 		e.Record(&trace.ContextValue{Moment: e.Now(site), Old: e.contextValue(parent, key), New: value})
 	}
 	if e.request != nil {
-		e.Ledger.Share(e.input(value))
+		e.Prover.Share(e.input(value))
 	}
 	return withValue(parent, key, value)
 }
@@ -72,7 +72,7 @@ func (e *Env) contextValue(ctx, key *flow.Value) *flow.Value {
 		case rootContext:
 			// Only first-party code can use a key of a first-party type, and that has all been seen.
 			ownKey := key.Kind == flow.Boxed && key.Type.Base().Decl != nil
-			if m == background || m == served && ownKey && e.Ledger.SurelyAuthenticated() {
+			if m == background || m == served && ownKey && e.Prover.SurelyAuthenticated() {
 				return flow.Zero
 			}
 			return e.unseenValue(ctx, keyName(key), m == served)

@@ -181,7 +181,7 @@ func (e *Env) execute(request statement.Request) *statement.Execution {
 		e.Narrow(run.Outcome, 1<<statement.Found|1<<statement.Failed)
 	}
 	run.InTransaction = e.Truth(e.Load(&e.inTransaction)) != flow.No
-	e.Ledger.Executed(run)
+	e.Prover.Executed(run)
 	e.Record(&trace.Statement{Moment: e.Now(request.Site), Execution: run})
 	return run
 }

@@ -67,7 +67,7 @@ func (e *Env) entEntity(name string) *entEntity {
 // entEdge returns the edge that ent's methods call by the name, or nil.
 func (e *Env) entEdge(en *entEntity, name string) *entEdge {
 	if fn := e.Program.Func(en.predicates + ".new" + name + "Step"); fn != nil && en.edges[name] == nil {
-		e.aside(fn, func(step *flow.Value) { en.edges[name], _ = step.Model.(*entEdge) })
+		e.inIsolation(fn, func(step *flow.Value) { en.edges[name], _ = step.Model.(*entEdge) })
 	}
 	return en.edges[name]
 }

@@ -169,7 +169,7 @@ func (e *Env) nameTable(en *entity) {
 	singular := snake(en.typeName())
 	if method, ok := en.decl.Method("TableName"); ok && (en.mapper == gormMapper || en.mapper == xormMapper) && e.Program.Func(method.Func) != nil {
 		en.table, en.named = syntax.Hole, true
-		e.aside(e.Program.Func(method.Func), func(name *flow.Value) { en.table = cmp.Or(e.constantText(name, ""), syntax.Hole) })
+		e.inIsolation(e.Program.Func(method.Func), func(name *flow.Value) { en.table = cmp.Or(e.constantText(name, ""), syntax.Hole) })
 	}
 	if !en.named {
 		usual, other := inflection.Plural(singular), singular
@@ -187,8 +187,8 @@ func (e *Env) nameTable(en *entity) {
 	}
 }
 
-// aside shows what a function returns whatever its arguments are, and leaves no trace of the call.
-func (e *Env) aside(fn *program.Func, use func(result *flow.Value)) {
+// inIsolation shows what a function returns whatever its arguments are, and leaves no trace of the call.
+func (e *Env) inIsolation(fn *program.Func, use func(result *flow.Value)) {
 	mark, events := e.Mark(), len(e.Events)
 	if result := e.Start(fn, nil); e.At != nil {
 		use(result)

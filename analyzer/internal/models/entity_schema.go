@@ -219,7 +219,7 @@ func addToKey(t *catalog.Table, key catalog.Key, column string) {
 	t.Keys[i].Columns = append(t.Keys[i].Columns, column)
 }
 
-// columnType returns the SQL type of a field, where its Go type settles that.
+// columnType returns the SQL type of a field, where its Go type decides that.
 func columnType(t *program.Type) string {
 	switch t = t.Base(); {
 	case t.Kind == ir.Bool:

@@ -19,10 +19,10 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
-// Env is the world around a program.
+// Env is what surrounds a program.
 type Env struct {
 	*interp.Machine
-	Ledger *authz.Ledger
+	Prover *authz.Prover
 	Reader *statement.Reader
 	Config *config.Config
 	// Files is the project's root, from which embedded files are read.
@@ -44,9 +44,9 @@ type Env struct {
 }
 
 // New returns the environment of a machine.
-func New(m *interp.Machine, ledger *authz.Ledger, reader *statement.Reader, cfg *config.Config, files fs.FS) *Env {
+func New(m *interp.Machine, prover *authz.Prover, reader *statement.Reader, cfg *config.Config, files fs.FS) *Env {
 	e := &Env{
-		Machine: m, Ledger: ledger, Reader: reader, Config: cfg, Files: files,
+		Machine: m, Prover: prover, Reader: reader, Config: cfg, Files: files,
 		table: table{}, shapes: handlerShapes(), shaped: map[*program.Func]*handlerShape{}, natures: map[string]nature{},
 		prepared: map[string]*prepared{}, noRows: sentinel("no rows"),
 	}
@@ -103,7 +103,7 @@ var libraries = []func(table){
 // model gives the result of a call. It may return nil to leave the call to Opaque.
 type model func(e *Env, c *interp.Call) *flow.Value
 
-// Role says why a call matters to the linker.
+// Role says why a call matters to the driver.
 type Role uint8
 
 // The roles of a call.

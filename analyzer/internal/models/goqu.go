@@ -165,7 +165,7 @@ var goquOperators = map[string]string{
 
 func goquComparison(r *flow.Renderer, column, name string, v *flow.Value) string {
 	operator := goquOperators[strings.ToLower(name)]
-	if _, isQuery := settleSQL(r, v); isQuery && operator == "=" {
+	if _, isQuery := decideSQL(r, v); isQuery && operator == "=" {
 		operator = "IN"
 	}
 	if operator == "" {

@@ -52,7 +52,7 @@ func (e *Env) withClauses(chain, list *flow.Value) *flow.Value {
 
 // clauseText renders a value of GORM's package clause.
 func clauseText(r *flow.Renderer, v *flow.Value) string {
-	if v = r.Settle(v); v == nil {
+	if v = r.Decide(v); v == nil {
 		return ""
 	}
 	if v.Unboxed().Model == (expression{}) {
@@ -117,7 +117,7 @@ func onConflict(r *flow.Renderer, part func(string) *flow.Value) string {
 }
 
 func clauseSet(r *flow.Renderer, set *flow.Value) string {
-	if set = r.Settle(set); set == nil {
+	if set = r.Decide(set); set == nil {
 		return ""
 	}
 	if pairs, ok := set.Model.(assignments); ok {

@@ -52,7 +52,7 @@ func (e *Env) gorpBean(v *flow.Value) bean {
 	if !e.gorpRegistered {
 		e.gorpRegistered = true
 		for _, fn := range e.Program.Containing(func(_ *program.Func, in *ir.Instr) bool { return strings.Contains(in.Name, ".DbMap.AddTable") }) {
-			e.aside(fn, func(*flow.Value) {})
+			e.inIsolation(fn, func(*flow.Value) {})
 		}
 	}
 	return e.beanOf(gorpMapper, v)

@@ -177,7 +177,7 @@ func (e *Env) serveHTTP(site interp.Site, handler, w, r *flow.Value) {
 		_, isCallback := h.Model.(interp.Callback)
 		middleware, isStack := h.Model.(*stack)
 		switch target, isRouter := h.Model.(*router); {
-		case interp.IsCrowd(h):
+		case interp.IsMegamorphic(h):
 		case isStack:
 			middleware.serve(e, site, w, r)
 		case isRouter:

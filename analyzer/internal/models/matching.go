@@ -96,8 +96,8 @@ func (e *Env) assumeOutcome(test pathTest) {
 	}
 }
 
-// NotePathTest is told of each instruction of a request, and keeps those that test its path.
-func (e *Env) NotePathTest(at interp.Site, result *flow.Value) {
+// RecordPathTest is told of each instruction of a request, and keeps those that test its path.
+func (e *Env) RecordPathTest(at interp.Site, result *flow.Value) {
 	in := at.Instr
 	if e.request == nil || len(in.Args) != 2 || in.Op != ir.Binary && in.Op != ir.Call && in.Op != ir.Lookup {
 		return

@@ -153,7 +153,7 @@ func (e *Env) mark3Request(x exchange) *flow.Value {
 }
 
 func serveMark3Tool(e *Env, r *route, x exchange) *flow.Value {
-	e.Ledger.Admit()
+	e.Prover.Admit()
 	request := e.mark3Request(x)
 	if r.method == unregistered {
 		return e.Apply(r.site, r.handler, x.context, request, e.toolInput(r, e.request.arguments))

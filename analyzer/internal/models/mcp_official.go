@@ -54,7 +54,7 @@ func addOfficialMCP(t table) {
 		return c.Yield(flow.Part(e.currentRequest().meta, c.Method))
 	})
 	t.add(officialAuth, "TokenInfoFromContext", func(e *Env, _ *interp.Call) *flow.Value {
-		e.Ledger.Authenticate()
+		e.Prover.Authenticate()
 		return e.currentRequest().token
 	})
 	t.add(officialAuth, "RequireBearerToken", requireBearerToken)
@@ -72,7 +72,7 @@ func requireBearerToken(e *Env, c *interp.Call) *flow.Value {
 			} else {
 				e.Record(&trace.Identity{Moment: e.Now(c.Site), Value: e.Member(verdict, 0)})
 			}
-			e.Ledger.Authenticate()
+			e.Prover.Authenticate()
 			e.serveHTTP(c.Site, next, c.Arg(0), c.Last())
 			return flow.Zero
 		}, next)
@@ -111,7 +111,7 @@ func (e *Env) officialRequest(x exchange) *flow.Value {
 }
 
 func serveOfficialTool(e *Env, r *route, x exchange) *flow.Value {
-	e.Ledger.Admit()
+	e.Prover.Admit()
 	request := e.officialRequest(x)
 	return e.Apply(r.site, r.handler, x.context, request, e.toolInput(r, e.field(request, "Params", "Arguments")))
 }
@@ -133,7 +133,7 @@ func (e *Env) toolInput(r *route, arguments *flow.Value) *flow.Value {
 // wrapTool runs middleware of the form func(next) handler, where a handler takes a context first
 // and a request last.
 func (e *Env) wrapTool(l layer, next *router, args ...*flow.Value) {
-	e.Ledger.Admit()
+	e.Prover.Admit()
 	passOn := callback(func(c *interp.Call) *flow.Value {
 		e.arrive(next, c.Site, exchange{c.Arg(0), c.Last().Unboxed()})
 		return c.Yield()

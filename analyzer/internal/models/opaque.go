@@ -160,9 +160,9 @@ func (e *Env) dataOf(o opaqueCall) *flow.Value {
 	}
 	if (!o.standard || asksServer.MatchString(o.Name)) && e.establishesIdentity(o) {
 		if strings.Contains(strings.ToLower(o.Name), "session") {
-			return e.Ledger.Session(o.Method)
+			return e.Prover.Session(o.Method)
 		}
-		return e.Ledger.Principal(o.Method)
+		return e.Prover.Principal(o.Method)
 	}
 	if !o.converts {
 		return flow.New(flow.Derived, o.Method, o.inputs...)
@@ -206,7 +206,7 @@ func (e *Env) establishesIdentity(o opaqueCall) bool {
 		return true
 	}
 	return o.has&flow.FromCaller != 0 && !convertingPackage.MatchString(o.Name) && slices.ContainsFunc(o.inputs, func(v *flow.Value) bool {
-		return (v.Kind != flow.Record || o.standard) && e.Ledger.Holds(v, authz.IsCredential)
+		return (v.Kind != flow.Record || o.standard) && e.Prover.Holds(v, authz.IsCredential)
 	})
 }
 

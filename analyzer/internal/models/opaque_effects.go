@@ -122,18 +122,18 @@ func (e *Env) noteCheck(o opaqueCall, result *flow.Value) {
 		return
 	}
 	if o.has&flow.FromRow != 0 && o.has&flow.FromCaller != 0 {
-		e.Ledger.VerifySecrets(success, o.inputs)
+		e.Prover.VerifySecrets(success, o.inputs)
 	}
 	if o.standard {
 		return
 	}
 	if o.polices && (o.context != nil || o.has&flow.FromPrincipal != 0) {
-		e.Ledger.Permit()
-		if slices.ContainsFunc(e.Ledger.Names(flow.New(flow.Derived, o.Method, o.inputs...)), e.Ledger.NamesAdministrator) {
-			e.Ledger.Promote(success)
+		e.Prover.Permit()
+		if slices.ContainsFunc(e.Prover.Names(flow.New(flow.Derived, o.Method, o.inputs...)), e.Prover.NamesAdministrator) {
+			e.Prover.Promote(success)
 		}
 	}
 	if o.has&flow.FromPrincipal != 0 && (o.Func == nil || o.polices) || o.polices && (o.context != nil || o.Func != nil) {
-		e.Ledger.Presume(o.Site, success, e.Inputs(o.Call)...)
+		e.Prover.Presume(o.Site, success, e.Inputs(o.Call)...)
 	}
 }

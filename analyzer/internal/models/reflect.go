@@ -165,7 +165,7 @@ func callsReflected(e *Env, c *interp.Call) *flow.Value {
 	return e.Split(given[last], func(message *flow.Value) *flow.Value {
 		fitting := slices.DeleteFunc(slices.Clone(candidates), func(fn *flow.Value) bool { return !accepts(fn, last, message) })
 		if len(fitting) == 0 || len(fitting) > interp.MaxTargets {
-			return e.Host.Crowded(c, e.functionsIn(callee))
+			return e.Host.Megamorphic(c, e.functionsIn(callee))
 		}
 		return e.applyReflected(c, e.Either(fitting...), append(given[:last:last], message))
 	})

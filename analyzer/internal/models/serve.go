@@ -113,7 +113,7 @@ func (e *Env) start(at *flow.Point, root rootContext, r *route) {
 	e.Store(&e.request.values, flow.Modelled(root))
 	e.sawWayIn = e.sawWayIn || root == served
 	if root == assumed {
-		e.Ledger.Admit()
+		e.Prover.Admit()
 		for _, name := range e.identityHeaders {
 			e.Put(e.request.header, flow.Text(name), flow.Source(flow.FromPrincipal, name))
 		}

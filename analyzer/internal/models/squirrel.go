@@ -142,8 +142,8 @@ func (e *Env) predicate(site interp.Site, v, args *flow.Value) *flow.Value {
 		}
 	}
 	return lazyText(func(r *flow.Renderer) string {
-		if settled := r.Settle(v); settled != nil && settled.Kind == flow.Boxed && settled.Type.Kind == ir.String {
-			return substitute(r, r.Text(settled), args)
+		if decided := r.Decide(v); decided != nil && decided.Kind == flow.Boxed && decided.Type.Kind == ir.String {
+			return substitute(r, r.Text(decided), args)
 		}
 		return predicateText(r, v)
 	}, v, args)
@@ -151,7 +151,7 @@ func (e *Env) predicate(site interp.Site, v, args *flow.Value) *flow.Value {
 
 // predicateText renders the conditions of squirrel and of xorm's builder, whose types go by the same names.
 func predicateText(r *flow.Renderer, v *flow.Value) string {
-	if v = r.Settle(v); v == nil || v.Kind == flow.ZeroKind {
+	if v = r.Decide(v); v == nil || v.Kind == flow.ZeroKind {
 		return ""
 	}
 	if text, _ := sqlOf(r.State, v); text != nil {

@@ -111,7 +111,7 @@ func join(r *flow.Renderer, a []*flow.Value) string {
 	elements, _ := r.Spread(a[0])
 	var parts []string
 	for _, element := range elements {
-		if r.Settle(element) != nil {
+		if r.Decide(element) != nil {
 			parts = append(parts, r.Text(element))
 		}
 	}

@@ -40,7 +40,7 @@ func addTokens(t table) {
 // claimsOf returns the claims of a token, and the error of parsing it. Unverified claims count as the
 // principal too, so that the fault is reported once, where they are parsed.
 func (e *Env) claimsOf(at interp.Site, raw *flow.Value, verifies bool) (claims, err *flow.Value) {
-	claims, err = e.Ledger.Principal("claims"), flow.Unknown()
+	claims, err = e.Prover.Principal("claims"), flow.Unknown()
 	token := &trace.Token{Moment: e.Now(at), Raw: raw}
 	if verifies {
 		token.Failure = err
@@ -154,7 +154,7 @@ func addSignatures(t table) {
 		t.add(pkg, names, func(e *Env, c *interp.Call) *flow.Value {
 			result := flow.Unknown()
 			success := e.Success(c.Result.Members(), result)
-			e.Ledger.Verify(success, c.Args[1:]...)
+			e.Prover.Verify(success, c.Args[1:]...)
 			e.verification(c.Site, flow.NewList(c.Args...), success)
 			return result
 		})
@@ -172,9 +172,9 @@ func addSignatures(t table) {
 func comparesSecrets(e *Env, c *interp.Call) *flow.Value {
 	a, b := e.Snapshot(c.Arg(0)), e.Snapshot(c.Arg(1))
 	equal := e.Equal(a, b)
-	e.Ledger.Verify(equal, a, b)
-	if e.Ledger.IsOperatorTest(a, b) || e.Ledger.IsOperatorTest(b, a) {
-		e.Ledger.Promote(equal)
+	e.Prover.Verify(equal, a, b)
+	if e.Prover.IsOperatorTest(a, b) || e.Prover.IsOperatorTest(b, a) {
+		e.Prover.Promote(equal)
 	}
 	e.verification(c.Site, flow.NewList(a, b), equal)
 	return equal

@@ -35,9 +35,9 @@ func (e *Env) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
 	case e.request == nil:
 	case in.Op == ir.Binary:
 		if in.Name == "==" && in.Args[1] < 0 {
-			e.Ledger.ComparedRole(at.Operand(0), at.Operand(1), result)
+			e.Prover.ComparedRole(at.Operand(0), at.Operand(1), result)
 		} else if in.Name == "!=" && in.Args[1] < 0 {
-			e.Ledger.ComparedRole(at.Operand(0), at.Operand(1), flow.Negate(result))
+			e.Prover.ComparedRole(at.Operand(0), at.Operand(1), flow.Negate(result))
 		}
 		return e.compared(at, result)
 	case in.Op == ir.Assert && in.CommaOk:

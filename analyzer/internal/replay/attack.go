@@ -18,8 +18,8 @@ const maxMixed = 6
 
 // arguments returns the caller's own arguments, but with the victim's value for some parameters.
 func (t *trial) arguments(foreign []int) []string {
-	args := make([]string, len(t.world.Params))
-	for i, pair := range t.world.Params {
+	args := make([]string, len(t.scenario.Params))
+	for i, pair := range t.scenario.Params {
 		if args[i] = pair[seed.Caller]; slices.Contains(foreign, i) {
 			args[i] = pair[seed.Victim]
 		}
@@ -32,7 +32,7 @@ func (t *trial) bind(program *lite.Program, args []string) []string {
 	for i, step := range program.Steps {
 		steps[i] = lite.Bind(step, func(index int) string {
 			if index == lite.Session {
-				return t.world.Session[seed.Caller]
+				return t.scenario.Session[seed.Caller]
 			}
 			return args[index]
 		})
@@ -46,8 +46,8 @@ func (t *trial) choosable() (params []int) {
 	if t.Kind == finding.Unconfined || t.Kind == finding.Misses {
 		trusted = t.ownerParams()
 	}
-	for i, pair := range t.world.Params {
-		if pair[seed.Caller] != pair[seed.Victim] && !slices.Contains(trusted, i) && (t.Kind != finding.Unconfined || !t.world.IsOwner(i)) {
+	for i, pair := range t.scenario.Params {
+		if pair[seed.Caller] != pair[seed.Victim] && !slices.Contains(trusted, i) && (t.Kind != finding.Unconfined || !t.scenario.IsOwner(i)) {
 			params = append(params, i)
 		}
 	}
@@ -58,13 +58,13 @@ func (t *trial) choosable() (params []int) {
 // write that is to miss, one is enough, and the others may name the row.
 func (t *trial) ownerParams() (params []int) {
 	var fallback []int
-	for pin := range authz.Pins(t.ref.Limit) {
-		switch table := pin.Ref.Table; {
-		case pin.Role != confine.Owner:
-		case t.Kind == finding.Unconfined, len(table.Owners) > 0 && pin.Column == table.Owners[0] && !slices.Equal(table.PrimaryKey, []string{pin.Column}):
-			params = append(params, pin.Param)
+	for predicate := range authz.Predicates(t.ref.Filter) {
+		switch table := predicate.Ref.Table; {
+		case predicate.Role != confine.Owner:
+		case t.Kind == finding.Unconfined, len(table.Owners) > 0 && predicate.Column == table.Owners[0] && !slices.Equal(table.PrimaryKey, []string{predicate.Column}):
+			params = append(params, predicate.Param)
 		default:
-			fallback = []int{pin.Param}
+			fallback = []int{predicate.Param}
 		}
 	}
 	if params == nil {
@@ -82,8 +82,8 @@ func (t *trial) attacks() (sets [][]int) {
 	}
 	// Those that pick rows matter most.
 	picks := map[int]int{}
-	for pin := range authz.Pins(t.ref.Limit) {
-		picks[pin.Param] = 1
+	for predicate := range authz.Predicates(t.ref.Filter) {
+		picks[predicate.Param] = 1
 	}
 	slices.SortStableFunc(params, func(a, b int) int { return picks[b] - picks[a] })
 	masks := make([]int, 1<<min(len(params), maxMixed))

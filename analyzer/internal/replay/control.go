@@ -30,9 +30,9 @@ func (t *trial) control(foreign []int, prelude []string) (*Control, []section) {
 		m = t.guarded(table.Reference(t.Column), table.ReferenceKey(t.Column), t.Param)
 	default:
 		m = t.corrected()
-		for pin := range authz.Pins(t.ref.Limit) {
-			if m == nil && slices.Contains(foreign, pin.Param) {
-				m = t.guarded(pin.Ref.Table, pin.Column, pin.Param)
+		for predicate := range authz.Predicates(t.ref.Filter) {
+			if m == nil && slices.Contains(foreign, predicate.Param) {
+				m = t.guarded(predicate.Ref.Table, predicate.Column, predicate.Param)
 			}
 		}
 	}
@@ -59,7 +59,7 @@ func (t *trial) rebound() *mended {
 		return nil
 	}
 	return &mended{"the principal's own value bound as the owner", func(foreign []int) []string {
-		return t.bind(program, t.arguments(slices.DeleteFunc(slices.Clone(foreign), func(p int) bool { return p == t.Param || t.world.IsOwner(p) })))
+		return t.bind(program, t.arguments(slices.DeleteFunc(slices.Clone(foreign), func(p int) bool { return p == t.Param || t.scenario.IsOwner(p) })))
 	}}
 }
 
@@ -125,6 +125,6 @@ func (t *trial) confined(stmt *syntax.Statement, verdict *confine.Verdict, ref *
 		owner = owner.Parents[0].Table
 	}
 	return func(args []string) []string {
-		return t.bind(program, slices.Insert(slices.Clone(args), added, t.world.Owner(owner)[seed.Caller]))
+		return t.bind(program, slices.Insert(slices.Clone(args), added, t.scenario.Owner(owner)[seed.Caller]))
 	}, correction.Column
 }

@@ -124,7 +124,7 @@ func (t *trial) lines(e effect) (lines []string) {
 func (t *trial) holdsKeyOf(tenant seed.Tenant) (func(change) bool, error) {
 	var keys []string
 	if t.ChoosesOwner {
-		keys = append(keys, t.world.Owner(t.ref.Table)[tenant])
+		keys = append(keys, t.scenario.Owner(t.ref.Table)[tenant])
 	} else if target := t.built(t.ref.Table.Reference(t.Column)); target != nil {
 		rows, err := t.snapshot(target)
 		if err != nil {
@@ -147,7 +147,7 @@ func (t *trial) holdsKeyOf(tenant seed.Tenant) (func(change) bool, error) {
 }
 
 func (t *trial) built(table *ownership.Table) *lite.Table {
-	for _, built := range t.world.Tables {
+	for _, built := range t.scenario.Tables {
 		if table != nil && built.Name == table.Name {
 			return built
 		}

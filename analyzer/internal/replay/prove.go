@@ -116,9 +116,9 @@ func (c *replay) goal(attempt int) seed.Goal {
 	if c.Kind == finding.Stores {
 		goal.Apart, goal.Set = []int{c.Param}, append(goal.Set, c.Param)
 	}
-	for pin := range authz.Pins(c.ref.Limit) {
-		if c.Kind == finding.Unconfined && pin.Role == confine.Key || c.Kind == finding.Misses && pin.Role != confine.Public {
-			goal.Apart = append(goal.Apart, pin.Param)
+	for predicate := range authz.Predicates(c.ref.Filter) {
+		if c.Kind == finding.Unconfined && predicate.Role == confine.Key || c.Kind == finding.Misses && predicate.Role != confine.Public {
+			goal.Apart = append(goal.Apart, predicate.Param)
 		}
 	}
 	return goal
@@ -130,11 +130,11 @@ func (c *replay) attempt(n int) (Proof, error) {
 	if err != nil {
 		return Proof{}, err
 	}
-	world, err := seed.Plan(c.stmt, c.schema, c.goal(n))
+	scenario, err := seed.Plan(c.stmt, c.schema, c.goal(n))
 	if err != nil {
 		return Proof{}, &sandbox.RejectedError{Reason: err.Error()}
 	}
-	t, err := c.build(world)
+	t, err := c.build(scenario)
 	if err != nil {
 		return Proof{}, err
 	}

@@ -16,8 +16,8 @@ import (
 // trial is a seeded database. Each run in it is rolled back.
 type trial struct {
 	*replay
-	world *seed.World
-	db    *sandbox.DB
+	scenario *seed.Scenario
+	db       *sandbox.DB
 	// setup holds the statements that built it.
 	setup []string
 	notes []string
@@ -31,13 +31,13 @@ type rowID struct {
 }
 
 // build makes the database. A CHECK constraint that the rows fail is left out, and noted.
-func (c *replay) build(world *seed.World) (*trial, error) {
+func (c *replay) build(scenario *seed.Scenario) (*trial, error) {
 	for {
 		db, err := sandbox.Open(c.deadline)
 		if err != nil {
 			return nil, err
 		}
-		t := &trial{replay: c, world: world, db: db, owners: map[rowID]seed.Tenant{}}
+		t := &trial{replay: c, scenario: scenario, db: db, owners: map[rowID]seed.Tenant{}}
 		if err = t.populate(); err == nil {
 			return t, nil
 		}
@@ -51,11 +51,11 @@ func (c *replay) build(world *seed.World) (*trial, error) {
 }
 
 func (t *trial) populate() error {
-	for _, table := range t.world.Tables {
-		statements, notes := lite.Create(table, t.world.Tables, t.schema, t.skip)
+	for _, table := range t.scenario.Tables {
+		statements, notes := lite.Create(table, t.scenario.Tables, t.schema, t.skip)
 		t.setup, t.notes = append(t.setup, statements...), slices.Concat(t.notes, notes, describeTable(table))
 	}
-	for _, view := range t.world.Views {
+	for _, view := range t.scenario.Views {
 		statement, notes, err := lite.CreateView(view, t.schema)
 		if err != nil {
 			return err
@@ -65,7 +65,7 @@ func (t *trial) populate() error {
 	if _, err := t.runAll(t.setup); err != nil {
 		return err
 	}
-	for _, row := range t.world.Rows {
+	for _, row := range t.scenario.Rows {
 		insert := "INSERT INTO " + lite.Name(row.Table.Name) + " DEFAULT VALUES"
 		if len(row.Columns) > 0 {
 			insert = fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s)", lite.Name(row.Table.Name), lite.Names(row.Columns), strings.Join(row.Values, ", "))
@@ -133,7 +133,7 @@ type state map[rowID][]string
 
 // watched returns the tables whose changes are evidence. What a write reads can end up in any.
 func (t *trial) watched() (tables []*lite.Table) {
-	for _, table := range t.world.Tables {
+	for _, table := range t.scenario.Tables {
 		if t.ref.Access != confine.Read && table.Name != t.ref.Table.Name {
 			continue
 		}

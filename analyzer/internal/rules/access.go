@@ -44,7 +44,7 @@ type Access struct {
 
 // accesses lists what an entry point does after its middleware. It is given the trace's findings.
 func (p *pass) accesses(added []*report) []Access {
-	defer func(before int) { p.Ledger.Unproved = before }(p.Ledger.Unproved)
+	defer func(before int) { p.Prover.Unproved = before }(p.Prover.Unproved)
 	accesses := []Access{}
 	for s := range trace.Each[*trace.Statement](p.Events[min(p.Entry.Own, len(p.Events)):]) {
 		for r := range authz.Reaches(s.Execution) {
@@ -76,11 +76,11 @@ func (p *pass) protect(a *Access, r authz.Reach) {
 		a.Protection = Exempt
 	case r.Ref.Access == confine.Insert:
 		a.Protection = NewRow
-	case p.Ledger.Satisfied(r.Execution, r.Variant, r.Ref.Limit):
-		p.protectByPin(a, r)
-	case p.Ledger.Confined(r.Execution, r.Variant, r.Ref, authz.ToRead) && p.Ledger.Administrator():
+	case p.Prover.Satisfied(r.Execution, r.Variant, r.Ref.Filter):
+		p.protectByPredicate(a, r)
+	case p.Prover.Confined(r.Execution, r.Variant, r.Ref, authz.ToRead) && p.Prover.Administrator():
 		a.Protection = Administrator
-	case a.Write && p.Ledger.Confined(r.Execution, r.Variant, r.Ref, authz.ToWrite):
+	case a.Write && p.Prover.Confined(r.Execution, r.Variant, r.Ref, authz.ToWrite):
 		a.Protection, a.Detail = CheckedKey, "or an administrator"
 	case a.Write:
 		a.Protection = Unproven
@@ -91,30 +91,30 @@ func (p *pass) protect(a *Access, r authz.Reach) {
 	}
 }
 
-var pinProtections = map[confine.Role]Protection{
+var predicateProtections = map[confine.Role]Protection{
 	confine.Owner: OwnerTest, confine.Session: Database, confine.Parent: CheckedKey, confine.Key: CheckedKey,
 	confine.Secret: Credential, confine.Login: Credential, confine.Public: Public,
 }
 
-// protectByPin names the part of a satisfied limit that does the work, an owner test before a key.
-func (p *pass) protectByPin(a *Access, r authz.Reach) {
-	var best *confine.Pin
-	for part := range authz.Parts(r.Ref.Limit) {
-		if part.Op == confine.Pinned && (best == nil || part.Pin.Role < best.Role) && p.Ledger.Satisfied(r.Execution, r.Variant, part) {
-			best = part.Pin
+// protectByPredicate names the part of a satisfied filter that does the work, an owner test before a key.
+func (p *pass) protectByPredicate(a *Access, r authz.Reach) {
+	var best *confine.KeyPredicate
+	for part := range authz.Parts(r.Ref.Filter) {
+		if part.Op == confine.Keyed && (best == nil || part.Predicate.Role < best.Role) && p.Prover.Satisfied(r.Execution, r.Variant, part) {
+			best = part.Predicate
 		}
 	}
 	if best == nil {
 		a.Protection, a.Detail = Unproven, "a condition is not understood"
 		return
 	}
-	a.Protection, a.Detail = pinProtections[best.Role], best.Ref.Table.Name+"."+best.Column
+	a.Protection, a.Detail = predicateProtections[best.Role], best.Ref.Table.Name+"."+best.Column
 	if a.Protection != CheckedKey && a.Protection != OwnerTest {
 		return
 	}
 	if best.Param == confine.NoParam || !p.isTraced(r.Variant.Values[best.Param]) {
 		a.Protection = ServersKey
-	} else if check := p.Ledger.CheckOf(r.Variant.Values[best.Param], r.Execution); check != nil && !check.Identifies {
+	} else if check := p.Prover.CheckOf(r.Variant.Values[best.Param], r.Execution); check != nil && !check.Identifies {
 		a.Check = check.Supplier.Place()
 	}
 }
@@ -122,7 +122,7 @@ func (p *pass) protectByPin(a *Access, r authz.Reach) {
 // isTraced reports whether a value is known to come from the request, the principal or a row.
 func (p *pass) isTraced(v *flow.Value) (traced bool) {
 	const origins = flow.FromCaller | flow.FromPrincipal | flow.FromRow
-	p.Ledger.Walk(v, origins, func(v *flow.Value) bool {
+	p.Prover.Walk(v, origins, func(v *flow.Value) bool {
 		traced = traced || v.Has&origins != 0
 		return !traced
 	})

@@ -46,7 +46,7 @@ func (p *pass) decidesAccess(annotation *trace.Annotation, hintTest *trace.Branc
 	var sides []*flow.Point
 	for _, holds := range []bool{true, false} {
 		if p.reachesWork(annotation, hintTest.Condition, holds) {
-			sides = append(sides, p.Ledger.At)
+			sides = append(sides, p.Prover.At)
 		}
 	}
 	if len(sides) < 2 {
@@ -66,7 +66,7 @@ func (p *pass) decidesAccess(annotation *trace.Annotation, hintTest *trace.Branc
 func (p *pass) reachesWork(annotation *trace.Annotation, condition *flow.Value, holds bool) bool {
 	for _, event := range slices.Backward(p.Events[p.Entry.Own:]) {
 		if s, ok := event.(*trace.Statement); ok && !p.inWrapper(s.Site) {
-			if p.at(s); p.Ledger.Assume(p.Ledger.Load(&annotation.Read), true) && p.Ledger.Assume(condition, holds) {
+			if p.at(s); p.Prover.Assume(p.Prover.Load(&annotation.Read), true) && p.Prover.Assume(condition, holds) {
 				return true
 			}
 		}
@@ -78,21 +78,21 @@ var readOnlyMode = naming.New(`(?i)read_?only|allow_?writes?`)
 
 func (p *pass) isAccessTest(condition *flow.Value) bool {
 	return trace.AnnotationIn(condition) == nil &&
-		(condition.Has&flow.FromPrincipal != 0 || slices.ContainsFunc(p.Ledger.Names(condition), readOnlyMode.MatchString))
+		(condition.Has&flow.FromPrincipal != 0 || slices.ContainsFunc(p.Prover.Names(condition), readOnlyMode.MatchString))
 }
 
 // demand describes what the paths to a point require of a test: its outcome, and the constant that it
 // compares with. It is empty if they require nothing.
 func (p *pass) demand(at *flow.Point, test *flow.Value) []*flow.Value {
-	p.Ledger.At = at
-	truth := p.Ledger.Truth(test)
+	p.Prover.At = at
+	truth := p.Prover.Truth(test)
 	if truth == flow.Maybe {
 		return nil
 	}
 	demand := []*flow.Value{flow.Bool(truth == flow.Yes)}
-	for _, operand := range elementary(p.Ledger.Resolve(test)).Args {
-		if operand != nil && p.Ledger.Resolve(operand).Kind == flow.String {
-			demand = append(demand, p.Ledger.Resolve(operand))
+	for _, operand := range elementary(p.Prover.Resolve(test)).Args {
+		if operand != nil && p.Prover.Resolve(operand).Kind == flow.String {
+			demand = append(demand, p.Prover.Resolve(operand))
 		}
 	}
 	return demand

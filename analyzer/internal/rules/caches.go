@@ -16,7 +16,7 @@ func (p *pass) cachedStatements(fill *trace.CacheFill) []*trace.Statement {
 	p.at(fill)
 	held := map[*statement.Execution]bool{}
 	bare := true
-	p.Ledger.Walk(fill.Value, flow.FromUnknown, func(v *flow.Value) bool {
+	p.Prover.Walk(fill.Value, flow.FromUnknown, func(v *flow.Value) bool {
 		if c := statement.ColumnOfValue(v); c != nil {
 			held[c.Execution] = true
 		}

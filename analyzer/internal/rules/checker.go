@@ -19,7 +19,7 @@ type Checker struct {
 	Config     *config.Config
 	Schema     *ownership.Schema
 	Directives *directive.Set
-	Ledger     *authz.Ledger
+	Prover     *authz.Prover
 	// IsHandler recognises the signature of an entry point.
 	IsHandler func(*program.Func) bool
 	// HasMain says that the module has a main, which could have registered every handler.
@@ -80,7 +80,7 @@ type pass struct {
 
 // Observe applies the rules to a trace.
 func (c *Checker) Observe(t *trace.Trace) {
-	defer c.Ledger.Pause()()
+	defer c.Prover.Pause()()
 	p := &pass{c, t}
 	defer p.review(len(c.reports))
 	for s := range trace.Each[*trace.Statement](p.fresh()) {
@@ -93,14 +93,14 @@ func (c *Checker) Observe(t *trace.Trace) {
 		}
 	})
 	if t.Entry != nil {
-		p.reportCrossings()
+		p.reportViolations()
 	}
 }
 
 // review gathers what was asked for beyond findings, given how many there were before the trace.
 func (p *pass) review(earlier int) {
 	if p.Repairs != nil {
-		p.noteRepairs(p.reports[earlier:])
+		p.gatherRepairs(p.reports[earlier:])
 	}
 	if p.OnAccesses != nil && p.Entry != nil {
 		p.OnAccesses(p.accesses(p.reports[earlier:]))
@@ -120,8 +120,8 @@ func (c *Checker) each(do func(*Rule)) {
 // fresh returns the events that no earlier trace has shown.
 func (p *pass) fresh() []trace.Event { return p.Events[p.Fresh:] }
 
-// at moves the ledger to the moment of an event.
-func (p *pass) at(event trace.Event) { p.Ledger.At = event.When().At }
+// at moves the prover to the moment of an event.
+func (p *pass) at(event trace.Event) { p.Prover.At = event.When().At }
 
 func (c *Checker) keyOf(at finding.Place, detail string) key { return key{c.current.Name, at, detail} }
 
@@ -167,7 +167,7 @@ func (c *Checker) release() []finding.Finding {
 				hidden = true
 			}
 		}
-		if r.Entry != "" && (!c.Ledger.SawPrincipal || r.Unrouted && c.HasMain) {
+		if r.Entry != "" && (!c.Prover.SawPrincipal || r.Unrouted && c.HasMain) {
 			r.Severity = finding.Warning
 		}
 		if !hidden {

@@ -15,27 +15,27 @@ func claim(kind finding.ClaimKind, r authz.Reach) *finding.Claim {
 }
 
 // pathClaim says what a statement does with the values that an entry point gives it.
-func (p *pass) pathClaim(c *crossing) *finding.Claim {
+func (p *pass) pathClaim(c *violation) *finding.Claim {
 	made := claim(finding.Reaches, c.Reach)
-	switch pin := c.cause.Pin; {
+	switch predicate := c.cause.Predicate; {
 	case c.store != nil:
 		made.Kind, made.Column, made.Param, made.ChoosesOwner = finding.Stores, c.store.Column, c.store.Param, isPrimaryOwner(c.Ref, c.store.Column)
-	case pin != nil && pin.Role == confine.Owner && c.cause.Variant == c.Variant:
-		made.Param, made.ChoosesOwner = pin.Param, true
+	case predicate != nil && predicate.Role == confine.Owner && c.cause.Variant == c.Variant:
+		made.Param, made.ChoosesOwner = predicate.Param, true
 	}
 	keys := map[int]bool{}
 	for _, ref := range c.Variant.Verdict().Refs {
 		for _, store := range ref.Stores {
 			keys[store.Param] = true
 		}
-		for pin := range authz.Pins(ref.Limit) {
-			keys[pin.Param] = true
+		for predicate := range authz.Predicates(ref.Filter) {
+			keys[predicate.Param] = true
 		}
 	}
-	for part := range authz.Parts(c.Ref.Limit) {
-		if part.Op == confine.IfZero && p.Ledger.Satisfied(c.Execution, c.Variant, part) {
+	for part := range authz.Parts(c.Ref.Filter) {
+		if part.Op == confine.IfZero && p.Prover.Satisfied(c.Execution, c.Variant, part) {
 			made.Set = append(made.Set, part.Param)
-		} else if part.Op == confine.IfSet && p.Ledger.Satisfied(c.Execution, c.Variant, part) {
+		} else if part.Op == confine.IfSet && p.Prover.Satisfied(c.Execution, c.Variant, part) {
 			made.Unset = append(made.Unset, part.Param)
 		}
 	}
@@ -44,7 +44,7 @@ func (p *pass) pathClaim(c *crossing) *finding.Claim {
 		purpose = authz.ToWrite
 	}
 	for i, value := range c.Variant.Values {
-		if (keys[i] || value.Has&flow.FromPrincipal != 0) && p.Ledger.Within(c.Variant.World, func() bool { return p.Ledger.Checked(value, purpose) }) {
+		if (keys[i] || value.Has&flow.FromPrincipal != 0) && p.Prover.Within(c.Variant.Decisions, func() bool { return p.Prover.Checked(value, purpose) }) {
 			made.Trusted = append(made.Trusted, i)
 		}
 	}

@@ -45,9 +45,9 @@ func (p *pass) addLeak(r authz.Reach, detail string, d diagnosis) {
 // checkDriverErrors reports the first statement on an owned table whose error is in the tool's result.
 // Writes come first, since a broken constraint tells the most.
 func (p *pass) checkDriverErrors(statements []*trace.Statement) {
-	p.Ledger.At = p.End
+	p.Prover.At = p.End
 	var leaks []authz.Reach
-	p.Ledger.Walk(p.Result, flow.FromUnknown, func(v *flow.Value) bool {
+	p.Prover.Walk(p.Result, flow.FromUnknown, func(v *flow.Value) bool {
 		if v.Kind == flow.Symbol && v.Name == trace.DriverError {
 			for _, s := range statements {
 				if r, owned := firstOwned(s); owned && p.hasFailed(s) {
@@ -72,21 +72,21 @@ func (p *pass) checkDriverErrors(statements []*trace.Statement) {
 }
 
 func (p *pass) hasFailed(s *trace.Statement) bool {
-	return p.Ledger.Live(s.Outcome) == 1<<statement.Failed
+	return p.Prover.Live(s.Outcome) == 1<<statement.Failed
 }
 
 // probe returns the reference by which a statement reads whichever row the caller names.
 func (p *pass) probe(s *trace.Statement) (authz.Reach, bool) {
 	// A row that is never compared with anything has no answer of its own.
-	if p.at(s); !p.Ledger.SawPrincipal || !slices.ContainsFunc(s.Columns(), (*flow.Value).HasNotes) {
+	if p.at(s); !p.Prover.SawPrincipal || !slices.ContainsFunc(s.Columns(), (*flow.Value).HasAttachments) {
 		return authz.Reach{}, false
 	}
 	for r := range authz.Reaches(s.Execution) {
 		if r.Ref.Access != confine.Read || !r.Ref.OneRow || !r.Ref.Table.Owned() || r.Ref.Table.IsUsers() || p.exempt(s.Execution) ||
-			p.Ledger.Confined(r.Execution, r.Variant, r.Ref, authz.ToRead) {
+			p.Prover.Confined(r.Execution, r.Variant, r.Ref, authz.ToRead) {
 			continue
 		}
-		if cause := p.Ledger.BlameReach(r, authz.ToRead); cause != nil && cause.Chosen != nil && cause.Execution == s.Execution {
+		if cause := p.Prover.BlameReach(r, authz.ToRead); cause != nil && cause.Chosen != nil && cause.Execution == s.Execution {
 			return r, true
 		}
 	}
@@ -95,7 +95,7 @@ func (p *pass) probe(s *trace.Statement) (authz.Reach, bool) {
 
 // answersDiffer reports whether no answer for a foreign row is also one for a missing row.
 func (p *pass) answersDiffer(r authz.Reach, statements []*trace.Statement) bool {
-	l := p.Ledger
+	l := p.Prover
 	if l.At = p.End; !l.Assume(l.Load(&r.Execution.Ran), true) {
 		return false
 	}
@@ -151,7 +151,7 @@ func (a *answers) each(skip func() bool, visit func(answer string)) {
 		visit(text.String())
 		return
 	}
-	a.Ledger.Arms(open, func(int, *flow.Value) bool {
+	a.Prover.Arms(open, func(int, *flow.Value) bool {
 		a.each(skip, visit)
 		return a.fuel > 0
 	})
@@ -162,8 +162,8 @@ func (a *answers) spell(v *flow.Value, text *strings.Builder) (open *flow.Value)
 	if a.fuel--; a.fuel <= 0 {
 		return nil
 	}
-	if v = a.Ledger.Resolve(v); v.Kind == flow.Object || v.Kind == flow.Pointer {
-		v = a.Ledger.Read(v)
+	if v = a.Prover.Resolve(v); v.Kind == flow.Object || v.Kind == flow.Pointer {
+		v = a.Prover.Read(v)
 	}
 	switch v.Kind {
 	case flow.Choice:

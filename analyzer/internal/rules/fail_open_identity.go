@@ -73,7 +73,7 @@ func (p *pass) checkAllowance(absence *trace.Absence) {
 // skipsList reports whether a caller that a map knows must have something on its list there, while one
 // that the map lacks gets to the same statement, as in "if list, ok := m[client]; ok && !has(list, x)".
 func (p *pass) skipsList(absence *trace.Absence) bool {
-	l := p.Ledger
+	l := p.Prover
 	for test := range trace.Each[*trace.Branch](p.after(absence)) {
 		member := elementary(test.Condition)
 		if p.at(test); member.Kind != flow.Member || test.Site.Frame != absence.Site.Frame || l.Truth(l.Load(&absence.Missing)) != flow.No ||
@@ -92,7 +92,7 @@ func (p *pass) skipsList(absence *trace.Absence) bool {
 }
 
 func (p *pass) identityNameOf(subject *flow.Value) string {
-	for _, v := range p.Ledger.Alternatives(subject) {
+	for _, v := range p.Prover.Alternatives(subject) {
 		if v = v.Unboxed(); v.Kind == flow.Object {
 			return "identity"
 		}
@@ -109,7 +109,7 @@ func hasChoice(v *statement.Variant) bool {
 
 // checkDefaults reports a fixed value that is bound as the owner wherever identity is missing.
 func (p *pass) checkDefaults(b binding) {
-	l, start := p.Ledger, p.Ledger.At
+	l, start := p.Prover, p.Prover.At
 	isFixed := func(v *flow.Value) bool { return describeDefault(v) != "" }
 	if all := l.Alternatives(b.value); len(all) < 2 || !slices.ContainsFunc(all, isFixed) {
 		return

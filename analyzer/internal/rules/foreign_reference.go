@@ -12,7 +12,7 @@ func foreignReference() Rule {
 	return Rule{
 		Name: "foreign-reference", Severity: finding.Error,
 		Summary: "a key that the caller chooses is stored as a reference to a row that may be another tenant's",
-		names: func(_ *pass, c *crossing) *diagnosis {
+		names: func(_ *pass, c *violation) *diagnosis {
 			if c.store == nil || !refersToOwned(c.Ref.Table, c.store.Column) || c.cause.ChoosesOwner() {
 				return nil
 			}

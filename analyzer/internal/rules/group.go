@@ -17,7 +17,7 @@ const minGroup = 3
 
 // unrecognisedChecks returns a guard directive for each function that seems to have checked the value
 // at fault, though nothing in it was seen to tie that value.
-func (p *pass) unrecognisedChecks(c *crossing) (guards []string) {
+func (p *pass) unrecognisedChecks(c *violation) (guards []string) {
 	for _, fn := range slices.Concat(p.testsPassed(c), p.middlewareThatLooked(c)) {
 		fn = cmp.Or(p.Program.Func(program.Outermost(fn.Name)), fn)
 		at := fn.Place(fn.Pos)
@@ -25,17 +25,17 @@ func (p *pass) unrecognisedChecks(c *crossing) (guards []string) {
 			guards = append(guards, guard)
 		}
 	}
-	p.Ledger.At = c.use.At
+	p.Prover.At = c.use.At
 	return guards
 }
 
 // testsPassed returns the functions that are named like checks, were given the value and have succeeded.
-func (p *pass) testsPassed(c *crossing) (tests []*program.Func) {
+func (p *pass) testsPassed(c *violation) (tests []*program.Func) {
 	for test := range trace.Each[*trace.Test](p.Events) {
-		if p.at(test); !p.Ledger.Holds(flow.NewList(test.Args...), c.isAtFault) {
+		if p.at(test); !p.Prover.Holds(flow.NewList(test.Args...), c.isAtFault) {
 			continue
 		}
-		if p.Ledger.At = c.use.At; p.Ledger.Truth(test.Success) == flow.Yes {
+		if p.Prover.At = c.use.At; p.Prover.Truth(test.Success) == flow.Yes {
 			tests = append(tests, test.Func)
 		}
 	}
@@ -43,13 +43,13 @@ func (p *pass) testsPassed(c *crossing) (tests []*program.Func) {
 }
 
 // isAtFault reports whether a value is the caller's unchecked choice, or is from the row that it found.
-func (c *crossing) isAtFault(v *flow.Value) bool {
+func (c *violation) isAtFault(v *flow.Value) bool {
 	column := statement.ColumnOfValue(v)
 	return v == c.cause.Chosen || column != nil && column.Execution == c.cause.Execution
 }
 
 // middlewareThatLooked returns the middleware that may have checked a path parameter which is at fault.
-func (p *pass) middlewareThatLooked(c *crossing) (middleware []*program.Func) {
+func (p *pass) middlewareThatLooked(c *violation) (middleware []*program.Func) {
 	if c.cause.Chosen == nil || c.cause.Chosen.Parent() == nil || c.cause.Chosen.Parent().Name != authz.PathParameter {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (p *pass) middlewareThatLooked(c *crossing) (middleware []*program.Func) {
 
 // looksAt reports whether an event asks the database or a service about both the value at fault and the
 // principal, or finds the principal to be some kind of administrator.
-func (p *pass) looksAt(event trace.Event, c *crossing) bool {
+func (p *pass) looksAt(event trace.Event, c *violation) bool {
 	var asked []*flow.Value
 	switch e := event.(type) {
 	case *trace.Statement:
@@ -77,12 +77,12 @@ func (p *pass) looksAt(event trace.Event, c *crossing) bool {
 		asked = e.Args
 	case *trace.Branch:
 		test := elementary(e.Condition)
-		p.Ledger.At = c.use.At
-		return test.Has&flow.FromPrincipal != 0 && p.Ledger.Truth(test) == flow.Yes && slices.ContainsFunc(p.Ledger.Names(test), authz.NamesAnyAdministrator)
+		p.Prover.At = c.use.At
+		return test.Has&flow.FromPrincipal != 0 && p.Prover.Truth(test) == flow.Yes && slices.ContainsFunc(p.Prover.Names(test), authz.NamesAnyAdministrator)
 	}
 	p.at(event)
 	all := flow.NewList(asked...)
-	return all.Has&flow.FromPrincipal != 0 && p.Ledger.Holds(all, c.isAtFault)
+	return all.Has&flow.FromPrincipal != 0 && p.Prover.Holds(all, c.isAtFault)
 }
 
 // group marks the errors that one guard would clear together.

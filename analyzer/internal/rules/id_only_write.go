@@ -28,7 +28,7 @@ func idOnlyWrite() Rule {
 
 func (p *pass) checkKeyedWrite(s *trace.Statement, r authz.Reach) {
 	key := keyOf(r.Ref)
-	if key == nil && !r.Ref.ByKey || namesOwner(r.Ref.Limit, true) || s.Supplier.Frame.Func.Generated() {
+	if key == nil && !r.Ref.ByKey || namesOwner(r.Ref.Filter, true) || s.Supplier.Frame.Func.Generated() {
 		return
 	}
 	if authz.PerTenant(s.Conn) {
@@ -53,42 +53,42 @@ func (p *pass) checkKeyedWrite(s *trace.Statement, r authz.Reach) {
 	}
 }
 
-// keyOf returns the pin by which a reference picks its rows, or nil for a sweep.
-func keyOf(ref *confine.Ref) *confine.Pin {
-	for pin := range authz.Pins(ref.Limit) {
-		if (pin.Role == confine.Key || pin.Role == confine.Parent) && pin.Param != confine.NoParam {
-			return pin
+// keyOf returns the predicate by which a reference picks its rows, or nil for a sweep.
+func keyOf(ref *confine.Ref) *confine.KeyPredicate {
+	for predicate := range authz.Predicates(ref.Filter) {
+		if (predicate.Role == confine.Key || predicate.Role == confine.Parent) && predicate.Param != confine.NoParam {
+			return predicate
 		}
 	}
 	return nil
 }
 
-// namesOwner reports whether a limit confines by its form, whatever is bound to it. If lenient, what
+// namesOwner reports whether a filter confines by its form, whatever is bound to it. If lenient, what
 // is not understood counts, and so do a credential and the parent key of a child.
-func namesOwner(limit *confine.Limit, lenient bool) bool {
-	confines := func(part *confine.Limit) bool { return namesOwner(part, lenient) }
-	switch limit.Op {
+func namesOwner(filter *confine.RowFilter, lenient bool) bool {
+	confines := func(part *confine.RowFilter) bool { return namesOwner(part, lenient) }
+	switch filter.Op {
 	case confine.All:
-		return slices.ContainsFunc(limit.Parts, confines)
+		return slices.ContainsFunc(filter.Parts, confines)
 	case confine.Any:
-		return !slices.ContainsFunc(limit.Parts, func(part *confine.Limit) bool { return !confines(part) })
-	case confine.Pinned:
-		pin := limit.Pin
-		return pin.Role == confine.Owner || pin.Role == confine.Session ||
-			lenient && (pin.Role == confine.Secret || pin.Role == confine.Parent && len(pin.Ref.Table.Owners) == 0)
+		return !slices.ContainsFunc(filter.Parts, func(part *confine.RowFilter) bool { return !confines(part) })
+	case confine.Keyed:
+		predicate := filter.Predicate
+		return predicate.Role == confine.Owner || predicate.Role == confine.Session ||
+			lenient && (predicate.Role == confine.Secret || predicate.Role == confine.Parent && len(predicate.Ref.Table.Owners) == 0)
 	}
-	return lenient && limit.Op != confine.Open
+	return lenient && filter.Op != confine.Open
 }
 
 // showEarlierCheck adds to the finding the read that checked its key, since that check can go stale.
-func (p *pass) showEarlierCheck(s *trace.Statement, r authz.Reach, key *confine.Pin) {
+func (p *pass) showEarlierCheck(s *trace.Statement, r authz.Reach, key *confine.KeyPredicate) {
 	reported := p.byKey[p.keyOf(s.Supplier.Place(), r.Ref.Table.Name)]
 	const note = "the key is checked here, but the row can change hands before the write"
 	if slices.ContainsFunc(reported.Path, func(step finding.Step) bool { return step.Note == note }) {
 		return
 	}
 	p.at(s)
-	if check := p.Ledger.CheckOf(r.Variant.Values[key.Param], s.Execution); check != nil {
+	if check := p.Prover.CheckOf(r.Variant.Values[key.Param], s.Execution); check != nil {
 		reported.Path = append(reported.Path, finding.Step{Place: check.Supplier.Place(), Note: note})
 	}
 }

@@ -53,10 +53,10 @@ func (p *pass) checkCount(s *trace.Statement, later []trace.Event) {
 // shouldMatch reports whether a write is of one row that it names, among the principal's.
 func (p *pass) shouldMatch(r authz.Reach) bool {
 	ref := r.Ref
-	pins := slices.Collect(authz.Pins(ref.Limit))
-	return changesRows(ref) && ref.OneRow && ref.Table.Owned() && namesOwner(ref.Limit, false) && len(pins) > 1 &&
+	predicates := slices.Collect(authz.Predicates(ref.Filter))
+	return changesRows(ref) && ref.OneRow && ref.Table.Owned() && namesOwner(ref.Filter, false) && len(predicates) > 1 &&
 		(ref.Access != confine.Delete || !p.Config.IdempotentDeletes) && !p.exempt(r.Execution) &&
-		!slices.ContainsFunc(pins, func(pin *confine.Pin) bool { return pin.Role == confine.Secret })
+		!slices.ContainsFunc(predicates, func(predicate *confine.KeyPredicate) bool { return predicate.Role == confine.Secret })
 }
 
 // use is what a function does with the outcome of a statement.
@@ -73,14 +73,14 @@ func (p *pass) useOfOutcome(e *statement.Execution, later []trace.Event) use {
 	const both = 1<<statement.Found | 1<<statement.NoRow
 	for _, event := range later {
 		p.at(event)
-		if live := p.Ledger.Live(e.Outcome) & both; live != 0 && live != both {
+		if live := p.Prover.Live(e.Outcome) & both; live != 0 && live != both {
 			return decides
 		}
 		if r, ok := event.(*trace.Response); ok && p.differs(e, r.Value) {
 			return decides
 		}
 	}
-	p.Ledger.At = p.End
+	p.Prover.At = p.End
 	results := []*flow.Value{p.Result}
 	if p.Result.Kind == flow.Tuple {
 		results = p.Result.Args
@@ -95,7 +95,7 @@ func (p *pass) useOfOutcome(e *statement.Execution, later []trace.Event) use {
 			return decides
 		}
 	}
-	if slices.ContainsFunc(p.Arguments, func(arg *flow.Value) bool { return p.differs(e, p.Ledger.Read(arg)) }) {
+	if slices.ContainsFunc(p.Arguments, func(arg *flow.Value) bool { return p.differs(e, p.Prover.Read(arg)) }) {
 		return decides
 	}
 	return found
@@ -103,7 +103,7 @@ func (p *pass) useOfOutcome(e *statement.Execution, later []trace.Event) use {
 
 // differs reports whether a value shows if a row matched.
 func (p *pass) differs(e *statement.Execution, v *flow.Value) (shows bool) {
-	l := p.Ledger
+	l := p.Prover
 	var leaves [2][]*flow.Value
 	for arm := range leaves {
 		l.Within(e.Outcome.On(arm), func() bool {

@@ -24,7 +24,7 @@ func missingScopeCheck() Rule {
 			server := p.Entry.Tool.Server
 			tested[server] = tested[server] || p.testsPermission()
 			for s, r := range p.toolWrites {
-				if p.at(s); p.Ledger.Permitted() || p.Entry.Tool.ReadOnly {
+				if p.at(s); p.Prover.Permitted() || p.Entry.Tool.ReadOnly {
 					return
 				}
 				if added := p.addPath(s.Site, "", "runs the statement", diagnosis{
@@ -45,7 +45,7 @@ func (p *pass) testsPermission() bool {
 	for _, event := range p.Events {
 		switch e := event.(type) {
 		case *trace.Branch:
-			if p.at(e); e.Condition.Has&flow.FromPrincipal != 0 && slices.ContainsFunc(p.Ledger.Names(e.Condition), authz.NamesPermission) {
+			if p.at(e); e.Condition.Has&flow.FromPrincipal != 0 && slices.ContainsFunc(p.Prover.Names(e.Condition), authz.NamesPermission) {
 				return true
 			}
 		case *trace.Unfollowed:

@@ -12,9 +12,9 @@ import (
 // minOpenHandlers is how many handlers must show a table to strangers before that is taken for a design.
 const minOpenHandlers = 3
 
-// openTable returns the table of people's own rows that a crossing reads for a caller who has not
+// openTable returns the table of people's own rows that a violation reads for a caller who has not
 // signed in, or "".
-func (p *pass) openTable(c *crossing) string {
+func (p *pass) openTable(c *violation) string {
 	if p.Schema.HasTenants() || c.store != nil || c.connection || c.Ref.Access != confine.Read || !c.sent || p.Entry.Tool != nil || p.needsSignIn() {
 		return ""
 	}
@@ -25,11 +25,11 @@ func (p *pass) openTable(c *crossing) string {
 // A library is taken to be served behind a sign-in, and a route not to be among middleware's exemptions.
 func (p *pass) needsSignIn() bool {
 	for branch := range trace.Each[*trace.Branch](p.Events) {
-		if test := elementary(branch.Condition); p.Ledger.Truth(test) == flow.Yes && p.Ledger.Snapshot(test).Has&flow.FromPrincipal != 0 {
+		if test := elementary(branch.Condition); p.Prover.Truth(test) == flow.Yes && p.Prover.Snapshot(test).Has&flow.FromPrincipal != 0 {
 			return true
 		}
 	}
-	return p.Ledger.SurelySignedIn() || !p.HasMain || p.Entry.MaybeExempt
+	return p.Prover.SurelySignedIn() || !p.HasMain || p.Entry.MaybeExempt
 }
 
 // soften makes warnings of the reads of a table that several handlers show to anyone, as a blog or a

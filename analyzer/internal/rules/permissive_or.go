@@ -15,7 +15,7 @@ func permissiveOr() Rule {
 	return Rule{
 		Name: "permissive-or", Severity: finding.Error,
 		Summary: "an owner test has a way round it",
-		names: func(p *pass, c *crossing) *diagnosis {
+		names: func(p *pass, c *violation) *diagnosis {
 			if c.store != nil {
 				return nil
 			}
@@ -49,14 +49,14 @@ func permissiveOr() Rule {
 
 // leakyTest finds an OR that tests the owner in only some arms: in the statement at fault, or in
 // one that was meant to check the caller's key.
-func (p *pass) leakyTest(c *crossing) (authz.Reach, bool) {
+func (p *pass) leakyTest(c *violation) (authz.Reach, bool) {
 	if c.cause.Ref.Access != confine.Upsert && p.hasLeakyOr(c.cause.Reach) {
 		return c.cause.Reach, true
 	}
 	for s := range trace.Each[*trace.Statement](p.Events) {
 		for r := range authz.Reaches(s.Execution) {
-			if c.cause.Chosen != nil && r.Ref.Access != confine.Upsert && r.Ref.Table == c.cause.Ref.Table && p.Ledger.Truth(p.Ledger.Load(&s.Ran)) == flow.Yes &&
-				r.HasOr() && p.Ledger.Holds(flow.NewList(r.Variant.Values...), func(v *flow.Value) bool { return v == c.cause.Chosen }) && p.hasLeakyOr(r) {
+			if c.cause.Chosen != nil && r.Ref.Access != confine.Upsert && r.Ref.Table == c.cause.Ref.Table && p.Prover.Truth(p.Prover.Load(&s.Ran)) == flow.Yes &&
+				r.HasOr() && p.Prover.Holds(flow.NewList(r.Variant.Values...), func(v *flow.Value) bool { return v == c.cause.Chosen }) && p.hasLeakyOr(r) {
 				return r, true
 			}
 		}
@@ -65,12 +65,12 @@ func (p *pass) leakyTest(c *crossing) (authz.Reach, bool) {
 }
 
 func (p *pass) hasLeakyOr(r authz.Reach) bool {
-	satisfied := func(part *confine.Limit) bool { return p.Ledger.Satisfied(r.Execution, r.Variant, part) }
-	if satisfied(r.Ref.Limit) {
+	satisfied := func(part *confine.RowFilter) bool { return p.Prover.Satisfied(r.Execution, r.Variant, part) }
+	if satisfied(r.Ref.Filter) {
 		return false
 	}
-	for part := range authz.Parts(r.Ref.Limit) {
-		if part.Op == confine.Any && !satisfied(part) && slices.ContainsFunc(part.Parts, func(arm *confine.Limit) bool {
+	for part := range authz.Parts(r.Ref.Filter) {
+		if part.Op == confine.Any && !satisfied(part) && slices.ContainsFunc(part.Parts, func(arm *confine.RowFilter) bool {
 			return namesOwner(arm, false) && satisfied(arm)
 		}) {
 			return true
@@ -81,15 +81,15 @@ func (p *pass) hasLeakyOr(r authz.Reach) bool {
 
 // vanishingFilter returns the caller's value that another form of the statement tests the owner by.
 func (p *pass) vanishingFilter(r authz.Reach) (chosen *flow.Value) {
-	if namesOwner(r.Ref.Limit, false) {
+	if namesOwner(r.Ref.Filter, false) {
 		return nil
 	}
 	for other := range authz.Reaches(r.Execution) {
 		if other.Ref.Table != r.Ref.Table || other.Ref.Access != r.Ref.Access || other.Variant == r.Variant {
 			continue
 		}
-		for pin := range authz.Pins(other.Ref.Limit) {
-			if pin.Role == confine.Owner && pin.Param != confine.NoParam && p.Ledger.Holds(other.Variant.Values[pin.Param], func(v *flow.Value) bool {
+		for predicate := range authz.Predicates(other.Ref.Filter) {
+			if predicate.Role == confine.Owner && predicate.Param != confine.NoParam && p.Prover.Holds(other.Variant.Values[predicate.Param], func(v *flow.Value) bool {
 				chosen = v
 				return v.Source == flow.FromCaller
 			}) {

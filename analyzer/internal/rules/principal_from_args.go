@@ -20,14 +20,14 @@ func principalFromArgs() Rule {
 	return Rule{
 		Name: principalFromArgsName, Severity: finding.Error,
 		Summary: "a value that the caller chooses is used as the caller's identity",
-		names: func(_ *pass, c *crossing) *diagnosis {
-			switch pin := c.cause.Pin; {
+		names: func(_ *pass, c *violation) *diagnosis {
+			switch predicate := c.cause.Predicate; {
 			case c.connection:
 				return &diagnosis{fmt.Sprintf("%s picks the tenant's database for %s, unchecked", c.chosen(), action(c.Ref)), takeFromPrincipal}
 			case c.store != nil && isPrimaryOwner(c.Ref, c.store.Column):
 				return &diagnosis{fmt.Sprintf("%s is stored unchecked in %s.%s, which says whose row it is", c.chosen(), c.Ref.Table.Name, c.store.Column), takeFromPrincipal}
 			case c.cause.ChoosesOwner():
-				return &diagnosis{fmt.Sprintf("%s is bound unchecked to %s.%s, so the caller chooses whose rows are reached", c.chosen(), pin.Ref.Table.Name, pin.Column), takeFromPrincipal}
+				return &diagnosis{fmt.Sprintf("%s is bound unchecked to %s.%s, so the caller chooses whose rows are reached", c.chosen(), predicate.Ref.Table.Name, predicate.Column), takeFromPrincipal}
 			}
 			return nil
 		},
@@ -61,7 +61,7 @@ func (p *pass) claimsThatGrant() {
 			continue
 		}
 		for s := range trace.Each[*trace.Statement](p.fresh()) {
-			if p.at(s); p.Ledger.Truth(condition) != flow.Yes || p.Ledger.Checked(claim, authz.ToWrite) && condition.Kind != flow.Equal || p.Ledger.Administrator() {
+			if p.at(s); p.Prover.Truth(condition) != flow.Yes || p.Prover.Checked(claim, authz.ToWrite) && condition.Kind != flow.Equal || p.Prover.Administrator() {
 				continue
 			}
 			if r, ok := firstOwned(s); ok && !p.testsPrincipalToo(branch, s) {
@@ -99,7 +99,7 @@ func (p *pass) testsPrincipalToo(claim *trace.Branch, s *trace.Statement) bool {
 	between := events[slices.Index(events, trace.Event(claim))+1:]
 	for _, event := range between[:max(0, slices.Index(between, trace.Event(s)))] {
 		if b, ok := event.(*trace.Branch); ok && b.Condition.Has&(flow.FromPrincipal|flow.FromRow) != 0 {
-			if subject, against := authz.Operands(b.Condition); slices.ContainsFunc(p.Ledger.Names(subject), authz.NamesPermission) || against != nil && claimValue.MatchString(against.Name) {
+			if subject, against := authz.Operands(b.Condition); slices.ContainsFunc(p.Prover.Names(subject), authz.NamesPermission) || against != nil && claimValue.MatchString(against.Name) {
 				return true
 			}
 		}
@@ -120,7 +120,7 @@ func (p *pass) reachesSQL(symbol *flow.Value) bool {
 	for s := range trace.Each[*trace.Statement](p.fresh()) {
 		p.at(s)
 		for _, v := range s.Variants {
-			if p.Ledger.Holds(flow.NewList(v.Values...), func(v *flow.Value) bool { return v == symbol || v.Parent() == symbol }) {
+			if p.Prover.Holds(flow.NewList(v.Values...), func(v *flow.Value) bool { return v == symbol || v.Parent() == symbol }) {
 				return true
 			}
 		}
@@ -133,7 +133,7 @@ func (p *pass) reachesSQL(symbol *flow.Value) bool {
 func (p *pass) replacedPrincipals() {
 	for set := range trace.Each[*trace.ContextValue](p.fresh()) {
 		p.at(set)
-		old, replacement := p.Ledger.Snapshot(set.Old), p.Ledger.Snapshot(set.New)
+		old, replacement := p.Prover.Snapshot(set.Old), p.Prover.Snapshot(set.New)
 		for replacement.Kind == flow.Record && replacement.Args[1].Has&flow.FromCaller == 0 {
 			replacement = replacement.Args[0]
 		}
@@ -143,7 +143,7 @@ func (p *pass) replacedPrincipals() {
 		if old.Has&flow.FromPrincipal == 0 || old.Kind != flow.Symbol || !ownership.OwnerLikeName(old.Name) || p.End == nil {
 			continue
 		}
-		cause := p.Ledger.BlameValue(replacement, authz.ToWrite)
+		cause := p.Prover.BlameValue(replacement, authz.ToWrite)
 		if cause == nil || cause.Chosen == nil || p.reachesSQL(cause.Chosen) {
 			continue
 		}
@@ -164,9 +164,9 @@ func (p *pass) ownersThatLeave() {
 		}
 		p.at(call)
 		var owner *flow.Value
-		if !p.Ledger.Holds(flow.NewList(call.Args...), func(v *flow.Value) bool {
+		if !p.Prover.Holds(flow.NewList(call.Args...), func(v *flow.Value) bool {
 			owner = v
-			return v.Source == flow.FromCaller && ownership.OwnerLikeName(v.Name) && !v.HasNotes() && !p.Ledger.Checked(v, authz.ToWrite)
+			return v.Source == flow.FromCaller && ownership.OwnerLikeName(v.Name) && !v.HasAttachments() && !p.Prover.Checked(v, authz.ToWrite)
 		}) || p.reachesSQL(owner) {
 			continue
 		}

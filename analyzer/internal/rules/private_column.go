@@ -23,7 +23,7 @@ func privateColumn() Rule {
 			for response := range trace.Each[*trace.Response](p.fresh()) {
 				p.at(response)
 				p.sent(response, func(column *flow.Value, deleted []string) {
-					if r, name := privateSource(column, deleted); name != "" && !p.Ledger.Administrator() {
+					if r, name := privateSource(column, deleted); name != "" && !p.Prover.Administrator() {
 						p.addPrivate(response, r, name)
 					}
 				})
@@ -90,7 +90,7 @@ func (p *pass) addPrivate(response *trace.Response, r authz.Reach, column string
 
 // readsBackNewRow reports whether a read is keyed by what an INSERT into the same table returned.
 func (p *pass) readsBackNewRow(r authz.Reach) bool {
-	return p.Ledger.Holds(flow.NewList(r.Variant.Values...), func(v *flow.Value) bool {
+	return p.Prover.Holds(flow.NewList(r.Variant.Values...), func(v *flow.Value) bool {
 		source, plain := statement.PlainSource(v)
 		return plain && source.Ref.Access == confine.Insert && source.Ref.Table == r.Ref.Table
 	})

@@ -17,7 +17,7 @@ func privilegedPath() Rule {
 			}
 			for _, event := range p.fresh() {
 				name, statement := p.privilegeUsed(event)
-				if p.at(event); name == "" || p.Ledger.Administrator() {
+				if p.at(event); name == "" || p.Prover.Administrator() {
 					continue
 				}
 				if p.isPublic() && (statement == nil || len(statement.Variants) == 0 || !statement.Variants[0].Writes()) {
@@ -46,7 +46,7 @@ func (p *pass) privilegeUsed(event trace.Event) (string, *trace.Statement) {
 			return e.Name, nil
 		}
 	case *trace.Statement:
-		if e.OnlyPrepared || p.Ledger.IsCredentialLookup(e.Execution) {
+		if e.OnlyPrepared || p.Prover.IsCredentialLookup(e.Execution) {
 			break
 		}
 		if name := p.privilege(e.Site); name != "" {
@@ -64,7 +64,7 @@ func (p *pass) onlyLooksUpCredential(call *trace.Privileged) (only bool) {
 			if site != call.Site {
 				continue
 			}
-			if only = p.Ledger.IsCredentialLookup(s.Execution); !only {
+			if only = p.Prover.IsCredentialLookup(s.Execution); !only {
 				return false
 			}
 		}

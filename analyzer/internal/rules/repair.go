@@ -31,8 +31,8 @@ type repairSite struct {
 	principals
 }
 
-// noteRepairs is given the findings that the trace has added.
-func (p *pass) noteRepairs(added []*report) {
+// gatherRepairs is given the findings that the trace has added.
+func (p *pass) gatherRepairs(added []*report) {
 	for i, event := range p.fresh() {
 		s, ok := event.(*trace.Statement)
 		if !ok || len(s.Variants) == 0 {
@@ -49,7 +49,7 @@ func (p *pass) noteRepairs(added []*report) {
 		case p.Entry != nil:
 			site.inTool = site.inTool || p.Entry.Tool != nil
 			if site.predicate != nil {
-				p.notePrincipals(site, s, added)
+				p.gatherPrincipals(site, s, added)
 			}
 		case p.End != nil && site.open != nil && changesRows(site.open) && !s.OnlyPrepared:
 			site.counted = site.counted || p.useOfOutcome(s.Execution, p.fresh()[i+1:]) == decides
@@ -73,7 +73,7 @@ func (p *pass) newRepairSite(e *statement.Execution) *repairSite {
 // openRef returns a reference that matters and has no owner test: the one written, if there is one.
 func openRef(verdict *confine.Verdict) (open *confine.Ref) {
 	for _, ref := range verdict.Refs {
-		if ref.Table.Owned() && !namesOwner(ref.Limit, false) && (changesRows(ref) || open == nil && ref.Exposed && ref.Access == confine.Read) {
+		if ref.Table.Owned() && !namesOwner(ref.Filter, false) && (changesRows(ref) || open == nil && ref.Exposed && ref.Access == confine.Read) {
 			open = ref
 		}
 	}
@@ -223,12 +223,12 @@ func (p *pass) meantToCross(r authz.Reach, added []*report) bool {
 			}
 		}
 	}
-	if p.exempt(r.Execution) || p.isPublic() || p.Ledger.Administrator() {
+	if p.exempt(r.Execution) || p.isPublic() || p.Prover.Administrator() {
 		return true
 	}
-	if reported || p.Ledger.Satisfied(r.Execution, r.Variant, r.Ref.Limit) {
+	if reported || p.Prover.Satisfied(r.Execution, r.Variant, r.Ref.Filter) {
 		return false
 	}
 	// A read that is no fault is judged afterwards, and a write is let through as an administrator's.
-	return !changesRows(r.Ref) || p.Ledger.Confined(r.Execution, r.Variant, r.Ref, authz.ToWrite)
+	return !changesRows(r.Ref) || p.Prover.Confined(r.Execution, r.Variant, r.Ref, authz.ToWrite)
 }

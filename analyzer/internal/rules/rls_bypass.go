@@ -39,7 +39,7 @@ func (p *pass) roleTaken(s *trace.Statement) (string, bool) {
 			continue
 		}
 		if p.at(s); setting.Param != confine.NoParam {
-			role, _ := p.Ledger.Constant(v.Values[setting.Param])
+			role, _ := p.Prover.Constant(v.Values[setting.Param])
 			return strings.ToLower(role), true
 		}
 		return setting.Role, true
@@ -49,11 +49,11 @@ func (p *pass) roleTaken(s *trace.Statement) (string, bool) {
 
 // checkUnderRole reports a switch of role if the statement relies on the policies that it lifts.
 func (p *pass) checkUnderRole(role string, switched, s *trace.Statement) bool {
-	if p.at(s); p.exempt(s.Execution) || !p.Ledger.Assume(p.Ledger.Load(&switched.Ran), true) || p.Ledger.Administrator() {
+	if p.at(s); p.exempt(s.Execution) || !p.Prover.Assume(p.Prover.Load(&switched.Ran), true) || p.Prover.Administrator() {
 		return false
 	}
 	for r := range authz.Reaches(s.Execution) {
-		if def := r.Ref.Table.Definition; def == nil || !def.RowSecurity || r.Ref.Access == confine.Insert || p.confinesWithoutSession(r, r.Ref.Limit) {
+		if def := r.Ref.Table.Definition; def == nil || !def.RowSecurity || r.Ref.Access == confine.Insert || p.confinesWithoutSession(r, r.Ref.Filter) {
 			continue
 		}
 		if added := p.addPath(switched.Site, "role", "switches the role", diagnosis{
@@ -68,16 +68,16 @@ func (p *pass) checkUnderRole(role string, switched, s *trace.Statement) bool {
 	return false
 }
 
-// confinesWithoutSession reports whether a limit would still confine if no policy applied.
-func (p *pass) confinesWithoutSession(r authz.Reach, limit *confine.Limit) bool {
-	confines := func(part *confine.Limit) bool { return p.confinesWithoutSession(r, part) }
+// confinesWithoutSession reports whether a filter would still confine if no policy applied.
+func (p *pass) confinesWithoutSession(r authz.Reach, filter *confine.RowFilter) bool {
+	confines := func(part *confine.RowFilter) bool { return p.confinesWithoutSession(r, part) }
 	switch {
-	case limit.Op == confine.All:
-		return slices.ContainsFunc(limit.Parts, confines)
-	case limit.Op == confine.Any:
-		return !slices.ContainsFunc(limit.Parts, func(part *confine.Limit) bool { return !confines(part) })
-	case limit.Op == confine.Pinned && limit.Pin.Role == confine.Session:
+	case filter.Op == confine.All:
+		return slices.ContainsFunc(filter.Parts, confines)
+	case filter.Op == confine.Any:
+		return !slices.ContainsFunc(filter.Parts, func(part *confine.RowFilter) bool { return !confines(part) })
+	case filter.Op == confine.Keyed && filter.Predicate.Role == confine.Session:
 		return false
 	}
-	return !r.Ref.Table.Owned() || p.Ledger.Satisfied(r.Execution, r.Variant, limit)
+	return !r.Ref.Table.Owned() || p.Prover.Satisfied(r.Execution, r.Variant, filter)
 }

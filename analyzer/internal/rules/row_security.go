@@ -50,9 +50,9 @@ var weaknessRules = map[confine.WeaknessKind]string{
 	confine.NotEnabled: "rls-not-enabled", confine.WeakPolicy: "rls-weak-policy", confine.Bypass: "rls-bypass",
 }
 
-// leftToRowSecurity reports whether a crossing is for the table's policies to stop: they do, or a rule
+// leftToRowSecurity reports whether a violation is for the table's policies to stop: they do, or a rule
 // reports why they do not.
-func (c *Checker) leftToRowSecurity(x *crossing) bool {
+func (c *Checker) leftToRowSecurity(x *violation) bool {
 	if x.store != nil && !isPrimaryOwner(x.Ref, x.store.Column) {
 		return false
 	}
@@ -78,8 +78,8 @@ func (p *pass) chosenSettings() {
 				continue
 			}
 			// The membership itself may have to be read under the setting.
-			cause := p.Ledger.BlameValue(value, authz.ToWrite)
-			if cause == nil || cause.Chosen == nil || cause.Chosen.HasNotes() {
+			cause := p.Prover.BlameValue(value, authz.ToWrite)
+			if cause == nil || cause.Chosen == nil || cause.Chosen.HasAttachments() {
 				continue
 			}
 			if added := p.addPath(s.Site, setting.Name, "runs the statement", diagnosis{

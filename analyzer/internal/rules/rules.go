@@ -15,7 +15,7 @@ type Rule struct {
 	// watch looks at each trace.
 	watch func(p *pass)
 	// names describes a way across the boundary, if it is of this rule's kind.
-	names func(p *pass, c *crossing) *diagnosis
+	names func(p *pass, c *violation) *diagnosis
 	// finish runs once, after the last trace.
 	finish func(c *Checker)
 }
@@ -23,7 +23,7 @@ type Rule struct {
 // diagnosis is what a rule says about a fault.
 type diagnosis struct{ message, advice string }
 
-// All returns the rules. Of those that name a crossing, the first to do so reports it, so the
+// All returns the rules. Of those that name a violation, the first to do so reports it, so the
 // general ones come last.
 func All() []Rule {
 	return []Rule{

@@ -65,7 +65,7 @@ func (s *sender) send(v *flow.Value, t *program.Type, how form) {
 	}
 	switch v.Kind {
 	case flow.Choice:
-		s.Ledger.Arms(v, func(_ int, alt *flow.Value) bool {
+		s.Prover.Arms(v, func(_ int, alt *flow.Value) bool {
 			s.send(alt, t, how)
 			return true
 		})
@@ -78,9 +78,9 @@ func (s *sender) send(v *flow.Value, t *program.Type, how form) {
 		if t != nil && t.Kind == ir.Pointer {
 			t = t.Elem
 		}
-		s.send(s.Ledger.Read(v), t, how)
+		s.send(s.Prover.Read(v), t, how)
 	case flow.Symbol, flow.List, flow.Append, flow.Record:
-		s.sendData(s.Ledger.Current(v), t, how)
+		s.sendData(s.Prover.Current(v), t, how)
 	case flow.Tuple, flow.Concat:
 		s.sendAll(v.Args, nil, how)
 	case flow.Converted:
@@ -118,7 +118,7 @@ func (s *sender) sendData(v *flow.Value, t *program.Type, how form) {
 			s.visit(v, nil)
 		}
 	case v.Kind != flow.Record || len(v.Args) < 3 && (v.Name == flow.AnyElement || strings.HasPrefix(v.Name, "#")):
-		elements, _ := s.Ledger.Elements(v)
+		elements, _ := s.Prover.Elements(v)
 		s.sendAll(elements, element, how)
 	case how == asText:
 	case len(v.Args) == 3:
@@ -139,7 +139,7 @@ func (s *sender) sendMap(m *flow.Value, set []string, how form) {
 		s.visit(m, set)
 	} else if m.Kind == flow.Choice && !s.seen[sending{m, how}] {
 		s.seen[sending{m, how}] = true
-		s.Ledger.Arms(m, func(_ int, alt *flow.Value) bool {
+		s.Prover.Arms(m, func(_ int, alt *flow.Value) bool {
 			s.sendMap(alt, slices.Clip(set), how)
 			return true
 		})
@@ -156,7 +156,7 @@ func (s *sender) sendStruct(record *flow.Value, t *program.Type, how form) {
 			}
 		}
 		if v.Kind == flow.Choice && depth < 4 {
-			for _, alt := range s.Ledger.Alternatives(v) {
+			for _, alt := range s.Prover.Alternatives(v) {
 				collect(alt, depth+1)
 			}
 		}
@@ -168,7 +168,7 @@ func (s *sender) sendStruct(record *flow.Value, t *program.Type, how form) {
 	}
 	for _, name := range names {
 		if field, shown := shownField(types, name); shown || how == printed {
-			s.send(s.Ledger.Resolve(flow.Part(record, name)), field, how)
+			s.send(s.Prover.Resolve(flow.Part(record, name)), field, how)
 		}
 	}
 }

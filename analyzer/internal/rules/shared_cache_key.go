@@ -32,7 +32,7 @@ func (p *pass) checkCacheKey(fill *trace.CacheFill) {
 	if len(statements) == 0 {
 		return
 	}
-	if p.at(fill); p.Ledger.Holds(fill.Key, isOwnerColumn) {
+	if p.at(fill); p.Prover.Holds(fill.Key, isOwnerColumn) {
 		// The entry is filed under its own row's owner.
 		return
 	}
@@ -41,11 +41,11 @@ func (p *pass) checkCacheKey(fill *trace.CacheFill) {
 		return
 	}
 	for _, s := range statements {
-		if p.Ledger.IsCredentialLookup(s.Execution) {
+		if p.Prover.IsCredentialLookup(s.Execution) {
 			continue
 		}
 		for r := range authz.Reaches(s.Execution) {
-			if p.at(fill); !p.Ledger.Assume(s.Matched(), true) {
+			if p.at(fill); !p.Prover.Assume(s.Matched(), true) {
 				break
 			}
 			if owner := p.ownerLeftOut(key, r); owner != "" && p.trustsHit(fill) {
@@ -80,7 +80,7 @@ func (p *pass) readKey(read *trace.CacheRead) (key cacheKey, known bool) {
 		case authz.IsCredential(part), part.Name == "" && part.Has == flow.FromUnknown, part.Kind != flow.Symbol:
 			return key, false
 		case !mayIdentify(part):
-		case part.Has&flow.FromPrincipal != 0, part.Has&(flow.FromCaller|flow.FromRow) != 0 && p.Ledger.Checked(part, authz.ToWrite):
+		case part.Has&flow.FromPrincipal != 0, part.Has&(flow.FromCaller|flow.FromRow) != 0 && p.Prover.Checked(part, authz.ToWrite):
 			key.scopes = append(key.scopes, part)
 		}
 	}
@@ -98,7 +98,7 @@ func mayIdentify(v *flow.Value) bool {
 
 // leaves returns the unknowns that a value is computed from.
 func (p *pass) leaves(v *flow.Value) (leaves []*flow.Value) {
-	p.Ledger.Walk(v, flow.FromUnknown, func(v *flow.Value) bool {
+	p.Prover.Walk(v, flow.FromUnknown, func(v *flow.Value) bool {
 		switch {
 		case v.Kind == flow.Symbol && (v.Source != 0 || v.Has == flow.FromUnknown):
 			leaves = append(leaves, v)
@@ -118,7 +118,7 @@ var (
 
 // ownerLeftOut names the owner that a reference's rows depend on and that the key lacks, if any.
 func (p *pass) ownerLeftOut(key cacheKey, r authz.Reach) string {
-	l := p.Ledger
+	l := p.Prover
 	if r.Ref.Access != confine.Read || !r.Ref.Exposed && len(r.Execution.Columns()) > 0 && len(r.Variant.Verdict().Refs) > 1 || l.Administrator() ||
 		!l.Confined(r.Execution, r.Variant, r.Ref, authz.ToWrite) {
 		return ""
@@ -131,25 +131,25 @@ func (p *pass) ownerLeftOut(key cacheKey, r authz.Reach) string {
 	}
 	// A key with the tenant in it is still too wide for a person's own rows.
 	perTenant := !slices.ContainsFunc(key.scopes, func(v *flow.Value) bool { return !tenantName.MatchString(v.Name) })
-	pinned := false
-	for pin := range authz.Pins(r.Ref.Limit) {
-		if pin.Role == confine.Session && len(key.scopes) == 0 {
-			return pin.Column
+	keyed := false
+	for predicate := range authz.Predicates(r.Ref.Filter) {
+		if predicate.Role == confine.Session && len(key.scopes) == 0 {
+			return predicate.Column
 		}
-		if pin.Param == confine.NoParam {
+		if predicate.Param == confine.NoParam {
 			continue
 		}
-		value := r.Variant.Values[pin.Param]
+		value := r.Variant.Values[predicate.Param]
 		if value.Has&(flow.FromPrincipal|flow.FromCaller|flow.FromRow) == 0 || !l.Checked(value, authz.ToWrite) {
 			continue
 		}
-		personal := pin.Ref == r.Ref && r.Ref.Table.NamesPerson(pin.Column) && r.Ref.Exposed
-		if pinned = true; !p.covers(key, value, 0) && (len(key.scopes) == 0 || perTenant && personal) {
-			return pin.Column
+		personal := predicate.Ref == r.Ref && r.Ref.Table.NamesPerson(predicate.Column) && r.Ref.Exposed
+		if keyed = true; !p.covers(key, value, 0) && (len(key.scopes) == 0 || perTenant && personal) {
+			return predicate.Column
 		}
 	}
 	// The row was found by a key alone, and is the principal's by a check that only a miss makes.
-	if len(key.scopes) == 0 && (pinned || slices.ContainsFunc(r.Execution.Columns(), (*flow.Value).HasNotes)) && p.checkedOnMissAlone(r) {
+	if len(key.scopes) == 0 && (keyed || slices.ContainsFunc(r.Execution.Columns(), (*flow.Value).HasAttachments)) && p.checkedOnMissAlone(r) {
 		return ownerOf(r.Ref.Table)
 	}
 	return ""
@@ -157,7 +157,7 @@ func (p *pass) ownerLeftOut(key cacheKey, r authz.Reach) string {
 
 // checkedOnMissAlone reports whether some value that picks the rows is the caller's choice.
 func (p *pass) checkedOnMissAlone(r authz.Reach) bool {
-	return slices.ContainsFunc(r.Variant.Values, func(v *flow.Value) bool { return p.Ledger.Holds(v, isChosen) })
+	return slices.ContainsFunc(r.Variant.Values, func(v *flow.Value) bool { return p.Prover.Holds(v, isChosen) })
 }
 
 // covers reports whether a key determines a value: it holds the value, or what the value was looked up by.
@@ -178,7 +178,7 @@ func (p *pass) covers(key cacheKey, v *flow.Value, depth int) bool {
 // trustsHit reports whether a hit is used, and nothing after the look-up tests it or its key against
 // the principal.
 func (p *pass) trustsHit(fill *trace.CacheFill) (used bool) {
-	read, l := fill.Read, p.Ledger
+	read, l := fill.Read, p.Prover
 	events, hits := p.after(read), []*flow.Value{read.Hit}
 	if read.Hit == fill.Value {
 		// A library that runs the loader itself gives a hit and a miss the same way out.
@@ -215,7 +215,7 @@ func (p *pass) trustsHit(fill *trace.CacheFill) (used bool) {
 }
 
 func (p *pass) isChecked(v *flow.Value) bool {
-	return isChosen(v) && v.HasNotes() && p.Ledger.Checked(v, authz.ToRead) && !p.Ledger.Administrator()
+	return isChosen(v) && v.HasAttachments() && p.Prover.Checked(v, authz.ToRead) && !p.Prover.Administrator()
 }
 
 // isDecision reports whether what is cached is a yes or a no, or a role, that a membership gave.

@@ -35,7 +35,7 @@ func (ps *principals) spellings() []finding.Spelling {
 	return ps.agreed
 }
 
-func (p *pass) notePrincipals(site *repairSite, s *trace.Statement, added []*report) {
+func (p *pass) gatherPrincipals(site *repairSite, s *trace.Statement, added []*report) {
 	first := site.ways == nil
 	if first {
 		site.ways = map[*program.Func]bool{}
@@ -99,7 +99,7 @@ func (s *speller) searchFrame(call interp.Site) {
 	for i, v := range slices.Concat(fn.Params, fn.FreeVars) {
 		t, value := frame.Type(v.Type), frame.Args()[i]
 		if i >= len(fn.Params) && t.Kind == ir.Pointer {
-			t, value = t.Elem, s.Ledger.Read(value)
+			t, value = t.Elem, s.Prover.Read(value)
 		}
 		s.search(finding.Spelling{Variable: v.Name}, t, value)
 	}
@@ -111,7 +111,7 @@ func (s *speller) searchFrame(call interp.Site) {
 		switch t := frame.Type(in.Type); in.Op {
 		case ir.Alloc:
 			if token.IsIdentifier(in.Name) {
-				s.search(finding.Spelling{Variable: in.Name}, t.Elem, s.Ledger.Read(value))
+				s.search(finding.Spelling{Variable: in.Name}, t.Elem, s.Prover.Read(value))
 			}
 		case ir.Call, ir.Invoke, ir.CallValue, ir.Assert:
 			for i, member := range t.Members() {
@@ -127,7 +127,7 @@ func (s *speller) member(v *flow.Value, t *program.Type, i int) *flow.Value {
 	if t.Kind != ir.Tuple {
 		return v
 	}
-	return s.Ledger.Map(v, func(v *flow.Value) *flow.Value {
+	return s.Prover.Map(v, func(v *flow.Value) *flow.Value {
 		if v.Kind != flow.Tuple || i >= len(v.Args) {
 			return flow.Zero
 		}
@@ -138,7 +138,7 @@ func (s *speller) member(v *flow.Value, t *program.Type, i int) *flow.Value {
 func (s *speller) search(at finding.Spelling, t *program.Type, v *flow.Value) {
 	const maxFields = 2
 	if isIDType(t) {
-		if id := s.identity(v); id != nil && s.fits(at, id) && s.Ledger.Checked(v, authz.ToWrite) {
+		if id := s.identity(v); id != nil && s.fits(at, id) && s.Prover.Checked(v, authz.ToWrite) {
 			s.found = append(s.found, candidate{at, id})
 		}
 		return
@@ -147,16 +147,16 @@ func (s *speller) search(at finding.Spelling, t *program.Type, v *flow.Value) {
 		return
 	}
 	if t.Kind == ir.Pointer {
-		if slices.ContainsFunc(s.Ledger.Alternatives(v), (*flow.Value).IsConstant) {
+		if slices.ContainsFunc(s.Prover.Alternatives(v), (*flow.Value).IsConstant) {
 			return
 		}
-		v = s.Ledger.Read(v)
+		v = s.Prover.Read(v)
 	}
 	for _, f := range t.Base().Fields() {
 		if token.IsExported(f.Name) || t.Base().Decl.Package == s.pkg {
 			inner := at
 			inner.Fields = append(slices.Clone(at.Fields), f.Name)
-			s.search(inner, f.Type, flow.Part(s.Ledger.Resolve(v), f.Name))
+			s.search(inner, f.Type, flow.Part(s.Prover.Resolve(v), f.Name))
 		}
 	}
 }
@@ -168,7 +168,7 @@ func isIDType(t *program.Type) bool {
 
 // identity returns the one symbol that a value is a form of, or nil.
 func (s *speller) identity(v *flow.Value) *flow.Value {
-	if v = s.Ledger.Snapshot(v); v.Kind == flow.Converted && len(v.Args) == 1 {
+	if v = s.Prover.Snapshot(v); v.Kind == flow.Converted && len(v.Args) == 1 {
 		return s.identity(v.Args[0])
 	}
 	if v.Kind != flow.Symbol || v.Has&(flow.FromPrincipal|flow.FromRow|flow.FromCaller) == 0 {

@@ -56,8 +56,8 @@ func membershipRead(s *trace.Statement) (authz.Reach, bool) {
 		if r.Ref.Access != confine.Read || !membershipName.MatchString(r.Ref.Table.Name) {
 			continue
 		}
-		for pin := range authz.Pins(r.Ref.Limit) {
-			if pin.Ref == r.Ref && r.Ref.Table.NamesPerson(pin.Column) {
+		for predicate := range authz.Predicates(r.Ref.Filter) {
+			if predicate.Ref == r.Ref && r.Ref.Table.NamesPerson(predicate.Column) {
 				return r, true
 			}
 		}

@@ -12,7 +12,7 @@ func tenantMove() Rule {
 	return Rule{
 		Name: "tenant-move", Severity: finding.Error,
 		Summary: "an UPDATE gives a row a new owner without checking both the row and that owner",
-		names: func(_ *pass, c *crossing) *diagnosis {
+		names: func(_ *pass, c *violation) *diagnosis {
 			const advice = "Check that the principal may act both on the row and on its new owner."
 			sets := func(s confine.Store) bool { return s.Param != confine.NoParam && isPrimaryOwner(c.Ref, s.Column) }
 			switch t := c.Ref.Table; {

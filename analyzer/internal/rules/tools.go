@@ -48,9 +48,9 @@ func (p *pass) touchesCredential(ref *confine.Ref) bool {
 	}
 	for s := range trace.Each[*trace.Statement](p.Events) {
 		for r := range authz.Reaches(s.Execution) {
-			for pin := range authz.Pins(r.Ref.Limit) {
-				if pin.Role == confine.Secret && pin.Ref.Table == ref.Table && pin.Param != confine.NoParam &&
-					p.Ledger.Holds(r.Variant.Values[pin.Param], authz.IsCredential) {
+			for predicate := range authz.Predicates(r.Ref.Filter) {
+				if predicate.Role == confine.Secret && predicate.Ref.Table == ref.Table && predicate.Param != confine.NoParam &&
+					p.Prover.Holds(r.Variant.Values[predicate.Param], authz.IsCredential) {
 					return true
 				}
 			}

@@ -11,7 +11,7 @@ func uncheckedID() Rule {
 	return Rule{
 		Name: "unchecked-id", Severity: finding.Error,
 		Summary: "a key that the caller chooses selects rows, and nothing ties it to the principal",
-		names: func(_ *pass, c *crossing) *diagnosis {
+		names: func(_ *pass, c *violation) *diagnosis {
 			if c.store != nil || c.cause.Chosen == nil {
 				return nil
 			}

@@ -19,7 +19,7 @@ func unscopedQuery() Rule {
 	return Rule{
 		Name: "unscoped-query", Severity: finding.Error,
 		Summary: "an entry point reads or writes the rows of every tenant",
-		names: func(p *pass, c *crossing) *diagnosis {
+		names: func(p *pass, c *violation) *diagnosis {
 			if c.store != nil || c.cause.Chosen != nil || c.cause.Ref.Access == confine.Upsert || isHousekeeping(c.cause.Reach) || hasUnusualKey(c.cause.Reach) || findsTenant(c.cause.Reach) ||
 				describesInstallation(c.cause.Reach) || p.isJoinedByID(c.cause.Reach) ||
 				c.cause.Ref.Access == confine.Read && c.cause.Variant.Writes() && len(c.cause.Variant.Verdict().Refs) > 2 {
@@ -81,12 +81,12 @@ func testsAbsence(op *syntax.Op) bool {
 var keyLike = naming.New(`(?i:(^|[_.])(ids?|uu?ids?|keys?|hash|digest|token|ref|slug|handle|code|sha\d*))$|[a-z](Id|ID)s?$`)
 
 // hasUnusualKey reports whether a statement picks rows by something that is named like a key, in a
-// way that gives no pin: an element of an array, a JSON member or an outside system's ID.
+// way that gives no predicate: an element of an array, a JSON member or an outside system's ID.
 func hasUnusualKey(r authz.Reach) (found bool) {
-	pinned := map[string]bool{}
+	keyed := map[string]bool{}
 	for _, ref := range r.Variant.Verdict().Refs {
-		for pin := range authz.Pins(ref.Limit) {
-			pinned[pin.Column] = true
+		for predicate := range authz.Predicates(ref.Filter) {
+			keyed[predicate.Column] = true
 		}
 	}
 	syntax.Walk(r.Variant.Body, func(n syntax.Node) bool {
@@ -100,7 +100,7 @@ func hasUnusualKey(r authz.Reach) (found bool) {
 			case *syntax.ParamRef:
 				hasParam = true
 			case *syntax.Column:
-				hasKey = hasKey || keyLike.MatchString(n.Name) && !pinned[n.Name] && !isTenantLocal(r.Ref.Table, n.Name)
+				hasKey = hasKey || keyLike.MatchString(n.Name) && !keyed[n.Name] && !isTenantLocal(r.Ref.Table, n.Name)
 			case *syntax.Literal:
 				hasKey = hasKey || keyLike.MatchString(n.Value)
 			case *syntax.Subquery:
@@ -137,7 +137,7 @@ func (p *pass) isJoinedByID(r authz.Reach) (joined bool) {
 	return joined && slices.ContainsFunc(verdict.Refs, func(ref *confine.Ref) bool {
 		// The optional side of an outer join limits nothing on the other.
 		limits := slices.Contains(verdict.Matched, ref) || !slices.Contains(verdict.Matched, r.Ref)
-		return limits && ref.Table.Owned() && p.Ledger.Satisfied(r.Execution, r.Variant, ref.Limit)
+		return limits && ref.Table.Owned() && p.Prover.Satisfied(r.Execution, r.Variant, ref.Filter)
 	})
 }
 
@@ -160,8 +160,8 @@ func takesFirstRow(v *statement.Variant) bool {
 	if !ok {
 		return false
 	}
-	limit, ok := query.Limit.(*syntax.Literal)
-	return ok && limit.Value == "1"
+	filter, ok := query.Limit.(*syntax.Literal)
+	return ok && filter.Value == "1"
 }
 
 // describesInstallation reports whether a read with no parameters asks about the server as a whole:

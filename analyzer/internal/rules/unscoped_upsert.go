@@ -11,9 +11,9 @@ func unscopedUpsert() Rule {
 	return Rule{
 		Name: "unscoped-upsert", Severity: finding.Error,
 		Summary: "an upsert on a key that the caller chooses overwrites whichever row has it",
-		names: func(_ *pass, c *crossing) *diagnosis {
+		names: func(_ *pass, c *violation) *diagnosis {
 			// A conflict on an owner or a parent that the caller chose is the fault of storing it.
-			if c.store != nil || c.Ref.Access != confine.Upsert || c.cause.Pin == nil || c.cause.Pin.Role != confine.Key {
+			if c.store != nil || c.Ref.Access != confine.Upsert || c.cause.Predicate == nil || c.cause.Predicate.Role != confine.Key {
 				return nil
 			}
 			return &diagnosis{

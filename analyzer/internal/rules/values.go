@@ -11,7 +11,7 @@ import (
 
 // mentions reports whether a value is, or was computed from, one of that origin that matches.
 func (p *pass) mentions(v *flow.Value, origin flow.Origin, match func(*flow.Value) bool) (found bool) {
-	p.Ledger.Walk(v, origin, func(v *flow.Value) bool {
+	p.Prover.Walk(v, origin, func(v *flow.Value) bool {
 		found = found || match(v)
 		return !found && p.isOutput(v)
 	})
@@ -48,9 +48,9 @@ type binding struct {
 // database session.
 func (p *pass) identitiesBound(s *trace.Statement) (bound []binding) {
 	for r := range authz.Reaches(s.Execution) {
-		for pin := range authz.Pins(r.Ref.Limit) {
-			if pin.Param != confine.NoParam && (pin.Role == confine.Owner || pin.Role == confine.Login && pin.Ref.Table.IsUsers()) {
-				bound = append(bound, binding{r, pin.Column, r.Variant.Values[pin.Param]})
+		for predicate := range authz.Predicates(r.Ref.Filter) {
+			if predicate.Param != confine.NoParam && (predicate.Role == confine.Owner || predicate.Role == confine.Login && predicate.Ref.Table.IsUsers()) {
+				bound = append(bound, binding{r, predicate.Column, r.Variant.Values[predicate.Param]})
 			}
 		}
 		for _, store := range r.Ref.Stores {

@@ -30,7 +30,7 @@ func weakTokenCheck() Rule {
 
 func (p *pass) checkToken(token *trace.Token) {
 	p.at(token)
-	if token.Failure != nil && token.Failure.Touched() || !p.Ledger.Holds(token.Raw, isChosen) || p.byKey[p.keyOf(token.Site.Place(), "")] != nil {
+	if token.Failure != nil && token.Failure.Touched() || !p.Prover.Holds(token.Raw, isChosen) || p.byKey[p.keyOf(token.Site.Place(), "")] != nil {
 		return
 	}
 	d := diagnosis{"claims that are parsed without verifying the token's signature become %s", "Verify the signature, issuer, audience and expiry first, and build the principal from the verified claims."}
@@ -76,15 +76,15 @@ func (p *pass) identityFrom(token *trace.Token, event trace.Event) string {
 // path, or after it, as when a claim only picks the key.
 func (p *pass) mayBeVerified(token *trace.Token, use trace.Event) bool {
 	sameToken := func(input *flow.Value) bool {
-		return input == nil || p.Ledger.Holds(input, func(v *flow.Value) bool {
-			return isChosen(v) && p.Ledger.Holds(token.Raw, func(raw *flow.Value) bool { return raw == v })
+		return input == nil || p.Prover.Holds(input, func(v *flow.Value) bool {
+			return isChosen(v) && p.Prover.Holds(token.Raw, func(raw *flow.Value) bool { return raw == v })
 		})
 	}
 	past := true
 	for _, event := range p.Events {
 		switch e := event.(type) {
 		case *trace.Verification:
-			possible := p.Ledger.Truth(p.Ledger.Load(&e.Passed)) != flow.No || !past
+			possible := p.Prover.Truth(p.Prover.Load(&e.Passed)) != flow.No || !past
 			if e.Site != token.Site && possible && sameToken(e.Input) {
 				return true
 			}
@@ -141,7 +141,7 @@ func (p *pass) checkAudience(host *trace.Host) {
 var originPart = naming.New(`^(Host|Hostname|Port|Scheme)$`)
 
 func (p *pass) seesMoreThanHost(test, audience *flow.Value) (sees bool) {
-	p.Ledger.Walk(test, flow.FromPrincipal, func(v *flow.Value) bool {
+	p.Prover.Walk(test, flow.FromPrincipal, func(v *flow.Value) bool {
 		sees = sees || v == audience
 		return !originPart.MatchString(v.Name)
 	})

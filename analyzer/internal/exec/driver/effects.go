@@ -12,10 +12,10 @@ import (
 // maxEffectDepth bounds how far into its arguments the effects of a skipped call are looked for.
 const maxEffectDepth = 4
 
-// unsettle makes unknown the settings that a skipped call of the wiring may have made. Left as they
+// havoc makes unknown the settings that a skipped call of the wiring may have made. Left as they
 // are, they would switch off routes and drop dependencies that the program has.
-func (l *Linker) unsettle(c *interp.Call) {
-	u := unsettler{l, c.Func, map[*flow.Value]bool{}}
+func (d *Driver) havoc(c *interp.Call) {
+	u := havocker{d, c.Func, map[*flow.Value]bool{}}
 	for i, v := range c.Captured() {
 		if i < len(c.Func.FreeVars) {
 			u.place(v, c.Func.Package.Type(c.Func.FreeVars[i].Type).Elem, c.Func.Assigns(len(c.Func.Params)+i), 0)
@@ -24,19 +24,19 @@ func (l *Linker) unsettle(c *interp.Call) {
 	for i, param := range c.Func.Params {
 		u.inside(c.Arg(i), c.Func.Package.Type(param.Type), 0)
 	}
-	for _, g := range l.Program.GlobalsUsedBy(c.Func) {
-		u.place(l.Machine.Global(g.Name, g.Type), g.Type, l.Program.MayStore(c.Func, g.Name), 0)
+	for _, g := range d.Program.GlobalsUsedBy(c.Func) {
+		u.place(d.Machine.Global(g.Name, g.Type), g.Type, d.Program.MayStore(c.Func, g.Name), 0)
 	}
 }
 
-type unsettler struct {
-	*Linker
+type havocker struct {
+	*Driver
 	skipped *program.Func
 	seen    map[*flow.Value]bool
 }
 
-// place unsettles what an address holds. Text and objects that are already there are likelier to stay.
-func (u unsettler) place(address *flow.Value, t *program.Type, stored bool, depth int) {
+// place makes unknown what an address holds. Text and objects that are already there are likelier to stay.
+func (u havocker) place(address *flow.Value, t *program.Type, stored bool, depth int) {
 	if len(t.Fields()) > 0 {
 		for _, f := range t.Fields() {
 			if depth < maxEffectDepth {
@@ -55,8 +55,8 @@ func (u unsettler) place(address *flow.Value, t *program.Type, stored bool, dept
 	}
 }
 
-// inside unsettles the struct that a value points to.
-func (u unsettler) inside(v *flow.Value, t *program.Type, depth int) {
+// inside does the same for the struct that a value points to.
+func (u havocker) inside(v *flow.Value, t *program.Type, depth int) {
 	if v = u.Resolve(v); v.Kind == flow.Boxed {
 		v, t = v.Args[0], v.Type
 	}
@@ -68,12 +68,12 @@ func (u unsettler) inside(v *flow.Value, t *program.Type, depth int) {
 
 var settingTag = regexp.MustCompile(`\b(env|envconfig|yaml|toml|ini|mapstructure|koanf|flag):"[^-]`)
 
-// unsettleSwitch makes unknown a flag that routes may depend on, if it is tagged as a setting. Loaders
+// havocSwitch makes unknown a flag that routes may depend on, if it is tagged as a setting. Loaders
 // set those by reflection, which is not followed.
-func (l *Linker) unsettleSwitch(at interp.Site, address *flow.Value) {
+func (d *Driver) havocSwitch(at interp.Site, address *flow.Value) {
 	for _, f := range at.Frame.Type(at.Instr.Of).Base().Fields() {
-		if f.Name == at.Instr.Name && f.Type.Kind == ir.Bool && settingTag.MatchString(f.Tag) && l.Read(address).IsConstant() {
-			l.Write(address, flow.Unknown())
+		if f.Name == at.Instr.Name && f.Type.Kind == ir.Bool && settingTag.MatchString(f.Tag) && d.Read(address).IsConstant() {
+			d.Write(address, flow.Unknown())
 		}
 	}
 }

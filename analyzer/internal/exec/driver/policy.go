@@ -11,7 +11,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 )
 
-// phase is what the linker is running.
+// phase is what the driver is running.
 type phase uint8
 
 const (
@@ -77,116 +77,116 @@ type edge struct {
 func edgeOf(c *interp.Call) edge { return edge{c.Instr, c.Func} }
 
 // begin starts a run.
-func (l *Linker) begin(p phase) {
-	l.phase, l.helperDeadline, l.Cutoff, l.Deadline = p, 0, 0, l.Steps+runSteps
-	if l.ShowsAsides = p == requests; p == wiring {
-		l.Deadline = l.Steps + wiringSteps
+func (d *Driver) begin(p phase) {
+	d.phase, d.helperDeadline, d.Cutoff, d.Deadline = p, 0, 0, d.Steps+runSteps
+	if d.RunsIsolated = p == requests; p == wiring {
+		d.Deadline = d.Steps + wiringSteps
 	}
-	if l.spent == nil {
-		l.spent, l.spentBy, l.omitted = map[*program.Func]int{}, map[edge]int{}, map[edge]bool{}
+	if d.spent == nil {
+		d.spent, d.spentBy, d.omitted = map[*program.Func]int{}, map[edge]int{}, map[edge]bool{}
 	}
-	l.rationed = 0
-	clear(l.spent)
-	clear(l.spentBy)
-	clear(l.omitted)
+	d.rationed = 0
+	clear(d.spent)
+	clear(d.spentBy)
+	clear(d.omitted)
 }
 
-func (l *Linker) follow(c *interp.Call) *flow.Value {
+func (d *Driver) follow(c *interp.Call) *flow.Value {
 	fn := c.Func
-	if l.Aside && !l.reachesSQL.Has(fn) {
+	if d.Isolated && !d.reachesSQL.Has(fn) {
 		return flow.Unknown()
 	}
-	l.Aside = false
-	essential := c.Frame == nil || l.essential(c)
+	d.Isolated = false
+	essential := c.Frame == nil || d.essential(c)
 	switch {
 	case c.Frame != nil && recursion(c) > 1:
-	case essential && (c.Frame == nil || c.Frame.Depth < maxDepth) && l.affords(c):
-		return l.runEssential(c)
+	case essential && (c.Frame == nil || c.Frame.Depth < maxDepth) && d.affords(c):
+		return d.runEssential(c)
 	case essential:
-		if l.phase == requests && l.reachesSQL.Has(fn) {
-			return l.leaveOut(c)
+		if d.phase == requests && d.reachesSQL.Has(fn) {
+			return d.leaveOut(c)
 		}
-	case l.phase == statements && l.reachesSQL.Has(fn), l.phase == wiring && c.Instr != nil && c.Instr.Mode == ir.Go:
-	case l.helperDeadline == 0:
-		return l.runHelper(c)
-	case l.Steps < l.helperDeadline:
-		return l.run(c)
+	case d.phase == statements && d.reachesSQL.Has(fn), d.phase == wiring && c.Instr != nil && c.Instr.Mode == ir.Go:
+	case d.helperDeadline == 0:
+		return d.runHelper(c)
+	case d.Steps < d.helperDeadline:
+		return d.run(c)
 	}
-	return l.skip(c)
+	return d.skip(c)
 }
 
 // affords reports whether the run has steps left for a call.
-func (l *Linker) affords(c *interp.Call) bool {
-	if l.phase == requests && l.spent[c.Func] == 0 {
+func (d *Driver) affords(c *interp.Call) bool {
+	if d.phase == requests && d.spent[c.Func] == 0 {
 		// The write that a handler ends with must not be lost to the costly work before it.
-		return l.Steps < l.Deadline+reserveSteps
+		return d.Steps < d.Deadline+reserveSteps
 	}
-	if !l.isRationed(c) {
-		return l.Steps < l.Deadline
+	if !d.isRationed(c) {
+		return d.Steps < d.Deadline
 	}
 	// A dispatcher or a renderer does something else for each of its callers.
-	return l.phase == requests && l.Steps < l.Deadline && l.spentBy[edgeOf(c)] < repeatSteps && l.rationed < rationSteps
+	return d.phase == requests && d.Steps < d.Deadline && d.spentBy[edgeOf(c)] < repeatSteps && d.rationed < rationSteps
 }
 
-func (l *Linker) isRationed(c *interp.Call) bool {
-	return l.spent[c.Func] >= repeatSteps && (l.phase != wiring || !l.reachesRouting.Has(c.Func))
+func (d *Driver) isRationed(c *interp.Call) bool {
+	return d.spent[c.Func] >= repeatSteps && (d.phase != wiring || !d.reachesRouting.Has(c.Func))
 }
 
 // leaveOut stands in for a call that may reach SQL. It may be a check, so it is presumed to be one.
-func (l *Linker) leaveOut(c *interp.Call) *flow.Value {
-	if !l.omitted[edgeOf(c)] {
-		l.omitted[edgeOf(c)] = true
-		l.Unfollowed++
+func (d *Driver) leaveOut(c *interp.Call) *flow.Value {
+	if !d.omitted[edgeOf(c)] {
+		d.omitted[edgeOf(c)] = true
+		d.Unfollowed++
 	}
-	result := l.skip(c)
-	if success := l.Success(c.Result.Members(), result); success != nil {
-		l.Ledger.Presume(c.Site, success, l.Inputs(c)...)
+	result := d.skip(c)
+	if success := d.Success(c.Result.Members(), result); success != nil {
+		d.Prover.Presume(c.Site, success, d.Inputs(c)...)
 	}
 	return result
 }
 
-// Crowded implements interp.Host. Any of the targets may be a check.
-func (l *Linker) Crowded(c *interp.Call, targets []*program.Func) *flow.Value {
-	if l.phase == requests && slices.ContainsFunc(targets, l.reachesSQL.Has) {
-		return l.marked(c, l.leaveOut)
+// Megamorphic implements interp.Host. Any of the targets may be a check.
+func (d *Driver) Megamorphic(c *interp.Call, targets []*program.Func) *flow.Value {
+	if d.phase == requests && slices.ContainsFunc(targets, d.reachesSQL.Has) {
+		return d.marked(c, d.leaveOut)
 	}
-	return l.Opaque(c)
+	return d.Opaque(c)
 }
 
 // Defers implements interp.Host. What libraries do at exit (close, unlock, roll back) changes no verdict.
-func (l *Linker) Defers(at interp.Site) bool {
+func (d *Driver) Defers(at interp.Site) bool {
 	in := at.Instr
-	if in.Op == ir.Invoke && slices.ContainsFunc(l.Program.Targets(at.Frame.Func.Package.Type(in.Of), in.Name), l.reachesSQL.Has) {
+	if in.Op == ir.Invoke && slices.ContainsFunc(d.Program.Targets(at.Frame.Func.Package.Type(in.Of), in.Name), d.reachesSQL.Has) {
 		return true
 	}
-	c := l.Describe(at.Frame.Func, in)
-	return c != nil && l.RoleOf(c) == models.Sink
+	c := d.Describe(at.Frame.Func, in)
+	return c != nil && d.RoleOf(c) == models.Sink
 }
 
 // essential reports whether a call may lead to what the present phase is looking for.
-func (l *Linker) essential(c *interp.Call) bool {
+func (d *Driver) essential(c *interp.Call) bool {
 	fn := c.Func
-	if l.phase == wiring {
-		return l.reachesRouting.Has(fn) || slices.ContainsFunc(c.Args, l.leadsToRouting)
+	if d.phase == wiring {
+		return d.reachesRouting.Has(fn) || slices.ContainsFunc(c.Args, d.leadsToRouting)
 	}
-	if fn.IsClosure() && l.reachesSQL.Has(fn) || slices.ContainsFunc(c.Args, l.leadsToSQL) {
+	if fn.IsClosure() && d.reachesSQL.Has(fn) || slices.ContainsFunc(c.Args, d.leadsToSQL) {
 		return true
 	}
-	if l.phase == statements {
-		// Inside an open function, what it has settled by itself need not be run again.
-		return l.open.Has(fn) && (c.Frame.Depth == 0 || !l.open.Has(c.Frame.Func) || l.openCalls[c.Instr])
+	if d.phase == statements {
+		// Inside an open function, what it has decided by itself need not be run again.
+		return d.open.Has(fn) && (c.Frame.Depth == 0 || !d.open.Has(c.Frame.Func) || d.openCalls[c.Instr])
 	}
-	return l.reachesSQL.Has(fn) || l.relays.Has(fn) || l.reachesRouting.Has(fn) || l.IsHandler(fn)
+	return d.reachesSQL.Has(fn) || d.relays.Has(fn) || d.reachesRouting.Has(fn) || d.IsHandler(fn)
 }
 
-func (l *Linker) leadsToSQL(arg *flow.Value) bool     { return l.isClosureIn(arg, l.reachesSQL) }
-func (l *Linker) leadsToRouting(arg *flow.Value) bool { return l.isClosureIn(arg, l.reachesRouting) }
+func (d *Driver) leadsToSQL(arg *flow.Value) bool     { return d.isClosureIn(arg, d.reachesSQL) }
+func (d *Driver) leadsToRouting(arg *flow.Value) bool { return d.isClosureIn(arg, d.reachesRouting) }
 
-func (l *Linker) isClosureIn(v *flow.Value, set program.Set) bool {
+func (d *Driver) isClosureIn(v *flow.Value, set program.Set) bool {
 	if v.Kind != flow.Closure {
 		return false
 	}
-	fn := l.Program.Func(v.Name)
+	fn := d.Program.Func(v.Name)
 	return fn != nil && set.Has(fn)
 }
 
@@ -203,65 +203,65 @@ func recursion(c *interp.Call) (n int) {
 	return n
 }
 
-func (l *Linker) run(c *interp.Call) *flow.Value {
-	l.entered[c.Func.Index] = true
-	outer := l.Running
-	l.Running = c.Func
+func (d *Driver) run(c *interp.Call) *flow.Value {
+	d.entered[c.Func.Index] = true
+	outer := d.Running
+	d.Running = c.Func
 	result := c.Run()
-	l.Running = outer
-	if l.phase == wiring && l.At != nil {
-		l.noteInstances(result)
+	d.Running = outer
+	if d.phase == wiring && d.At != nil {
+		d.keepInstances(result)
 	}
 	return result
 }
 
-func (l *Linker) runEssential(c *interp.Call) *flow.Value {
-	start, deadline, cutoff := l.Steps, l.helperDeadline, l.Cutoff
-	rationed, before := l.isRationed(c), l.rationed
-	l.helperDeadline, l.Cutoff = 0, 0
-	result := l.run(c)
-	taken := l.Steps - start
+func (d *Driver) runEssential(c *interp.Call) *flow.Value {
+	start, deadline, cutoff := d.Steps, d.helperDeadline, d.Cutoff
+	rationed, before := d.isRationed(c), d.rationed
+	d.helperDeadline, d.Cutoff = 0, 0
+	result := d.run(c)
+	taken := d.Steps - start
 	if rationed {
 		// The rationed calls inside this one have been counted already.
-		l.Deadline += before + taken - l.rationed
-		l.rationed = before + taken
+		d.Deadline += before + taken - d.rationed
+		d.rationed = before + taken
 	}
-	l.spentBy[edgeOf(c)] += taken
-	if l.spent[c.Func] += taken; deadline != 0 {
-		l.helperDeadline, l.Cutoff = deadline+taken, cutoff+taken
+	d.spentBy[edgeOf(c)] += taken
+	if d.spent[c.Func] += taken; deadline != 0 {
+		d.helperDeadline, d.Cutoff = deadline+taken, cutoff+taken
 	}
 	return result
 }
 
 // runHelper runs a call that cannot reach SQL. One that overruns badly is abandoned.
-func (l *Linker) runHelper(c *interp.Call) *flow.Value {
+func (d *Driver) runHelper(c *interp.Call) *flow.Value {
 	budget := helperSteps
-	if l.phase == wiring || l.phase == requests && checkName.MatchString(c.Method) {
+	if d.phase == wiring || d.phase == requests && checkName.MatchString(c.Method) {
 		budget = decisiveSteps
 	}
-	start := l.At
-	l.helperDeadline, l.Cutoff = min(l.Steps+budget, max(l.Steps, l.Deadline)), l.Steps+overrun*budget
-	result := l.run(c)
-	abandoned := l.Steps > l.Cutoff
-	l.helperDeadline, l.Cutoff = 0, 0
+	start := d.At
+	d.helperDeadline, d.Cutoff = min(d.Steps+budget, max(d.Steps, d.Deadline)), d.Steps+overrun*budget
+	result := d.run(c)
+	abandoned := d.Steps > d.Cutoff
+	d.helperDeadline, d.Cutoff = 0, 0
 	if abandoned {
-		l.At = start
-		return l.skip(c)
+		d.At = start
+		return d.skip(c)
 	}
 	return result
 }
 
 // skip stands in for a call that is not run. The empty variables that it may have filled become unknown.
-func (l *Linker) skip(c *interp.Call) *flow.Value {
-	if l.phase == wiring && c.Func != nil {
-		l.unsettle(c)
+func (d *Driver) skip(c *interp.Call) *flow.Value {
+	if d.phase == wiring && c.Func != nil {
+		d.havoc(c)
 	}
 	for _, arg := range c.Args {
-		for _, target := range l.Alternatives(arg.Unboxed()) {
-			if target.Kind == flow.Object && l.Read(target) == flow.Zero {
-				l.Write(target, flow.Unknown())
+		for _, target := range d.Alternatives(arg.Unboxed()) {
+			if target.Kind == flow.Object && d.Read(target) == flow.Zero {
+				d.Write(target, flow.Unknown())
 			}
 		}
 	}
-	return l.Env.Opaque(c)
+	return d.Env.Opaque(c)
 }

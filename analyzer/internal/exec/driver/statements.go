@@ -20,24 +20,24 @@ type parameter struct{}
 func (parameter) IsModel() {}
 
 // Statements runs each function that calls the database, with unknown arguments. Where that does not
-// settle a statement, because the function is generated, is given the text or returns the count, it
+// decide a statement, because the function is generated, is given the text or returns the count, it
 // runs the function's callers too. With a focus, it runs only what that package needs.
-func (l *Linker) Statements(focus string) {
-	l.open, l.openCalls = make(program.Set, len(l.entered)), map[*ir.Instr]bool{}
-	needed := l.neededBy(focus)
-	wave := slices.Clone(l.sinks)
+func (d *Driver) Statements(focus string) {
+	d.open, d.openCalls = make(program.Set, len(d.entered)), map[*ir.Instr]bool{}
+	needed := d.neededBy(focus)
+	wave := slices.Clone(d.sinks)
 	// A statement is prepared before it is run.
-	slices.SortStableFunc(wave, func(a, b *program.Func) int { return l.prepares(b) - l.prepares(a) })
+	slices.SortStableFunc(wave, func(a, b *program.Func) int { return d.prepares(b) - d.prepares(a) })
 	for climb := 0; len(wave) > 0; climb++ {
 		var callers []*program.Func
 		queued := map[*program.Func]bool{}
-		clear(l.entered)
-		for _, fn := range l.withParents(wave) {
-			if needed != nil && !needed[fn] || fn.IsClosure() && l.entered.Has(fn) {
+		clear(d.entered)
+		for _, fn := range d.withParents(wave) {
+			if needed != nil && !needed[fn] || fn.IsClosure() && d.entered.Has(fn) {
 				continue
 			}
-			if l.alone(fn, climb < maxClimb && len(fn.Callers) > 0 && !fn.IsClosure()) {
-				l.open[fn.Index] = true
+			if d.alone(fn, climb < maxClimb && len(fn.Callers) > 0 && !fn.IsClosure()) {
+				d.open[fn.Index] = true
 				for _, caller := range fn.Callers {
 					if !queued[caller] {
 						queued[caller], callers = true, append(callers, caller)
@@ -47,18 +47,18 @@ func (l *Linker) Statements(focus string) {
 		}
 		wave = callers
 	}
-	l.ForgetRoutes()
+	d.ForgetRoutes()
 }
 
 // neededBy returns the functions of a package and those that they call, or nil for no package.
-func (l *Linker) neededBy(focus string) map[*program.Func]bool {
+func (d *Driver) neededBy(focus string) map[*program.Func]bool {
 	if focus == "" {
 		return nil
 	}
 	needed := map[*program.Func]bool{}
 	for range maxClimb + 1 {
-		for _, fn := range l.Program.Funcs {
-			if l.reachesSQL.Has(fn) && (fn.Package.Path == focus || slices.ContainsFunc(fn.Callers, func(c *program.Func) bool { return needed[c] })) {
+		for _, fn := range d.Program.Funcs {
+			if d.reachesSQL.Has(fn) && (fn.Package.Path == focus || slices.ContainsFunc(fn.Callers, func(c *program.Func) bool { return needed[c] })) {
 				needed[fn] = true
 			}
 		}
@@ -66,7 +66,7 @@ func (l *Linker) neededBy(focus string) map[*program.Func]bool {
 	return needed
 }
 
-func (l *Linker) prepares(fn *program.Func) int {
+func (d *Driver) prepares(fn *program.Func) int {
 	for in := range fn.Instrs {
 		if name := program.ShortName(in.Name); len(name) >= len("Prepare") && name[:len("Prepare")] == "Prepare" {
 			return 1
@@ -76,7 +76,7 @@ func (l *Linker) prepares(fn *program.Func) int {
 }
 
 // withParents puts before each closure the functions around it, which give it its variables.
-func (l *Linker) withParents(funcs []*program.Func) []*program.Func {
+func (d *Driver) withParents(funcs []*program.Func) []*program.Func {
 	var all []*program.Func
 	seen := map[*program.Func]bool{}
 	var add func(*program.Func)
@@ -97,26 +97,26 @@ func (l *Linker) withParents(funcs []*program.Func) []*program.Func {
 }
 
 // alone runs one function, and reports whether its callers must be run too.
-func (l *Linker) alone(fn *program.Func, mayClimb bool) (open bool) {
-	mark := l.Mark()
-	defer l.Rewind(mark)
-	l.Events = nil
-	l.begin(statements)
-	t := &trace.Trace{Root: fn, Arguments: l.unknownArguments(fn)}
-	t.Result = l.Start(fn, t.Arguments)
-	if l.At != nil && l.isIterator(t.Result) {
-		l.Apply(interp.Site{}, t.Result, flow.Unknown())
+func (d *Driver) alone(fn *program.Func, mayClimb bool) (open bool) {
+	mark := d.Mark()
+	defer d.Rewind(mark)
+	d.Events = nil
+	d.begin(statements)
+	t := &trace.Trace{Root: fn, Arguments: d.unknownArguments(fn)}
+	t.Result = d.Start(fn, t.Arguments)
+	if d.At != nil && d.isIterator(t.Result) {
+		d.Apply(interp.Site{}, t.Result, flow.Unknown())
 	}
-	t.End = l.At
-	for _, event := range l.Events {
+	t.End = d.At
+	for _, event := range d.Events {
 		s, isStatement := event.(*trace.Statement)
 		if isStatement && mayClimb {
-			l.At = s.At
-			unread := fn.Generated() || slices.ContainsFunc(s.Gaps, l.isParameter)
-			if unread || l.returnsOutcome(t, s) {
+			d.At = s.At
+			unread := fn.Generated() || slices.ContainsFunc(s.Gaps, d.isParameter)
+			if unread || d.returnsOutcome(t, s) {
 				open = true
 				for site := range s.Site.Stack {
-					l.openCalls[site.Instr] = true
+					d.openCalls[site.Instr] = true
 				}
 			}
 			if unread {
@@ -126,20 +126,20 @@ func (l *Linker) alone(fn *program.Func, mayClimb bool) (open bool) {
 		t.Events = append(t.Events, event)
 	}
 	t.PassedOn = open
-	l.Observe(t)
+	d.Observe(t)
 	return open
 }
 
 // isIterator reports whether a value is a function that runs SQL once it is ranged over.
-func (l *Linker) isIterator(v *flow.Value) bool {
-	if !l.leadsToSQL(v) {
+func (d *Driver) isIterator(v *flow.Value) bool {
+	if !d.leadsToSQL(v) {
 		return false
 	}
-	fn := l.Program.Func(v.Name)
+	fn := d.Program.Func(v.Name)
 	return len(fn.Params) == 1 && len(fn.Results) == 0 && fn.Package.Type(fn.Params[0].Type).Kind == ir.Signature
 }
 
-func (l *Linker) unknownArguments(fn *program.Func) []*flow.Value {
+func (d *Driver) unknownArguments(fn *program.Func) []*flow.Value {
 	var args []*flow.Value
 	for _, v := range slices.Concat(fn.Params, fn.FreeVars) {
 		arg := flow.Source(0, v.Name)
@@ -152,8 +152,8 @@ func (l *Linker) unknownArguments(fn *program.Func) []*flow.Value {
 	return args
 }
 
-func (l *Linker) isParameter(v *flow.Value) (found bool) {
-	l.Walk(v, flow.FromUnknown, func(v *flow.Value) bool {
+func (d *Driver) isParameter(v *flow.Value) (found bool) {
+	d.Walk(v, flow.FromUnknown, func(v *flow.Value) bool {
 		found = found || v.Model == parameter{}
 		return !found
 	})
@@ -161,7 +161,7 @@ func (l *Linker) isParameter(v *flow.Value) (found bool) {
 }
 
 // returnsOutcome reports whether a function may leave it to its callers to see if a write matched.
-func (l *Linker) returnsOutcome(t *trace.Trace, s *trace.Statement) bool {
+func (d *Driver) returnsOutcome(t *trace.Trace, s *trace.Statement) bool {
 	return !s.OnlyPrepared && len(s.Variants) > 0 && s.Variants[0].Writes() && slices.ContainsFunc(t.Root.Results, func(id ir.TypeID) bool {
 		result := t.Root.Package.Type(id)
 		return result.Kind == ir.Int || result.Kind == ir.Bool || models.IsResult(result)

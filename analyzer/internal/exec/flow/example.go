@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-// choices is what a proof has settled about a join.
+// choices is what a proof has decided about a join.
 type choices struct {
 	// live is valid for the proof of that number, and arm for that example.
 	proof, example int32

@@ -42,9 +42,9 @@ type State struct {
 	// retested lists the joins that were narrowed where earlier tests had left it to the path which arms remain.
 	retested []*Join
 	// forcing is a hash of the forced arms.
-	forcing uint64
-	proof   proof
-	world   *world
+	forcing     uint64
+	proof       proof
+	enumeration *enumeration
 }
 
 // NewState returns the state of a program that has not started.

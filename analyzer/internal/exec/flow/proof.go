@@ -155,8 +155,8 @@ func (s *State) ask(q question, test func(*Value) Paths) Paths {
 // Took returns the paths on which a join takes the arm.
 func (s *State) Took(j *Join, arm int) Paths { return s.Fitting(s.taking(j, 1<<arm)) }
 
-// Outside returns the paths that differ from a world in some decision.
-func (s *State) Outside(w World) Paths {
+// Outside returns the paths that differ from the decisions in at least one.
+func (s *State) Outside(w Decisions) Paths {
 	paths := NoPaths
 	for _, d := range w {
 		paths = s.Or(paths, s.taking(d.join, ^(1<<d.arm)))

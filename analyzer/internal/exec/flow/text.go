@@ -22,7 +22,7 @@ type Format func(r *Renderer, args []*Value) string
 // IsModel implements Model.
 func (Format) IsModel() {}
 
-// Renderer turns values into text, settling their choices.
+// Renderer turns values into text, deciding their choices.
 type Renderer struct {
 	*State
 	// Holes are the values whose text is not known, by the number between their marks.
@@ -83,7 +83,7 @@ func (r *Renderer) write(b *strings.Builder, v *Value) {
 	if r.spent++; r.Overflowed() {
 		return
 	}
-	if v = r.Settle(v); v == nil {
+	if v = r.Decide(v); v == nil {
 		return
 	}
 	format, formatted := v.Model.(Format)
@@ -120,7 +120,7 @@ func (r *Renderer) Number(v *Value) (int64, bool) {
 	if r.spent++; r.Overflowed() {
 		return 0, false
 	}
-	if v = r.Settle(v); v == nil {
+	if v = r.Decide(v); v == nil {
 		return 0, false
 	}
 	switch v.Kind {

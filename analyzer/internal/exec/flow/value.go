@@ -75,10 +75,11 @@ const (
 	FromUnknown
 )
 
-// Model is what a library or the linker attaches to a value.
+// Model is what a library or the driver attaches to a value.
 type Model interface{ IsModel() }
 
-// Value is an abstract value. It never changes, and two values are the same if their pointers are.
+// Value is an abstract value. Two values are the same if their pointers are. Its shape is fixed once it
+// is in use, but it also carries path state: what has been stored in it, tested of it or attached to it.
 type Value struct {
 	Kind Kind
 	// Has is the union of the origins of the value and all its parts.
@@ -101,8 +102,8 @@ type Value struct {
 
 // slots holds what few values need.
 type slots struct {
-	content, known, notes Cell
-	parts                 []part
+	content, known, attachments Cell
+	parts                       []part
 }
 
 // part remembers a value that is computed from another, so that it has one identity.
@@ -227,24 +228,24 @@ func (v *Value) Parent() *Value {
 	return v.Args[0]
 }
 
-// Note attaches something to a value until the state is rewound. Every path sees it.
-func (s *State) Note(v *Value, note Model) {
-	cell := &v.extra().notes
-	cell.writes = append(cell.writes, write{value: &Value{Model: note}})
+// Attach attaches something to a value until the state is rewound. Every path sees it.
+func (s *State) Attach(v *Value, attachment Model) {
+	cell := &v.extra().attachments
+	cell.writes = append(cell.writes, write{value: &Value{Model: attachment}})
 	s.trail = append(s.trail, cell)
 }
 
-// Notes iterates over what Note has attached to the value, oldest first.
-func (v *Value) Notes(yield func(Model) bool) {
-	for i := 0; v.slots != nil && i < len(v.slots.notes.writes); i++ {
-		if !yield(v.slots.notes.writes[i].value.Model) {
+// Attachments iterates over what Note has attached to the value, oldest first.
+func (v *Value) Attachments(yield func(Model) bool) {
+	for i := 0; v.slots != nil && i < len(v.slots.attachments.writes); i++ {
+		if !yield(v.slots.attachments.writes[i].value.Model) {
 			return
 		}
 	}
 }
 
-// HasNotes reports whether anything is attached to the value.
-func (v *Value) HasNotes() bool { return v.slots != nil && len(v.slots.notes.writes) > 0 }
+// HasAttachments reports whether anything is attached to the value.
+func (v *Value) HasAttachments() bool { return v.slots != nil && len(v.slots.attachments.writes) > 0 }
 
 func (v *Value) extra() *slots {
 	if v.slots == nil {

@@ -182,7 +182,7 @@ func (m *Machine) named(c Call, name string) *flow.Value {
 	return m.Host.Opaque(&c)
 }
 
-// Callback is the Model of a function value that a library or the linker implements.
+// Callback is the Model of a function value that a library or the driver implements.
 type Callback func(c *Call) *flow.Value
 
 // IsModel implements flow.Model.
@@ -201,8 +201,8 @@ func (m *Machine) apply(call Call, fn *flow.Value) *flow.Value {
 		case fn.Kind != flow.Closure:
 			c.Method, c.Recv = fn.Name, untyped
 			c.Args = append([]*flow.Value{fn}, c.Args...)
-			if IsCrowd(fn) {
-				return m.crowded(&c, m.functionsOf(fn))
+			if IsMegamorphic(fn) {
+				return m.finishMegamorphic(&c, m.functionsOf(fn))
 			}
 			return m.Host.Opaque(&c)
 		case fn.Type == nil:

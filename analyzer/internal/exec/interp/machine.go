@@ -19,8 +19,8 @@ type Host interface {
 	Model(c *Call) *flow.Value
 	// Opaque handles a call that has neither body nor model.
 	Opaque(c *Call) *flow.Value
-	// Crowded handles a call that has too many targets to merge. Its first argument selects the target.
-	Crowded(c *Call, targets []*program.Func) *flow.Value
+	// Megamorphic handles a call that has too many targets to merge. Its first argument selects the target.
+	Megamorphic(c *Call, targets []*program.Func) *flow.Value
 	// Defers reports whether a deferred call of a library or of an interface is worth making.
 	Defers(at Site) bool
 	// Global returns the first content of a package-level variable.
@@ -42,9 +42,9 @@ type Machine struct {
 	Deadline int
 	// Cutoff, unless it is 0, is the count of steps after which every path ends.
 	Cutoff int
-	// ShowsAsides asks for the targets of calls that have too many to merge, and Aside says that the
+	// RunsIsolated asks for the targets of calls that have too many to merge, and Isolated says that the
 	// call being entered is one.
-	ShowsAsides, Aside bool
+	RunsIsolated, Isolated bool
 	// Unfollowed counts the calls that the machine or its host has left out to bound the work.
 	Unfollowed int
 

@@ -18,13 +18,13 @@ const (
 	overtime   = 2_000_000
 )
 
-// crowd is the Model of what stands in for a choice of too many targets.
-type crowd struct{}
+// megamorphic is the Model of what stands in for a choice of too many targets.
+type megamorphic struct{}
 
-func (crowd) IsModel() {}
+func (megamorphic) IsModel() {}
 
-// IsCrowd reports whether a value stands in for targets that Split has already run, one by one.
-func IsCrowd(v *flow.Value) bool { return v.Model == crowd{} }
+// IsMegamorphic reports whether a value stands in for targets that Split has already run, one by one.
+func IsMegamorphic(v *flow.Value) bool { return v.Model == megamorphic{} }
 
 // Split runs a call once for each value that its receiver or function can be.
 func (m *Machine) Split(v *flow.Value, run func(*flow.Value) *flow.Value) *flow.Value {
@@ -41,14 +41,14 @@ func (m *Machine) Split(v *flow.Value, run func(*flow.Value) *flow.Value) *flow.
 	alternatives := slices.DeleteFunc(m.Alternatives(v), (*flow.Value).IsConstant)
 	switch n := len(alternatives); {
 	case n > MaxTargets:
-		m.aside(v, n, func(i int) {
+		m.isolate(v, n, func(i int) {
 			if m.Restrict(v, alternatives[i]) {
 				run(alternatives[i])
 			}
 		})
 		return run(flow.Once(v, "(crowd)", func() *flow.Value {
 			standIn := flow.New(flow.Converted, "", v)
-			standIn.Model = crowd{}
+			standIn.Model = megamorphic{}
 			return standIn
 		}))
 	case n == 0:
@@ -65,25 +65,25 @@ func (m *Machine) Split(v *flow.Value, run func(*flow.Value) *flow.Value) *flow.
 	})
 }
 
-// aside runs each of a call's very many targets for the host to see, and carries on as if none had run.
+// isolate runs each of a call's very many targets for the host to see, and carries on as if none had run.
 // So what one call establishes is lost to the next. Once the value has been asked something, its
 // targets may rely on the answer, and are no longer run.
-func (m *Machine) aside(v *flow.Value, n int, run func(i int)) {
-	if !m.ShowsAsides || m.asked[v] != nil && m.Truth(m.Load(m.asked[v])) != flow.No {
+func (m *Machine) isolate(v *flow.Value, n int, run func(i int)) {
+	if !m.RunsIsolated || m.asked[v] != nil && m.Truth(m.Load(m.asked[v])) != flow.No {
 		return
 	}
 	start := m.At
 	for i := range n {
-		m.Aside = true
+		m.Isolated = true
 		run(i)
-		m.At, m.Aside = start, false
+		m.At, m.Isolated = start, false
 	}
 }
 
-// crowded finishes a call that has too many targets to merge.
-func (m *Machine) crowded(c *Call, targets []*program.Func) *flow.Value {
+// finishMegamorphic finishes a call that has too many targets to merge.
+func (m *Machine) finishMegamorphic(c *Call, targets []*program.Func) *flow.Value {
 	if v := c.Args[0]; slices.ContainsFunc(c.Result.Members(), isVerdict) {
-		if IsCrowd(v) {
+		if IsMegamorphic(v) {
 			v = v.Args[0]
 		}
 		if m.asked[v] == nil {
@@ -91,12 +91,12 @@ func (m *Machine) crowded(c *Call, targets []*program.Func) *flow.Value {
 		}
 		m.Store(m.asked[v], flow.True)
 	}
-	return m.Host.Crowded(c, targets)
+	return m.Host.Megamorphic(c, targets)
 }
 
 func isVerdict(t *program.Type) bool { return t.IsError() || t.Kind == ir.Bool }
 
-// functionsOf returns the first-party functions among what a crowd stands in for.
+// functionsOf returns the first-party functions among what a megamorphic value stands in for.
 func (m *Machine) functionsOf(standIn *flow.Value) (funcs []*program.Func) {
 	for _, alt := range m.Alternatives(standIn.Args[0]) {
 		if fn := m.Program.Func(alt.Unboxed().Name); fn != nil {
@@ -124,11 +124,11 @@ func (m *Machine) unresolved(c Call) *flow.Value {
 		receiver = flow.Once(m.unset, c.Recv.Name, flow.Unknown)
 	}
 	if n := len(implementers); n > MaxTargets {
-		if !IsCrowd(receiver) {
+		if !IsMegamorphic(receiver) {
 			c = c.On(receiver)
-			m.aside(receiver, n, func(i int) { m.method(c, receiver, implementers[i], true) })
+			m.isolate(receiver, n, func(i int) { m.method(c, receiver, implementers[i], true) })
 		}
-		return m.crowded(&c, m.Program.Targets(c.Recv, c.Method))
+		return m.finishMegamorphic(&c, m.Program.Targets(c.Recv, c.Method))
 	}
 	return m.Cases(len(implementers), func(i int) *flow.Value {
 		if !m.assumeType(receiver, implementers, i) {

@@ -40,7 +40,7 @@ type Entry struct {
 	Unregistered bool
 	// Tool is set for an entry point that a model calls.
 	Tool *Tool
-	// MaybeExempt says that middleware tests the request's path, with an outcome that the route does not settle.
+	// MaybeExempt says that middleware tests the request's path, with an outcome that the route does not decide.
 	MaybeExempt bool
 	// Own is the index of the first event after the middleware.
 	Own int

@@ -71,7 +71,7 @@ func (b *builder) indexFiles() {
 		b.fileIndex[file.tokens] = file
 		b.out.Files = append(b.out.Files, file.File)
 		ast.Inspect(file.syntax, func(node ast.Node) bool {
-			b.noteStart(node)
+			b.recordStart(node)
 			if spec, ok := node.(*ast.TypeSpec); ok {
 				b.nameLocalType(spec, locals)
 			}
@@ -80,7 +80,7 @@ func (b *builder) indexFiles() {
 	}
 }
 
-func (b *builder) noteStart(node ast.Node) {
+func (b *builder) recordStart(node ast.Node) {
 	switch node := node.(type) {
 	case *ast.CallExpr:
 		b.starts[node.Lparen] = CallPos(node)

@@ -1,7 +1,7 @@
 // Package ir compiles one Go package into a small serialisable program.
 //
 // A summary depends on Go source alone: it knows no schema, config, library or rule. Functions,
-// types and variables of other packages appear only as names, which the linker resolves.
+// types and variables of other packages appear only as names, which the driver resolves.
 //
 // Names are qualified by import path: "path.Func", "path.Type", "path.Var", and "path.Type.Method"
 // for both pointer and value receivers. Closures append "$1", "$2" to their parent's name. Generic

@@ -33,8 +33,8 @@ var accessNames = map[confine.Access]string{
 	confine.Read: "read", confine.Insert: "insert", confine.Update: "update", confine.Delete: "delete", confine.Upsert: "upsert",
 }
 
-// limits is in order of strength. Each also admits the pins of those before it.
-var limits = []struct {
+// filters is in order of strength. Each also admits the predicates of those before it.
+var filters = []struct {
 	name  string
 	roles []confine.Role
 }{
@@ -49,7 +49,7 @@ func verdicts(forms []*statement.Parsed) []Verdict {
 	for _, form := range forms {
 		for _, ref := range form.Verdict().Refs {
 			v := Verdict{Table: ref.Table.Name, Access: accessNames[ref.Access]}
-			if v.Limit, v.By = limitOf(ref); !slices.Contains(all, v) {
+			if v.Limit, v.By = filterOf(ref); !slices.Contains(all, v) {
 				all = append(all, v)
 			}
 		}
@@ -57,7 +57,7 @@ func verdicts(forms []*statement.Parsed) []Verdict {
 	return all
 }
 
-func limitOf(ref *confine.Ref) (limit, by string) {
+func filterOf(ref *confine.Ref) (filter, by string) {
 	switch {
 	case !ref.Table.Owned():
 		return "global", ""
@@ -65,24 +65,24 @@ func limitOf(ref *confine.Ref) (limit, by string) {
 		return "new", ""
 	}
 	var admitted []confine.Role
-	for _, l := range limits {
+	for _, l := range filters {
 		admitted = append(admitted, l.roles...)
-		if !ref.Limit.Confines(func(part *confine.Limit) bool {
-			return part.Op == confine.Pinned && slices.Contains(admitted, part.Pin.Role)
+		if !ref.Filter.Confines(func(part *confine.RowFilter) bool {
+			return part.Op == confine.Keyed && slices.Contains(admitted, part.Predicate.Role)
 		}) {
 			continue
 		}
-		for pin := range authz.Pins(ref.Limit) {
-			if slices.Contains(l.roles, pin.Role) && pin.Ref == ref {
-				return l.name, pin.Column
-			} else if slices.Contains(l.roles, pin.Role) && by == "" {
-				by = pin.Ref.Table.Name + "." + pin.Column
+		for predicate := range authz.Predicates(ref.Filter) {
+			if slices.Contains(l.roles, predicate.Role) && predicate.Ref == ref {
+				return l.name, predicate.Column
+			} else if slices.Contains(l.roles, predicate.Role) && by == "" {
+				by = predicate.Ref.Table.Name + "." + predicate.Column
 			}
 		}
 		return l.name, by
 	}
 	switch {
-	case ref.Limit.Confines(func(part *confine.Limit) bool { return part.Op == confine.Pinned || part.Op == confine.Unknown }):
+	case ref.Filter.Confines(func(part *confine.RowFilter) bool { return part.Op == confine.Keyed || part.Op == confine.Unknown }):
 		return "unknown", ""
 	case ref.Access == confine.Read && !ref.Exposed:
 		return "filter", ""

@@ -43,7 +43,7 @@ type Stats struct {
 	OwnerColumns []string `json:"owner_columns"`
 	// UnreadTables names the tables whose DDL leaves their columns to run time.
 	UnreadTables []string `json:"unread_tables,omitempty"`
-	// Unfollowed counts the calls and proofs that were settled in the program's favour, to bound the work.
+	// Unfollowed counts the calls and proofs that were decided in the program's favour, to bound the work.
 	Unfollowed  int  `json:"unfollowed"`
 	NoPrincipal bool `json:"no_principal"`
 	// Baselined counts the findings that the baseline accepts, and Fixed its entries that accept none.

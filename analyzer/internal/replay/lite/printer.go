@@ -125,8 +125,8 @@ func (p *printer) standIn(what string, args []syntax.Expr) string {
 	return "coalesce(" + join(args, p.expr) + ", " + Quote(what) + ")"
 }
 
-// noteGaps accounts for the stand-ins that only make values.
-func (p *printer) noteGaps() {
+// recordGaps accounts for the stand-ins that only make values.
+func (p *printer) recordGaps() {
 	for _, what := range p.gaps {
 		p.note("%s is replaced by a stand-in value", what)
 	}

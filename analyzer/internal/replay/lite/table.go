@@ -90,7 +90,7 @@ func Create(t *Table, among []*Table, s *ownership.Schema, skip map[string]bool)
 func CreateView(v *catalog.View, s *ownership.Schema) (statement string, notes []string, err error) {
 	p := newPrinter(s, syntax.Postgres, v.Select)
 	statement = "CREATE VIEW " + Name(v.Name) + bracketed(v.Columns) + " AS " + p.query(v.Select)
-	p.noteGaps()
+	p.recordGaps()
 	return statement, p.notes, p.err
 }
 

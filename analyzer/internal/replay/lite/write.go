@@ -21,7 +21,7 @@ func (p *printer) statement(body syntax.Body) []string {
 			main = []string{returned}
 		}
 	}
-	p.noteGaps()
+	p.recordGaps()
 	return slices.Concat(p.before, main, p.after)
 }
 

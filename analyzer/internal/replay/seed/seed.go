@@ -53,8 +53,8 @@ type Row struct {
 // Pair holds a SQL literal for Caller and one for Victim.
 type Pair [Victim + 1]string
 
-// World is a database for two tenants, with the arguments by which each would run the statement.
-type World struct {
+// Scenario is a database for two tenants, with the arguments by which each would run the statement.
+type Scenario struct {
 	Tables []*lite.Table
 	Views  []*catalog.View
 	Rows   []Row
@@ -66,7 +66,7 @@ type World struct {
 }
 
 // Owner returns the value that each tenant has in a table's owner column.
-func (w *World) Owner(t *ownership.Table) Pair {
+func (w *Scenario) Owner(t *ownership.Table) Pair {
 	if t.NamesPerson(t.Owners[0]) {
 		return w.person
 	}
@@ -74,7 +74,7 @@ func (w *World) Owner(t *ownership.Table) Pair {
 }
 
 // IsOwner reports whether a parameter holds the value of a primary owner column.
-func (w *World) IsOwner(param int) bool {
+func (w *Scenario) IsOwner(param int) bool {
 	return w.Params[param] == w.tenant || w.Params[param] == w.person
 }
 
@@ -99,12 +99,12 @@ type solver struct {
 	ghost bool
 	// absent makes scalar subqueries find nothing.
 	absent bool
-	// oneArm makes an OR settle for its first arm that fits.
+	// oneArm makes an OR make do with its first arm that fits.
 	oneArm bool
 }
 
-// Plan makes a world for a statement.
-func Plan(stmt *syntax.Statement, s *ownership.Schema, goal Goal) (*World, error) {
+// Plan makes a scenario for a statement.
+func Plan(stmt *syntax.Statement, s *ownership.Schema, goal Goal) (*Scenario, error) {
 	sv := &solver{Goal: goal, schema: s, random: rand.New(rand.NewPCG(uint64(goal.Attempt), 0)), session: &class{}}
 	sv.tenant = &class{name: "tenant", tenancy: true, apart: true, nonNull: true}
 	sv.person = &class{name: "user", tenancy: true, apart: true, nonNull: true}
@@ -121,7 +121,7 @@ func Plan(stmt *syntax.Statement, s *ownership.Schema, goal Goal) (*World, error
 	if sv.steps > maxSteps || len(sv.rows) > maxRows {
 		return nil, errors.New("the statement is too intricate to make up rows for")
 	}
-	return sv.world(), nil
+	return sv.scenario(), nil
 }
 
 // try keeps what the attempt does only if it succeeds.
@@ -168,9 +168,9 @@ func (s *solver) spend() bool {
 	return s.steps <= maxSteps
 }
 
-func (s *solver) world() *World {
+func (s *solver) scenario() *Scenario {
 	v := newValuer()
-	w := &World{Tables: s.tables, Views: s.views}
+	w := &Scenario{Tables: s.tables, Views: s.views}
 	tenants := []Tenant{Caller, Victim}
 	if s.Attempt%2 == 1 {
 		// A LIMIT may only get to the rows that come first.

@@ -86,7 +86,7 @@ func (v *valuer) candidate(c *class, try int) values {
 	return both(syntax.Number, func(t Tenant) string { return strconv.FormatFloat(first+float64(step(t)), 'f', -1, 64) })
 }
 
-// kindOf settles the kind of a value, by its use and name where no type is declared.
+// kindOf decides the kind of a value, by its use and name where no type is declared.
 func kindOf(c *class) lite.Kind {
 	name := cmp.Or(c.name, c.hint)
 	switch {

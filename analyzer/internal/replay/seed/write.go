@@ -186,7 +186,7 @@ func hasIndex(t *lite.Table, target []syntax.Expr) bool {
 }
 
 // mergeInto gives a row to one arm of a MERGE that does what has to be shown. The other arms only
-// settle what their parameters hold.
+// decide what their parameters hold.
 func (s *solver) mergeInto(b *syntax.Merge, outer *scope) {
 	inside, leave := s.enter(b.With, outer)
 	defer leave()

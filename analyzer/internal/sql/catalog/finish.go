@@ -8,7 +8,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
 
-// finish settles what had to wait for the whole replay, and adds the database to c.
+// finish resolves what had to wait for the whole replay, and adds the database to c.
 // What c already has, from a likelier dialect, comes first.
 func (db *database) finish(c *Catalog) {
 	db.retry()
@@ -24,7 +24,7 @@ func (db *database) finish(c *Catalog) {
 	}
 	for _, key := range keys {
 		t := db.tables[key]
-		db.settle(t)
+		db.resolve(t)
 		if first := c.Tables[key]; first != nil {
 			first.fillFrom(&t.Table, nil)
 		} else {
@@ -104,8 +104,8 @@ func (t *Table) fillFrom(other *Table, removed map[string]bool) {
 	}
 }
 
-// settle resolves a table's references to types and to other tables.
-func (db *database) settle(t *table) {
+// resolve resolves a table's references to types and to other tables.
+func (db *database) resolve(t *table) {
 	if t.parent != nil {
 		t.PartitionOf = t.parent.Key
 		t.fillFrom(&Table{Columns: t.parent.Columns}, nil)

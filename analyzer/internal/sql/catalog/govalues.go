@@ -40,7 +40,7 @@ func (v *evaluator) appendTo(s *script, e ast.Expr, args []ast.Expr) {
 		}
 		if offset := len(s.text) + parts.Len(); offset <= 16*syntax.MaxSize {
 			text = fillTemplates(text)
-			s.noteLines(offset, text, line, raw)
+			s.mapLines(offset, text, line, raw)
 			parts.WriteString(text)
 		}
 	})

@@ -22,12 +22,12 @@ type lineStart struct{ offset, line int }
 
 func sqlScript(file, text string) *script {
 	s := &script{file: file, text: text}
-	s.noteLines(0, text, 1, true)
+	s.mapLines(0, text, 1, true)
 	return s
 }
 
-// noteLines says that the text at offset starts on a line of the file. Its line breaks are the file's too if multiline is set.
-func (s *script) noteLines(offset int, text string, line int, multiline bool) {
+// mapLines says that the text at offset starts on a line of the file. Its line breaks are the file's too if multiline is set.
+func (s *script) mapLines(offset int, text string, line int, multiline bool) {
 	for part := range strings.Lines(text) {
 		s.lines = append(s.lines, lineStart{offset, line})
 		if offset += len(part); multiline {

@@ -64,8 +64,8 @@ func (j *judge) escapes(result *relation) *ownership.Table {
 		if !isProtected(ref.Table) || ref.Access == Insert || ref.Access == Read && !ref.Exposed {
 			continue
 		}
-		held := ref.Limit.Confines(func(l *Limit) bool {
-			return heldLeaf(l, ref.Access == Read) || l.Op == Pinned && (l.Pin.Role == Secret || l.Pin.Role == Login && ref.Access == Read)
+		held := ref.Filter.Confines(func(l *RowFilter) bool {
+			return heldLeaf(l, ref.Access == Read) || l.Op == Keyed && (l.Predicate.Role == Secret || l.Predicate.Role == Login && ref.Access == Read)
 		})
 		if !held {
 			return ref.Table

@@ -113,8 +113,8 @@ func (c Correction) confines(stmt *syntax.Statement, verdict *Verdict, ref *Ref)
 		// Bare placeholders count on from those of earlier statements in the same text.
 		added = c.Param.Position - stmt.Params[0].Position
 	}
-	return at >= 0 && at < len(refs) && refs[at].Limit.Confines(func(l *Limit) bool {
-		return l.Op == Pinned && l.Pin.Role == Owner && l.Pin.Param == added
+	return at >= 0 && at < len(refs) && refs[at].Filter.Confines(func(l *RowFilter) bool {
+		return l.Op == Keyed && l.Predicate.Role == Owner && l.Predicate.Param == added
 	})
 }
 

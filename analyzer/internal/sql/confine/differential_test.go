@@ -77,12 +77,12 @@ func kindOf(ref *Ref, name string) string {
 	return columns[slices.IndexFunc(columns, func(c column) bool { return c.name == name })].kind
 }
 
-// holds evaluates a reference's limit for the arguments, as the linker does.
+// holds evaluates a reference's limit for the arguments, as the driver does.
 func (tr *trial) holds(ref *Ref) bool {
-	return ref.Limit.Confines(func(l *Limit) bool {
+	return ref.Filter.Confines(func(l *RowFilter) bool {
 		switch l.Op {
-		case Pinned:
-			return l.Pin.Param != NoParam && tr.stmt.Params[l.Pin.Param].Position == trustedParams[kindOf(l.Pin.Ref, l.Pin.Column)]
+		case Keyed:
+			return l.Predicate.Param != NoParam && tr.stmt.Params[l.Predicate.Param].Position == trustedParams[kindOf(l.Predicate.Ref, l.Predicate.Column)]
 		case IfZero:
 			return tr.args[tr.stmt.Params[l.Param].Position-1] > 0
 		case IfSet:

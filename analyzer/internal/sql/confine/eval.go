@@ -108,7 +108,7 @@ func (j *judge) caseOf(c *syntax.Case, sc *scope) value {
 // notTrue returns what holds if a test is false or NULL. Only a test of a parameter says anything
 // then, since NULL counts as zero.
 func notTrue(test value) *formula {
-	if test.no != nil && test.no.op == verbatim && test.no.limit.Op != IfSet {
+	if test.no != nil && test.no.op == verbatim && test.no.filter.Op != IfSet {
 		return test.no
 	}
 	return nil

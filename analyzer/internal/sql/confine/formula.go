@@ -64,24 +64,24 @@ const (
 	presence
 	// publicity says that column a marks its row as public, when compared with b.
 	publicity
-	// verbatim passes a limit that names no column to every row.
+	// verbatim passes a filter that names no column to every row.
 	verbatim
 )
 
 // formula is what is known to hold. It has no negation: what cannot be said is left out, so it only
 // ever errs towards more rows. The nil formula says nothing.
 type formula struct {
-	op    connective
-	parts []*formula
-	a, b  term
-	limit *Limit
+	op     connective
+	parts  []*formula
+	a, b   term
+	filter *RowFilter
 }
 
 var (
 	never = &formula{op: disjunction}
 	// trivially says nothing either, but marks a value as one that may be NULL for want of a row.
 	trivially  = &formula{op: conjunction}
-	unreadable = &formula{op: verbatim, limit: &Limit{Op: Unknown}}
+	unreadable = &formula{op: verbatim, filter: &RowFilter{Op: Unknown}}
 )
 
 func and(parts ...*formula) *formula {
@@ -100,7 +100,7 @@ func and(parts ...*formula) *formula {
 	return combine(conjunction, kept)
 }
 
-// or keeps an arm that says nothing, because the linker reports the way round a test.
+// or keeps an arm that says nothing, because the driver reports the way round a test.
 func or(parts ...*formula) *formula {
 	kept := slices.DeleteFunc(slices.Clone(parts), func(p *formula) bool { return p == never })
 	switch {
@@ -122,7 +122,7 @@ func combine(op connective, parts []*formula) *formula {
 func present(r *row) *formula { return &formula{op: presence, a: term{row: r}} }
 
 func onParam(op Op, param int) *formula {
-	return &formula{op: verbatim, limit: &Limit{Op: op, Param: param}}
+	return &formula{op: verbatim, filter: &RowFilter{Op: op, Param: param}}
 }
 
 // mentions reports whether some atom has a term that passes the test.
@@ -147,7 +147,7 @@ type facts struct {
 	compared   map[*row][]term
 	marks      []*formula
 	choices    []*formula
-	limits     []*Limit
+	filters    []*RowFilter
 	impossible bool
 	// classes remembers what class has found.
 	classes map[term][]term
@@ -191,7 +191,7 @@ func (f *facts) add(g *formula) {
 	case publicity:
 		f.marks = append(f.marks, g)
 	case verbatim:
-		f.limits = append(f.limits, g.limit)
+		f.filters = append(f.filters, g.filter)
 	}
 }
 

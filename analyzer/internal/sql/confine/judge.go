@@ -72,7 +72,7 @@ func countSources(body syntax.Body) int {
 	return n
 }
 
-// giveUp lists the tables of a statement that is too large to judge, each with an unknown limit.
+// giveUp lists the tables of a statement that is too large to judge, each with an unknown filter.
 func (j *judge) giveUp(body syntax.Body) *Verdict {
 	v := &Verdict{OpenEnded: true, TooLarge: true}
 	syntax.Walk(body, func(node syntax.Node) bool {
@@ -124,7 +124,7 @@ func (j *judge) newRow(t *syntax.Table, access Access) *row {
 	}
 	ref := j.refs[use{t, access}]
 	if ref == nil || !j.shadow && ref.listed {
-		ref = &Ref{Table: table, Alias: t.Alias, Access: access, Limit: &Limit{Op: Unknown}}
+		ref = &Ref{Table: table, Alias: t.Alias, Access: access, Filter: &RowFilter{Op: Unknown}}
 		j.refs[use{t, access}] = ref
 	}
 	r := &row{table: table, ref: ref}
@@ -163,7 +163,7 @@ func (j *judge) verdict(result *relation) *Verdict {
 	for _, r := range j.listed {
 		f := none.assume(present(r))
 		var s *search
-		r.ref.Limit, s = limitOf(f, r)
+		r.ref.Filter, s = filterOf(f, r)
 		r.ref.ByKey = isByKey(f, r)
 		r.ref.OneRow = isOneRow(f, r)
 		if r.table.Owned() && (r.ref.Exposed || r.ref.Access != Read || known.has(r)) {
@@ -234,13 +234,13 @@ func (j *judge) checks(s *search, r *row, fields []field) []int {
 		confines := !slices.ContainsFunc(possible, func(a alt) bool { return !s.achieves(a.term) })
 		if !confines && slices.ContainsFunc(possible, func(a alt) bool { return !s.facts.has(a.row) }) && j.probes < maxProbes {
 			j.probes++
-			limit, _ := limitOf(s.facts.assume(j.equal(f.value, valueOf(term{kind: paramTerm, param: probe}))), r)
-			confines = limit.contains(Pinned) && limit.Confines(func(l *Limit) bool {
-				if l.Op != Pinned {
+			filter, _ := filterOf(s.facts.assume(j.equal(f.value, valueOf(term{kind: paramTerm, param: probe}))), r)
+			confines = filter.contains(Keyed) && filter.Confines(func(l *RowFilter) bool {
+				if l.Op != Keyed {
 					return l.Op == IfZero && l.Param == probe
 				}
-				pinned := term{kind: columnTerm, row: &row{table: l.Pin.Ref.Table}, name: l.Pin.Column}
-				return l.Pin.Param == probe && l.Pin.Role <= Key && slices.ContainsFunc(f.alts, func(a alt) bool { return alike(a.term, pinned) })
+				keyed := term{kind: columnTerm, row: &row{table: l.Predicate.Ref.Table}, name: l.Predicate.Column}
+				return l.Predicate.Param == probe && l.Predicate.Role <= Key && slices.ContainsFunc(f.alts, func(a alt) bool { return alike(a.term, keyed) })
 			})
 		}
 		if confines {

@@ -55,17 +55,17 @@ func parse(t testing.TB, text string, dialects ...syntax.Dialect) *syntax.Statem
 // s the session, p a public mark, ? something unknown, - nothing.
 func grade(stmt *syntax.Statement, ref *Ref) string {
 	first := slices.IndexFunc(stmt.Params, func(p syntax.Param) bool { return p.Position == 1 })
-	tests := []func(*Limit) bool{
-		func(l *Limit) bool {
-			return first >= 0 && (l.Op == IfZero && l.Param == first || l.Op == Pinned && l.Pin.Param == first && l.Pin.Role != Public)
+	tests := []func(*RowFilter) bool{
+		func(l *RowFilter) bool {
+			return first >= 0 && (l.Op == IfZero && l.Param == first || l.Op == Keyed && l.Predicate.Param == first && l.Predicate.Role != Public)
 		},
-		func(l *Limit) bool { return l.Op == Pinned && l.Pin.Role == Session },
-		func(l *Limit) bool { return l.Op == Pinned && l.Pin.Role == Public },
-		func(l *Limit) bool { return l.Op == Unknown },
+		func(l *RowFilter) bool { return l.Op == Keyed && l.Predicate.Role == Session },
+		func(l *RowFilter) bool { return l.Op == Keyed && l.Predicate.Role == Public },
+		func(l *RowFilter) bool { return l.Op == Unknown },
 	}
 	for i := range tests {
-		if ref.Limit.Confines(func(l *Limit) bool {
-			return slices.ContainsFunc(tests[:i+1], func(test func(*Limit) bool) bool { return test(l) })
+		if ref.Filter.Confines(func(l *RowFilter) bool {
+			return slices.ContainsFunc(tests[:i+1], func(test func(*RowFilter) bool) bool { return test(l) })
 		}) {
 			return "+sp?"[i : i+1]
 		}
@@ -275,8 +275,8 @@ boards+ | SELECT * FROM (SELECT * FROM boards) b WHERE tenant_id = $1`
 		t.Fatal(err)
 	}
 	checkGrades(t, s, queries)
-	if v := Judge(parse(t, `SELECT * FROM elsewhere WHERE id = $1`), s); !v.OpenEnded || !v.Refs[0].OneRow || show(v.Refs[0].Limit) != "key(id=0)" {
-		t.Errorf("an unknown table gives %+v, limited by %s", v, show(v.Refs[0].Limit))
+	if v := Judge(parse(t, `SELECT * FROM elsewhere WHERE id = $1`), s); !v.OpenEnded || !v.Refs[0].OneRow || show(v.Refs[0].Filter) != "key(id=0)" {
+		t.Errorf("an unknown table gives %+v, limited by %s", v, show(v.Refs[0].Filter))
 	}
 }
 

@@ -19,16 +19,16 @@ func (j *judge) narrow(outputs []Output, fields []field, known *facts) {
 			if !given.has(r) || !r.table.Owned() || r.ref.Access == Insert {
 				continue
 			}
-			if limit, _ := limitOf(given, r); !limit.equals(r.ref.Limit) {
+			if filter, _ := filterOf(given, r); !filter.equals(r.ref.Filter) {
 				narrowed := *r.ref
-				narrowed.Limit = limit
+				narrowed.Filter = filter
 				outputs[i].Narrowed = append(outputs[i].Narrowed, &narrowed)
 			}
 		}
 	}
 }
 
-func (l *Limit) equals(other *Limit) bool {
-	return l.Op == other.Op && l.Param == other.Param && (l.Op != Pinned || *l.Pin == *other.Pin) &&
-		slices.EqualFunc(l.Parts, other.Parts, (*Limit).equals)
+func (l *RowFilter) equals(other *RowFilter) bool {
+	return l.Op == other.Op && l.Param == other.Param && (l.Op != Keyed || *l.Predicate == *other.Predicate) &&
+		slices.EqualFunc(l.Parts, other.Parts, (*RowFilter).equals)
 }

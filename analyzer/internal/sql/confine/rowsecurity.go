@@ -119,10 +119,10 @@ func (j *judge) secure(r *row) {
 // heldToSession reports whether a row of which f holds is the session's, or may be so.
 func heldToSession(r *row, f *formula, reading bool) bool {
 	var none *facts
-	limit, _ := limitOf(none.assume(present(r), f), r)
-	return limit.Confines(func(l *Limit) bool { return heldLeaf(l, reading) })
+	filter, _ := filterOf(none.assume(present(r), f), r)
+	return filter.Confines(func(l *RowFilter) bool { return heldLeaf(l, reading) })
 }
 
-func heldLeaf(l *Limit, reading bool) bool {
-	return l.Op == Unknown || l.Op == Pinned && (l.Pin.Role == Session || l.Pin.Role == Public && reading)
+func heldLeaf(l *RowFilter, reading bool) bool {
+	return l.Op == Unknown || l.Op == Keyed && (l.Predicate.Role == Session || l.Predicate.Role == Public && reading)
 }

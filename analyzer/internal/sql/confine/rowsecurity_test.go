@@ -139,7 +139,7 @@ func TestPoliciesAgainstPostgreSQL(t *testing.T) {
 				stmt := parse(t, text)
 				ref := Judge(stmt, s).Refs[0]
 				if planted := ref.Access == Insert || strings.Contains(text, "_id ="); !weak[object] || !planted && grade(stmt, ref) != "-" {
-					t.Errorf("%s crossed over; reported: %v, limit: %s\n%s", text, weak[object], show(ref.Limit), policies)
+					t.Errorf("%s crossed over; reported: %v, limit: %s\n%s", text, weak[object], show(ref.Filter), policies)
 				}
 			}
 			if object != "owners_view" {

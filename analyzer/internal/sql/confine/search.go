@@ -39,8 +39,8 @@ type search struct {
 	queued map[goal]bool
 	asked  map[inquiry]bool
 	// tied holds the terms that were reached, with true for a key that achieves the goal if it is the caller's.
-	tied map[term]bool
-	pins []Pin
+	tied       map[term]bool
+	predicates []KeyPredicate
 	// required holds the rows whose owner columns must all be the caller's.
 	required []*row
 	unknown  bool
@@ -103,7 +103,7 @@ func (s *search) pursue(g goal) {
 	for layer := s.facts; layer != nil && g.standing == shared; layer = layer.below {
 		for _, mark := range layer.marks {
 			if mark.a.row == g.row {
-				s.pin(mark.a, Public, mark.b)
+				s.predicate(mark.a, Public, mark.b)
 			}
 		}
 	}
@@ -122,10 +122,10 @@ func decides(column term) bool {
 
 // achieves reports whether the goal is met once an owner, parent or key is found to be the caller's.
 func (s *search) achieves(column term) bool {
-	return s.tied[column] || decides(column) && pinRoles[column.role()] <= Key && s.queued[goal{column.row, mine}]
+	return s.tied[column] || decides(column) && predicateRoles[column.role()] <= Key && s.queued[goal{column.row, mine}]
 }
 
-var pinRoles = map[ownership.Role]Role{
+var predicateRoles = map[ownership.Role]Role{
 	ownership.Owner: Owner, ownership.Parent: Parent, ownership.Key: Key, ownership.Secret: Secret, ownership.Login: Login,
 }
 
@@ -143,33 +143,33 @@ func (s *search) follow(column term, wanted standing) {
 		if other.kind == columnTerm && other.row != column.row && lends(other, column, wanted) {
 			s.want(goal{other.row, wanted})
 		}
-		s.tied[other] = s.tied[other] || wanted == mine && pinRoles[question.role] <= Key && same
+		s.tied[other] = s.tied[other] || wanted == mine && predicateRoles[question.role] <= Key && same
 		if wanted != mine {
 			continue
 		}
 		switch other.kind {
 		case paramTerm:
-			s.pin(column, pinRoles[question.role], other)
+			s.predicate(column, predicateRoles[question.role], other)
 		case literalTerm, constantTerm:
 			// A fixed value of a key that has no known table is more likely a kind than a row.
 			if question.role != ownership.Parent || question.domain != nil {
-				s.pin(column, pinRoles[question.role], other)
+				s.predicate(column, predicateRoles[question.role], other)
 			}
 		case sessionTerm:
-			s.pin(column, Session, other)
+			s.predicate(column, Session, other)
 		case unknownTerm:
 			s.unknown = true
 		}
 	}
 }
 
-func (s *search) pin(column term, role Role, value term) {
-	p := Pin{Ref: column.row.ref, Column: column.name, Role: role, Param: NoParam, Many: value.many}
+func (s *search) predicate(column term, role Role, value term) {
+	p := KeyPredicate{Ref: column.row.ref, Column: column.name, Role: role, Param: NoParam, Many: value.many}
 	if value.kind == paramTerm {
 		p.Param = value.param
 	}
-	if !slices.Contains(s.pins, p) {
-		s.pins = append(s.pins, p)
+	if !slices.Contains(s.predicates, p) {
+		s.predicates = append(s.predicates, p)
 	}
 }
 

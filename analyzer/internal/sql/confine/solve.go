@@ -5,14 +5,14 @@ import "slices"
 // Trying the arms of one disjunction inside those of another can take exponential time, so both
 // ways of doing that are capped for each row.
 const (
-	// maxCrossings caps the disjunctions that are tried inside the arms of one beside them.
-	maxCrossings = 256
+	// maxNestedChoices caps the disjunctions that are tried inside the arms of one beside them.
+	maxNestedChoices = 256
 	// maxNested caps the arms of disjunctions that are not at the top.
 	maxNested = 4096
 )
 
 // effort counts towards the caps.
-type effort struct{ crossings, nested int }
+type effort struct{ nestedChoices, nested int }
 
 // origin is where a search starts: a row, or one owner column of it.
 type origin struct {
@@ -20,29 +20,29 @@ type origin struct {
 	column string
 }
 
-// solver turns what is known into the Limit of one row.
+// solver turns what is known into the RowFilter of one row.
 type solver struct {
 	start  origin
 	barred []*row
 	*effort
 }
 
-// limitOf returns the row's limit, and the search that needed no choice between arms.
-func limitOf(f *facts, r *row) (*Limit, *search) {
+// filterOf returns the row's filter, and the search that needed no choice between arms.
+func filterOf(f *facts, r *row) (*RowFilter, *search) {
 	return solver{start: origin{row: r}, effort: &effort{}}.solve(f)
 }
 
-func (v solver) solve(f *facts) (*Limit, *search) {
+func (v solver) solve(f *facts) (*RowFilter, *search) {
 	s := explore(f, v.start, v.barred)
 	if f.impossible {
-		return &Limit{Op: Any}, s
+		return &RowFilter{Op: Any}, s
 	}
 	parts := v.found(s, &search{}, nil)
 	var choices []*formula
 	for layer := f; layer != nil; layer = layer.below {
 		choices = append(choices, layer.choices...)
-		if slices.Contains(layer.limits, unreadable.limit) {
-			parts = append(parts, unreadable.limit)
+		if slices.Contains(layer.filters, unreadable.filter) {
+			parts = append(parts, unreadable.filter)
 		}
 	}
 	for _, choice := range choices {
@@ -52,14 +52,14 @@ func (v solver) solve(f *facts) (*Limit, *search) {
 }
 
 // found returns the limits that a search gives and the one before it did not.
-func (v solver) found(s, before *search, parts []*Limit) []*Limit {
-	for _, pin := range s.pins {
-		if !slices.Contains(before.pins, pin) {
-			parts = append(parts, &Limit{Op: Pinned, Pin: &pin})
+func (v solver) found(s, before *search, parts []*RowFilter) []*RowFilter {
+	for _, predicate := range s.predicates {
+		if !slices.Contains(before.predicates, predicate) {
+			parts = append(parts, &RowFilter{Op: Keyed, Predicate: &predicate})
 		}
 	}
 	if s.unknown && !before.unknown {
-		parts = append(parts, unreadable.limit)
+		parts = append(parts, unreadable.filter)
 	}
 	for _, r := range s.required {
 		if !slices.Contains(before.required, r) {
@@ -69,30 +69,30 @@ func (v solver) found(s, before *search, parts []*Limit) []*Limit {
 	return parts
 }
 
-func (v solver) everyOwner(f *facts, r *row) *Limit {
-	if v.crossings++; v.crossings > maxCrossings {
-		return unreadable.limit
+func (v solver) everyOwner(f *facts, r *row) *RowFilter {
+	if v.nestedChoices++; v.nestedChoices > maxNestedChoices {
+		return unreadable.filter
 	}
-	every := &Limit{Op: Any}
+	every := &RowFilter{Op: Any}
 	for _, column := range r.table.Owners {
-		limit, _ := solver{origin{r, column}, append(slices.Clip(v.barred), r), v.effort}.solve(f)
-		if limit.Op == Open {
-			return limit
+		filter, _ := solver{origin{r, column}, append(slices.Clip(v.barred), r), v.effort}.solve(f)
+		if filter.Op == Open {
+			return filter
 		}
-		every.Parts = append(every.Parts, limit)
+		every.Parts = append(every.Parts, filter)
 	}
 	return every
 }
 
 // split tries each arm of a disjunction. Those in pending hold too, and those in taken are being split.
-func (v solver) split(before *search, choice *formula, pending, taken []*formula) *Limit {
+func (v solver) split(before *search, choice *formula, pending, taken []*formula) *RowFilter {
 	taken = append(slices.Clip(taken), choice)
 	if len(taken) > 1 {
 		if v.nested += len(choice.parts); v.nested > maxNested {
-			return unreadable.limit
+			return unreadable.filter
 		}
 	}
-	var arms []*Limit
+	var arms []*RowFilter
 	for _, arm := range choice.parts {
 		if f := before.facts.assume(arm); !f.impossible {
 			arms = append(arms, v.within(before, f, pending, taken))
@@ -101,9 +101,9 @@ func (v solver) split(before *search, choice *formula, pending, taken []*formula
 	return anyOf(arms)
 }
 
-// within returns what one arm adds to the limit.
-func (v solver) within(before *search, f *facts, pending, taken []*formula) *Limit {
-	parts := slices.Clone(f.limits)
+// within returns what one arm adds to the filter.
+func (v solver) within(before *search, f *facts, pending, taken []*formula) *RowFilter {
+	parts := slices.Clone(f.filters)
 	if len(f.equals)+len(f.marks)+len(f.choices) == 0 {
 		return all(parts)
 	}
@@ -115,15 +115,15 @@ func (v solver) within(before *search, f *facts, pending, taken []*formula) *Lim
 	}
 	// Rows that are already held to one owner are not worth the cost of a roundabout second way.
 	reached := s.beyond(before)
-	if reached == nil || slices.ContainsFunc(s.pins, func(p Pin) bool { return p.Role == Owner && p.Param >= 0 && !p.Many }) {
+	if reached == nil || slices.ContainsFunc(s.predicates, func(p KeyPredicate) bool { return p.Role == Owner && p.Param >= 0 && !p.Many }) {
 		return all(parts)
 	}
 	for _, choice := range pending {
 		if slices.Contains(taken, choice) || !choice.mentions(reached, map[*formula]bool{}) {
 			continue
 		}
-		if v.crossings++; v.crossings > maxCrossings {
-			return all(append(parts, unreadable.limit))
+		if v.nestedChoices++; v.nestedChoices > maxNestedChoices {
+			return all(append(parts, unreadable.filter))
 		}
 		parts = append(parts, v.split(s, choice, both, taken))
 	}
@@ -153,30 +153,30 @@ func (s *search) beyond(before *search) func(term) bool {
 	return func(t term) bool { return t.kind == columnTerm && rows[t.row] }
 }
 
-func all(parts []*Limit) *Limit {
-	var kept []*Limit
+func all(parts []*RowFilter) *RowFilter {
+	var kept []*RowFilter
 	for _, p := range parts {
 		switch {
 		case p.Op == Any && len(p.Parts) == 0:
 			return p
 		case p.Op == All:
 			kept = append(kept, p.Parts...)
-		case p.Op != Open && (p.Op == Pinned || !slices.Contains(kept, p)):
+		case p.Op != Open && (p.Op == Keyed || !slices.Contains(kept, p)):
 			kept = append(kept, p)
 		}
 	}
 	switch len(kept) {
 	case 0:
-		return &Limit{Op: Open}
+		return &RowFilter{Op: Open}
 	case 1:
 		return kept[0]
 	}
-	return &Limit{Op: All, Parts: kept}
+	return &RowFilter{Op: All, Parts: kept}
 }
 
 // anyOf drops a disjunction that has no bearing on ownership, such as an optional filter on data.
-func anyOf(parts []*Limit) *Limit {
-	joined := &Limit{Op: Any}
+func anyOf(parts []*RowFilter) *RowFilter {
+	joined := &RowFilter{Op: Any}
 	for _, p := range parts {
 		if p.Op == Any {
 			joined.Parts = append(joined.Parts, p.Parts...)
@@ -184,30 +184,30 @@ func anyOf(parts []*Limit) *Limit {
 			joined.Parts = append(joined.Parts, p)
 		}
 	}
-	open := slices.ContainsFunc(joined.Parts, func(p *Limit) bool { return p.Op == Open })
+	open := slices.ContainsFunc(joined.Parts, func(p *RowFilter) bool { return p.Op == Open })
 	switch {
 	case len(joined.Parts) == 0:
 		return joined
 	case len(joined.Parts) == 1 && joined.Parts[0].Op != IfZero && joined.Parts[0].Op != IfSet:
 		return joined.Parts[0]
-	case joined.contains(Pinned) || !open && joined.contains(Unknown):
+	case joined.contains(Keyed) || !open && joined.contains(Unknown):
 		return joined
 	}
-	return &Limit{Op: Open}
+	return &RowFilter{Op: Open}
 }
 
-func (l *Limit) contains(op Op) bool {
-	return l.Op == op || slices.ContainsFunc(l.Parts, func(p *Limit) bool { return p.contains(op) })
+func (l *RowFilter) contains(op Op) bool {
+	return l.Op == op || slices.ContainsFunc(l.Parts, func(p *RowFilter) bool { return p.contains(op) })
 }
 
-// Confines reports whether every row satisfies a leaf that passes the test. A leaf is any limit but
+// Confines reports whether every row satisfies a leaf that passes the test. A leaf is any filter but
 // All and Any.
-func (l *Limit) Confines(leaf func(*Limit) bool) bool {
+func (l *RowFilter) Confines(leaf func(*RowFilter) bool) bool {
 	switch l.Op {
 	case All:
-		return slices.ContainsFunc(l.Parts, func(p *Limit) bool { return p.Confines(leaf) })
+		return slices.ContainsFunc(l.Parts, func(p *RowFilter) bool { return p.Confines(leaf) })
 	case Any:
-		return !slices.ContainsFunc(l.Parts, func(p *Limit) bool { return !p.Confines(leaf) })
+		return !slices.ContainsFunc(l.Parts, func(p *RowFilter) bool { return !p.Confines(leaf) })
 	}
 	return leaf(l)
 }

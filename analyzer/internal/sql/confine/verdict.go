@@ -1,7 +1,7 @@
 // Package confine works out which rows a statement can reach.
 //
 // It is a pure function of statement and schema. It does not know what the parameters hold, so it
-// answers with a formula over them, which the linker evaluates for each call path.
+// answers with a formula over them, which the driver evaluates for each call path.
 package confine
 
 import (
@@ -37,7 +37,7 @@ const (
 	Insert
 	Update
 	Delete
-	// Upsert is the arm of an INSERT, REPLACE or MERGE that overwrites an existing row. Its Limit
+	// Upsert is the arm of an INSERT, REPLACE or MERGE that overwrites an existing row. Its Filter
 	// comes from the conflict key and the arm's condition. The statement has an Insert too.
 	Upsert
 )
@@ -47,15 +47,15 @@ type Ref struct {
 	Table  *ownership.Table
 	Alias  string
 	Access Access
-	// Limit says what restricts the rows: directly, or through joins, subqueries and CTEs.
-	Limit *Limit
+	// Filter says what restricts the rows: directly, or through joins, subqueries and CTEs.
+	Filter *RowFilter
 	// Exposed says that what is read shows in the result (as columns, a count or an EXISTS) or in
 	// stored values. A reference that only filters another is not exposed.
 	Exposed bool
-	// OneRow says that single values pin every column of a unique key.
+	// OneRow says that single values fix every column of a unique key.
 	OneRow bool
 	// ByKey says that a parameter picks the rows by their id or by a reference to an owned table.
-	// That holds even for an id that is unique only within a tenant, which gives no Pin.
+	// That holds even for an id that is unique only within a tenant, which gives no KeyPredicate.
 	ByKey bool
 	// Checks indexes the Outputs that each confine this reference once they are found to be the
 	// caller's: its owner, parent and key columns, and those of the rows that it is joined to.
@@ -71,15 +71,15 @@ func (r *Ref) MayHold(c *syntax.Column) bool {
 	return (c.Table == "" || c.Table == r.Alias || c.Table == r.Table.Name) && r.Table.Has(c.Name)
 }
 
-// Op is the operator of a Limit.
+// Op is the operator of a RowFilter.
 type Op uint8
 
 // The operators.
 const (
 	// Open restricts nothing that bears on ownership.
 	Open Op = iota
-	// Pinned holds a Pin.
-	Pinned
+	// Keyed holds a KeyPredicate.
+	Keyed
 	// All is a conjunction: one confining part is enough.
 	All
 	// Any is a disjunction: every part must confine. With no parts, no row matches.
@@ -92,18 +92,18 @@ const (
 	Unknown
 )
 
-// Limit is a formula that every reachable row satisfies.
-type Limit struct {
-	Op    Op
-	Parts []*Limit
-	Pin   *Pin
-	Param int
+// RowFilter is a formula that every reachable row satisfies.
+type RowFilter struct {
+	Op        Op
+	Parts     []*RowFilter
+	Predicate *KeyPredicate
+	Param     int
 }
 
-// Role says what the value of a pin identifies.
+// Role says what the value of a predicate identifies.
 type Role uint8
 
-// The roles of a pinned column.
+// The roles of a keyed column.
 const (
 	// Owner is an owner column, or the primary key of the table of tenants.
 	Owner Role = iota
@@ -116,7 +116,7 @@ const (
 	// Login is a login name or a tenant's slug.
 	Login
 	// Public is a public or shared mark tested against a constant, or an owner that IS NULL.
-	// If the pin has a Param, the mark is tested against that, and it must hold a constant.
+	// If the predicate has a Param, the mark is tested against that, and it must hold a constant.
 	Public
 	// Session is an owner compared with the database session's identity, by the statement or by
 	// row security.
@@ -126,8 +126,8 @@ const (
 // NoParam stands for a value that is no parameter, such as a literal.
 const NoParam = -1
 
-// Pin says that a column equals a value, or is among a list of values.
-type Pin struct {
+// KeyPredicate says that a column equals a value, or is among a list of values.
+type KeyPredicate struct {
 	// Ref holds the column. Through a join it differs from the reference that is limited.
 	Ref    *Ref
 	Column string
@@ -145,9 +145,9 @@ type Store struct {
 	Param int
 	// From is the reference that the value is copied from, if any.
 	From *Ref
-	// Limit, for an owner or parent column, says what ties the value: its own parameter, and whatever
+	// RowFilter, for an owner or parent column, says what ties the value: its own parameter, and whatever
 	// confines a row whose key the statement finds equal to it. It is nil for other columns.
-	Limit *Limit
+	Filter *RowFilter
 }
 
 // Output is one column of the result.
@@ -162,7 +162,7 @@ type Output struct {
 	// Matched lists the references that have matched a row whenever the value is true or not zero.
 	Matched []*Ref
 	// Narrowed has a copy of each of those that the value's truth limits further, as when it compares
-	// the owner. The copy's Limit holds wherever the value is true.
+	// the owner. The copy's Filter holds wherever the value is true.
 	Narrowed []*Ref
 }
 

@@ -6,12 +6,12 @@ import (
 	"testing"
 )
 
-func show(l *Limit) string {
+func show(l *RowFilter) string {
 	name := []string{"open", "", "all", "any", "zero", "set", "unknown"}[l.Op]
 	switch l.Op {
-	case Pinned:
-		role := []string{"owner", "parent", "key", "secret", "login", "public", "session"}[l.Pin.Role]
-		return fmt.Sprintf("%s(%s%s%d)", role, l.Pin.Column, map[bool]string{false: "=", true: " in "}[l.Pin.Many], l.Pin.Param)
+	case Keyed:
+		role := []string{"owner", "parent", "key", "secret", "login", "public", "session"}[l.Predicate.Role]
+		return fmt.Sprintf("%s(%s%s%d)", role, l.Predicate.Column, map[bool]string{false: "=", true: " in "}[l.Predicate.Many], l.Predicate.Param)
 	case IfZero, IfSet:
 		return fmt.Sprintf("%s(%d)", name, l.Param)
 	case All, Any:
@@ -43,7 +43,7 @@ func checkVerdicts(t *testing.T, view func(*Verdict) string, table string) {
 }
 
 func TestLimitKeepsItsShape(t *testing.T) {
-	checkVerdicts(t, func(v *Verdict) string { return show(v.Refs[0].Limit) }, `
+	checkVerdicts(t, func(v *Verdict) string { return show(v.Refs[0].Filter) }, `
 all(key(id=0) owner(org_id=1)) | DELETE FROM docs WHERE id = $1 AND org_id = $2
 key(id in 0) | DELETE FROM docs WHERE id = ANY($1)
 owner(org_id=-1) | DELETE FROM docs WHERE org_id = 7
@@ -116,7 +116,7 @@ func TestNarrowed(t *testing.T) {
 	checkVerdicts(t, func(v *Verdict) string {
 		return list(v.Outputs, func(o Output) string {
 			return "(" + list(o.Narrowed, func(r *Ref) string {
-				return fmt.Sprint(r.Limit.Confines(func(l *Limit) bool { return l.Op == Pinned && l.Pin.Role == Owner }))
+				return fmt.Sprint(r.Filter.Confines(func(l *RowFilter) bool { return l.Op == Keyed && l.Predicate.Role == Owner }))
 			}) + ")"
 		})
 	}, `
@@ -145,8 +145,8 @@ func TestStores(t *testing.T) {
 			if s.From != nil {
 				text += ":" + tableOf(s.From)
 			}
-			if s.Limit != nil {
-				text += ":" + show(s.Limit)
+			if s.Filter != nil {
+				text += ":" + show(s.Filter)
 			}
 			return text
 		})
@@ -160,7 +160,7 @@ doc_id=0:all(parent(doc_id=0) key(id=0) owner(org_id=1)) | INSERT INTO comments 
 }
 
 func TestByKey(t *testing.T) {
-	checkVerdicts(t, func(v *Verdict) string { return fmt.Sprint(v.Refs[0].ByKey, " ", show(v.Refs[0].Limit)) }, `
+	checkVerdicts(t, func(v *Verdict) string { return fmt.Sprint(v.Refs[0].ByKey, " ", show(v.Refs[0].Filter)) }, `
 true open | DELETE FROM pages WHERE id = $1
 true parent(folder_id=0) | DELETE FROM docs WHERE folder_id = $1
 false open | DELETE FROM docs WHERE region_id = $1

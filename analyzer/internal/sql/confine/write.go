@@ -7,7 +7,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
 
-// pendingStore is a value written to a column. Its limit waits until every context is complete.
+// pendingStore is a value written to a column. Its filter waits until every context is complete.
 type pendingStore struct {
 	row    *row
 	column string
@@ -47,7 +47,7 @@ func (j *judge) finishStores() {
 			}
 			written := &row{table: p.row.table, ref: p.row.ref}
 			f := known[p.holds].assume(p.alt.when, j.equalTerms(term{kind: columnTerm, row: written, name: p.column}, p.alt.term))
-			s.Limit, _ = solver{start: origin{written, p.column}, effort: &effort{}}.solve(f)
+			s.Filter, _ = solver{start: origin{written, p.column}, effort: &effort{}}.solve(f)
 		}
 		p.row.ref.Stores = append(p.row.ref.Stores, s)
 	}

@@ -41,7 +41,7 @@ func (s *Schema) override(name string, settings config.Table) error {
 		return fmt.Errorf("unknown table %q", name)
 	}
 	for _, column := range slices.Concat(settings.Owner, settings.Private, []string{settings.Via}) {
-		if t.note(column); column != "" && !t.Has(column) {
+		if t.addColumns(column); column != "" && !t.Has(column) {
 			return fmt.Errorf("table %s has no column %q", t.Name, column)
 		}
 	}

@@ -23,8 +23,8 @@ func (s *Schema) doubtNullability() {
 
 var copyName = regexp.MustCompile(`^(?:_?(?:tmp|temp)_(.+)|(.+?)(?:_[a-z]{1,2})?_+(?:tmp|temp|old|new|bak|backup_?\d+)\d*)$`)
 
-// setAsideCopies makes global the tables that a migration fills while it rebuilds another.
-func (s *Schema) setAsideCopies() {
+// globalizeCopies makes global the tables that a migration fills while it rebuilds another.
+func (s *Schema) globalizeCopies() {
 	for _, t := range s.Tables {
 		// A declared table whose name only starts so, such as temp_files, is in use.
 		if match := copyName.FindStringSubmatch(t.Name); match != nil && (match[1] == "" || t.Definition == nil) {

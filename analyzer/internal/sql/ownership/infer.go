@@ -25,7 +25,7 @@ func Infer(cat *catalog.Catalog, cfg *config.Config, statements []*syntax.Statem
 	index := newNounIndex(s)
 	index.link()
 	s.doubtNullability()
-	s.setAsideCopies()
+	s.globalizeCopies()
 	if err := s.configure(cfg); err != nil {
 		return nil, err
 	}

@@ -33,11 +33,11 @@ func (o *observer) level(body syntax.Body, outer *visible) {
 	syntax.Walk(body, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Column:
-			v.note(n.Table, n.Name)
+			v.addColumns(n.Table, n.Name)
 		case *syntax.Join:
 			for _, t := range v.tables {
 				if len(v.tables) == 2 {
-					t.note(n.Using...)
+					t.addColumns(n.Using...)
 				}
 			}
 		case syntax.Body:
@@ -63,14 +63,14 @@ func (o *observer) declare(body syntax.Body, v *visible) {
 		}
 	case *syntax.Insert:
 		o.with(b.With)
-		o.table(v, b.Table).note(b.Columns...)
+		o.table(v, b.Table).addColumns(b.Columns...)
 	case *syntax.Update:
 		o.with(b.With)
 		t := o.table(v, b.Table)
 		o.sources(v, b.From...)
 		for _, a := range b.Set {
-			if t.note(a.Column); t == nil {
-				v.note(a.Table, a.Column)
+			if t.addColumns(a.Column); t == nil {
+				v.addColumns(a.Table, a.Column)
 			}
 		}
 	case *syntax.Delete:
@@ -83,7 +83,7 @@ func (o *observer) declare(body syntax.Body, v *visible) {
 		o.sources(v, b.Source)
 		for _, arm := range b.Arms {
 			for _, a := range arm.Set {
-				t.note(a.Column)
+				t.addColumns(a.Column)
 			}
 		}
 	}
@@ -131,25 +131,25 @@ func isSystem(ref *syntax.Table) bool {
 		strings.HasPrefix(ref.Name, "pg_") || strings.HasPrefix(ref.Name, "sqlite_") || ref.Name == "dual"
 }
 
-// note gives a column to its table, where only one can be meant.
-func (v *visible) note(label, column string) {
+// addColumns gives a column to its table, where only one can be meant.
+func (v *visible) addColumns(label, column string) {
 	if label == "" {
 		if len(v.tables) == 1 && !slices.Contains(v.aliases, column) {
 			for _, t := range v.tables {
-				t.note(column)
+				t.addColumns(column)
 			}
 		}
 		return
 	}
 	for ; v != nil; v = v.outer {
 		if t, ok := v.tables[label]; ok {
-			t.note(column)
+			t.addColumns(column)
 			return
 		}
 	}
 }
 
-func (t *Table) note(columns ...string) {
+func (t *Table) addColumns(columns ...string) {
 	if t == nil || t.Definition != nil {
 		return
 	}

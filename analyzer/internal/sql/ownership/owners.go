@@ -205,7 +205,7 @@ func (t *Table) hold(key string, kind ownerKind) {
 	why := map[ownerKind]string{tenant: "it is the table of tenants", person: "it is the table of users"}[kind]
 	for _, column := range []string{t.key(), key} {
 		if column != "" {
-			t.note(column)
+			t.addColumns(column)
 			t.own(column, kind, why)
 		}
 	}

@@ -16,7 +16,7 @@ type Named string
 // IsModel implements flow.Model.
 func (Named) IsModel() {}
 
-// arguments are those of one call, with their choices settled.
+// arguments are those of one call, with their choices decided.
 type arguments struct {
 	*flow.State
 	values []*flow.Value
@@ -64,7 +64,7 @@ func (a arguments) value(p syntax.Param, fit bool) *flow.Value {
 // NamedValue returns what an argument holds under a name: as a named argument, a map or a struct,
 // or a list of those. It returns nil if the argument has no such name.
 func NamedValue(s *flow.State, arg *flow.Value, name string) *flow.Value {
-	if arg = s.Settle(arg); arg == nil {
+	if arg = s.Decide(arg); arg == nil {
 		return nil
 	}
 	content := s.Resolve(arg.Unboxed())

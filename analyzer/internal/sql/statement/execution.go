@@ -55,8 +55,8 @@ type Execution struct {
 	InTransaction bool
 	// Anonymous says that no principal had been established yet.
 	Anonymous bool
-	// Settled says that the statement was confined when it ran.
-	Settled bool
+	// Proved says that the statement was confined when it ran.
+	Proved bool
 	// Identifies says that the row describes the principal.
 	Identifies bool
 
@@ -67,9 +67,9 @@ type Execution struct {
 // Variant is one form of a statement, with the value of each parameter.
 type Variant struct {
 	*Parsed
-	// World holds the decisions that lead to this form.
-	World  flow.World
-	Values []*flow.Value
+	// Decisions holds the decisions that lead to this form.
+	Decisions flow.Decisions
+	Values    []*flow.Value
 }
 
 var (
@@ -83,7 +83,7 @@ func (r *Reader) Execute(s *flow.State, request Request) *Execution {
 	e.Count.NonZero, e.matched = true, e.By(flow.True, flow.Zero, flow.Zero)
 	var misfits []*Variant
 	var head *flow.Value
-	s.Worlds(func() func(flow.World) {
+	s.EachForm(func() func(flow.Decisions) {
 		renderer := flow.Renderer{State: s}
 		text, parsed, err := r.read(newDraft(renderer.Text(request.Text), renderer.Holes))
 		if renderer.Overflowed() {
@@ -99,9 +99,9 @@ func (r *Reader) Execute(s *flow.State, request Request) *Execution {
 		args := spread(s, request.Args)
 		fit := args.fit(parsed, text.inline)
 		variants := bind(parsed, text, args, fit)
-		return func(world flow.World) {
+		return func(decisions flow.Decisions) {
 			for _, v := range variants {
-				if v.World = world; fit || len(text.gaps) > 0 {
+				if v.Decisions = decisions; fit || len(text.gaps) > 0 {
 					e.Variants = addVariant(e.Variants, v)
 				} else {
 					misfits = addVariant(misfits, v)
@@ -140,7 +140,7 @@ func bind(parsed []*Parsed, text filled, args arguments, fit bool) []*Variant {
 
 func addVariant(variants []*Variant, v *Variant) []*Variant {
 	if slices.ContainsFunc(variants, func(old *Variant) bool {
-		return old.Parsed == v.Parsed && slices.Equal(old.Values, v.Values) && slices.Equal(old.World, v.World)
+		return old.Parsed == v.Parsed && slices.Equal(old.Values, v.Values) && slices.Equal(old.Decisions, v.Decisions)
 	}) {
 		return variants
 	}

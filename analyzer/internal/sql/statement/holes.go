@@ -113,7 +113,7 @@ func isTablePrefix(hole *flow.Value, after string) bool {
 // maxContext bounds how far back from a hole the text is read, so that many holes cost no more than their number.
 const maxContext = 4096
 
-// fit returns what an unknown fragment stands for where the surrounding text settles that, and
+// fit returns what an unknown fragment stands for where the surrounding text decides that, and
 // otherwise the filler.
 func fit(before, after, filler string) string {
 	tokens := syntax.Tokens(before, "")

@@ -90,20 +90,20 @@ func Run(in Input) (_ *Result, err error) {
 	p := program.New(in.Packages)
 	reader := &statement.Reader{Schema: owners, Dialects: dialects(in)}
 	r = newRound(in, p, reader)
-	r.linker.DeclareModels()
+	r.driver.DeclareModels()
 	// Structs cost little to read, and may spare a round. The config may still name a table that is to come.
 	changed, _ := r.revise(nil)
 	var learned []ownership.Learned
 	for n := 1; ; n++ {
 		if changed {
 			r = newRound(in, p, reader)
-			r.linker.DeclareModels()
+			r.driver.DeclareModels()
 		}
-		r.linker.Statements(in.Focus)
+		r.driver.Statements(in.Focus)
 		changed, err = r.revise(learned)
 		if err == nil && (!changed || n >= maxRounds) && in.Focus == "" {
-			r.linker.Entries()
-			learned = append(learned, r.linker.Ledger.Learned...)
+			r.driver.Entries()
+			learned = append(learned, r.driver.Prover.Learned...)
 			changed, err = r.revise(learned)
 		}
 		if err != nil {
@@ -119,7 +119,7 @@ func Run(in Input) (_ *Result, err error) {
 type round struct {
 	Input
 	reader  *statement.Reader
-	linker  *driver.Linker
+	driver  *driver.Driver
 	checker *rules.Checker
 	auditor *auditor
 }
@@ -127,35 +127,35 @@ type round struct {
 func newRound(in Input, p *program.Program, reader *statement.Reader) *round {
 	r := &round{Input: in, reader: reader}
 	directives := directive.Collect(p, in.Config, rules.Names(), in.Now)
-	r.linker = driver.New(driver.Options{
+	r.driver = driver.New(driver.Options{
 		Program: p, Config: in.Config, Directives: directives, Reader: reader, Files: os.DirFS(in.Root), Observe: r.observe,
 	})
 	r.checker = &rules.Checker{
-		Program: p, Config: in.Config, Schema: reader.Schema, Directives: directives, Ledger: r.linker.Ledger,
-		IsHandler: r.linker.IsHandler, HasMain: in.HasMain, Whole: in.Whole, Focused: in.Focus != "",
+		Program: p, Config: in.Config, Schema: reader.Schema, Directives: directives, Prover: r.driver.Prover,
+		IsHandler: r.driver.IsHandler, HasMain: in.HasMain, Whole: in.Whole, Focused: in.Focus != "",
 	}
 	if in.Repairs {
 		r.checker.Repairs = rules.Repairs{}
 	}
-	if r.auditor = newAuditor(r.linker.Ledger); in.Audit {
-		r.checker.OnAccesses = r.auditor.noteAccesses
+	if r.auditor = newAuditor(r.driver.Prover); in.Audit {
+		r.checker.OnAccesses = r.auditor.keepAccesses
 	}
 	return r
 }
 
 // place says what was being run when the engine failed.
 func (r *round) place() string {
-	if r == nil || r.linker.Running == nil {
+	if r == nil || r.driver.Running == nil {
 		return ""
 	}
-	return " in " + r.linker.Running.Name
+	return " in " + r.driver.Running.Name
 }
 
 func (r *round) observe(t *trace.Trace) {
 	r.auditor.observe(t)
 	r.checker.Observe(t)
 	if done := len(r.auditor.Entries); t.Entry != nil && r.Progress != nil {
-		r.Progress(done, max(done, r.linker.RouteCount()))
+		r.Progress(done, max(done, r.driver.RouteCount()))
 	}
 }
 
@@ -192,8 +192,8 @@ func (r *round) result() *Result {
 	result := &Result{Findings: identify(findings), Schema: r.checker.Schema, Audit: r.auditor.finish(r.checker.Directives)}
 	result.Stats = Stats{
 		Packages: len(r.Packages), Statements: len(result.Audit.Statements), EntryPoints: len(result.Audit.Entries),
-		Unfollowed: r.linker.Unfollowed + r.linker.Ledger.Unproved, OwnerColumns: result.Schema.OwnerColumns(),
-		NoPrincipal: len(result.Audit.Entries) > 0 && !r.linker.Ledger.SawPrincipal,
+		Unfollowed: r.driver.Unfollowed + r.driver.Prover.Unproved, OwnerColumns: result.Schema.OwnerColumns(),
+		NoPrincipal: len(result.Audit.Entries) > 0 && !r.driver.Prover.SawPrincipal,
 	}
 	for _, s := range result.Audit.Statements {
 		if s.Problem != "" {

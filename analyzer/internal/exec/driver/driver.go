@@ -18,7 +18,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
-// Options are what a linker works on.
+// Options are what a driver works on.
 type Options struct {
 	Program    *program.Program
 	Config     *config.Config
@@ -30,8 +30,8 @@ type Options struct {
 	Observe func(*trace.Trace)
 }
 
-// Linker interprets one program under one schema.
-type Linker struct {
+// Driver interprets one program under one schema.
+type Driver struct {
 	Options
 	*models.Env
 	// Running is the innermost function that is being run, if any.
@@ -53,47 +53,47 @@ type Linker struct {
 	instances map[*program.Decl]instance
 }
 
-// New returns a linker whose package variables are initialised.
-func New(opts Options) *Linker {
-	l := &Linker{Options: opts, embedded: map[string]*flow.Value{}, assigned: map[string]bool{}, instances: map[*program.Decl]instance{}}
+// New returns a driver whose package variables are initialised.
+func New(opts Options) *Driver {
+	d := &Driver{Options: opts, embedded: map[string]*flow.Value{}, assigned: map[string]bool{}, instances: map[*program.Decl]instance{}}
 	p := opts.Program
-	m := interp.New(p, l)
-	l.Env = models.New(m, authz.NewLedger(m.State, opts.Reader.Schema), opts.Reader, opts.Config, opts.Files)
-	l.entered = make(program.Set, len(p.Funcs))
-	l.survey()
-	l.initialise()
-	return l
+	m := interp.New(p, d)
+	d.Env = models.New(m, authz.NewProver(m.State, opts.Reader.Schema), opts.Reader, opts.Config, opts.Files)
+	d.entered = make(program.Set, len(p.Funcs))
+	d.survey()
+	d.initialise()
+	return d
 }
 
 // survey finds what matters in the code without running it.
-func (l *Linker) survey() {
-	p := l.Program
+func (d *Driver) survey() {
+	p := d.Program
 	var relaying []*program.Func
 	for _, fn := range p.Funcs {
 		var roles [models.Routing + 1]bool
 		relays := false
 		for in := range fn.Instrs {
-			if c := l.Describe(fn, in); c != nil {
-				roles[l.RoleOf(c)] = true
+			if c := d.Describe(fn, in); c != nil {
+				roles[d.RoleOf(c)] = true
 				relays = relays || c.Method == "ServeHTTP" || c.Name == "context.WithValue" || c.Name == "context.Context.Value"
 			}
-			roles[models.Sink] = roles[models.Sink] || l.RunsGenerated(fn, in)
-			l.noteAssignments(fn, in)
+			roles[models.Sink] = roles[models.Sink] || d.RunsGenerated(fn, in)
+			d.findAssignments(fn, in)
 		}
-		if roles[models.Sink] || slices.ContainsFunc(l.Options.Config.Sinks, func(s config.Sink) bool { return calls(fn, s.Function) }) {
-			l.sinks = append(l.sinks, fn)
+		if roles[models.Sink] || slices.ContainsFunc(d.Options.Config.Sinks, func(s config.Sink) bool { return calls(fn, s.Function) }) {
+			d.sinks = append(d.sinks, fn)
 		}
 		if roles[models.Routing] {
-			l.registrars = append(l.registrars, fn)
+			d.registrars = append(d.registrars, fn)
 		}
 		if relays || roles[models.Relaying] {
 			relaying = append(relaying, fn)
 		}
 	}
-	l.reachesSQL, l.reachesRouting = p.Reaching(l.sinks), p.Reaching(l.registrars)
-	l.relays = make(program.Set, len(p.Funcs))
+	d.reachesSQL, d.reachesRouting = p.Reaching(d.sinks), p.Reaching(d.registrars)
+	d.relays = make(program.Set, len(p.Funcs))
 	for _, fn := range relaying {
-		l.relays[fn.Index] = true
+		d.relays[fn.Index] = true
 	}
 }
 
@@ -106,47 +106,47 @@ func calls(fn *program.Func, name string) bool {
 	return false
 }
 
-// noteAssignments finds the variables whose address is used, outside their package's initialiser,
+// findAssignments finds the variables whose address is used, outside their package's initialiser,
 // for anything but reading.
-func (l *Linker) noteAssignments(fn *program.Func, in *ir.Instr) {
+func (d *Driver) findAssignments(fn *program.Func, in *ir.Instr) {
 	if in.Op == ir.Load {
 		return
 	}
 	for _, arg := range in.Args {
 		if arg < 0 && fn.Consts[^arg].Kind == ir.GlobalConst && fn.Name != fn.Package.Path+".init" {
-			l.assigned[fn.Consts[^arg].Text] = true
+			d.assigned[fn.Consts[^arg].Text] = true
 		}
 	}
 }
 
-func (l *Linker) initialise() {
-	p := l.Program
+func (d *Driver) initialise() {
+	p := d.Program
 	for _, pkg := range p.Packages {
 		for _, g := range pkg.Globals {
-			if l.embedded[g.Name] = flow.Zero; len(g.Embeds) > 0 {
-				l.embedded[g.Name] = l.Embedded(pkg, g)
+			if d.embedded[g.Name] = flow.Zero; len(g.Embeds) > 0 {
+				d.embedded[g.Name] = d.Embedded(pkg, g)
 			}
 		}
 	}
 	for _, pkg := range p.Packages {
 		if fn := p.Func(pkg.Path + ".init"); fn != nil {
-			start := l.At
-			l.begin(wiring)
-			if l.Start(fn, nil); l.At == nil {
-				l.At = start
+			start := d.At
+			d.begin(wiring)
+			if d.Start(fn, nil); d.At == nil {
+				d.At = start
 			}
 		}
 	}
-	l.Events = nil
+	d.Events = nil
 }
 
 // Global implements interp.Host.
-func (l *Linker) Global(name string, t *program.Type) *flow.Value {
-	content, firstParty := l.embedded[name]
+func (d *Driver) Global(name string, t *program.Type) *flow.Value {
+	content, firstParty := d.embedded[name]
 	if !firstParty {
-		return l.Env.Global(name, t)
+		return d.Env.Global(name, t)
 	}
-	if content == flow.Zero && l.assigned[name] {
+	if content == flow.Zero && d.assigned[name] {
 		// It is set by code that may not have been run.
 		return flow.Source(0, program.ShortName(name))
 	}
@@ -154,19 +154,19 @@ func (l *Linker) Global(name string, t *program.Type) *flow.Value {
 }
 
 // Evaluated implements interp.Host.
-func (l *Linker) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
-	if l.phase == wiring && at.Instr.Op == ir.FieldAddr && l.reachesRouting.Has(at.Frame.Func) {
-		l.unsettleSwitch(at, result)
+func (d *Driver) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
+	if d.phase == wiring && at.Instr.Op == ir.FieldAddr && d.reachesRouting.Has(at.Frame.Func) {
+		d.havocSwitch(at, result)
 	}
-	l.NotePathTest(at, result)
-	return l.Env.Evaluated(at, result)
+	d.RecordPathTest(at, result)
+	return d.Env.Evaluated(at, result)
 }
 
 // Branch implements interp.Host.
-func (l *Linker) Branch(at interp.Site, condition *flow.Value) {
-	if l.InRequest() {
-		l.Record(&trace.Branch{Moment: l.Now(at), Condition: condition})
+func (d *Driver) Branch(at interp.Site, condition *flow.Value) {
+	if d.InRequest() {
+		d.Record(&trace.Branch{Moment: d.Now(at), Condition: condition})
 	} else {
-		l.WiringBranch(at, condition)
+		d.WiringBranch(at, condition)
 	}
 }

@@ -1,6 +1,6 @@
 // Package authz decides whether a value or a row is the principal's on a path.
 //
-// As the program runs, the ledger notes against each caller-chosen value and each column what might
+// As the program runs, the prover notes against each caller-chosen value and each column what might
 // tie it to the principal: a comparison, a statement that found a row, a guard. Nothing is decided
 // then. A question is answered later by following the notes back to something trusted.
 package authz
@@ -18,8 +18,8 @@ import (
 // untrusted are the origins of the values that need a tie.
 const untrusted = flow.FromCaller | flow.FromRow
 
-// Ledger holds what is known about trust on each path.
-type Ledger struct {
+// Prover holds what is known about trust on each path.
+type Prover struct {
 	*flow.State
 	Schema *ownership.Schema
 	// Learned lists the columns that the program binds or compares to the principal.
@@ -43,9 +43,9 @@ type Ledger struct {
 	question
 }
 
-// NewLedger returns a ledger that watches the state.
-func NewLedger(s *flow.State, owners *ownership.Schema) *Ledger {
-	l := &Ledger{State: s, Schema: owners, administrator: flow.Unknown(), client: flow.Unknown(), counting: flow.Unknown()}
+// NewProver returns a prover that watches the state.
+func NewProver(s *flow.State, owners *ownership.Schema) *Prover {
+	l := &Prover{State: s, Schema: owners, administrator: flow.Unknown(), client: flow.Unknown(), counting: flow.Unknown()}
 	s.OnAssume = l.assumed
 	return l
 }
@@ -75,7 +75,7 @@ type note struct {
 func (*note) IsModel() {}
 
 // here turns a condition that already holds into one that holds only on the present path.
-func (l *Ledger) here(condition *flow.Value) *flow.Value {
+func (l *Prover) here(condition *flow.Value) *flow.Value {
 	if l.Truth(condition) == flow.Yes {
 		return l.Flag()
 	}
@@ -90,11 +90,11 @@ type source struct {
 
 // eachSource visits the caller-chosen values and columns that v is a form of. With through set, it
 // also looks through computations that are not understood, such as a hash.
-func (l *Ledger) eachSource(v *flow.Value, through bool, visit func(source)) {
+func (l *Prover) eachSource(v *flow.Value, through bool, visit func(source)) {
 	l.eachSourceOf(nil, v, through, visit)
 }
 
-func (l *Ledger) eachSourceOf(piece, v *flow.Value, through bool, visit func(source)) {
+func (l *Prover) eachSourceOf(piece, v *flow.Value, through bool, visit func(source)) {
 	l.Walk(v, untrusted, func(v *flow.Value) bool {
 		switch {
 		case v.Kind == flow.Symbol && v.Source&untrusted != 0:
@@ -112,36 +112,36 @@ func (l *Ledger) eachSourceOf(piece, v *flow.Value, through bool, visit func(sou
 	})
 }
 
-func (l *Ledger) sources(v *flow.Value, through bool) (found []*flow.Value) {
+func (l *Prover) sources(v *flow.Value, through bool) (found []*flow.Value) {
 	l.eachSource(v, through, func(s source) { found = append(found, s.Value) })
 	return found
 }
 
 // Guard notes that the values are the principal's wherever the condition holds.
-func (l *Ledger) Guard(condition *flow.Value, values ...*flow.Value) {
+func (l *Prover) Guard(condition *flow.Value, values ...*flow.Value) {
 	l.noteAll(values, false, note{condition: l.here(condition)})
 }
 
 // Presume is Guard for a call that only looks like a check.
-func (l *Ledger) Presume(call interp.Site, condition *flow.Value, values ...*flow.Value) {
+func (l *Prover) Presume(call interp.Site, condition *flow.Value, values ...*flow.Value) {
 	l.noteAll(values, true, note{condition: l.here(condition), presumed: call})
 }
 
 // Verify notes that, wherever the condition holds, the caller has shown knowledge of a secret that
 // covers the values, as with a signature or a password.
-func (l *Ledger) Verify(condition *flow.Value, values ...*flow.Value) {
+func (l *Prover) Verify(condition *flow.Value, values ...*flow.Value) {
 	n := note{condition: l.here(condition)}
 	l.noteAll(values, true, n)
 	// A secret may be a member of a document in a column.
 	for _, source := range l.sources(flow.NewList(values...), true) {
 		if c := statement.ColumnOfValue(source); c != nil && IsSecretColumn(source) && source.Parent() != nil {
-			l.Note(rootOf(source), &note{condition: n.condition, secret: true})
+			l.Attach(rootOf(source), &note{condition: n.condition, secret: true})
 		}
 	}
 }
 
 // VerifySecrets is Verify for those of a call's arguments that are made from a stored secret.
-func (l *Ledger) VerifySecrets(condition *flow.Value, args []*flow.Value) {
+func (l *Prover) VerifySecrets(condition *flow.Value, args []*flow.Value) {
 	for _, arg := range args {
 		if arg.Kind != flow.Record && l.Holds(arg, IsSecretColumn) {
 			l.Verify(condition, arg)
@@ -150,7 +150,7 @@ func (l *Ledger) VerifySecrets(condition *flow.Value, args []*flow.Value) {
 }
 
 // noteAll attaches a note to the sources of the values.
-func (l *Ledger) noteAll(values []*flow.Value, through bool, n note) {
+func (l *Prover) noteAll(values []*flow.Value, through bool, n note) {
 	var noted []source
 	for _, v := range values {
 		l.eachSource(v, through, func(s source) {
@@ -158,14 +158,14 @@ func (l *Ledger) noteAll(values []*flow.Value, through bool, n note) {
 				noted = append(noted, s)
 				own := n
 				own.piece = s.piece
-				l.Note(s.Value, &own)
+				l.Attach(s.Value, &own)
 			}
 		})
 	}
 }
 
 // Authenticate records that the path has established a principal.
-func (l *Ledger) Authenticate() {
+func (l *Prover) Authenticate() {
 	l.SawPrincipal = true
 	l.Admit()
 	l.Store(&l.signedIn, flow.True)
@@ -179,7 +179,7 @@ type Guess struct{}
 func (Guess) IsModel() {}
 
 // notePrincipal records that the program has a principal, if a value that it relies on shows so.
-func (l *Ledger) notePrincipal(v *flow.Value) {
+func (l *Prover) notePrincipal(v *flow.Value) {
 	if !l.SawPrincipal && v.Has&flow.FromPrincipal != 0 {
 		l.Walk(v, flow.FromPrincipal, func(v *flow.Value) bool {
 			l.SawPrincipal = l.SawPrincipal || v.Source == flow.FromPrincipal && v.Model != Guess{}
@@ -189,10 +189,10 @@ func (l *Ledger) notePrincipal(v *flow.Value) {
 }
 
 // Admit takes the path to be behind authentication, though none was seen.
-func (l *Ledger) Admit() { l.Store(&l.authenticated, flow.True) }
+func (l *Prover) Admit() { l.Store(&l.authenticated, flow.True) }
 
 // Principal returns a new value that the server has established as identity.
-func (l *Ledger) Principal(name string) *flow.Value {
+func (l *Prover) Principal(name string) *flow.Value {
 	l.Authenticate()
 	v := flow.Source(flow.FromPrincipal, name)
 	v.NonZero = flow.LooksLikeID(name)
@@ -200,20 +200,20 @@ func (l *Ledger) Principal(name string) *flow.Value {
 }
 
 // Session is Principal for what a session holds, which a stranger has too, though empty.
-func (l *Ledger) Session(name string) *flow.Value {
+func (l *Prover) Session(name string) *flow.Value {
 	signedIn := l.Load(&l.signedIn)
 	defer l.Store(&l.signedIn, signedIn)
 	return l.Principal(name)
 }
 
 // SurelySignedIn reports whether every path that leads here has a principal that is more than a session.
-func (l *Ledger) SurelySignedIn() bool { return l.Truth(l.Load(&l.signedIn)) == flow.Yes }
+func (l *Prover) SurelySignedIn() bool { return l.Truth(l.Load(&l.signedIn)) == flow.Yes }
 
 // SurelyAuthenticated reports whether every path that leads here has established a principal.
-func (l *Ledger) SurelyAuthenticated() bool { return l.Truth(l.Load(&l.authenticated)) == flow.Yes }
+func (l *Prover) SurelyAuthenticated() bool { return l.Truth(l.Load(&l.authenticated)) == flow.Yes }
 
 func anyNote(v *flow.Value, test func(*note) bool) bool {
-	for model := range v.Notes {
+	for model := range v.Attachments {
 		if n, ok := model.(*note); ok && test(n) {
 			return true
 		}

@@ -8,11 +8,11 @@ type Decision struct {
 	arm  int
 }
 
-// World is a set of decisions, under which some values have no choices left.
-type World []Decision
+// Decisions is a set of decisions, under which some values have no choices left.
+type Decisions []Decision
 
-// On returns the world in which the join takes one arm.
-func (j *Join) On(arm int) World { return World{{j, arm}} }
+// On returns the decision that the join takes one arm.
+func (j *Join) On(arm int) Decisions { return Decisions{{j, arm}} }
 
 // Leaves returns the values that v can be on the paths where the condition can hold, and whether
 // there were few enough to list.
@@ -42,39 +42,39 @@ func SameValues(a, b []*Value) bool {
 	})
 }
 
-type world struct {
-	taken World
+type enumeration struct {
+	taken Decisions
 	// longest says to prefer the arm with the most text, and not the least.
 	longest bool
-	others  []World
+	others  []Decisions
 	tried   map[Decision]bool
 }
 
-// maxWorlds bounds how many forms of one statement are looked at.
-const maxWorlds = 64
+// maxForms bounds how many forms of one statement are looked at.
+const maxForms = 64
 
-// Worlds calls visit several times, and within each call Settle decides the choices that it meets
+// EachForm calls visit several times, and within each call Decide fixes the choices that it meets
 // in another way: first for the shortest text, then taking each other arm alone, and last for the
 // longest text. That grows with the number of choices, and not with their combinations.
-func (s *State) Worlds(visit func() (keep func(World))) {
-	outer := s.world
-	defer func() { s.world = outer }()
+func (s *State) EachForm(visit func() (keep func(Decisions))) {
+	outer := s.enumeration
+	defer func() { s.enumeration = outer }()
 	tried := map[Decision]bool{}
-	run := func(start World, longest bool) []World {
-		s.world = &world{longest: longest, tried: tried}
+	run := func(start Decisions, longest bool) []Decisions {
+		s.enumeration = &enumeration{longest: longest, tried: tried}
 		s.Within(start, func() bool {
 			keep := visit()
-			keep(slices.Concat(start, s.world.taken))
-			for _, d := range slices.Backward(s.world.taken) {
+			keep(slices.Concat(start, s.enumeration.taken))
+			for _, d := range slices.Backward(s.enumeration.taken) {
 				s.release(d.join, 0)
 			}
 			return true
 		})
-		return s.world.others
+		return s.enumeration.others
 	}
 	queue := run(nil, false)
 	several := len(queue) > 1
-	for count := 1; len(queue) > 0 && count < maxWorlds; count++ {
+	for count := 1; len(queue) > 0 && count < maxForms; count++ {
 		queue = append(queue[1:], run(queue[0], false)...)
 	}
 	if several {
@@ -82,8 +82,8 @@ func (s *State) Worlds(visit func() (keep func(World))) {
 	}
 }
 
-// Within runs a test with the world's decisions in force. It holds if no path takes them all.
-func (s *State) Within(w World, test func() bool) bool {
+// Within runs a test with the decisions in force. It holds if no path takes them all.
+func (s *State) Within(w Decisions, test func() bool) bool {
 	if len(w) == 0 {
 		return test() || !s.consistent()
 	}
@@ -96,10 +96,10 @@ func (s *State) Within(w World, test func() bool) bool {
 	return s.Within(w[1:], test)
 }
 
-// Settle decides the choices at the top of a value. Within Worlds the decision stands for the rest
+// Decide fixes the choices at the top of a value. Within EachForm the decision stands for the rest
 // of the visit. Elsewhere it takes the shortest arm and records nothing. It returns nil if the value
-// does not exist in this world.
-func (s *State) Settle(v *Value) *Value {
+// does not exist under the present decisions.
+func (s *State) Decide(v *Value) *Value {
 	for v != nil {
 		if v = s.Resolve(v); v.Kind != Choice {
 			return v
@@ -112,7 +112,7 @@ func (s *State) Settle(v *Value) *Value {
 			return nil
 		}
 		best := s.preferred(v, arms)
-		if s.world != nil {
+		if s.enumeration != nil {
 			s.decide(v.Join, best, arms)
 		}
 		v = v.Args[best]
@@ -136,7 +136,7 @@ func (s *State) possible(choice *Value) Arms {
 func (s *State) preferred(choice *Value, arms Arms) int {
 	size := func(arm int) int32 {
 		switch v := choice.Args[arm]; {
-		case v == nil && s.world == nil:
+		case v == nil && s.enumeration == nil:
 			return 1 << 30
 		case v == nil:
 			return -1
@@ -146,7 +146,7 @@ func (s *State) preferred(choice *Value, arms Arms) int {
 	}
 	best := arms.first()
 	for arm := range arms.All {
-		if longest := s.world != nil && s.world.longest; longest && size(arm) > size(best) || !longest && size(arm) < size(best) {
+		if longest := s.enumeration != nil && s.enumeration.longest; longest && size(arm) > size(best) || !longest && size(arm) < size(best) {
 			best = arm
 		}
 	}
@@ -154,12 +154,12 @@ func (s *State) preferred(choice *Value, arms Arms) int {
 }
 
 func (s *State) decide(j *Join, arm int, arms Arms) {
-	w := s.world
+	w := s.enumeration
 	w.tried[Decision{j, arm}] = true
 	for other := range arms.All {
 		if d := (Decision{j, other}); !w.tried[d] {
 			w.tried[d] = true
-			var start World
+			var start Decisions
 			for _, forced := range s.forced {
 				start = append(start, Decision{forced, forced.forced.first()})
 			}
@@ -170,13 +170,13 @@ func (s *State) decide(j *Join, arm int, arms Arms) {
 	w.taken = append(w.taken, Decision{j, arm})
 }
 
-// Spread returns the elements of a list with its choices settled, and whether that is all of them.
+// Spread returns the elements of a list with its choices decided, and whether that is all of them.
 func (s *State) Spread(list *Value) (elements []*Value, exact bool) {
-	if list = s.Settle(list); list == nil {
+	if list = s.Decide(list); list == nil {
 		return nil, true
 	}
 	if current := s.Read(list); current != list {
-		if list = s.Settle(current); list == nil {
+		if list = s.Decide(current); list == nil {
 			return nil, true
 		}
 	}
@@ -188,15 +188,15 @@ func (s *State) Spread(list *Value) (elements []*Value, exact bool) {
 	return slices.Concat(first, last), firstExact && lastExact
 }
 
-// SettledEntries returns the entries of a map with its choices settled, oldest first, and whether
+// DecidedEntries returns the entries of a map with its choices decided, oldest first, and whether
 // that is all of them.
-func (s *State) SettledEntries(m *Value) (entries []Entry, exact bool) {
-	if m = s.Settle(m); m == nil {
+func (s *State) DecidedEntries(m *Value) (entries []Entry, exact bool) {
+	if m = s.Decide(m); m == nil {
 		return nil, true
 	}
 	named := map[string]bool{}
-	v := s.Settle(s.Read(m))
-	for ; v != nil && v.Kind == Record; v = s.Settle(v.Args[0]) {
+	v := s.Decide(s.Read(m))
+	for ; v != nil && v.Kind == Record; v = s.Decide(v.Args[0]) {
 		if len(v.Args) == 3 && (!named[v.Name] || v.Name == AnyElement) {
 			named[v.Name] = true
 			entries = append(entries, Entry{v.Args[2], v.Args[1]})

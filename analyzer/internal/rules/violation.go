@@ -14,8 +14,8 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
-// crossing is a way by which an entry point reaches another tenant's rows.
-type crossing struct {
+// violation is a way by which an entry point reaches another tenant's rows.
+type violation struct {
 	// Reach is where it happens: the write, or the read whose result is used.
 	authz.Reach
 	// cause is the first step that went wrong.
@@ -33,18 +33,18 @@ type crossing struct {
 }
 
 // chosen describes the caller's value.
-func (c *crossing) chosen() string { return authz.Describe(c.cause.Chosen) }
+func (c *violation) chosen() string { return authz.Describe(c.cause.Chosen) }
 
-// reportCrossings gives each fault of the entry point to the first rule that names it.
-func (p *pass) reportCrossings() {
-	crossings := slices.DeleteFunc(slices.Concat(p.connectionCrossings(), p.writeCrossings(), p.readCrossings()), p.leftToRowSecurity)
+// reportViolations gives each fault of the entry point to the first rule that names it.
+func (p *pass) reportViolations() {
+	violations := slices.DeleteFunc(slices.Concat(p.connectionViolations(), p.writeViolations(), p.readViolations()), p.leftToRowSecurity)
 	type fault struct {
 		chosen *flow.Value
 		sql    *statement.Parsed
 	}
 	reported := map[fault]bool{}
 	p.each(func(rule *Rule) {
-		for _, c := range crossings {
+		for _, c := range violations {
 			f := fault{chosen: c.cause.Chosen}
 			if f.chosen == nil {
 				f.sql = c.cause.Variant.Parsed
@@ -52,19 +52,19 @@ func (p *pass) reportCrossings() {
 			if rule.names == nil || reported[f] || c.connection && rule.Name != principalFromArgsName {
 				continue
 			}
-			p.Ledger.At = c.use.At
+			p.Prover.At = c.use.At
 			if d := rule.names(p, c); d != nil {
 				// A directive on one statement does not cover another that the same value reaches.
-				added := p.addCrossing(c, *d)
+				added := p.addViolation(c, *d)
 				reported[f] = added == nil || !slices.ContainsFunc(added.directives, func(d *directive.Directive) bool { return d.Hides(rule.Name) })
 				c.cause, c.store = &authz.Blame{}, nil
 			}
 		}
-		crossings = slices.DeleteFunc(crossings, func(c *crossing) bool { return *c.cause == authz.Blame{} })
+		violations = slices.DeleteFunc(violations, func(c *violation) bool { return *c.cause == authz.Blame{} })
 	})
 }
 
-func (p *pass) addCrossing(c *crossing, d diagnosis) *report {
+func (p *pass) addViolation(c *violation, d diagnosis) *report {
 	added := p.addPath(c.Execution.Site, c.Ref.Table.Name+" "+d.message, "runs the statement", d)
 	if added == nil {
 		return nil
@@ -73,7 +73,7 @@ func (p *pass) addCrossing(c *crossing, d diagnosis) *report {
 	added.openTable = p.openTable(c)
 	added.Claim = p.pathClaim(c)
 	added.suspects = p.unrecognisedChecks(c)
-	if c.store == nil && (c.cause.Pin == nil || c.cause.Pin.Role != confine.Owner) {
+	if c.store == nil && (c.cause.Predicate == nil || c.cause.Predicate.Role != confine.Owner) {
 		correct(added, c.Reach)
 	}
 	if first := c.cause.Execution; first != nil && first != c.Execution {
@@ -90,8 +90,8 @@ func (p *pass) addCrossing(c *crossing, d diagnosis) *report {
 	return added
 }
 
-// connectionCrossings finds a tenant's own database that a signed-in caller picks, unchecked.
-func (p *pass) connectionCrossings() []*crossing {
+// connectionViolations finds a tenant's own database that a signed-in caller picks, unchecked.
+func (p *pass) connectionViolations() []*violation {
 	asked := map[*flow.Value]bool{}
 	for s := range trace.Each[*trace.Statement](p.fresh()) {
 		if s.Anonymous || !authz.PerTenant(s.Conn) || len(s.Variants) == 0 || len(s.Variants[0].Verdict().Refs) == 0 || p.privilege(s.Site) != "" {
@@ -99,12 +99,12 @@ func (p *pass) connectionCrossings() []*crossing {
 		}
 		p.at(s)
 		var chosen *flow.Value
-		if !p.Ledger.Holds(s.Connection(), func(v *flow.Value) bool {
+		if !p.Prover.Holds(s.Connection(), func(v *flow.Value) bool {
 			if asked[v] {
 				return false
 			}
 			asked[v] = true
-			cause := p.Ledger.BlameValue(v, authz.ToWrite)
+			cause := p.Prover.BlameValue(v, authz.ToWrite)
 			if cause != nil && cause.Chosen != nil && (cause.ChoosesOwner() || ownership.OwnerLikeName(cause.Chosen.Name)) {
 				chosen = cause.Chosen
 			}
@@ -113,16 +113,16 @@ func (p *pass) connectionCrossings() []*crossing {
 			continue
 		}
 		for r := range authz.Reaches(s.Execution) {
-			cause := &authz.Blame{Reach: r, Pin: &confine.Pin{Ref: r.Ref, Role: confine.Owner, Param: confine.NoParam}, Chosen: chosen}
-			return []*crossing{{Reach: r, cause: cause, use: s.Moment, connection: true}}
+			cause := &authz.Blame{Reach: r, Predicate: &confine.KeyPredicate{Ref: r.Ref, Role: confine.Owner, Param: confine.NoParam}, Chosen: chosen}
+			return []*violation{{Reach: r, cause: cause, use: s.Moment, connection: true}}
 		}
 	}
 	return nil
 }
 
-// writeCrossings finds the writes that reach foreign rows, or that store a foreign key or owner.
-func (p *pass) writeCrossings() []*crossing {
-	var found []*crossing
+// writeViolations finds the writes that reach foreign rows, or that store a foreign key or owner.
+func (p *pass) writeViolations() []*violation {
+	var found []*violation
 	for i, event := range p.fresh() {
 		s, ok := event.(*trace.Statement)
 		if !ok || s.OnlyPrepared || p.exempt(s.Execution) {
@@ -134,17 +134,17 @@ func (p *pass) writeCrossings() []*crossing {
 				continue
 			}
 			// Only a write that matches a row does harm.
-			if p.at(s); !p.Ledger.Assume(s.Matched(), true) {
+			if p.at(s); !p.Prover.Assume(s.Matched(), true) {
 				continue
 			}
-			use := trace.Moment{At: p.Ledger.At, Site: s.Site}
+			use := trace.Moment{At: p.Prover.At, Site: s.Site}
 			if cause := p.blameRows(r, later); cause != nil && !followsFrom(found, cause) {
-				found = append(found, &crossing{Reach: r, cause: cause, use: use, bypass: p.Ledger.Bypass(cause.Reach)})
+				found = append(found, &violation{Reach: r, cause: cause, use: use, bypass: p.Prover.Bypass(cause.Reach)})
 			}
 			for n := range r.Ref.Stores {
-				p.Ledger.At = use.At
+				p.Prover.At = use.At
 				if cause := p.blameStore(r, r.Ref.Stores[n], later); cause != nil && !followsFrom(found, cause) {
-					found = append(found, &crossing{Reach: r, cause: cause, store: &r.Ref.Stores[n], use: use})
+					found = append(found, &violation{Reach: r, cause: cause, store: &r.Ref.Stores[n], use: use})
 				}
 			}
 		}
@@ -153,8 +153,8 @@ func (p *pass) writeCrossings() []*crossing {
 }
 
 // followsFrom reports whether a cause is the row that an earlier faulty write has returned.
-func followsFrom(earlier []*crossing, cause *authz.Blame) bool {
-	return slices.ContainsFunc(earlier, func(c *crossing) bool { return c.store == nil && c.Reach == cause.Reach })
+func followsFrom(earlier []*violation, cause *authz.Blame) bool {
+	return slices.ContainsFunc(earlier, func(c *violation) bool { return c.store == nil && c.Reach == cause.Reach })
 }
 
 func (p *pass) blameRows(r authz.Reach, later []trace.Event) *authz.Blame {
@@ -165,11 +165,11 @@ func (p *pass) blameRows(r authz.Reach, later []trace.Event) *authz.Blame {
 	if r.Ref.Access == confine.Insert || r.Ref.Access == confine.Read && (!r.Ref.Exposed || r.Ref.Table.IsUsers()) {
 		return nil
 	}
-	confined := func() bool { return p.Ledger.Confined(r.Execution, r.Variant, r.Ref, purpose) }
+	confined := func() bool { return p.Prover.Confined(r.Execution, r.Variant, r.Ref, purpose) }
 	if confined() || p.beforeCommit(r.Execution, later, confined) {
 		return nil
 	}
-	return p.Ledger.BlameReach(r, purpose)
+	return p.Prover.BlameReach(r, purpose)
 }
 
 func (p *pass) blameStore(r authz.Reach, store confine.Store, later []trace.Event) (cause *authz.Blame) {
@@ -179,14 +179,14 @@ func (p *pass) blameStore(r authz.Reach, store confine.Store, later []trace.Even
 	}
 	value := r.Variant.Values[store.Param]
 	checked := func() bool {
-		return p.Ledger.Truth(p.Ledger.Load(&r.Execution.Ran)) == flow.No ||
-			p.Ledger.Within(r.Variant.World, func() bool { return p.Ledger.Checked(value, authz.ToRead) })
+		return p.Prover.Truth(p.Prover.Load(&r.Execution.Ran)) == flow.No ||
+			p.Prover.Within(r.Variant.Decisions, func() bool { return p.Prover.Checked(value, authz.ToRead) })
 	}
-	if checked() || store.Limit != nil && p.Ledger.Satisfied(r.Execution, r.Variant, store.Limit) || p.beforeCommit(r.Execution, later, checked) {
+	if checked() || store.Filter != nil && p.Prover.Satisfied(r.Execution, r.Variant, store.Filter) || p.beforeCommit(r.Execution, later, checked) {
 		return nil
 	}
-	p.Ledger.Within(r.Variant.World, func() bool {
-		cause = p.Ledger.BlameValue(value, authz.ToRead)
+	p.Prover.Within(r.Variant.Decisions, func() bool {
+		cause = p.Prover.BlameValue(value, authz.ToRead)
 		return true
 	})
 	if cause == nil || cause.Chosen == nil {
@@ -206,10 +206,10 @@ func (p *pass) beforeCommit(e *statement.Execution, later []trace.Event, claim f
 	if !e.InTransaction {
 		return false
 	}
-	defer func(at *flow.Point) { p.Ledger.At = at }(p.Ledger.At)
+	defer func(at *flow.Point) { p.Prover.At = at }(p.Prover.At)
 	committed := false
 	for commit := range trace.Each[*trace.Commit](later) {
-		if p.at(commit); p.Ledger.Assume(p.Ledger.Load(&e.Ran), true) {
+		if p.at(commit); p.Prover.Assume(p.Prover.Load(&e.Ran), true) {
 			if committed = true; !claim() {
 				return false
 			}
@@ -218,14 +218,14 @@ func (p *pass) beforeCommit(e *statement.Execution, later []trace.Event, claim f
 	return committed
 }
 
-// readCrossings finds the unconfined reads whose result reaches a response or a write before it has
+// readViolations finds the unconfined reads whose result reaches a response or a write before it has
 // been tied to the principal.
-func (p *pass) readCrossings() []*crossing {
+func (p *pass) readViolations() []*violation {
 	suspects := p.unconfinedReads()
 	if len(suspects) == 0 || p.isPublic() {
 		return nil
 	}
-	var found []*crossing
+	var found []*violation
 	for _, event := range p.fresh() {
 		if values := usedBy(event); len(values) > 0 && len(suspects) > 0 {
 			found = append(found, p.leaksIn(event, flow.NewList(values...), suspects)...)
@@ -235,22 +235,22 @@ func (p *pass) readCrossings() []*crossing {
 }
 
 // leaksIn finds the suspects whose rows are in a value, unchecked, and drops them from the suspects.
-func (p *pass) leaksIn(event trace.Event, value *flow.Value, suspects map[*statement.Execution]bool) (found []*crossing) {
+func (p *pass) leaksIn(event trace.Event, value *flow.Value, suspects map[*statement.Execution]bool) (found []*violation) {
 	p.at(event)
 	type reading struct {
 		*statement.Execution
 		arms uint64
 	}
 	readable := map[reading]bool{}
-	p.Ledger.Walk(value, flow.FromRow, func(v *flow.Value) bool {
+	p.Prover.Walk(value, flow.FromRow, func(v *flow.Value) bool {
 		c := statement.ColumnOfValue(v)
 		if c == nil || !suspects[c.Execution] {
 			// What an error mentions in passing is no use of the row.
 			return c == nil && p.isOutput(v) && v.Model != flow.Sentinel
 		}
-		read := reading{c.Execution, p.Ledger.Forcing()}
+		read := reading{c.Execution, p.Prover.Forcing()}
 		if _, asked := readable[read]; !asked {
-			readable[read] = p.Ledger.Readable(c.Execution)
+			readable[read] = p.Prover.Readable(c.Execution)
 		}
 		if readable[read] {
 			return false
@@ -273,7 +273,7 @@ func (p *pass) isOutput(v *flow.Value) bool {
 func (p *pass) unconfinedReads() map[*statement.Execution]bool {
 	suspects := map[*statement.Execution]bool{}
 	for s := range trace.Each[*trace.Statement](p.Events) {
-		if !s.Settled && len(s.Columns()) > 0 && !p.exempt(s.Execution) {
+		if !s.Proved && len(s.Columns()) > 0 && !p.exempt(s.Execution) {
 			suspects[s.Execution] = true
 		}
 	}
@@ -299,19 +299,19 @@ func usedBy(event trace.Event) []*flow.Value {
 	return values
 }
 
-func (p *pass) leak(v *flow.Value, c *statement.Column, use trace.Moment) *crossing {
-	if p.Ledger.Checked(v, authz.ToRead) {
+func (p *pass) leak(v *flow.Value, c *statement.Column, use trace.Moment) *violation {
+	if p.Prover.Checked(v, authz.ToRead) {
 		return nil
 	}
-	r, foreign := p.Ledger.Foreign(c, authz.ToRead)
+	r, foreign := p.Prover.Foreign(c, authz.ToRead)
 	if !foreign || r.Ref.Access != confine.Read {
 		return nil
 	}
-	cause := p.Ledger.BlameReach(r, authz.ToRead)
+	cause := p.Prover.BlameReach(r, authz.ToRead)
 	if cause == nil || p.exempt(cause.Execution) || p.isDirectoryLookup(r, cause, c) {
 		return nil
 	}
-	return &crossing{Reach: r, cause: cause, use: use, bypass: p.Ledger.Bypass(cause.Reach)}
+	return &violation{Reach: r, cause: cause, use: use, bypass: p.Prover.Bypass(cause.Reach)}
 }
 
 // isDirectoryLookup reports whether a read only finds a person, or learns that a name is taken.
@@ -320,5 +320,5 @@ func (p *pass) isDirectoryLookup(r authz.Reach, cause *authz.Blame, c *statement
 		return true
 	}
 	_, plain := c.Plain()
-	return cause.Pin != nil && cause.Pin.Role == confine.Login && cause.Execution == r.Execution && (r.Ref.Table.IsUsers() || !plain)
+	return cause.Predicate != nil && cause.Predicate.Role == confine.Login && cause.Execution == r.Execution && (r.Ref.Table.IsUsers() || !plain)
 }
