@@ -11,6 +11,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/docs"
 )
 
@@ -37,7 +38,7 @@ func defineExplain(*flag.FlagSet) action {
 
 func ruleList() string {
 	all := rules.All()
-	slices.SortFunc(all, func(a, b rules.Rule) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(all, func(a, b checker.Rule) int { return strings.Compare(a.Name, b.Name) })
 	var b strings.Builder
 	for _, rule := range all {
 		fmt.Fprintf(&b, "%-25s %-8s %s\n", rule.Name, rule.Severity, rule.Summary)

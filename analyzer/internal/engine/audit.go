@@ -8,7 +8,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
-	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
@@ -39,7 +39,7 @@ type Entry struct {
 	// Unregistered says that the handler was found by its signature alone.
 	Unregistered bool
 	// Accesses is only set on request.
-	Accesses []rules.Access
+	Accesses []checker.Access
 }
 
 type auditor struct {
@@ -86,7 +86,7 @@ func (a *auditor) observe(t *trace.Trace) {
 // maxForms bounds the forms that are kept of a statement that is built from many optional parts.
 const maxForms = 64
 
-func (a *auditor) keepAccesses(accesses []rules.Access) {
+func (a *auditor) keepAccesses(accesses []checker.Access) {
 	a.Entries[len(a.Entries)-1].Accesses = accesses
 }
 

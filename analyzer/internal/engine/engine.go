@@ -17,6 +17,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
@@ -120,7 +121,7 @@ type round struct {
 	Input
 	reader  *statement.Reader
 	driver  *driver.Driver
-	checker *rules.Checker
+	checker *checker.Checker
 	auditor *auditor
 }
 
@@ -130,12 +131,12 @@ func newRound(in Input, p *program.Program, reader *statement.Reader) *round {
 	r.driver = driver.New(driver.Options{
 		Program: p, Config: in.Config, Directives: directives, Reader: reader, Files: os.DirFS(in.Root), Observe: r.observe,
 	})
-	r.checker = &rules.Checker{
-		Program: p, Config: in.Config, Schema: reader.Schema, Directives: directives, Prover: r.driver.Prover,
+	r.checker = &checker.Checker{
+		Rules: rules.All(), Program: p, Config: in.Config, Schema: reader.Schema, Directives: directives, Prover: r.driver.Prover,
 		IsHandler: r.driver.IsHandler, HasMain: in.HasMain, Whole: in.Whole, Focused: in.Focus != "",
 	}
 	if in.Repairs {
-		r.checker.Repairs = rules.Repairs{}
+		r.checker.Repairs = checker.Repairs{}
 	}
 	if r.auditor = newAuditor(r.driver.Prover); in.Audit {
 		r.checker.OnAccesses = r.auditor.keepAccesses

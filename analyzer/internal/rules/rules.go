@@ -1,56 +1,45 @@
-// Package rules turns traces into findings. Each rule is one file.
+// Package rules lists the rules. Each is one file, in the package of its family.
 package rules
 
 import (
-	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/boundary"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/caches"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/directives"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/identity"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/rls"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/tools"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/writes"
 )
-
-// Rule is one kind of fault.
-type Rule struct {
-	Name     string
-	Severity finding.Severity
-	// Summary says in one line what the rule reports.
-	Summary string
-
-	// watch looks at each trace.
-	watch func(p *pass)
-	// names describes a way across the boundary, if it is of this rule's kind.
-	names func(p *pass, c *violation) *diagnosis
-	// finish runs once, after the last trace.
-	finish func(c *Checker)
-}
-
-// diagnosis is what a rule says about a fault.
-type diagnosis struct{ message, advice string }
 
 // All returns the rules. Of those that name a violation, the first to do so reports it, so the
 // general ones come last.
-func All() []Rule {
-	return []Rule{
-		idOnlyWrite(),
-		ignoredZeroRows(),
-		readonlyToolWrites(),
-		missingScopeCheck(),
-		annotationAsPermission(),
-		privilegedPath(),
-		privateColumn(),
-		existenceLeak(),
-		sharedCacheKey(),
-		stalePermissionCache(),
-		failOpenIdentity(),
-		weakTokenCheck(),
-		rlsNotEnabled(),
-		rlsWeakPolicy(),
-		rlsBypass(),
-		rlsSessionSetting(),
-		permissiveOr(),
-		tenantMove(),
-		unscopedUpsert(),
-		foreignReference(),
-		principalFromArgs(),
-		uncheckedID(),
-		unscopedQuery(),
-		badDirective(),
+func All() []checker.Rule {
+	return []checker.Rule{
+		writes.IdOnlyWrite(),
+		writes.IgnoredZeroRows(),
+		tools.ReadonlyToolWrites(),
+		tools.MissingScopeCheck(),
+		tools.AnnotationAsPermission(),
+		boundary.PrivilegedPath(),
+		boundary.PrivateColumn(),
+		tools.ExistenceLeak(),
+		caches.SharedCacheKey(),
+		caches.StalePermissionCache(),
+		identity.FailOpenIdentity(),
+		identity.WeakTokenCheck(),
+		rls.RlsNotEnabled(),
+		rls.RlsWeakPolicy(),
+		rls.RlsBypass(),
+		rls.RlsSessionSetting(),
+		boundary.PermissiveOr(),
+		boundary.TenantMove(),
+		boundary.UnscopedUpsert(),
+		boundary.ForeignReference(),
+		boundary.PrincipalFromArgs(),
+		boundary.UncheckedID(),
+		boundary.UnscopedQuery(),
+		directives.BadDirective(),
 	}
 }
 

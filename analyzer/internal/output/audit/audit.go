@@ -11,7 +11,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
-	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
@@ -55,10 +55,10 @@ type Table struct {
 
 // Entry is a route or tool, with what it does to owned tables.
 type Entry struct {
-	Name         string         `json:"name"`
-	Handler      finding.Place  `json:"handler"`
-	Unregistered bool           `json:"unregistered,omitempty"`
-	Accesses     []rules.Access `json:"accesses"`
+	Name         string           `json:"name"`
+	Handler      finding.Place    `json:"handler"`
+	Unregistered bool             `json:"unregistered,omitempty"`
+	Accesses     []checker.Access `json:"accesses"`
 }
 
 // Suppression is a directive.

@@ -5,34 +5,34 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 )
 
-// protection describes one of rules.Protection for a reader.
+// protection describes one of checker.Protection for a reader.
 type protection struct {
-	Name rules.Protection
+	Name checker.Protection
 	// Mark is its sign in the matrix, and Level is "bad", "doubt", "open" or "good".
 	Mark, Level, Meaning string
 }
 
 // protections has the weakest first.
 var protections = []protection{
-	{rules.Reported, "!", "bad", "nothing: this is a finding"},
-	{rules.Suppressed, "i", "doubt", "nothing, but the finding is suppressed"},
-	{rules.Unproven, "?", "doubt", "neither shown to be confined, nor reported for this statement"},
-	{rules.ServersKey, "s", "doubt", "a key that the server supplies, or whose origin was lost"},
-	{rules.Afterwards, "u", "open", "an unconfined read with no finding: its rows are compared later, or are not seen to be used"},
-	{rules.Exempt, "x", "open", "a privileged function or connection"},
-	{rules.Public, "p", "open", "a public entry point, or rows that are marked public"},
-	{rules.Administrator, "a", "open", "an administrator test"},
-	{rules.Credential, "c", "good", "a secret or login name that the caller shows"},
-	{rules.CheckedKey, "k", "good", "a key that was checked against the principal"},
-	{rules.NewRow, "n", "good", "an insert that stores no unchecked owner or reference"},
-	{rules.Database, "d", "good", "row security, or a database for each tenant"},
-	{rules.OwnerTest, "o", "good", "an owner test, bound to the principal or to a checked value"},
+	{checker.Reported, "!", "bad", "nothing: this is a finding"},
+	{checker.Suppressed, "i", "doubt", "nothing, but the finding is suppressed"},
+	{checker.Unproven, "?", "doubt", "neither shown to be confined, nor reported for this statement"},
+	{checker.ServersKey, "s", "doubt", "a key that the server supplies, or whose origin was lost"},
+	{checker.Afterwards, "u", "open", "an unconfined read with no finding: its rows are compared later, or are not seen to be used"},
+	{checker.Exempt, "x", "open", "a privileged function or connection"},
+	{checker.Public, "p", "open", "a public entry point, or rows that are marked public"},
+	{checker.Administrator, "a", "open", "an administrator test"},
+	{checker.Credential, "c", "good", "a secret or login name that the caller shows"},
+	{checker.CheckedKey, "k", "good", "a key that was checked against the principal"},
+	{checker.NewRow, "n", "good", "an insert that stores no unchecked owner or reference"},
+	{checker.Database, "d", "good", "row security, or a database for each tenant"},
+	{checker.OwnerTest, "o", "good", "an owner test, bound to the principal or to a checked value"},
 }
 
-func rank(name rules.Protection) int {
+func rank(name checker.Protection) int {
 	return slices.IndexFunc(protections, func(p protection) bool { return p.Name == name })
 }
 
@@ -40,7 +40,7 @@ func rank(name rules.Protection) int {
 type cell struct {
 	protection
 	Write    bool
-	Accesses []rules.Access
+	Accesses []checker.Access
 }
 
 // Kind is "R" or "W".
@@ -54,8 +54,8 @@ func (c cell) Kind() string {
 // cells returns the entry point's reads and then its writes of a table, where it has any.
 func (e Entry) cells(table string) (cells []cell) {
 	for _, write := range []bool{false, true} {
-		accesses := slices.DeleteFunc(slices.Clone(e.Accesses), func(a rules.Access) bool { return a.Table != table || a.Write != write })
-		slices.SortStableFunc(accesses, func(a, b rules.Access) int { return rank(a.Protection) - rank(b.Protection) })
+		accesses := slices.DeleteFunc(slices.Clone(e.Accesses), func(a checker.Access) bool { return a.Table != table || a.Write != write })
+		slices.SortStableFunc(accesses, func(a, b checker.Access) int { return rank(a.Protection) - rank(b.Protection) })
 		if len(accesses) > 0 {
 			cells = append(cells, cell{protections[rank(accesses[0].Protection)], write, accesses})
 		}
@@ -158,7 +158,7 @@ func (a *Audit) tableUses() []tableUse {
 }
 
 // describe says in a line what protects an access.
-func describe(a rules.Access) string {
+func describe(a checker.Access) string {
 	words := []string{string(a.Protection)}
 	if a.Detail != "" {
 		words = append(words, "("+a.Detail+")")

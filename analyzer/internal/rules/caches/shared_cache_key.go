@@ -1,0 +1,227 @@
+package caches
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+)
+
+const sharedCacheKeyName = "shared-cache-key"
+
+func SharedCacheKey() checker.Rule {
+	return checker.Rule{
+		Name: sharedCacheKeyName, Severity: finding.Error,
+		Summary: "a result that depends on the principal is cached for all requests, under a key that leaves the principal out",
+		Watch: func(p *checker.Pass) {
+			for fill := range trace.Each[*trace.CacheFill](p.NewEvents()) {
+				checkCacheKey(p, fill)
+			}
+		},
+	}
+}
+
+func checkCacheKey(p *checker.Pass, fill *trace.CacheFill) {
+	statements := cachedStatements(p, fill)
+	if len(statements) == 0 {
+		return
+	}
+	if p.At(fill); p.Prover.Holds(fill.Key, isOwnerColumn) {
+		// The entry is filed under its own row's owner.
+		return
+	}
+	key, known := readKey(p, fill.Read)
+	if !known {
+		return
+	}
+	for _, s := range statements {
+		if p.Prover.IsCredentialLookup(s.Execution) {
+			continue
+		}
+		for r := range authz.Reaches(s.Execution) {
+			if p.At(fill); !p.Prover.Assume(s.Matched(), true) {
+				break
+			}
+			if owner := ownerLeftOut(p, key, r); owner != "" && trustsHit(p, fill) {
+				addCached(p, fill, r, checker.Diagnosis{
+					Message: fmt.Sprintf("what is read from %s depends on the caller's %s, but is cached for every request under a key without it", r.Ref.Table.Name, owner),
+					Advice:  fmt.Sprintf("Put the principal's %s in the key, or check a hit against the principal before using it.", owner),
+				})
+				return
+			}
+		}
+	}
+}
+
+func isOwnerColumn(v *flow.Value) bool {
+	source, plain := statement.PlainSource(v)
+	return plain && v.Has&flow.FromPrincipal == 0 && source.Ref.Table.NamesPerson(source.Column)
+}
+
+// cacheKey is what a key is made of.
+type cacheKey struct {
+	parts []*flow.Value
+	// scopes are the parts that are the principal's at the look-up.
+	scopes []*flow.Value
+}
+
+// readKey takes a key apart. It fails if some part may identify the caller in a way that cannot be seen.
+func readKey(p *checker.Pass, read *trace.CacheRead) (key cacheKey, known bool) {
+	p.At(read)
+	key.parts = leaves(p, read.Key)
+	for _, part := range key.parts {
+		switch {
+		case authz.IsCredential(part), part.Name == "" && part.Has == flow.FromUnknown, part.Kind != flow.Symbol:
+			return key, false
+		case !mayIdentify(part):
+		case part.Has&flow.FromPrincipal != 0, part.Has&(flow.FromCaller|flow.FromRow) != 0 && p.Prover.Checked(part, authz.ToWrite):
+			key.scopes = append(key.scopes, part)
+		}
+	}
+	return key, true
+}
+
+// mayIdentify reports whether a value can tell one caller from another, as a version or a role cannot.
+func mayIdentify(v *flow.Value) bool {
+	if c := statement.ColumnOfValue(v); c != nil {
+		source, plain := c.Plain()
+		return plain && source.Ref.Table.Owned() && !versionName.MatchString(v.Name) && !authz.NamesPermission(v.Name)
+	}
+	return flow.LooksLikeID(v.Name) || !authz.NamesPermission(v.Name)
+}
+
+// leaves returns the unknowns that a value is computed from.
+func leaves(p *checker.Pass, v *flow.Value) (leaves []*flow.Value) {
+	p.Prover.Walk(v, flow.FromUnknown, func(v *flow.Value) bool {
+		switch {
+		case v.Kind == flow.Symbol && (v.Source != 0 || v.Has == flow.FromUnknown):
+			leaves = append(leaves, v)
+			return false
+		case v.Kind == flow.Derived && len(v.Args) == 0 && !inertCall.MatchString(v.Name):
+			leaves = append(leaves, v)
+		}
+		return p.IsOutput(v)
+	})
+	return leaves
+}
+
+var (
+	inertCall = naming.New(`^(New\w*|Now)$`)
+)
+
+// ownerLeftOut names the owner that a reference's rows depend on and that the key lacks, if any.
+func ownerLeftOut(p *checker.Pass, key cacheKey, r authz.Reach) string {
+	l := p.Prover
+	if r.Ref.Access != confine.Read || !r.Ref.Exposed && len(r.Execution.Columns()) > 0 && len(r.Variant.Verdict().Refs) > 1 || l.Administrator() ||
+		!l.Confined(r.Execution, r.Variant, r.Ref, authz.ToWrite) {
+		return ""
+	}
+	if len(key.scopes) == 0 && authz.PerTenant(r.Execution.Conn) && !covers(p, key, r.Execution.Conn, 0) {
+		return "tenant"
+	}
+	if !r.Ref.Table.Owned() {
+		return ""
+	}
+	// A key with the tenant in it is still too wide for a person's own rows.
+	perTenant := !slices.ContainsFunc(key.scopes, func(v *flow.Value) bool { return !checker.TenantName.MatchString(v.Name) })
+	keyed := false
+	for predicate := range authz.Predicates(r.Ref.Filter) {
+		if predicate.Role == confine.Session && len(key.scopes) == 0 {
+			return predicate.Column
+		}
+		if predicate.Param == confine.NoParam {
+			continue
+		}
+		value := r.Variant.Values[predicate.Param]
+		if value.Has&(flow.FromPrincipal|flow.FromCaller|flow.FromRow) == 0 || !l.Checked(value, authz.ToWrite) {
+			continue
+		}
+		personal := predicate.Ref == r.Ref && r.Ref.Table.NamesPerson(predicate.Column) && r.Ref.Exposed
+		if keyed = true; !covers(p, key, value, 0) && (len(key.scopes) == 0 || perTenant && personal) {
+			return predicate.Column
+		}
+	}
+	// The row was found by a key alone, and is the principal's by a check that only a miss makes.
+	if len(key.scopes) == 0 && (keyed || slices.ContainsFunc(r.Execution.Columns(), (*flow.Value).HasAttachments)) && checkedOnMissAlone(p, r) {
+		return checker.OwnerOf(r.Ref.Table)
+	}
+	return ""
+}
+
+// checkedOnMissAlone reports whether some value that picks the rows is the caller's choice.
+func checkedOnMissAlone(p *checker.Pass, r authz.Reach) bool {
+	return slices.ContainsFunc(r.Variant.Values, func(v *flow.Value) bool { return p.Prover.Holds(v, checker.IsChosen) })
+}
+
+// covers reports whether a key determines a value: it holds the value, or what the value was looked up by.
+func covers(p *checker.Pass, key cacheKey, v *flow.Value, depth int) bool {
+	const maxDepth = 3
+	return slices.ContainsFunc(leaves(p, v), func(leaf *flow.Value) bool {
+		for whole := leaf; whole != nil; whole = whole.Parent() {
+			if slices.Contains(key.parts, whole) {
+				return true
+			}
+		}
+		c := statement.ColumnOfValue(leaf)
+		return c != nil && depth < maxDepth && len(c.Variants) > 0 && len(c.Variants[0].Values) > 0 &&
+			!slices.ContainsFunc(c.Variants[0].Values, func(v *flow.Value) bool { return v.Has&flow.FromUnknown != 0 && !covers(p, key, v, depth+1) })
+	})
+}
+
+// trustsHit reports whether a hit is used, and nothing after the look-up tests it or its key against
+// the principal.
+func trustsHit(p *checker.Pass, fill *trace.CacheFill) (used bool) {
+	read, l := fill.Read, p.Prover
+	events, hits := p.After(read), []*flow.Value{read.Hit}
+	if read.Hit == fill.Value {
+		// A library that runs the loader itself gives a hit and a miss the same way out.
+		events, hits = p.After(fill), nil
+		for _, s := range cachedStatements(p, fill) {
+			hits = append(hits, s.Columns()...)
+		}
+	}
+	isHit := func(v *flow.Value) bool { return slices.Contains(hits, v) }
+	decision := isDecision(p, fill)
+	for _, event := range events {
+		p.At(event)
+		var tested *flow.Value
+		switch e := event.(type) {
+		case *trace.Response:
+			used = used || p.Mentions(e.Value, flow.FromUnknown, isHit)
+		case *trace.Branch:
+			tested = e.Condition
+			used = used || decision
+		case *trace.Unfollowed:
+			if checker.PermissionTest.MatchString(e.Name) {
+				tested = flow.NewList(e.Args...)
+			}
+		case *trace.Statement:
+			if len(e.Variants) > 0 && !slices.Contains(fill.Loaders, e) && !e.Variants[0].Writes() {
+				tested = flow.NewList(e.Variants[0].Values...)
+			}
+		}
+		if tested != nil && p.Mentions(tested, flow.FromUnknown, isHit) && (tested.Has&flow.FromPrincipal != 0 || l.Holds(tested, func(v *flow.Value) bool { return isChecked(p, v) })) {
+			return false
+		}
+	}
+	return used
+}
+
+func isChecked(p *checker.Pass, v *flow.Value) bool {
+	return checker.IsChosen(v) && v.HasAttachments() && p.Prover.Checked(v, authz.ToRead) && !p.Prover.Administrator()
+}
+
+// isDecision reports whether what is cached is a yes or a no, or a role, that a membership gave.
+func isDecision(p *checker.Pass, fill *trace.CacheFill) bool {
+	return slices.ContainsFunc(cachedStatements(p, fill), func(s *trace.Statement) bool {
+		_, membership := membershipRead(s)
+		return membership || fill.Value.Has&flow.FromRow == 0 || len(s.Variants) > 0 && s.Variants[0].Verdict().AlwaysRow
+	})
+}

@@ -1,0 +1,174 @@
+package checker
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
+)
+
+func ChangesRows(ref *confine.Ref) bool {
+	return ref.Access == confine.Update || ref.Access == confine.Delete
+}
+
+var accessNames = map[confine.Access]string{
+	confine.Read: "SELECT from", confine.Insert: "INSERT into", confine.Update: "UPDATE of",
+	confine.Delete: "DELETE from", confine.Upsert: "upsert into",
+}
+
+// Action names what a reference does, as in "DELETE from docs".
+func Action(ref *confine.Ref) string { return accessNames[ref.Access] + " " + ref.Table.Name }
+
+// OwnerOf names the column that would confine a table, which for a child is an ancestor's.
+func OwnerOf(t *ownership.Table) string {
+	for owner, steps := t, 0; steps < 8; owner, steps = owner.Parents[0].Table, steps+1 {
+		switch {
+		case len(owner.Owners) > 0 && owner == t:
+			return owner.Owners[0]
+		case len(owner.Owners) > 0:
+			return owner.Name + "." + owner.Owners[0]
+		case len(owner.Parents) == 0:
+			return "an owner column"
+		}
+	}
+	return "an owner column"
+}
+
+// AddStatement reports a finding on the call that supplies a statement.
+func (p *Pass) AddStatement(r authz.Reach, d Diagnosis) *Report {
+	added := p.Add(r.Execution.Supplier.Place(), r.Ref.Table.Name, d)
+	if added != nil {
+		p.Attach(added, r)
+		p.AddSteps(added, Chain(r.Execution.Site, r.Execution.Supplier.Frame)[1:], "runs the statement")
+	}
+	return added
+}
+
+// Attach puts a statement on a finding.
+func (p *Pass) Attach(to *Report, r authz.Reach) {
+	e := r.Execution
+	to.Table, to.SQL, to.Dialect = r.Ref.Table.Name, Display(r.Variant.Text), string(r.Variant.Dialect)
+	to.Statement = e.Supplier.Place()
+	to.Directives = slices.Concat(to.Directives, p.DirectivesIn(e), p.Directives.Covering(directive.Ignore, to.Statement))
+	name := queryName(r.Variant.Source)
+	if origin, ok := p.Schema.Catalog.Queries[name]; ok {
+		to.Query = &finding.Place{File: origin.File, Line: origin.Line, Function: name}
+	}
+}
+
+// Correct adds the statement as it should be.
+func Correct(to *Report, r authz.Reach) {
+	if c, ok := confine.Correct(r.Variant.Statement, r.Variant.Verdict(), r.Ref); ok {
+		to.CorrectedSQL = Display(c.SQL)
+	}
+}
+
+func Display(sql string) string { return syntax.Compact(sql) }
+
+// queryName returns the name in a statement's "-- name:" comment.
+func queryName(text string) string {
+	rest, ok := strings.CutPrefix(strings.TrimSpace(text), "-- name:")
+	if words := strings.Fields(rest[:min(len(rest), 200)]); ok && len(words) > 0 {
+		return words[0]
+	}
+	return ""
+}
+
+// DirectivesIn returns the directives in a statement's text, or in the query file that it is from.
+func (p *Pass) DirectivesIn(e *statement.Execution) []*directive.Directive {
+	if len(e.Variants) == 0 {
+		return nil
+	}
+	text := e.Variants[0].Source
+	found := p.Directives.InText(text, e.Supplier.Place())
+	if origin, ok := p.Schema.Catalog.Queries[queryName(text)]; ok && len(found) == 0 {
+		return p.Directives.InFile(origin, queryName(text))
+	}
+	return found
+}
+
+// Chain returns the calls from a frame down to a site. If the frame is not on the way, that is the
+// site alone.
+func Chain(site interp.Site, from *interp.Frame) []interp.Site {
+	var sites []interp.Site
+	for s := range site.Stack {
+		if sites = append(sites, s); s.Frame == from {
+			slices.Reverse(sites)
+			return sites
+		}
+	}
+	return []interp.Site{site}
+}
+
+func (p *Pass) AddSteps(to *Report, sites []interp.Site, last string) {
+	for i, site := range sites {
+		note := last
+		if i+1 < len(sites) {
+			note = "calls " + sites[i+1].Frame.Func.Declared
+			if sites[i+1].Frame.Func.IsClosure() {
+				note = "runs a function literal"
+			}
+		}
+		to.Path = append(to.Path, finding.Step{Place: site.Place(), Note: note})
+		to.Directives = append(to.Directives, p.Directives.Covering(directive.Ignore, site.Place())...)
+	}
+}
+
+// HandlerFrame returns the frame of the entry point on the way to a site: the innermost hand-written
+// handler, or else the outermost hand-written function.
+func (p *Pass) HandlerFrame(site interp.Site) *interp.Frame {
+	outermost := site.Frame
+	for s := range site.Stack {
+		fn, from := s.Frame.Func, s.Frame.From.Instr
+		if fn.Generated() {
+			continue
+		}
+		outermost = s.Frame
+		if slices.Contains(p.Entry.Handlers, fn) && !p.isHelper(s.Frame) || p.IsHandler(fn) && (from == nil || from.Op != ir.Call) {
+			break
+		}
+	}
+	return outermost
+}
+
+// isHelper reports whether a function that a handler captured is called for its result.
+func (p *Pass) isHelper(f *interp.Frame) bool {
+	last := p.Entry.Handlers[len(p.Entry.Handlers)-1]
+	return f.Func != last && !p.IsHandler(f.Func) && p.IsHandler(last)
+}
+
+// AddPath reports a finding where the entry point starts on the way to a site, with that way.
+func (p *Pass) AddPath(site interp.Site, detail, last string, d Diagnosis) *Report {
+	frame := p.HandlerFrame(site)
+	sites := Chain(site, frame)
+	added := p.Add(sites[0].Place(), p.Entry.Label+" "+detail, d)
+	if added != nil {
+		added.Entry, added.Unrouted = p.EntryName(), p.Entry.Unregistered
+		added.Handler = frame.Func.Place(frame.Func.Pos)
+		p.AddSteps(added, sites, last)
+	}
+	return added
+}
+
+func (p *Pass) EntryName() string {
+	if p.Entry.Label != "" {
+		return p.Entry.Label
+	}
+	return p.Entry.Handlers[len(p.Entry.Handlers)-1].Declared
+}
+
+// IsPublic reports whether a directive opens the entry point's reads to everyone.
+func (p *Pass) IsPublic() bool {
+	return slices.ContainsFunc(p.Entry.Handlers, func(fn *program.Func) bool {
+		return p.Directives.On(directive.Public, fn.Name) != nil || len(p.Directives.Covering(directive.Public, fn.Place(fn.Pos))) > 0
+	}) || p.Entry.Registration.Frame != nil && len(p.Directives.Covering(directive.Public, p.Entry.Registration.Place())) > 0
+}

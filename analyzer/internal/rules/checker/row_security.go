@@ -1,0 +1,53 @@
+package checker
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+)
+
+func (c *Checker) SchemaWeaknesses() []confine.Weakness {
+	if c.weaknesses == nil {
+		c.weaknesses = append([]confine.Weakness{}, confine.Policies(c.Schema)...)
+	}
+	return c.weaknesses
+}
+
+var WeaknessRules = map[confine.WeaknessKind]string{
+	confine.NotEnabled: "rls-not-enabled", confine.WeakPolicy: "rls-weak-policy", confine.Bypass: "rls-bypass",
+}
+
+// leftToRowSecurity reports whether a violation is for the table's policies to stop: they do, or a rule
+// reports why they do not.
+func (c *Checker) leftToRowSecurity(x *Violation) bool {
+	if x.Store != nil && !IsPrimaryOwner(x.Ref, x.Store.Column) {
+		return false
+	}
+	if x.Store != nil && confine.ChecksNewRows(c.Schema, x.Ref) {
+		return true
+	}
+	return slices.ContainsFunc(c.SchemaWeaknesses(), func(w confine.Weakness) bool {
+		object := w.Object[strings.LastIndexByte(w.Object, '.')+1:]
+		return w.Table == x.Ref.Table.Name && !slices.Contains(c.Config.Disable, WeaknessRules[w.Kind]) &&
+			(w.Kind != confine.Bypass || strings.Contains(strings.ToLower(x.Variant.Text), object))
+	})
+}
+
+// SettingsOf iterates over what each form of a statement changes in the database session.
+func SettingsOf(e *statement.Execution) func(yield func(*statement.Variant, confine.Setting) bool) {
+	return func(yield func(*statement.Variant, confine.Setting) bool) {
+		for _, v := range e.Variants {
+			// Nearly every statement names a table, and one that only sets something does not.
+			if len(v.Verdict().Refs) > 0 && !strings.Contains(v.Text, "set_config") {
+				continue
+			}
+			for _, setting := range confine.SessionSettings(v.Statement) {
+				if !yield(v, setting) {
+					return
+				}
+			}
+		}
+	}
+}

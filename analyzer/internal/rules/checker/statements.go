@@ -1,0 +1,46 @@
+package checker
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+)
+
+// NamesOwner reports whether a filter confines by its form, whatever is bound to it. If lenient, what
+// is not understood counts, and so do a credential and the parent key of a child.
+func NamesOwner(filter *confine.RowFilter, lenient bool) bool {
+	confines := func(part *confine.RowFilter) bool { return NamesOwner(part, lenient) }
+	switch filter.Op {
+	case confine.All:
+		return slices.ContainsFunc(filter.Parts, confines)
+	case confine.Any:
+		return !slices.ContainsFunc(filter.Parts, func(part *confine.RowFilter) bool { return !confines(part) })
+	case confine.Keyed:
+		predicate := filter.Predicate
+		return predicate.Role == confine.Owner || predicate.Role == confine.Session ||
+			lenient && (predicate.Role == confine.Secret || predicate.Role == confine.Parent && len(predicate.Ref.Table.Owners) == 0)
+	}
+	return lenient && filter.Op != confine.Open
+}
+
+func FirstOwned(s *trace.Statement) (authz.Reach, bool) {
+	for r := range authz.Reaches(s.Execution) {
+		if r.Ref.Table.Owned() {
+			return r, true
+		}
+	}
+	return authz.Reach{}, false
+}
+
+const PrincipalFromArgsName = "principal-from-args"
+
+const TakeFromPrincipal = "Take the value from the verified principal, or first check that the principal is a member."
+
+// RefersToOwned reports whether a column can point at another tenant's row. People are not data.
+func RefersToOwned(t *ownership.Table, column string) bool {
+	target := t.Reference(column)
+	return target != nil && target.Owned() && !target.Shared() && !target.IsTenants() && !slices.Contains(t.Owners, column) && !t.ReferenceIncludesOwner(column)
+}

@@ -1,0 +1,83 @@
+package checker
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+)
+
+// Mentions reports whether a value is, or was computed from, one of that origin that matches.
+func (p *Pass) Mentions(v *flow.Value, origin flow.Origin, match func(*flow.Value) bool) (found bool) {
+	p.Prover.Walk(v, origin, func(v *flow.Value) bool {
+		found = found || match(v)
+		return !found && p.IsOutput(v)
+	})
+	return found
+}
+
+// MentionsValue reports whether a value is, or was computed from, another.
+func (p *Pass) MentionsValue(v, part *flow.Value) bool {
+	return p.Mentions(v, flow.FromUnknown, func(v *flow.Value) bool { return v == part })
+}
+
+// After returns the events that follow one.
+func (p *Pass) After(event trace.Event) []trace.Event {
+	return p.Events[slices.Index(p.Events, event)+1:]
+}
+
+// Elementary strips the negations from a condition.
+func Elementary(condition *flow.Value) *flow.Value {
+	for condition.Kind == flow.Not {
+		condition = condition.Args[0]
+	}
+	return condition
+}
+
+// Binding is a value that a statement takes for its caller's identity.
+type Binding struct {
+	authz.Reach
+	// Column is the owner column or the session's setting.
+	Column string
+	Value  *flow.Value
+}
+
+// IdentitiesBound lists what a statement binds to an owner column, stores in one, or tells the
+// database session.
+func (p *Pass) IdentitiesBound(s *trace.Statement) (bound []Binding) {
+	for r := range authz.Reaches(s.Execution) {
+		for predicate := range authz.Predicates(r.Ref.Filter) {
+			if predicate.Param != confine.NoParam && (predicate.Role == confine.Owner || predicate.Role == confine.Login && predicate.Ref.Table.IsUsers()) {
+				bound = append(bound, Binding{r, predicate.Column, r.Variant.Values[predicate.Param]})
+			}
+		}
+		for _, store := range r.Ref.Stores {
+			if store.Param != confine.NoParam && IsPrimaryOwner(r.Ref, store.Column) {
+				bound = append(bound, Binding{r, store.Column, r.Variant.Values[store.Param]})
+			}
+		}
+	}
+	for v, setting := range SettingsOf(s.Execution) {
+		if setting.Param != confine.NoParam && confine.IdentifiesTenant(p.Schema, setting.Name) {
+			bound = append(bound, Binding{authz.Reach{Execution: s.Execution, Variant: v}, setting.Name, v.Values[setting.Param]})
+		}
+	}
+	return bound
+}
+
+func IsChosen(v *flow.Value) bool { return v.Source == flow.FromCaller }
+
+// Names that rules of several families go by.
+var (
+	PermissionTest = naming.New(`(?i:authori[sz]|allow|permi[st]|access|scope|member|guard|policy)|^(?i:may|can|gate)([A-Z]|$)|(May|Can)([A-Z]|$)`)
+	// refusalTest marks a function whose true is no permission.
+	refusalTest = naming.New(`(?i)limit|quota|throttl|rate|ban|block|den[iy]|revok|suspend|missing|lack|skip|need|disallow|unauth|record|log|touch|cache`)
+	TenantName  = naming.New(`(?i)tenant|workspace|org|team|company`)
+)
+
+func IsPermissionTest(name string) bool {
+	return PermissionTest.MatchString(name) && !refusalTest.MatchString(name)
+}

@@ -1,0 +1,2 @@
+// Package directives reports directives that have no effect.
+package directives

@@ -1,0 +1,141 @@
+package identity
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+)
+
+func FailOpenIdentity() checker.Rule {
+	return checker.Rule{
+		Name: "fail-open-identity", Severity: finding.Warning,
+		Summary: "a missing or unknown user, client or tenant gets a default identity, or is allowed",
+		Watch: func(p *checker.Pass) {
+			if p.Entry == nil {
+				return
+			}
+			for absence := range trace.Each[*trace.Absence](p.NewEvents()) {
+				if absence.Allows || absence.Entry != nil {
+					checkAllowance(p, absence)
+				}
+			}
+			for s := range trace.Each[*trace.Statement](p.NewEvents()) {
+				if !slices.ContainsFunc(s.Variants, hasChoice) {
+					continue
+				}
+				for _, b := range p.IdentitiesBound(s) {
+					p.At(s)
+					checkDefaults(p, b)
+				}
+			}
+		},
+	}
+}
+
+var (
+	identityName = naming.New(`(?i)^(sub|subject|azp|cid|claims|token|principal|identity|caller)$|client|^(app|user|account|role|scope)s?(_?id)?$`)
+	nobodyName   = naming.New(`(?i)anon|guest|nobody|none|unknown|public|^[-0]*$|^-\d`)
+)
+
+// checkAllowance reports a permission test that says yes to a caller whom it does not know.
+func checkAllowance(p *checker.Pass, absence *trace.Absence) {
+	function := program.ShortName(absence.Site.Frame.Func.Declared)
+	p.At(absence)
+	name := identityNameOf(p, absence.Subject)
+	state := "missing"
+	if absence.Entry != nil {
+		state = "unknown"
+	}
+	if name != "" && (absence.Allows && checker.IsPermissionTest(function) || absence.Entry != nil && skipsList(p, absence)) {
+		p.Add(absence.Site.Place(), "", checker.Diagnosis{
+			Message: fmt.Sprintf("%s allows a caller whose %s is %s", function, name, state),
+			Advice:  "Refuse a caller that cannot be identified, and list each client that is trusted.",
+		})
+	}
+}
+
+// skipsList reports whether a caller that a map knows must have something on its list there, while one
+// that the map lacks gets to the same statement, as in "if list, ok := m[client]; ok && !has(list, x)".
+func skipsList(p *checker.Pass, absence *trace.Absence) bool {
+	l := p.Prover
+	for test := range trace.Each[*trace.Branch](p.After(absence)) {
+		member := checker.Elementary(test.Condition)
+		if p.At(test); member.Kind != flow.Member || test.Site.Frame != absence.Site.Frame || l.Truth(l.Load(&absence.Missing)) != flow.No ||
+			l.Current(member.Args[0]) != l.Current(absence.Entry) {
+			continue
+		}
+		for s := range trace.Each[*trace.Statement](p.After(test)) {
+			p.At(s)
+			unknownPasses := l.Assume(l.Load(&absence.Missing), true)
+			if p.At(s); unknownPasses && l.Assume(l.Load(&absence.Missing), false) && l.Truth(member) == flow.Yes {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func identityNameOf(p *checker.Pass, subject *flow.Value) string {
+	for _, v := range p.Prover.Alternatives(subject) {
+		if v = v.Unboxed(); v.Kind == flow.Object {
+			return "identity"
+		}
+		if v.Kind == flow.Symbol && (identityName.MatchString(v.Name) || ownership.OwnerLikeName(v.Name)) {
+			return v.Name
+		}
+	}
+	return ""
+}
+
+func hasChoice(v *statement.Variant) bool {
+	return slices.ContainsFunc(v.Values, func(v *flow.Value) bool { return v.Kind == flow.Choice })
+}
+
+// checkDefaults reports a fixed value that is bound as the owner wherever identity is missing.
+func checkDefaults(p *checker.Pass, b checker.Binding) {
+	l, start := p.Prover, p.Prover.At
+	isFixed := func(v *flow.Value) bool { return describeDefault(v) != "" }
+	if all := l.Alternatives(b.Value); len(all) < 2 || !slices.ContainsFunc(all, isFixed) {
+		return
+	}
+	for absence := range trace.Each[*trace.Absence](p.Events) {
+		if l.At = start; !l.Assume(l.Load(&absence.Missing), true) {
+			continue
+		}
+		left := l.Alternatives(b.Value)
+		if len(left) != 1 || !isFixed(left[0]) {
+			continue
+		}
+		// A fixed identity that is also had where nothing is missing, such as a service's, is no default.
+		if l.At = start; l.Assume(l.Load(&absence.Present), true) && !slices.Contains(l.Alternatives(b.Value), left[0]) {
+			p.Add(absence.Site.Place(), "", checker.Diagnosis{
+				Message: fmt.Sprintf("a caller whose identity is missing gets %s as its %s", describeDefault(left[0]), b.Column),
+				Advice:  "Refuse the request instead, or use an anonymous principal that owns nothing.",
+			})
+			return
+		}
+	}
+}
+
+// describeDefault spells a value that is the same for every caller, unless it stands for nobody.
+func describeDefault(v *flow.Value) string {
+	switch v = v.Unboxed(); {
+	case v.Kind == flow.String && !nobodyName.MatchString(v.Name):
+		return strconv.Quote(v.Name)
+	case v.Kind == flow.Number && v.Int > 0:
+		return strconv.FormatInt(v.Int, 10)
+	case v.Kind == flow.Symbol && v.Has == flow.FromUnknown && authz.NamesDefault(v.Name):
+		return v.Name
+	}
+	return ""
+}

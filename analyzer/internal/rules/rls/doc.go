@@ -1,0 +1,2 @@
+// Package rls reports faults of PostgreSQL's row security.
+package rls

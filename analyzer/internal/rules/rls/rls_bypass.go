@@ -1,0 +1,84 @@
+package rls
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+)
+
+func RlsBypass() checker.Rule {
+	return checker.Rule{
+		Name: checker.WeaknessRules[confine.Bypass], Severity: finding.Error,
+		Summary: "a view, a SECURITY DEFINER function or a change of role gets round row security",
+		Finish:  reportsWeaknesses(confine.Bypass),
+		Watch: func(p *checker.Pass) {
+			if p.Entry == nil {
+				return
+			}
+			role, at := "", (*trace.Statement)(nil)
+			for s := range trace.Each[*trace.Statement](p.Events) {
+				if taken, ok := roleTaken(p, s); ok {
+					role, at = taken, s
+				} else if role != "" && confine.BypassesRowSecurity(p.Schema, role) && checkUnderRole(p, role, at, s) {
+					return
+				}
+			}
+		},
+	}
+}
+
+// roleTaken returns the role that a statement switches to, which is empty if it is not known.
+func roleTaken(p *checker.Pass, s *trace.Statement) (string, bool) {
+	for v, setting := range checker.SettingsOf(s.Execution) {
+		if setting.Name != "role" {
+			continue
+		}
+		if p.At(s); setting.Param != confine.NoParam {
+			role, _ := p.Prover.Constant(v.Values[setting.Param])
+			return strings.ToLower(role), true
+		}
+		return setting.Role, true
+	}
+	return "", false
+}
+
+// checkUnderRole reports a switch of role if the statement relies on the policies that it lifts.
+func checkUnderRole(p *checker.Pass, role string, switched, s *trace.Statement) bool {
+	if p.At(s); p.Exempt(s.Execution) || !p.Prover.Assume(p.Prover.Load(&switched.Ran), true) || p.Prover.Administrator() {
+		return false
+	}
+	for r := range authz.Reaches(s.Execution) {
+		if def := r.Ref.Table.Definition; def == nil || !def.RowSecurity || r.Ref.Access == confine.Insert || confinesWithoutSession(p, r, r.Ref.Filter) {
+			continue
+		}
+		if added := p.AddPath(switched.Site, "role", "switches the role", checker.Diagnosis{
+			Message: fmt.Sprintf("the request switches to role %s, which bypasses row security, before %s", role, checker.Action(r.Ref)),
+			Advice:  "Run requests under a role that the policies bind, or test for an administrator of the installation first.",
+		}); added != nil {
+			p.Attach(added, r)
+			added.Directives = append(added.Directives, p.DirectivesIn(switched.Execution)...)
+		}
+		return true
+	}
+	return false
+}
+
+// confinesWithoutSession reports whether a filter would still confine if no policy applied.
+func confinesWithoutSession(p *checker.Pass, r authz.Reach, filter *confine.RowFilter) bool {
+	confines := func(part *confine.RowFilter) bool { return confinesWithoutSession(p, r, part) }
+	switch {
+	case filter.Op == confine.All:
+		return slices.ContainsFunc(filter.Parts, confines)
+	case filter.Op == confine.Any:
+		return !slices.ContainsFunc(filter.Parts, func(part *confine.RowFilter) bool { return !confines(part) })
+	case filter.Op == confine.Keyed && filter.Predicate.Role == confine.Session:
+		return false
+	}
+	return !r.Ref.Table.Owned() || p.Prover.Satisfied(r.Execution, r.Variant, filter)
+}

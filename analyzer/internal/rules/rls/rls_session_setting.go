@@ -1,0 +1,93 @@
+package rls
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+)
+
+// sessionChange is a function that sets or resets a setting for the whole session.
+type sessionChange struct{ function, setting string }
+
+// sessionChanges is what the whole program does to its database sessions.
+type sessionChanges struct{ sets, resets map[sessionChange]bool }
+
+func RlsSessionSetting() checker.Rule {
+	changes := sessionChanges{map[sessionChange]bool{}, map[sessionChange]bool{}}
+	return checker.Rule{
+		Name: "rls-session-setting", Severity: finding.Error,
+		Summary: "a request sets the tenant for the whole session of a pooled connection",
+		Watch: func(p *checker.Pass) {
+			for s := range trace.Each[*trace.Statement](p.NewEvents()) {
+				for v, setting := range checker.SettingsOf(s.Execution) {
+					at := s.Supplier.Place()
+					change := sessionChange{at.File + " " + at.Function, setting.Name}
+					switch {
+					case setting.Local:
+					case setting.Reset || setting.Param != confine.NoParam && v.Values[setting.Param].Unboxed() == flow.Zero:
+						changes.resets[change] = true
+					case setting.Param != confine.NoParam && confine.IdentifiesTenant(p.Schema, setting.Name):
+						changes.sets[change] = true
+						if added := checkSessionSetting(p, s, setting.Name); added != nil {
+							added.SQL, added.Dialect = checker.Display(v.Text), string(v.Dialect)
+							added.Holds = func() bool { return !changes.undo(change) }
+						}
+					}
+				}
+			}
+		},
+	}
+}
+
+func checkSessionSetting(p *checker.Pass, s *trace.Statement, name string) *checker.Report {
+	// A bare pgx connection is either dedicated, or in the hands of a pool's hook.
+	if p.Entry == nil || s.Site.Frame.Type(s.Site.Instr.Of).Is("github.com/jackc/pgx.Conn") || defersReset(s.Site) {
+		return nil
+	}
+	added := p.Add(s.Supplier.Place(), name, checker.Diagnosis{
+		Message: fmt.Sprintf("%s is set for the whole session, so it stays on the pooled connection for the next request", name),
+		Advice:  fmt.Sprintf("Set it inside a transaction with set_config('%s', $1, true) or SET LOCAL.", name),
+	})
+	if added != nil {
+		added.Directives = append(added.Directives, p.DirectivesIn(s.Execution)...)
+	}
+	return added
+}
+
+// undo reports whether a setting is reset by the function that sets it, or by one that does nothing
+// but reset it, as a pool's hook does.
+func (c sessionChanges) undo(set sessionChange) bool {
+	for reset := range c.resets {
+		if (reset.setting == set.setting || reset.setting == "all") &&
+			(reset.function == set.function || !c.sets[sessionChange{reset.function, set.setting}]) {
+			return true
+		}
+	}
+	return false
+}
+
+var resetText = regexp.MustCompile(`(?i)^(reset|discard)\s|set_config\([^,]*,\s*(''|null)`)
+
+// defersReset finds a reset in a deferred call of the driver, which no trace shows.
+func defersReset(site interp.Site) bool {
+	for s := range site.Stack {
+		fn := s.Frame.Func
+		for in := range fn.Instrs {
+			if in.Mode == ir.Defer && slices.ContainsFunc(in.Args, func(arg ir.Operand) bool {
+				return arg < 0 && resetText.MatchString(strings.TrimSpace(fn.Consts[^arg].Text))
+			}) {
+				return true
+			}
+		}
+	}
+	return false
+}

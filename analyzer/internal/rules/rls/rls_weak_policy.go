@@ -1,0 +1,15 @@
+package rls
+
+import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+)
+
+func RlsWeakPolicy() checker.Rule {
+	return checker.Rule{
+		Name: checker.WeaknessRules[confine.WeakPolicy], Severity: finding.Error,
+		Summary: "a policy on an owned table lets another owner's rows through",
+		Finish:  reportsWeaknesses(confine.WeakPolicy),
+	}
+}

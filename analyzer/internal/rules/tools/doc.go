@@ -1,0 +1,2 @@
+// Package tools reports faults of tools that a model calls.
+package tools

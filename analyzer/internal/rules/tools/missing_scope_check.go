@@ -1,0 +1,59 @@
+package tools
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
+)
+
+func MissingScopeCheck() checker.Rule {
+	// tested marks the servers on which some tool tests a scope.
+	tested := map[int]bool{}
+	return checker.Rule{
+		Name: "missing-scope-check", Severity: finding.Warning,
+		Summary: "a tool writes with no scope or permission test, though other tools of its server have one",
+		Watch: func(p *checker.Pass) {
+			// Where an annotation chooses the test, that is the fault to report.
+			if !p.IsTool() || len(p.Entry.Tool.HintTests) > 0 {
+				return
+			}
+			server := p.Entry.Tool.Server
+			tested[server] = tested[server] || testsPermission(p)
+			for s, r := range p.ToolWrites {
+				if p.At(s); p.Prover.Permitted() || p.Entry.Tool.ReadOnly {
+					return
+				}
+				if added := p.AddPath(s.Site, "", "runs the statement", checker.Diagnosis{
+					Message: fmt.Sprintf("%s reaches %s with no scope or permission test, though other tools have one", p.EntryName(), checker.Action(r.Ref)),
+					Advice:  "Test the caller's scope before the write: in the handler, in a wrapper at registration or in middleware.",
+				}); added != nil {
+					p.Attach(added, r)
+					added.Holds = func() bool { return tested[server] }
+				}
+				return
+			}
+		},
+	}
+}
+
+// testsPermission reports whether the entry point plainly tests a scope or permission of the principal.
+func testsPermission(p *checker.Pass) bool {
+	for _, event := range p.Events {
+		switch e := event.(type) {
+		case *trace.Branch:
+			if p.At(e); e.Condition.Has&flow.FromPrincipal != 0 && slices.ContainsFunc(p.Prover.Names(e.Condition), authz.NamesPermission) {
+				return true
+			}
+		case *trace.Unfollowed:
+			if e.Unresolved && (e.Remote || flow.NewList(e.Args...).Has&flow.FromPrincipal != 0) && checker.IsPermissionTest(e.Name) {
+				return true
+			}
+		}
+	}
+	return false
+}

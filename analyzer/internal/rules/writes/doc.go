@@ -1,0 +1,2 @@
+// Package writes reports UPDATE and DELETE statements that lack a defence, whoever calls them.
+package writes
