@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/audit"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
@@ -100,23 +101,22 @@ func inferredConfig(s *ownership.Schema) string {
 	return b.String()
 }
 
-var (
-	plainYAML    = regexp.MustCompile(`^[A-Za-z_][\w./-]*$`)
-	reservedYAML = regexp.MustCompile(`(?i)^(null|true|false)$`)
-)
-
-// yamlText quotes as Go does, all of whose escapes YAML has too.
+// yamlText spells text so that it is one line, and can stand inside brackets or braces.
 func yamlText(text string) string {
-	if plainYAML.MatchString(text) && !reservedYAML.MatchString(text) {
-		return text
-	}
-	return strconv.Quote(text)
+	list := yamlList([]string{text})
+	return list[1 : len(list)-1]
 }
 
 func yamlList(items []string) string {
-	var quoted []string
+	list := yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
 	for _, item := range items {
-		quoted = append(quoted, yamlText(item))
+		node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ToValidUTF8(item, "\uFFFD")}
+		if strings.ContainsFunc(item, func(r rune) bool { return !strconv.IsPrint(r) }) {
+			// Other styles break the line, which would end the comment that it is in.
+			node.Style = yaml.DoubleQuotedStyle
+		}
+		list.Content = append(list.Content, node)
 	}
-	return "[" + strings.Join(quoted, ", ") + "]"
+	text, _ := yaml.Marshal(&list) // valid text always encodes
+	return strings.TrimSuffix(string(text), "\n")
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
 	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/testenv"
@@ -57,5 +59,15 @@ func TestExplain(t *testing.T) {
 		"README": "explain lists them", "../fixes": "explain lists them", "": "explain lists them",
 	} {
 		invoke(dir, "explain", typed).expect(t, exitTrouble, want)
+	}
+}
+
+func TestNamesStayOneLineOfYAML(t *testing.T) {
+	for _, name := range []string{"docs", "", "null", "12", "a, b", "a: {b}\nc #", "a\u2028b", "it's", "größe", strings.Repeat("long name ", 12)} {
+		line := yamlText(name) + ": {via: " + yamlText(name) + "}"
+		var read map[string]map[string]any
+		if err := yaml.Unmarshal([]byte(line), &read); err != nil || read[name]["via"] != name || strings.ContainsAny(line, "\n\u2028") {
+			t.Errorf("%q is written as %q: %v", name, line, err)
+		}
 	}
 }

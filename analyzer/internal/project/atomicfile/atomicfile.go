@@ -6,27 +6,21 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/moby/sys/atomicwriter"
 )
 
 // Write makes path hold data. An existing file keeps its permissions, and a link its target.
 func Write(path string, data []byte) error {
+	mode := fs.FileMode(0o644)
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
+	} else if _, notLink := os.Readlink(path); notLink == nil && errors.Is(err, fs.ErrNotExist) {
+		// The library refuses to replace a link, even one that leads nowhere.
+		_ = os.Remove(path)
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.tmp")
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
-	}
-	return err
+	return atomicwriter.WriteFile(path, data, mode)
 }

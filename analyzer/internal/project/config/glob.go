@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // Excludes reports whether a file, given relative to the root, is under an exclude pattern.
@@ -18,20 +20,24 @@ func (c *Config) Excludes(rootRelativePath string) bool {
 // Match reports whether a slash-separated name, or a folder above it, matches pattern. An element **
 // (or Go's ...) matches any number of folders, and any other is as in path.Match.
 func Match(pattern, name string) bool {
-	elements := strings.Split(name, "/")
-	// reached[i] says that the pattern so far can match the first i elements.
-	reached := make([]bool, len(elements)+1)
-	reached[0] = true
-	for part := range strings.SplitSeq(path.Clean(pattern), "/") {
-		next := make([]bool, len(reached))
-		for i := range next {
-			if part == "**" || part == "..." {
-				next[i] = reached[i] || i > 0 && next[i-1]
-			} else if i > 0 && reached[i-1] {
-				next[i], _ = path.Match(part, elements[i-1])
-			}
+	elements := strings.Split(literals.Replace(path.Clean(pattern)), "/")
+	for i, element := range elements {
+		if element == "..." {
+			elements[i] = "**"
 		}
-		reached = next
 	}
-	return slices.Contains(reached, true)
+	// A folder covers all that is in it anyway.
+	for len(elements) > 1 && elements[len(elements)-1] == "**" {
+		elements = elements[:len(elements)-1]
+	}
+	pattern = strings.Join(elements, "/")
+	for end := len(name); end >= 0; end = strings.LastIndexByte(name[:end], '/') {
+		if matched, _ := doublestar.Match(pattern, name[:end]); matched {
+			return true
+		}
+	}
+	return false
 }
+
+// literals escapes what is special to the library alone, unless it is escaped already.
+var literals = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, `\[`, `\[`, "{", `\{`, "}", `\}`, "[!", `[\!`)

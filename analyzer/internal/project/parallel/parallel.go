@@ -3,8 +3,8 @@ package parallel
 
 import (
 	"runtime"
-	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Each calls do on every item, starting them in order, and waits for all.
@@ -14,16 +14,13 @@ func Each[T any](items []T, do func(T)) {
 
 // Times calls do on each number from 0 up to n, starting them in order, and waits for all.
 func Times(n int, do func(int)) {
-	var (
-		next    atomic.Int64
-		workers sync.WaitGroup
-	)
-	for range min(runtime.GOMAXPROCS(0), n) {
-		workers.Go(func() {
-			for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
-				do(i - 1)
-			}
+	var jobs errgroup.Group
+	jobs.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range n {
+		jobs.Go(func() error {
+			do(i)
+			return nil
 		})
 	}
-	workers.Wait()
+	_ = jobs.Wait() // no job fails
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
 
@@ -84,7 +85,7 @@ func isIncidental(name string) bool {
 }
 
 func (o *ownerSearch) namesUser(name string) bool {
-	folded := strings.Join(words(name), "")
+	folded := strings.Join(naming.Words(name), "")
 	return ownerWord(folded, holderWords) == "user" || folded != "" && folded == fold(o.userKey)
 }
 
@@ -94,9 +95,9 @@ func sameStem(a, b string) bool {
 		if parts := keyStem(name); parts != nil {
 			return strings.Join(parts, "")
 		}
-		return strings.Join(words(name), "")
+		return strings.Join(naming.Words(name), "")
 	}
-	return stem(a) == stem(b) || strings.Join(words(a), "") == strings.Join(words(b), "")
+	return stem(a) == stem(b) || strings.Join(naming.Words(a), "") == strings.Join(naming.Words(b), "")
 }
 
 func (o *ownerSearch) canOwn(t *Table, l Learned) bool {
@@ -113,7 +114,7 @@ func (o *ownerSearch) canOwn(t *Table, l Learned) bool {
 	case column == "uid":
 		return !t.isOwnKey(column)
 	}
-	parts := words(column)
+	parts := naming.Words(column)
 	if len(parts) > 0 && (identityWords[parts[0]] || tenantWords[parts[0]] || groupWords[parts[0]]) {
 		return len(parts) == 1 || slices.Contains([]string{"email", "name", "subject", "sub", "slug"}, parts[1])
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 )
 
 // roleWords may stand before a table's name in a column that refers to it, as in parent_issue_id.
@@ -23,7 +25,7 @@ type nounIndex struct {
 func newNounIndex(s *Schema) *nounIndex {
 	x := &nounIndex{s, map[string][]*Table{}, map[string][]*Table{}, map[string]*Table{}}
 	for _, t := range s.Tables {
-		parts := words(t.noun())
+		parts := naming.Words(t.noun())
 		name := strings.Join(parts, "")
 		x.whole[name] = append(x.whole[name], t)
 		for i := 1; i < len(parts); i++ {
@@ -157,7 +159,7 @@ func (x *nounIndex) prefixed(noun string) *Table {
 		for _, other := range x.schema.Tables {
 			alike += min(sharedWords(t, other), 1)
 		}
-		if len(words(t.noun())) == 2 && alike > 1 && alike*4 >= len(x.schema.Tables)*3 {
+		if len(naming.Words(t.noun())) == 2 && alike > 1 && alike*4 >= len(x.schema.Tables)*3 {
 			return t
 		}
 	}
@@ -180,15 +182,15 @@ func nearest(t *Table, candidates []*Table) *Table {
 
 func kinship(t, other *Table) int {
 	if strings.Contains("_"+t.noun()+"_", "_"+other.noun()+"_") {
-		return len(words(other.noun())) + 1
+		return len(naming.Words(other.noun())) + 1
 	}
 	return sharedWords(t, other)
 }
 
 func sharedWords(a, b *Table) int {
-	x, y := words(a.Name), words(b.Name)
+	x, y := naming.Words(a.Name), naming.Words(b.Name)
 	n := 0
-	for n < len(x) && n < len(y) && singular(x[n]) == singular(y[n]) {
+	for n < len(x) && n < len(y) && naming.Singular(x[n]) == naming.Singular(y[n]) {
 		n++
 	}
 	return n
@@ -196,7 +198,7 @@ func sharedWords(a, b *Table) int {
 
 // keyFor returns the column that a reference of the given name matches: uuid for post_uuid.
 func (t *Table) keyFor(column string) string {
-	if parts := words(column); len(parts) > 1 && parts[len(parts)-1] != "id" && t.Has(parts[len(parts)-1]) {
+	if parts := naming.Words(column); len(parts) > 1 && parts[len(parts)-1] != "id" && t.Has(parts[len(parts)-1]) {
 		return parts[len(parts)-1]
 	}
 	return t.key()

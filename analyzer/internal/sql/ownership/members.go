@@ -1,6 +1,10 @@
 package ownership
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+)
 
 var (
 	memberWords = setOf("member membership collaborator participant")
@@ -22,14 +26,14 @@ func (t *Table) grantsRights() bool {
 	return slices.ContainsFunc(t.Columns, func(c string) bool { return mentions(c, rightWords) }) &&
 		slices.ContainsFunc(t.Columns, func(c string) bool {
 			stem := keyStem(c)
-			rest := slices.DeleteFunc(words(t.noun()), func(w string) bool { return slices.Contains(stem, singular(w)) })
-			return t.Reference(c) != nil && !isIncidental(c) && len(rest) == 1 && singular(rest[0]) == "user" && len(words(t.noun())) > 1
+			rest := slices.DeleteFunc(naming.Words(t.noun()), func(w string) bool { return slices.Contains(stem, naming.Singular(w)) })
+			return t.Reference(c) != nil && !isIncidental(c) && len(rest) == 1 && naming.Singular(rest[0]) == "user" && len(naming.Words(t.noun())) > 1
 		})
 }
 
 // isRoster reports whether the table's one owner column lists people whom others put there.
 func (t *Table) isRoster() bool {
-	parts := words(t.noun())
+	parts := naming.Words(t.noun())
 	return len(t.Parents) > 0 && !t.optional(t.Parents[0].Column) && (ownerWord(t.Owners[0], holderWords) == "user" || t.Owners[0] == "uid") &&
 		len(parts) > 0 && (rosterWords[parts[len(parts)-1]] || t.grantsRights())
 }

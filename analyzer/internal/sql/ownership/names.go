@@ -3,7 +3,8 @@ package ownership
 import (
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 )
 
 // ownerKind says whether an owner is a person or a tenant.
@@ -51,7 +52,7 @@ var (
 // OwnerLikeName reports whether a column, field, argument or header is named like an owner column,
 // in any spelling: workspace_id, workspaceId, OrgID, X-Tenant-ID, tenant.
 func OwnerLikeName(name string) bool {
-	parts := words(name)
+	parts := naming.Words(name)
 	if len(parts) > 1 && slices.Contains([]string{"x", "current", "active"}, parts[0]) {
 		parts = parts[1:]
 	}
@@ -64,24 +65,8 @@ func OwnerLikeName(name string) bool {
 	})
 }
 
-// words splits a name in snake, kebab or camel case into lower-case words.
-func words(name string) []string {
-	var spaced strings.Builder
-	previous := ' '
-	for _, r := range name {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			r = ' '
-		} else if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-		previous = r
-	}
-	return strings.Fields(spaced.String())
-}
-
 // fold makes tenant_id equal to tenantid, which is what SQL leaves of tenantId.
-func fold(column string) string { return strings.ReplaceAll(usual(column), "_", "") }
+func fold(column string) string { return naming.Fold(usual(column)) }
 
 // usual spells a key in the usual way: user_id for fk_user_id, f_user_id and id_user.
 func usual(column string) string {
@@ -108,7 +93,7 @@ func stems(folded string) []string {
 
 // keyStem returns the words before the _id of a column that is plainly named as a key.
 func keyStem(column string) []string {
-	parts := words(usual(column))
+	parts := naming.Words(usual(column))
 	if n := len(parts); n > 1 && slices.Contains(keySuffixes, parts[n-1]) {
 		return parts[:n-1]
 	}
@@ -140,27 +125,9 @@ func ownerWord(column string, set wordSet) string {
 }
 
 func mentions(name string, set wordSet) bool {
-	return slices.ContainsFunc(words(name), func(w string) bool { return set[w] || set[singular(w)] })
+	return slices.ContainsFunc(naming.Words(name), func(w string) bool { return set[w] || set[naming.Singular(w)] })
 }
 
 func containsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(p string) bool { return strings.Contains(s, p) })
-}
-
-// plurals maps endings to their singular. The first that fits counts.
-var plurals = [][2]string{
-	{"people", "person"}, {"children", "child"}, {"series", "series"}, {"movies", "movie"}, {"cookies", "cookie"},
-	{"caches", "cache"}, {"statuses", "status"}, {"aliases", "alias"}, {"alias", "alias"}, {"analyses", "analysis"},
-	{"campuses", "campus"}, {"buses", "bus"}, {"shelves", "shelf"}, {"quizzes", "quiz"}, {"indices", "index"},
-	{"menus", "menu"}, {"skus", "sku"}, {"ies", "y"}, {"sses", "ss"}, {"shes", "sh"}, {"ches", "ch"}, {"xes", "x"},
-	{"ss", "ss"}, {"us", "us"}, {"sis", "sis"}, {"s", ""},
-}
-
-func singular(name string) string {
-	for _, p := range plurals {
-		if stem, ok := strings.CutSuffix(name, p[0]); ok {
-			return stem + p[1]
-		}
-	}
-	return name
 }

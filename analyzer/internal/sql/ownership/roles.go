@@ -3,6 +3,8 @@ package ownership
 import (
 	"slices"
 	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 )
 
 // Role says what a column's value identifies.
@@ -121,7 +123,7 @@ func (t *Table) identifies(column string) bool {
 }
 
 func (t *Table) isSecret(column string) bool {
-	all := words(column)
+	all := naming.Words(column)
 	parts := slices.DeleteFunc(slices.Clone(all), func(w string) bool { return digestWords[w] })
 	last := len(parts) - 1
 	switch {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog"
 )
 
@@ -206,7 +207,7 @@ func (t *Table) key() string {
 }
 
 // noun is the table's name in the singular, without its schema.
-func (t *Table) noun() string { return singular(t.Name[strings.LastIndexByte(t.Name, '.')+1:]) }
+func (t *Table) noun() string { return naming.Singular(t.Name[strings.LastIndexByte(t.Name, '.')+1:]) }
 
 func (t *Table) unique(column string) bool {
 	return slices.ContainsFunc(t.Uniques, func(u []string) bool { return len(u) == 1 && u[0] == column })

@@ -7,6 +7,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
 
@@ -101,7 +102,7 @@ func NamedValue(s *flow.State, arg *flow.Value, name string) *flow.Value {
 }
 
 // Fold makes the spellings of one name equal, such as org_id, orgId and OrgID.
-func Fold(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+func Fold(name string) string { return naming.Fold(name) }
 
 // ColumnOf returns the column that a struct field's tags name, "-" for none, or else its own name.
 func ColumnOf(f program.Field) string {
