@@ -33,11 +33,11 @@ type action func(s *session, operands []string) (status int, err error)
 
 // commands is in the order of the help text. The first runs when none is named.
 var commands = []command{
-	{"check", "[packages]", "check the packages, ./... by default; the word check can be left out", defineCheck},
-	{"prove", "[packages]", "replay each finding's statement for two tenants in embedded SQLite", defineProve},
-	{"baseline", "[packages]", "accept today's findings, so that only new ones fail", defineBaseline},
-	{"audit", "[packages]", "show what was inferred, what protects each table, and what is suppressed", defineAudit},
-	{"init", "[packages]", "write a config that shows what was inferred", defineInit},
+	{"check", "[packages]", "check the packages, ./... by default; the word check can be left out", profiled(defineCheck)},
+	{"prove", "[packages]", "replay each finding's statement for two tenants in embedded SQLite", profiled(defineProve)},
+	{"baseline", "[packages]", "accept today's findings, so that only new ones fail", profiled(defineBaseline)},
+	{"audit", "[packages]", "show what was inferred, what protects each table, and what is suppressed", profiled(defineAudit)},
+	{"init", "[packages]", "write a config that shows what was inferred", profiled(defineInit)},
 	{"explain", "[rule]", "print a rule's page, or list the rules", defineExplain},
 	{"version", "", "print the version", defineVersion},
 }

@@ -3,6 +3,10 @@
 //
 //	go run ./cmd/bench -peer 'golangci-lint run --no-config --enable-only rowserrcheck,sqlclosecheck' FOLDER
 //	go run ./cmd/bench -generate 3000
+//
+// With -diff, it shows how the findings of two binaries differ in each of some folders:
+//
+//	go run ./cmd/bench -diff OLD -tenantvet NEW FOLDER...
 package main
 
 import (
@@ -33,6 +37,7 @@ func run(args []string, out io.Writer) (err error) {
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	var (
 		tool     = flags.String("tenantvet", "tenantvet", "the `binary` to time")
+		earlier  = flags.String("diff", "", "in place of timing, show what has changed since this earlier `binary`, in each folder")
 		peer     = flags.String("peer", "", "a `command` to time beside it, split at spaces")
 		vet      = flags.Bool("vet", false, "time go vet with tenantvet as its tool")
 		plugin   = flags.String("plugin", "", "time this golangci-lint `binary`, which has the plugin, with and without it")
@@ -41,6 +46,9 @@ func run(args []string, out io.Writer) (err error) {
 	)
 	if err := flags.Parse(args); err != nil {
 		return err
+	}
+	if *earlier != "" {
+		return diffFolders(*earlier, *tool, flags.Args(), out)
 	}
 	if (flags.NArg() == 1) == (*generate > 0) || *runs < 1 {
 		return errors.New("give one module folder, or -generate; see -help")
