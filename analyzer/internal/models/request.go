@@ -1,70 +1,77 @@
 package models
 
 import (
+	"net/http"
 	"net/textproto"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 )
 
-// request holds the sources of one request. Every framework reads the same ones, so two reads of one
+// Request holds the sources of one request. Every framework reads the same ones, so two reads of one
 // key are one value however they are spelt.
-type request struct {
-	start *flow.Point
+type Request struct {
+	Start *flow.Point
 	// What the caller chooses.
-	path, parameters, header, cookies, body, url, arguments, meta, fields *flow.Value
-	// method is a choice among httpMethods, which the route narrows.
-	method *flow.Value
-	routed
-	// values holds a chain of contexts, with what is kept beside the request and not in it.
-	values flow.Cell
-	// web is made when a framework that has such a value first needs it.
-	web    *webContext
-	writer *flow.Value
-	// procedure is the full name of the RPC method that is called, if one is.
-	procedure *flow.Value
-	// typedFields is fields as a GraphQL directive sees it, with each input object in its Go type.
-	typedFields *flow.Value
+	Path, Parameters, Header, Cookies, Body, URL, Arguments, Meta, Fields *flow.Value
+	// Method is a choice among HTTPMethods, which the route narrows.
+	Method *flow.Value
+	// Stripped is true where the router sees another path than middleware has.
+	Stripped flow.Cell
+	// Arrivals are the routers that the code which is running has handed the request to.
+	Arrivals []Arrival
+	// Values holds a chain of contexts, with what is kept beside the request and not in it.
+	Values flow.Cell
+	Writer *flow.Value
 	// peer is the state of the TLS connection, whose certificates the server has verified.
 	peer *flow.Value
-	// token is the verified bearer token of a tool call.
-	token *flow.Value
+	// Token is the verified bearer token of a tool call.
+	Token *flow.Value
+	// Families holds what each family keeps for this request.
+	Families States
 }
 
-func (e *Env) newRequest() *request {
+// The names of the sources that credentials come in.
+const (
+	HeaderName = "header"
+	CookieName = "cookie"
+)
+
+// NewRequest returns a request of which the caller chooses every part.
+func (e *Env) NewRequest() *Request {
 	chosen := func(name string) *flow.Value { return flow.Source(flow.FromCaller, name) }
-	r := &request{
-		start: e.Tick(),
-		path:  chosen("path parameter"), parameters: chosen("request parameter"), header: chosen(authz.Header),
-		cookies: chosen(authz.Cookie), body: chosen("request body"), url: chosen("request URL"),
-		arguments: chosen("tool argument"), meta: chosen("_meta field"), fields: chosen("argument"),
-		writer: flow.Source(flow.FromWriter, "response"), token: flow.Source(flow.FromPrincipal, "token"),
+	r := &Request{
+		Start: e.Tick(),
+		Path:  chosen("path parameter"), Parameters: chosen("request parameter"), Header: chosen(HeaderName),
+		Cookies: chosen(CookieName), Body: chosen("request body"), URL: chosen("request URL"),
+		Arguments: chosen("tool argument"), Meta: chosen("_meta field"), Fields: chosen("argument"),
+		Writer: flow.Source(flow.FromWriter, "response"), Token: flow.Source(flow.FromPrincipal, "token"),
 		peer: flow.Source(flow.FromPrincipal, "TLS"),
 	}
-	r.method = e.anyMethod()
-	r.writer.NonZero, r.header.NonZero, r.url.NonZero, r.body.NonZero = true, true, true, true
+	r.Method = e.anyMethod()
+	r.Writer.NonZero, r.Header.NonZero, r.URL.NonZero, r.Body.NonZero = true, true, true, true
 	return r
 }
 
-// currentRequest returns the request being served. Outside one, it returns sources that no caller
+// CurrentRequest returns the request being served. Outside one, it returns sources that no caller
 // chooses, since then nothing is known about the way in.
-func (e *Env) currentRequest() *request {
-	if e.request != nil {
-		return e.request
+func (e *Env) CurrentRequest() *Request {
+	if e.Request != nil {
+		return e.Request
 	}
-	return &request{
-		path: flow.Unknown(), parameters: flow.Unknown(), header: flow.Unknown(), cookies: flow.Unknown(),
-		body: flow.Unknown(), url: flow.Unknown(), arguments: flow.Unknown(), meta: flow.Unknown(),
-		fields: flow.Unknown(), writer: Writer(), token: flow.Unknown(), peer: flow.Unknown(), method: flow.Unknown(),
+	return &Request{
+		Path: flow.Unknown(), Parameters: flow.Unknown(), Header: flow.Unknown(), Cookies: flow.Unknown(),
+		Body: flow.Unknown(), URL: flow.Unknown(), Arguments: flow.Unknown(), Meta: flow.Unknown(),
+		Fields: flow.Unknown(), Writer: Writer(), Token: flow.Unknown(), peer: flow.Unknown(), Method: flow.Unknown(),
 	}
 }
 
 // Writer returns a response writer for a function that runs outside any request.
 func Writer() *flow.Value { return flow.Source(flow.FromWriter, "response") }
 
-// keyed reads a key of one of the request's sources.
-func (e *Env) keyed(source, key *flow.Value) *flow.Value {
+// Keyed reads a key of one of the request's sources.
+func (e *Env) Keyed(source, key *flow.Value) *flow.Value {
 	if name, ok := e.Constant(key); ok {
 		key = flow.Text(name)
 	}
@@ -72,57 +79,59 @@ func (e *Env) keyed(source, key *flow.Value) *flow.Value {
 	return value
 }
 
-// headerKey spells a header's name as net/http does.
-func (e *Env) headerKey(key *flow.Value) *flow.Value {
+// HeaderKey spells a header's name as net/http does.
+func (e *Env) HeaderKey(key *flow.Value) *flow.Value {
 	if name, ok := e.Constant(key); ok {
 		return flow.Text(textproto.CanonicalMIMEHeaderKey(name))
 	}
 	return key
 }
 
-// contextField is where a modelled *http.Request keeps its context.
-const contextField = "(context)"
+// ContextField is where a modelled *http.Request keeps its context.
+const ContextField = "(context)"
 
-// httpRequest returns an *http.Request with the context.
-func (e *Env) httpRequest(ctx *flow.Value) *flow.Value {
-	r := e.currentRequest()
+// HTTPRequest returns an *http.Request with the context.
+func (e *Env) HTTPRequest(ctx *flow.Value) *flow.Value {
+	r := e.CurrentRequest()
 	content := flow.Source(0, "request")
 	for _, f := range [...]struct {
 		name  string
 		value *flow.Value
 	}{
-		{"Form", r.parameters}, {"PostForm", r.parameters}, {"MultipartForm", r.parameters}, {"RequestURI", r.url},
-		{"Method", r.method}, {"TLS", r.peer}, {"Body", r.body}, {"URL", r.url}, {"Header", r.header}, {contextField, ctx},
+		{"Form", r.Parameters}, {"PostForm", r.Parameters}, {"MultipartForm", r.Parameters}, {"RequestURI", r.URL},
+		{"Method", r.Method}, {"TLS", r.peer}, {"Body", r.Body}, {"URL", r.URL}, {"Header", r.Header}, {ContextField, ctx},
 	} {
 		content = flow.With(content, f.name, f.value)
 	}
 	return e.NewObject("request", content)
 }
 
-// contextOf returns the context of an *http.Request.
-func (e *Env) contextOf(httpRequest *flow.Value) *flow.Value {
-	return e.Resolve(flow.Part(e.Read(httpRequest), contextField))
+// ContextOf returns the context of an *http.Request.
+func (e *Env) ContextOf(httpRequest *flow.Value) *flow.Value {
+	return e.Resolve(flow.Part(e.Read(httpRequest), ContextField))
 }
 
 // PathParameters returns the value that all of the request's path parameters are parts of.
-func (e *Env) PathParameters() *flow.Value { return e.currentRequest().path }
+func (e *Env) PathParameters() *flow.Value { return e.CurrentRequest().Path }
 
-// addRequestValues models the packages that keep values in a map keyed by the request.
-func addRequestValues(t table) {
-	const pkg = "github.com/gorilla/context"
-	t.addAs(Relaying, pkg, "Set Delete", func(e *Env, c *interp.Call) *flow.Value {
-		if r := e.request; r != nil {
-			e.Store(&r.values, e.addValue(c.Site, e.Load(&r.values), c.Arg(1), c.Arg(2)))
-		}
-		return flow.Zero
-	})
-	t.addAs(Relaying, pkg, "Get GetOk", func(e *Env, c *interp.Call) *flow.Value {
-		values := flow.Unknown()
-		if e.request != nil {
-			values = e.Load(&e.request.values)
-		}
-		value := e.contextValue(values, c.Arg(1))
-		return c.Yield(value, flow.IsSet(value))
-	})
-	t.add(pkg, "ClearHandler", returns(0))
+// HTTPMethods are those that a request's method is told apart by.
+var HTTPMethods = []string{
+	http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodOptions,
 }
+
+// anyMethod returns a choice among HTTPMethods, with one more arm for the rest.
+func (e *Env) anyMethod() *flow.Value {
+	var methods []*flow.Value
+	for _, method := range HTTPMethods {
+		methods = append(methods, flow.Text(method))
+	}
+	return e.Either(append(methods, flow.Text("(other)"))...)
+}
+
+// Respond records that a value is sent to the caller.
+func (e *Env) Respond(at interp.Site, v *flow.Value) {
+	e.Record(&trace.Response{Moment: e.Now(at), Value: v})
+}
+
+// InRequest reports whether a request is being served.
+func (e *Env) InRequest() bool { return e.Request != nil }

@@ -12,86 +12,87 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 )
 
-// router is the Model of anything that sends a request through middleware to one of several
+// Router is the Model of anything that sends a request through middleware to one of several
 // handlers: a mux, a group of routes, or a tool server.
-type router struct {
-	prefix string
-	layers []layer
-	// early counts the layers that stay in front of the others.
-	early int
-	// prefixed is the middleware that applies to later routes by their paths.
-	prefixed []prefixed
-	routes   []*route
+type Router struct {
+	Prefix string
+	Layers []Layer
+	// Early counts the layers that stay in front of the others.
+	Early int
+	// Prefixed is the middleware that applies to later routes by their paths.
+	Prefixed []Prefixed
+	Routes   []*Route
 	// reads has the last GET or HEAD route of each pattern.
-	reads map[string]*route
+	reads map[string]*Route
 	// rest takes the routes that are added after a late Use, where middleware is not retroactive.
-	rest *router
-	// nested says that another router leads here, and parent is the last that was seen to.
-	nested bool
-	parent *router
+	rest *Router
+	// Nested says that another router leads here, and parent is the last that was seen to.
+	Nested bool
+	parent *Router
 	// shared says that it only stands for one piece of middleware, which several routes can have.
 	shared bool
-	// reached says that a request has been sent through it.
-	reached bool
-	// serving says that the present request has come through it.
-	serving bool
-	// at is the state of the wiring at the last registration, here or in a router inside.
-	at *flow.Point
+	// Reached says that a request has been sent through it.
+	Reached bool
+	// Serving says that the present request has come through it.
+	Serving bool
+	// At is the state of the wiring at the last registration, here or in a router inside.
+	At *flow.Point
 }
 
-func (*router) IsModel() {}
+func (*Router) IsModel() {}
 
-// exchange is what one layer hands to the next.
-type exchange struct {
-	context *flow.Value
-	// carrier is the framework's own value for the request, or nil if none has been made yet.
-	carrier *flow.Value
+// Exchange is what one layer hands to the next.
+type Exchange struct {
+	Context *flow.Value
+	// Carrier is the framework's own value for the request, or nil if none has been made yet.
+	Carrier *flow.Value
 }
 
-// layer is one piece of middleware. It passes the request on by calling arrive with next.
-type layer struct {
-	value *flow.Value
-	site  interp.Site
-	run   func(e *Env, l layer, x exchange, next *router)
+// Layer is one piece of middleware. It passes the request on by calling Arrive with next.
+type Layer struct {
+	Value *flow.Value
+	Site  interp.Site
+	Run   func(e *Env, l Layer, x Exchange, next *Router)
 }
 
-// route leads to a handler or to another router.
-type route struct {
-	site interp.Site
-	// method and pattern make up the label.
-	method, pattern string
-	sub             *router
-	handler         *flow.Value
-	// serve calls the handler, and returns what goes back to the caller, or nil.
-	serve func(e *Env, r *route, x exchange) *flow.Value
-	tool  *trace.Tool
-	// typeArgs are those of a generic registration.
-	typeArgs []*program.Type
+// Route leads to a handler or to another router.
+type Route struct {
+	Site interp.Site
+	// Method and Pattern make up the label.
+	Method, Pattern string
+	Sub             *Router
+	Handler         *flow.Value
+	// Serve calls the handler, and returns what goes back to the caller, or nil.
+	Serve func(e *Env, r *Route, x Exchange) *flow.Value
+	Tool  *trace.Tool
+	// TypeArgs are those of a generic registration.
+	TypeArgs []*program.Type
 }
 
-func (e *Env) newRouter() *router {
-	r := &router{at: e.At}
-	e.routers = append(e.routers, r)
+// NewRouter returns an empty router that is part of the wiring.
+func (e *Env) NewRouter() *Router {
+	r := &Router{At: e.At}
+	e.Wiring.Routers = append(e.Wiring.Routers, r)
 	return r
 }
 
-// makesRouter is the model of a router's constructor.
-func makesRouter(e *Env, c *interp.Call) *flow.Value { return c.Yield(flow.Modelled(e.newRouter())) }
+// MakesRouter is the model of a router's constructor.
+func MakesRouter(e *Env, c *interp.Call) *flow.Value { return c.Yield(flow.Modelled(e.NewRouter())) }
 
-// routerOf returns the router that a value is. One that comes from unknown code starts empty.
-func (e *Env) routerOf(v *flow.Value) *router {
+// RouterOf returns the router that a value is. One that comes from unknown code starts empty.
+func (e *Env) RouterOf(v *flow.Value) *Router {
 	for v.Kind == flow.Pointer {
 		// The address of an embedded router, or of a field that holds one.
-		if r, holder := modelOf[*router](e, v); holder != nil {
+		if r, holder := ModelOf[*Router](e, v); holder != nil {
 			return r
 		}
 		v = v.Args[0]
 	}
-	if r, holder := modelOf[*router](e, v); holder != nil {
+	if r, holder := ModelOf[*Router](e, v); holder != nil {
 		return r
 	}
 	v = e.Resolve(v).Unboxed()
-	holder := flow.Modelled(e.newRouter())
+	holder := flow.Modelled(e.NewRouter())
 	if v.Kind == flow.Object && e.Read(v) == flow.Zero {
 		e.Write(v, holder)
 	} else if known := v.Recall("(router)", nil); known != nil {
@@ -99,72 +100,73 @@ func (e *Env) routerOf(v *flow.Value) *router {
 	} else {
 		v.Remember("(router)", nil, holder)
 	}
-	return holder.Model.(*router)
+	return holder.Model.(*Router)
 }
 
-func (r *router) last() *router {
+func (r *Router) last() *Router {
 	for r.rest != nil {
 		r = r.rest
 	}
 	return r
 }
 
-// touch notes that the wiring has come this far in building a router, and so those around it.
-func (e *Env) touch(r *router) {
-	for seen := map[*router]bool{}; r != nil && !seen[r]; r = r.parent {
-		r.at, seen[r] = e.At, true
+// markBuilt records that the wiring has come this far in building a router, and so those around it.
+func (e *Env) markBuilt(r *Router) {
+	for seen := map[*Router]bool{}; r != nil && !seen[r]; r = r.parent {
+		r.At, seen[r] = e.At, true
 	}
 }
 
-func (e *Env) addRoute(r *router, added *route) {
-	if e.touch(r); added.sub != nil {
-		added.sub.parent = r
+// AddRoute adds a route as it is.
+func (e *Env) AddRoute(r *Router, added *Route) {
+	if e.markBuilt(r); added.Sub != nil {
+		added.Sub.parent = r
 	}
 	r = r.last()
-	r.routes = append(r.routes, added)
+	r.Routes = append(r.Routes, added)
 }
 
-// addHandler adds a route whose handler may lead to other routers.
-func (e *Env) addHandler(r *router, added *route) {
+// AddHandler adds a route whose handler may lead to other routers.
+func (e *Env) AddHandler(r *Router, added *Route) {
 	// A HEAD route that repeats a GET is the same entry point.
-	if added.method == http.MethodGet || added.method == http.MethodHead {
-		old := r.reads[added.pattern]
-		if old != nil && old.method != added.method && e.sameFunction(old.handler, added.handler, 0) {
-			old.method = http.MethodGet
+	if added.Method == http.MethodGet || added.Method == http.MethodHead {
+		old := r.reads[added.Pattern]
+		if old != nil && old.Method != added.Method && e.sameFunction(old.Handler, added.Handler, 0) {
+			old.Method = http.MethodGet
 			return
 		}
 		if r.reads == nil {
-			r.reads = map[string]*route{}
+			r.reads = map[string]*Route{}
 		}
-		r.reads[added.pattern] = added
+		r.reads[added.Pattern] = added
 	}
-	e.wrapped(added.handler, func(v *flow.Value) {
-		if sub, ok := v.Model.(*router); ok {
-			sub.nested, sub.parent = true, r
+	e.EachWrapped(added.Handler, func(v *flow.Value) {
+		if sub, ok := v.Model.(*Router); ok {
+			sub.Nested, sub.parent = true, r
 		}
 	})
-	e.addRoute(r, added)
+	e.AddRoute(r, added)
 }
 
-// group returns a router inside another, with middleware of its own.
-func (e *Env) group(parent *router, site interp.Site, prefix string, layers []layer) *router {
-	child := e.newRouter()
-	child.prefix, child.layers, child.nested = prefix, layers, true
-	e.addRoute(parent, &route{site: site, sub: child})
+// Group returns a router inside another, with middleware of its own.
+func (e *Env) Group(parent *Router, site interp.Site, prefix string, layers []Layer) *Router {
+	child := e.NewRouter()
+	child.Prefix, child.Layers, child.Nested = prefix, layers, true
+	e.AddRoute(parent, &Route{Site: site, Sub: child})
 	return child
 }
 
-// behind returns a router inside another for routes with middleware of their own. Routes whose
+// Behind returns a router inside another for routes with middleware of their own. Routes whose
 // middleware starts the same way share that part, so that it runs once for them all.
-func (e *Env) behind(r *router, site interp.Site, layers []layer) *router {
+func (e *Env) Behind(r *Router, site interp.Site, layers []Layer) *Router {
 	for _, l := range layers {
-		routes := r.last().routes
-		if i := slices.IndexFunc(routes, func(to *route) bool {
-			return to.sub != nil && to.sub.shared && e.sameFunction(to.sub.layers[0].value, l.value, 0)
+		routes := r.last().Routes
+		if i := slices.IndexFunc(routes, func(to *Route) bool {
+			return to.Sub != nil && to.Sub.shared && e.sameFunction(to.Sub.Layers[0].Value, l.Value, 0)
 		}); i >= 0 {
-			r = routes[i].sub
+			r = routes[i].Sub
 		} else {
-			r = e.group(r, site, "", []layer{l})
+			r = e.Group(r, site, "", []Layer{l})
 			r.shared = true
 		}
 	}
@@ -188,26 +190,26 @@ func (e *Env) sameFunction(a, b *flow.Value, depth int) bool {
 	return a.IsConstant() && a.Int == b.Int
 }
 
-// useFromNow adds middleware that applies only to the routes that are added later.
-func (e *Env) useFromNow(r *router, site interp.Site, layers []layer) {
-	if last := r.last(); len(last.routes) == 0 {
-		last.layers = append(last.layers, layers...)
+// UseFromNow adds middleware that applies only to the routes that are added later.
+func (e *Env) UseFromNow(r *Router, site interp.Site, layers []Layer) {
+	if last := r.last(); len(last.Routes) == 0 {
+		last.Layers = append(last.Layers, layers...)
 	} else {
-		last.rest = e.group(r, site, "", layers)
+		last.rest = e.Group(r, site, "", layers)
 	}
 }
 
-// layersOf makes middleware of each element of a list.
-func (e *Env) layersOf(c *interp.Call, list *flow.Value, run func(*Env, layer, exchange, *router)) []layer {
-	var layers []layer
-	for _, value := range e.elements(list) {
-		layers = append(layers, layer{value, c.Site, run})
+// LayersOf makes middleware of each element of a list.
+func (e *Env) LayersOf(c *interp.Call, list *flow.Value, run func(*Env, Layer, Exchange, *Router)) []Layer {
+	var layers []Layer
+	for _, value := range e.AllElements(list) {
+		layers = append(layers, Layer{value, c.Site, run})
 	}
 	return layers
 }
 
-// patternOf returns as much of a route's pattern as is known.
-func (e *Env) patternOf(v *flow.Value) string {
+// PatternOf returns as much of a route's pattern as is known.
+func (e *Env) PatternOf(v *flow.Value) string {
 	r := flow.Renderer{State: e.State}
 	pattern := r.Text(v)
 	for {
@@ -220,63 +222,65 @@ func (e *Env) patternOf(v *flow.Value) string {
 	}
 }
 
-// unsure ends a method or a pattern of which only a part, or one of several forms, is known.
-const unsure = "\x00"
+// Unsure ends a method or a pattern of which only a part, or one of several forms, is known.
+const Unsure = "\x00"
 
-// pathOf is patternOf for a route's path, marked if it is not the whole truth.
-func (e *Env) pathOf(v *flow.Value) string {
+// PathOf is PatternOf for a route's path, marked if it is not the whole truth.
+func (e *Env) PathOf(v *flow.Value) string {
 	if text, ok := e.Constant(v); ok {
 		return text
 	}
-	return e.patternOf(v) + unsure
+	return e.PatternOf(v) + Unsure
 }
 
-// methodOf spells an HTTP method, or a list of them.
-func (e *Env) methodOf(v *flow.Value) string {
+// MethodOf spells an HTTP method, or a list of them.
+func (e *Env) MethodOf(v *flow.Value) string {
 	if method, ok := e.Constant(v); ok {
 		return method
 	}
-	return e.pathOf(flow.Formatted("Join", join, e.Current(v), flow.Text(",")))
+	return e.PathOf(flow.Formatted("Join", JoinText, e.Current(v), flow.Text(",")))
 }
 
-// methodOfCall returns the HTTP method of a registration: its first argument if that gives one, or
+// MethodOfCall returns the HTTP method of a registration: its first argument if that gives one, or
 // else the one that it is named after.
-func (e *Env) methodOfCall(c *interp.Call, given bool) string {
+func (e *Env) MethodOfCall(c *interp.Call, given bool) string {
 	switch {
 	case given:
-		return e.methodOf(c.Arg(1))
+		return e.MethodOf(c.Arg(1))
 	case c.Method == "Any" || c.Method == "All" || c.Method == "RouteNotFound":
 		return ""
 	}
 	return strings.ToUpper(c.Method)
 }
 
-func (r *route) label(prefix string) string {
-	if r.tool != nil {
-		return strings.TrimSpace("tool " + r.pattern)
+// Label names the entry point, under the prefix of the routers that lead to it.
+func (r *Route) Label(prefix string) string {
+	if r.Tool != nil {
+		return strings.TrimSpace("tool " + r.Pattern)
 	}
-	if r.method == rpc {
-		return r.pattern
+	if r.Method == MethodRPC {
+		return r.Pattern
 	}
-	method, path := r.target(prefix)
-	if path == unsure {
+	method, path := r.Target(prefix)
+	if path == Unsure {
 		path = "(unknown path)"
 	}
-	return strings.TrimSpace(strings.ReplaceAll(method+" "+path, unsure, ""))
+	return strings.TrimSpace(strings.ReplaceAll(method+" "+path, Unsure, ""))
 }
 
-// target returns the methods and the whole path of an HTTP route.
-func (r *route) target(prefix string) (methods, path string) {
-	methods, path = r.method, r.pattern
+// Target returns the methods and the whole path of an HTTP route.
+func (r *Route) Target(prefix string) (methods, path string) {
+	methods, path = r.Method, r.Pattern
 	if verb, rest, found := strings.Cut(path, " "); found {
 		methods, path = verb, strings.TrimSpace(rest)
 	}
-	return methods, joinPath(prefix, path)
+	return methods, JoinPath(prefix, path)
 }
 
-func joinPath(prefix, path string) string {
-	if known, cut := strings.CutSuffix(prefix, unsure); cut {
-		return joinPath(known, strings.TrimSuffix(path, unsure)) + unsure
+// JoinPath puts a path under a prefix. Either may end in Unsure.
+func JoinPath(prefix, path string) string {
+	if known, cut := strings.CutSuffix(prefix, Unsure); cut {
+		return JoinPath(known, strings.TrimSuffix(path, Unsure)) + Unsure
 	}
 	if prefix = strings.TrimSuffix(prefix, "/"); path == "/" && prefix != "" {
 		return prefix
@@ -284,34 +288,57 @@ func joinPath(prefix, path string) string {
 	return prefix + path
 }
 
-// arrival is a request that has reached a router.
-type arrival struct {
-	exchange
-	target *router
-	at     *flow.Point
+// Arrival is a request that has reached a router.
+type Arrival struct {
+	Exchange
+	Target *Router
+	At     *flow.Point
 	site   interp.Site
 }
 
-// arrive hands a request to a router. The router is run only once the code that leads there has
+// Arrive hands a request to a router. The router is run only once the code that leads there has
 // finished, for all the ways in together: middleware often calls the next handler from several places.
 // A request that is sent round again can reach no route that it could not reach at once.
-func (e *Env) arrive(target *router, site interp.Site, x exchange) {
-	if e.request != nil && !target.serving {
-		e.arrivals = append(e.arrivals, arrival{x, target, e.At, site})
+func (e *Env) Arrive(target *Router, site interp.Site, x Exchange) {
+	if e.Request != nil && !target.Serving {
+		e.Request.Arrivals = append(e.Request.Arrivals, Arrival{x, target, e.At, site})
 	}
 }
 
-// gather merges the arrivals at a router, and reports whether there were any.
-func (e *Env) gather(arrivals []arrival, target *router) (exchange, bool) {
-	arrivals = slices.DeleteFunc(slices.Clone(arrivals), func(a arrival) bool { return a.target != target })
-	if len(arrivals) == 0 {
-		return exchange{}, false
+// Wiring is what a program has registered.
+type Wiring struct {
+	Routers   []*Router
+	Listeners []Listener
+	// Families holds what each family keeps until the wiring has been served.
+	Families States
+}
+
+// Listener is a route by which the program serves requests, with the state in which it starts to.
+type Listener struct {
+	Route *Route
+	At    *flow.Point
+}
+
+// listen records that the wiring, as it stands now, serves requests by the route.
+func (e *Env) listen(r *Route) {
+	same := func(old Listener) bool { return old.Route.Handler == r.Handler && old.Route.Sub == r.Sub }
+	if e.Request == nil && !slices.ContainsFunc(e.Wiring.Listeners, same) {
+		e.Wiring.Listeners = append(e.Wiring.Listeners, Listener{r, e.At})
 	}
-	var tails []*flow.Point
-	var contexts, carriers []*flow.Value
-	for _, a := range arrivals {
-		tails, contexts, carriers = append(tails, a.at), append(contexts, a.context), append(carriers, a.carrier)
-	}
-	join := e.Merge(tails)
-	return exchange{join.Choose(contexts...), join.Choose(carriers...)}, true
+}
+
+// Values of Route.Method that are no HTTP method.
+const (
+	// MethodMounted marks a handler whose own patterns continue the route's.
+	MethodMounted = " "
+	// MethodRPC marks a route whose pattern is its whole label.
+	MethodRPC = "\n"
+	// MethodUnregistered marks a function that only has a handler's signature.
+	MethodUnregistered = "\t"
+)
+
+// Prefixed is middleware for the paths under a prefix.
+type Prefixed struct {
+	Layer
+	Prefix string
 }

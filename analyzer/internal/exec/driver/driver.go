@@ -7,12 +7,14 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/calls"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models/all"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
@@ -33,11 +35,14 @@ type Options struct {
 // Driver interprets one program under one schema.
 type Driver struct {
 	Options
-	*models.Env
+	*all.Models
+	Prover *authz.Prover
 	// Running is the innermost function that is being run, if any.
 	Running *program.Func
 
+	guesser *calls.Guesser
 	policy
+	scheduling
 	// sinks are the functions that call the database themselves.
 	sinks []*program.Func
 	// registrars are the functions that register or serve routes themselves.
@@ -58,7 +63,10 @@ func New(opts Options) *Driver {
 	d := &Driver{Options: opts, embedded: map[string]*flow.Value{}, assigned: map[string]bool{}, instances: map[*program.Decl]instance{}}
 	p := opts.Program
 	m := interp.New(p, d)
-	d.Env = models.New(m, authz.NewProver(m.State, opts.Reader.Schema), opts.Reader, opts.Config, opts.Files)
+	d.Prover = authz.NewProver(m.State, opts.Reader.Schema)
+	env := models.New(m, all.Registry(), opts.Reader, opts.Config, opts.Files)
+	d.guesser = &calls.Guesser{Env: env, Prover: d.Prover, Directives: opts.Directives}
+	d.Models, env.Authorizer = &all.Models{Env: env}, d.guesser
 	d.entered = make(program.Set, len(p.Funcs))
 	d.survey()
 	d.initialise()
@@ -80,7 +88,7 @@ func (d *Driver) survey() {
 			roles[models.Sink] = roles[models.Sink] || d.RunsGenerated(fn, in)
 			d.findAssignments(fn, in)
 		}
-		if roles[models.Sink] || slices.ContainsFunc(d.Options.Config.Sinks, func(s config.Sink) bool { return calls(fn, s.Function) }) {
+		if roles[models.Sink] || slices.ContainsFunc(d.Options.Config.Sinks, func(s config.Sink) bool { return callsDirectly(fn, s.Function) }) {
 			d.sinks = append(d.sinks, fn)
 		}
 		if roles[models.Routing] {
@@ -97,7 +105,7 @@ func (d *Driver) survey() {
 	}
 }
 
-func calls(fn *program.Func, name string) bool {
+func callsDirectly(fn *program.Func, name string) bool {
 	for in := range fn.Instrs {
 		if in.Op == ir.Call && in.Name == name {
 			return true
@@ -158,8 +166,8 @@ func (d *Driver) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
 	if d.phase == wiring && at.Instr.Op == ir.FieldAddr && d.reachesRouting.Has(at.Frame.Func) {
 		d.havocSwitch(at, result)
 	}
-	d.RecordPathTest(at, result)
-	return d.Env.Evaluated(at, result)
+	d.recordPathTest(at, result)
+	return d.guesser.Evaluated(at, d.Models.Evaluated(at, result))
 }
 
 // Branch implements interp.Host.

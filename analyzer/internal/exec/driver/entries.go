@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 )
@@ -29,13 +28,13 @@ func (d *Driver) Entries() {
 	d.deployed = d.commandPackages()
 	d.registrars = slices.DeleteFunc(d.registrars, d.isScaffolding)
 	start := d.At
-	d.InMain = true
+	d.inMain = true
 	for _, pkg := range p.Packages {
 		if main := p.Func(pkg.Path + ".main"); pkg.Name == "main" && main != nil && d.reachesRouting.Has(main) {
 			d.wire(main, start)
 		}
 	}
-	d.InMain = false
+	d.inMain = false
 	for fn := d.looseWiring(); fn != nil; fn = d.looseWiring() {
 		d.wire(fn, start)
 	}
@@ -121,7 +120,7 @@ func (d *Driver) wire(fn *program.Func, start *flow.Point) {
 	if d.At != nil {
 		d.offer(fn, result)
 	}
-	d.Serve(serving{d})
+	d.serveWiring()
 }
 
 // offer serves the handlers that a function returns when it succeeds.
@@ -154,7 +153,7 @@ func (d *Driver) keepInstances(result *flow.Value) {
 }
 
 func calledDirectly(fn *program.Func) bool {
-	return slices.ContainsFunc(fn.Callers, func(caller *program.Func) bool { return !caller.Generated() && calls(caller, fn.Name) })
+	return slices.ContainsFunc(fn.Callers, func(caller *program.Func) bool { return !caller.Generated() && callsDirectly(caller, fn.Name) })
 }
 
 func (d *Driver) serveUnregistered(fn *program.Func, start *flow.Point) {
@@ -167,12 +166,5 @@ func (d *Driver) serveUnregistered(fn *program.Func, start *flow.Point) {
 			receiver = flow.Something(fn.Params[0].Name)
 		}
 	}
-	d.ServeUnregistered(serving{d}, fn, receiver, args[len(fn.Params):])
+	d.serveByShape(fn, receiver, args[len(fn.Params):])
 }
-
-// serving connects the library's routers to the driver.
-type serving struct{ *Driver }
-
-func (s serving) Begin() { s.begin(requests) }
-
-func (s serving) Finish(t *trace.Trace) { s.Observe(t) }

@@ -3,12 +3,12 @@ package driver
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/calls"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
-	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 )
 
 // phase is what the driver is running.
@@ -34,25 +34,22 @@ const (
 	// runSteps is what one entry point or function may take, and wiringSteps one main.
 	runSteps    = 300_000
 	wiringSteps = 5_000_000
-	// repeatSteps is what one function may take in a run before further calls of it are rationed.
+	// repeatSteps is what one function may take in a run before further calls of it are throttled.
 	repeatSteps = 20_000
-	// rationSteps is what those may take in all, on top of runSteps. Each call in the source gets repeatSteps.
-	rationSteps = 100_000
+	// throttledSteps is what those may take in all, on top of runSteps. Each call in the source gets repeatSteps.
+	throttledSteps = 100_000
 	// reserveSteps is what an entry point may take past runSteps, for functions that it has not yet run.
 	reserveSteps = 100_000
 	// maxDepth is in calls.
 	maxDepth = 1000
 )
 
-var testName = naming.New(`^(?i:is|require|check|ensure|must|assert|has|verify)[A-Z]`)
-
 // policy decides which calls to follow.
 type policy struct {
 	phase                      phase
 	reachesSQL, reachesRouting program.Set
 	// relays marks the functions that handle the context or call a handler.
-	relays     program.Set
-	adminTests program.Set
+	relays program.Set
 	// open marks the functions whose statements cannot be judged without their callers.
 	open program.Set
 	// openCalls are the calls that lead from those functions to such statements.
@@ -62,8 +59,8 @@ type policy struct {
 	// spent is how many steps each function has taken in this run, and spentBy each call of one.
 	spent   map[*program.Func]int
 	spentBy map[edge]int
-	// rationed is how many steps the rationed calls have taken in this run.
-	rationed int
+	// throttled is how many steps the throttled calls have taken in this run.
+	throttled int
 	// omitted holds the calls that have been left out of this run.
 	omitted map[edge]bool
 }
@@ -85,7 +82,7 @@ func (d *Driver) begin(p phase) {
 	if d.spent == nil {
 		d.spent, d.spentBy, d.omitted = map[*program.Func]int{}, map[edge]int{}, map[edge]bool{}
 	}
-	d.rationed = 0
+	d.throttled = 0
 	clear(d.spent)
 	clear(d.spentBy)
 	clear(d.omitted)
@@ -121,14 +118,14 @@ func (d *Driver) affords(c *interp.Call) bool {
 		// The write that a handler ends with must not be lost to the costly work before it.
 		return d.Steps < d.Deadline+reserveSteps
 	}
-	if !d.isRationed(c) {
+	if !d.isThrottled(c) {
 		return d.Steps < d.Deadline
 	}
 	// A dispatcher or a renderer does something else for each of its callers.
-	return d.phase == requests && d.Steps < d.Deadline && d.spentBy[edgeOf(c)] < repeatSteps && d.rationed < rationSteps
+	return d.phase == requests && d.Steps < d.Deadline && d.spentBy[edgeOf(c)] < repeatSteps && d.throttled < throttledSteps
 }
 
-func (d *Driver) isRationed(c *interp.Call) bool {
+func (d *Driver) isThrottled(c *interp.Call) bool {
 	return d.spent[c.Func] >= repeatSteps && (d.phase != wiring || !d.reachesRouting.Has(c.Func))
 }
 
@@ -139,16 +136,14 @@ func (d *Driver) leaveOut(c *interp.Call) *flow.Value {
 		d.Unfollowed++
 	}
 	result := d.skip(c)
-	if success := d.Success(c.Result.Members(), result); success != nil {
-		d.Prover.Presume(c.Site, success, d.Inputs(c)...)
-	}
+	d.guesser.LeftOut(c, result)
 	return result
 }
 
 // Megamorphic implements interp.Host. Any of the targets may be a check.
 func (d *Driver) Megamorphic(c *interp.Call, targets []*program.Func) *flow.Value {
 	if d.phase == requests && slices.ContainsFunc(targets, d.reachesSQL.Has) {
-		return d.marked(c, d.leaveOut)
+		return d.guesser.Marked(c, d.leaveOut)
 	}
 	return d.Opaque(c)
 }
@@ -217,14 +212,14 @@ func (d *Driver) run(c *interp.Call) *flow.Value {
 
 func (d *Driver) runEssential(c *interp.Call) *flow.Value {
 	start, deadline, cutoff := d.Steps, d.helperDeadline, d.Cutoff
-	rationed, before := d.isRationed(c), d.rationed
+	throttled, before := d.isThrottled(c), d.throttled
 	d.helperDeadline, d.Cutoff = 0, 0
 	result := d.run(c)
 	taken := d.Steps - start
-	if rationed {
-		// The rationed calls inside this one have been counted already.
-		d.Deadline += before + taken - d.rationed
-		d.rationed = before + taken
+	if throttled {
+		// The throttled calls inside this one have been counted already.
+		d.Deadline += before + taken - d.throttled
+		d.throttled = before + taken
 	}
 	d.spentBy[edgeOf(c)] += taken
 	if d.spent[c.Func] += taken; deadline != 0 {
@@ -236,7 +231,7 @@ func (d *Driver) runEssential(c *interp.Call) *flow.Value {
 // runHelper runs a call that cannot reach SQL. One that overruns badly is abandoned.
 func (d *Driver) runHelper(c *interp.Call) *flow.Value {
 	budget := helperSteps
-	if d.phase == wiring || d.phase == requests && checkName.MatchString(c.Method) {
+	if d.phase == wiring || d.phase == requests && calls.NamesCheck(c.Method) {
 		budget = decisiveSteps
 	}
 	start := d.At

@@ -9,6 +9,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/drivers"
 )
 
 // maxClimb bounds how many callers up the text or the count of a statement is looked for.
@@ -47,7 +48,7 @@ func (d *Driver) Statements(focus string) {
 		}
 		wave = callers
 	}
-	d.ForgetRoutes()
+	d.forgetRoutes()
 }
 
 // neededBy returns the functions of a package and those that they call, or nil for no package.
@@ -164,6 +165,6 @@ func (d *Driver) isParameter(v *flow.Value) (found bool) {
 func (d *Driver) returnsOutcome(t *trace.Trace, s *trace.Statement) bool {
 	return !s.OnlyPrepared && len(s.Variants) > 0 && s.Variants[0].Writes() && slices.ContainsFunc(t.Root.Results, func(id ir.TypeID) bool {
 		result := t.Root.Package.Type(id)
-		return result.Kind == ir.Int || result.Kind == ir.Bool || models.IsResult(result)
+		return result.Kind == ir.Int || result.Kind == ir.Bool || drivers.IsResult(result)
 	})
 }

@@ -1,0 +1,90 @@
+package calls
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+)
+
+var (
+	identifyingName = naming.New(`(?i)session|claims|principal|identity|authenticat|currentuser|verify|introspect|(user|tenant|token|subject|auth|jwt)[\w.]*from`)
+	asksServer      = naming.New(`^net/http\.(Client\.)?(Do|Get|Post|PostForm)$`)
+	parsesToken     = naming.New(`(jwt|paseto|oidc).*\.Parse\w*Request\w*$`)
+)
+
+// NamesIdentity implements models.Authorizer.
+func (*Guesser) NamesIdentity(c *interp.Call) bool {
+	return identifyingName.MatchString(c.Name[strings.LastIndexByte(c.Name, '/')+1:]+c.Method) || parsesToken.MatchString(c.Name)
+}
+
+// IdentityFrom implements models.Authorizer.
+func (a *Guesser) IdentityFrom(o models.OpaqueCall) *flow.Value {
+	if o.Standard && !asksServer.MatchString(o.Name) || !a.establishesIdentity(o) {
+		return nil
+	}
+	if strings.Contains(strings.ToLower(o.Name), "session") {
+		return a.Prover.Session(o.Method)
+	}
+	return a.Prover.Principal(o.Method)
+}
+
+func (a *Guesser) establishesIdentity(o models.OpaqueCall) bool {
+	returnsData := slices.ContainsFunc(o.Result.Members(), func(t *program.Type) bool { return !t.IsError() && t.Kind != ir.Bool })
+	switch {
+	case a.Request == nil || !returnsData && !o.Fills || o.Converts && !strings.HasPrefix(o.Method, "Parse") || o.Has&flow.FromWriter != 0:
+		return false
+	case a.NamesIdentity(o.Call) && (o.Context != nil || o.Has&flow.FromCaller != 0):
+		return true
+	}
+	return o.Has&flow.FromCaller != 0 && !models.ConvertingPackage.MatchString(o.Name) && slices.ContainsFunc(o.Inputs, func(v *flow.Value) bool {
+		return (v.Kind != flow.Record || o.Standard) && a.Prover.Holds(v, authz.IsCredential)
+	})
+}
+
+var plumbingKey = naming.New(`(?i)tx|transaction|^db|db$|dbkey|conn|querier|pool|logger|^log|trace|span|request_?id|locale|lang`)
+
+// identityKey matches the keys under which authentication libraries keep what they have verified.
+var identityKey = naming.New(`(?i)user|claims|token|principal|auth|session|identity|subject|account|actor|viewer|caller`)
+
+// UnseenValue returns what a context or request holds under a key that no known code has set. Only
+// the server can have set it, so it is the principal's.
+func (a *Guesser) UnseenValue(holder *flow.Value, name string, mayBeAbsent bool) *flow.Value {
+	if v := holder.Recall(name, nil); v != nil {
+		return v
+	}
+	v := flow.Source(flow.FromPrincipal, name)
+	if v.NonZero = flow.LooksLikeID(name); plumbingKey.MatchString(name) {
+		v = flow.Unknown()
+	} else if a.Request == nil || a.sawWayIn && !identityKey.MatchString(name) {
+		v.Model = authz.Guess{}
+	}
+	if mayBeAbsent {
+		v = a.Either(flow.Zero, v)
+	}
+	return holder.Remember(name, nil, v)
+}
+
+// IsKeyring implements models.Authorizer.
+func (a *Guesser) IsKeyring(entry *program.Type, key *flow.Value) bool {
+	return namesSomeone(entry) && a.Prover.Holds(key, authz.IsNamedCredential)
+}
+
+// namesSomeone reports whether the entries of a map say more than that their key is there.
+func namesSomeone(entry *program.Type) bool {
+	return entry.Kind != ir.Bool && (entry.Kind != ir.Struct || entry.Name != "" || len(entry.Fields()) > 0)
+}
+
+// SessionUnder implements models.Authorizer.
+func (a *Guesser) SessionUnder(key *flow.Value) *flow.Value {
+	if a.Prover.Holds(key, authz.IsCredential) {
+		return flow.Source(flow.FromPrincipal, "session")
+	}
+	return nil
+}

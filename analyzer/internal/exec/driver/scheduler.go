@@ -1,0 +1,263 @@
+package driver
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models"
+)
+
+// scheduling is the part of a Driver that sends requests through routers.
+type scheduling struct {
+	routed
+	// shown is how many of the Events the observer has already seen.
+	shown int
+	// visited holds each route with the middleware before it, so that none is run twice.
+	visited map[visit]bool
+	// inMain says that the wiring being served is that of a main function.
+	inMain bool
+	// servedByMain holds the routes that a main serves. Other wiring of those, such as a test harness
+	// with less middleware, is not what runs.
+	servedByMain map[visit]bool
+}
+
+type visit struct {
+	way   string
+	instr *ir.Instr
+}
+
+// way describes how a request got somewhere.
+type way struct {
+	prefix string
+	// through names the middleware so far.
+	through string
+}
+
+// past returns the way after the named functions.
+func (w way) past(names []string) way {
+	if len(names) > 0 {
+		w.through += fmt.Sprint(names)
+	}
+	return w
+}
+
+// RouteCount returns how many routes have been registered and not yet served.
+func (d *Driver) RouteCount() (n int) {
+	for _, r := range d.Wiring.Routers {
+		n += len(r.Routes)
+	}
+	return n
+}
+
+// forgetRoutes drops what has been registered.
+func (d *Driver) forgetRoutes() {
+	d.Wiring = models.Wiring{}
+}
+
+// serveWiring runs every entry point that the wiring has registered. A router that was not seen to be
+// served is taken to stand behind authentication.
+func (d *Driver) serveWiring() {
+	for _, l := range d.Wiring.Listeners {
+		d.startRequest(l.At, models.Served, l.Route)
+	}
+	for _, nested := range []bool{false, true} {
+		for i := 0; i < len(d.Wiring.Routers); i++ {
+			if r := d.Wiring.Routers[i]; !r.Reached && r.Nested == nested && len(r.Routes) > 0 {
+				d.startRequest(r.At, models.Assumed, &models.Route{Sub: r})
+			}
+		}
+	}
+	d.forgetRoutes()
+}
+
+// serveByShape runs a handler whose registration was not found, as if it stood behind
+// authentication alone. Its receiver and free variables are the given values.
+func (d *Driver) serveByShape(fn *program.Func, receiver *flow.Value, free []*flow.Value) {
+	shape := d.ShapeOf(fn)
+	r := &models.Route{Method: models.MethodUnregistered, Pattern: fn.Declared, Handler: interp.FuncValue(fn.Name, free...), Serve: shape.Serve}
+	if fn.Receiver {
+		r.Handler = interp.FuncValue(fn.Name, receiver)
+		r.Handler.Type = fn.Package.Type(fn.Params[0].Type)
+	}
+	if shape.Tool {
+		r.Tool = &trace.Tool{}
+	}
+	if shape.Declared {
+		r.Method = ""
+	}
+	d.startRequest(d.At, models.Assumed, r)
+}
+
+func (d *Driver) startRequest(at *flow.Point, root models.RootContext, r *models.Route) {
+	mark := d.Mark()
+	d.At, d.Events, d.shown = at, nil, 0
+	d.Request, d.routed = d.NewRequest(), routed{}
+	d.Store(&d.Request.Values, flow.Modelled(root))
+	d.guesser.BeginRequest(root)
+	d.followRoute(r, models.Exchange{Context: flow.Modelled(root)}, way{})
+	d.Request, d.Events = nil, nil
+	d.Rewind(mark)
+}
+
+// dispatch sends a request through a router's middleware, and then down each of its routes.
+func (d *Driver) dispatch(r *models.Router, x models.Exchange, w way) {
+	if r.Serving {
+		return
+	}
+	r.Reached, r.Serving = true, true
+	defer func() { r.Serving = false }()
+	w.prefix = models.JoinPath(w.prefix, r.Prefix)
+	for _, l := range r.Layers {
+		next, before := &models.Router{}, d.At
+		d.Request.Arrivals = nil
+		d.begin(requests)
+		l.Run(d.Env, l, x, next)
+		w = w.past(d.functionNames(l.Value))
+		if passed, ok := d.gather(d.Request.Arrivals, next); ok {
+			x = passed
+		} else {
+			// No middleware refuses every request, so this one was not understood.
+			d.At = before
+		}
+	}
+	for _, route := range r.Routes {
+		d.tryWay(func() { d.followRoute(route, x, w) })
+	}
+}
+
+// tryWay sends the request one way, and then takes back all that happened.
+func (d *Driver) tryWay(run func()) {
+	mark, events, tests := d.Mark(), len(d.Events), len(d.pathTests)
+	run()
+	d.pathTests = d.pathTests[:tests]
+	d.Rewind(mark)
+	d.Events, d.shown = d.Events[:events], min(d.shown, events)
+}
+
+func (d *Driver) followRoute(r *models.Route, x models.Exchange, w way) {
+	if r.Sub != nil {
+		d.dispatch(r.Sub, x, w)
+		return
+	}
+	if handlers := d.Alternatives(cmp.Or(r.Handler, flow.Zero)); len(handlers) > interp.MaxTargets {
+		// This is a table of routes that are not told tryWay, so each goes by its handler's name.
+		for _, handler := range handlers {
+			one := *r
+			one.Handler, one.Method, one.Pattern = handler, models.MethodRPC, ""
+			d.tryWay(func() { d.followRoute(&one, x, w) })
+		}
+		return
+	}
+	entry := &trace.Entry{Label: r.Label(w.prefix), Handlers: d.FunctionsIn(r.Handler), Tool: r.Tool, Own: len(d.Events), Registration: r.Site}
+	entry.Unregistered = r.Site.Frame == nil && r.Method == models.MethodUnregistered
+	w = w.past(d.functionNames(r.Handler))
+	if r.Site.Frame != nil && len(entry.Handlers) > 0 && d.repeats(r, entry.Label, w) && !d.leadsToRouter(r.Handler) {
+		return
+	}
+	d.Request.Arrivals = nil
+	d.begin(requests)
+	d.assumeRoute(r, w.prefix)
+	entry.MaybeExempt = d.hasOpenPathTest()
+	result := r.Serve(d.Env, r, x)
+	d.route = ""
+	if result != nil && d.At != nil {
+		d.Respond(interp.Site{}, result)
+	}
+	if arrivals := d.Request.Arrivals; len(arrivals) > 0 {
+		d.passOn(arrivals, r, w)
+		return
+	}
+	if len(entry.Handlers) > 0 {
+		entry.Handlers = implementations(entry.Handlers, d.Events[entry.Own:])
+		d.Observe(&trace.Trace{Entry: entry, Events: d.Events, Fresh: d.shown, Result: result, End: d.At, Start: d.Request.Start})
+		d.shown = len(d.Events)
+	}
+}
+
+// repeats records a visit to a route, and reports whether an earlier one makes it needless.
+func (d *Driver) repeats(r *models.Route, label string, w way) bool {
+	if d.visited == nil {
+		d.visited, d.servedByMain = map[visit]bool{}, map[visit]bool{}
+	}
+	byThisWay := visit{w.through + label, r.Site.Instr}
+	byAnyWay := visit{fmt.Sprint(r.Method, r.Pattern, d.functionNames(r.Handler)), r.Site.Instr}
+	seen := d.visited[byThisWay] || !d.inMain && d.servedByMain[byAnyWay]
+	d.visited[byThisWay] = true
+	if d.inMain {
+		d.servedByMain[byAnyWay] = true
+	}
+	return seen
+}
+
+// passOn runs the routers that a handler has handed the request to.
+func (d *Driver) passOn(arrivals []models.Arrival, from *models.Route, w way) {
+	if from.Method == models.MethodMounted {
+		w.prefix = models.JoinPath(w.prefix, from.Pattern)
+	}
+	for i, a := range arrivals {
+		if slices.ContainsFunc(arrivals[:i], func(earlier models.Arrival) bool { return earlier.Target == a.Target }) {
+			continue
+		}
+		d.tryWay(func() {
+			x, _ := d.gather(arrivals, a.Target)
+			d.dispatch(a.Target, x, w)
+		})
+	}
+}
+
+// gather merges the arrivals at a router, and reports whether there were any.
+func (d *Driver) gather(arrivals []models.Arrival, target *models.Router) (models.Exchange, bool) {
+	arrivals = slices.DeleteFunc(slices.Clone(arrivals), func(a models.Arrival) bool { return a.Target != target })
+	if len(arrivals) == 0 {
+		return models.Exchange{}, false
+	}
+	var tails []*flow.Point
+	var contexts, carriers []*flow.Value
+	for _, a := range arrivals {
+		tails, contexts, carriers = append(tails, a.At), append(contexts, a.Context), append(carriers, a.Carrier)
+	}
+	join := d.Merge(tails)
+	return models.Exchange{Context: join.Choose(contexts...), Carrier: join.Choose(carriers...)}, true
+}
+
+func (d *Driver) functionNames(v *flow.Value) []string {
+	var names []string
+	for _, fn := range d.FunctionsIn(v) {
+		names = append(names, fn.Name)
+	}
+	return names
+}
+
+func (d *Driver) leadsToRouter(handler *flow.Value) (found bool) {
+	d.EachWrapped(handler, func(v *flow.Value) {
+		_, isRouter := v.Model.(*models.Router)
+		found = found || isRouter
+	})
+	return found
+}
+
+// implementations replaces each generated wrapper among a route's functions with the method of the
+// same name that it was seen to call, so that findings and directives belong to code that people wrote.
+func implementations(handlers []*program.Func, events []trace.Event) []*program.Func {
+	for i, wrapper := range handlers {
+		if !wrapper.Generated() {
+			continue
+		}
+		name := program.ShortName(wrapper.Name)
+		for _, event := range events {
+			for site := range event.When().Site.Stack {
+				from := site.Frame.From.Frame
+				if fn := site.Frame.Func; from != nil && from.Func.Generated() && !fn.Generated() && program.ShortName(fn.Name) == name {
+					handlers[i] = fn
+				}
+			}
+		}
+	}
+	return handlers
+}

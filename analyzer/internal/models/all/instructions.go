@@ -1,0 +1,55 @@
+package all
+
+import (
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models/caches"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/drivers"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models/tokens"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models/tools"
+)
+
+// Evaluated gives meaning to an instruction other than a call, and returns its result.
+func (m *Models) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
+	switch in := at.Instr; {
+	case in.Op == ir.Load:
+		if p := at.Operand(0); p.Kind == flow.Pointer && isWatchedField(p.Name) {
+			return m.fieldRead(at, m.Definition(at.Frame.Func, in.Args[0]), p.Args[0], result)
+		}
+	case in.Op == ir.FieldOf:
+		if isWatchedField(in.Name) {
+			return m.fieldRead(at, in, at.Operand(0), result)
+		}
+	case m.Request == nil:
+	case in.Op == ir.Lookup:
+		return caches.LookedUp(m.Env, at, result)
+	case in.Op == ir.MapUpdate:
+		caches.Stored(m.Env, at)
+	case in.Op == ir.Builtin && in.Name == "delete":
+		drivers.Deleted(m.Env, at)
+	}
+	return result
+}
+
+func isWatchedField(name string) bool { return name == "Host" || strings.HasSuffix(name, "Hint") }
+
+func (m *Models) fieldRead(at interp.Site, selection *ir.Instr, holder, value *flow.Value) *flow.Value {
+	if selection == nil {
+		return value
+	}
+	switch t := at.Frame.Type(selection.Of); {
+	case t.Is("net/url.URL"):
+		tokens.HostRead(m.Env, at, holder, value)
+	case tools.IsAnnotations(t):
+		return tools.HintRead(m.Env, at, selection.Name, value)
+	}
+	return value
+}
+
+// WiringBranch is told of each undecided condition outside a request.
+func (m *Models) WiringBranch(at interp.Site, condition *flow.Value) {
+	tools.RecordHintTest(m.Env, at, condition)
+}

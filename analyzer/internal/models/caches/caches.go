@@ -1,0 +1,227 @@
+// Package caches models cache libraries, and the maps that requests share.
+package caches
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+)
+
+// Cache libraries are many and much alike, so they are known by their paths and their methods' names.
+var (
+	cacheLibrary    = naming.New(`^sync\.Map\.|/.*(cache|lru|ristretto|otter|theine|sturdyc|xsync|haxmap|concurrent-map|singleflight|redis|valkey).*\.\w+$`)
+	cacheType       = naming.New(`(Cache|LRU|Map|MapOf|Client)$`)
+	remoteCache     = naming.New(`redis|valkey|memcache`)
+	lastingCache    = naming.New(`^sync\.|xsync|haxmap|concurrent-map|ristretto|golang-lru(/simplelru|/arc)?\.|groupcache/lru|redis|valkey`)
+	cacheReads      = naming.New(`^(H?Get|HasGet|HGetAll|SMembers|SIsMember|Peek|Load|GetIfPresent|GetEx|GetWithExpiration|Has|Contains|Exists)$`)
+	cacheFills      = naming.New(`^(H?Set|SAdd|Add|Put|Store|SetDefault|SetE[Xx]|SetNX|SetWith\w+|LoadOrStore|ContainsOrAdd|PeekOrAdd)$`)
+	cacheLoadsAlone = naming.New(`^(Do|Fetch|GetOrFetch|GetOrSet|GetOrLoad|GetOrCompute|LoadOrCompute|Get)$`)
+)
+
+// Call is the model of every cache library. It returns nil for a call of anything else.
+func Call(e *models.Env, c *interp.Call) *flow.Value {
+	if !cacheLibrary.MatchString(c.Name) || c.Recv != nil && c.Recv.Base().Decl != nil {
+		return nil
+	}
+	if c.Recv == nil && strings.HasPrefix(c.Method, "New") && makesCache(c) {
+		// As an object, it shows whether it was made for one request, and so does what it embeds.
+		cache := e.NewObject("", flow.Zero)
+		e.Write(cache, flow.Part(cache, "(cache)"))
+		return c.Yield(cache)
+	}
+	args := c.Args[min(1, len(c.Args)):]
+	if len(args) > 0 && models.IsContext(c.ArgType(1)) {
+		args = args[1:]
+	}
+	if len(args) == 2 && c.ArgType(1).IsBytes() && c.ArgType(2).IsBytes() && cacheReads.MatchString(c.Method) {
+		// The first is a buffer for the result.
+		args = args[1:]
+	}
+	if e.Request == nil || c.Recv == nil || len(args) == 0 {
+		return nil
+	}
+	cache, shared := sharedCache(e, c.Arg(0))
+	if remoteCache.MatchString(c.Name) {
+		cache, shared = trace.Cache{ID: "remote", Remote: true}, true
+	}
+	key, rest := args[0], args[1:]
+	if c.Variadic() && len(rest) == 0 {
+		key = e.Read(flow.Address(key, flow.Position(0)))
+	}
+	if cache.Remote && (c.Method == "HGet" || c.Method == "HSet") && len(rest) > 0 {
+		key = flow.NewList(key, rest[0])
+	}
+	switch {
+	case c.Last().Kind == flow.Closure && cacheLoadsAlone.MatchString(c.Method):
+		return loadThrough(e, c, cache, key, shared)
+	case !shared:
+	case cacheReads.MatchString(c.Method):
+		result := e.Opaque(c)
+		hit := result
+		if result.Kind == flow.Tuple {
+			hit = result.Args[0]
+		}
+		e.Record(&trace.CacheRead{Moment: e.Now(c.Site), Cache: cache, Key: key, Hit: hit, Passed: e.Flag()})
+		return result
+	case cacheFills.MatchString(c.Method) && len(rest) > 0:
+		if c.Method == "HSet" {
+			key, rest = hashField(e, args[0], rest[0])
+		}
+		recordFill(e, c.Site, cache, key, rest[0], expires(e, c))
+	}
+	return nil
+}
+
+func makesCache(c *interp.Call) bool {
+	results := c.Result.Members()
+	return len(results) > 0 && cacheType.MatchString(results[0].Base().Name) && !remoteCache.MatchString(c.Name)
+}
+
+// hashField splits the arguments of Redis's HSET into the whole key and the value.
+func hashField(e *models.Env, key, pairs *flow.Value) (*flow.Value, []*flow.Value) {
+	if elements := e.AllElements(pairs); len(elements) == 2 {
+		return flow.NewList(key, elements[0]), elements[1:]
+	}
+	return key, []*flow.Value{pairs}
+}
+
+// expires reports whether a library drops the entry that a call stores.
+func expires(e *models.Env, c *interp.Call) bool {
+	for i, arg := range c.Args {
+		if c.ArgType(i).Name == "time.Duration" && arg != flow.Zero {
+			return !arg.IsConstant() || arg.Int > 0
+		}
+	}
+	return !lastingCache.MatchString(c.Name)
+}
+
+// loadThrough is the model of a call that runs its last argument unless it has that key's result.
+func loadThrough(e *models.Env, c *interp.Call, cache trace.Cache, key *flow.Value, shared bool) *flow.Value {
+	fn := e.Program.Func(c.Last().Name)
+	if fn == nil || len(fn.Results) == 0 {
+		return nil
+	}
+	read := &trace.CacheRead{Moment: e.Now(c.Site), Cache: cache, Key: key, Hit: flow.Zero, Passed: e.Flag()}
+	if shared {
+		e.Record(read)
+	}
+	var args []*flow.Value
+	for _, t := range models.ParamTypes(fn) {
+		if args = append(args, key); models.IsContext(t) {
+			args[len(args)-1] = c.Arg(1)
+		}
+	}
+	loaded := e.Apply(c.Site, c.Last(), args...)
+	if e.At == nil {
+		return flow.Zero
+	}
+	value, err := loaded, flow.Zero
+	if len(fn.Results) > 1 {
+		value, err = e.Member(loaded, 0), e.Member(loaded, len(fn.Results)-1)
+	}
+	if read.Hit = value; shared {
+		recordFill(e, c.Site, cache, key, value, expires(e, c))
+	}
+	return models.WithError(c, err, value)
+}
+
+// sharedCache identifies the cache at an address, and reports whether other requests reach it too.
+func sharedCache(e *models.Env, address *flow.Value) (cache trace.Cache, shared bool) {
+	v := e.Resolve(address).Unboxed()
+	for ; v.Kind == flow.Pointer || v.Parent() != nil; v = e.Resolve(v.Args[0]) {
+		if v.Name == flow.AnyElement {
+			// It is one of several, such as one for each tenant.
+			return cache, false
+		}
+		cache.ID += v.Name + " "
+	}
+	cache.ID += fmt.Sprintf("%p", v)
+	// Where the wiring is not known, the server is a named unknown.
+	return cache, v.Predates(e.Request.Start) || v.Kind == flow.Symbol && v.Name != "" && v.Has == flow.FromUnknown
+}
+
+// sharedMap identifies the map that an instruction works on. It goes by the variable that holds the
+// map where it can, since the first request may be the one that makes it.
+func sharedMap(e *models.Env, at interp.Site) (trace.Cache, bool) {
+	m := at.Operand(0)
+	if m.Has&(flow.FromCaller|flow.FromPrincipal|flow.FromRow) != 0 {
+		return trace.Cache{}, false
+	}
+	if load := e.Definition(at.Frame.Func, at.Instr.Args[0]); load != nil && load.Op == ir.Load {
+		if cache, shared := sharedCache(e, interp.Site{Frame: at.Frame, Instr: load}.Operand(0)); shared {
+			return cache, true
+		}
+	}
+	return sharedCache(e, m)
+}
+
+// LookedUp records a look-up in a map. A shared map that the wiring left empty may have been filled by
+// earlier requests.
+func LookedUp(e *models.Env, at interp.Site, result *flow.Value) *flow.Value {
+	key, value := at.Operand(1), result
+	if at.Instr.CommaOk {
+		value = result.Args[0]
+	}
+	cache, shared := sharedMap(e, at)
+	isKeyring := shared && e.Authorizer.IsKeyring(at.Frame.Type(at.Instr.Type).Members()[0], key)
+	if isKeyring || shared && value == flow.Zero && len(e.Entries(at.Operand(0))) == 0 {
+		found := flow.Unknown()
+		value = flow.New(flow.Derived, "cached", key)
+		if session := e.Authorizer.SessionUnder(key); session != nil {
+			value = session
+		}
+		if result = value; at.Instr.CommaOk {
+			result = flow.New(flow.Tuple, "", value, found)
+		}
+	} else if at.Instr.CommaOk {
+		e.Authorizer.Tested(at, key, result)
+	}
+	if shared {
+		e.Record(&trace.CacheRead{Moment: e.Now(at), Cache: cache, Key: key, Hit: value, Passed: e.Flag()})
+	}
+	return result
+}
+
+// recordFill records a store in a cache that the request has looked in before.
+func recordFill(e *models.Env, at interp.Site, cache trace.Cache, key, value *flow.Value, expires bool) {
+	fill := &trace.CacheFill{Moment: e.Now(at), Key: key, Value: value, Expires: expires}
+	var between []*trace.Statement
+	for _, event := range slices.Backward(e.Events) {
+		switch event := event.(type) {
+		case *trace.Statement:
+			if !event.OnlyPrepared && e.Truth(e.Load(&event.Ran)) != flow.No {
+				between = append(between, event)
+			}
+		case *trace.CacheRead:
+			if event.ID == cache.ID && len(between) > 0 && sameShape(e, event.Key, key) {
+				fill.Read = event
+			}
+		}
+		if fill.Read != nil {
+			slices.Reverse(between)
+			fill.Loaders = between
+			e.Record(fill)
+			e.Authorizer.Cached(fill.Read.Passed, between[0].Execution)
+			return
+		}
+	}
+}
+
+// sameShape reports whether two keys have the same constant text, which tells apart the uses of one store.
+func sameShape(e *models.Env, a, b *flow.Value) bool {
+	return a == b || e.PatternOf(e.Resolve(a).Unboxed()) == e.PatternOf(e.Resolve(b).Unboxed())
+}
+
+// Stored is told of each store in a map.
+func Stored(e *models.Env, at interp.Site) {
+	if cache, shared := sharedMap(e, at); shared {
+		recordFill(e, at, cache, at.Operand(1), at.Operand(2), false)
+	}
+}

@@ -1,0 +1,319 @@
+package gorm
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/builder"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/entity"
+)
+
+const (
+	gormDB = entity.GORMPath + ".DB"
+	// gormReusable marks a handle whose methods leave it as it is. Those of any other change it.
+	gormReusable = "(reusable)"
+)
+
+var gormRows = []models.Row{
+	{Owner: gormDB, Names: "Begin", Model: gormBegin},
+	{Owner: gormDB, Names: "Transaction Connection", Model: gormTransaction},
+	{Owner: gormDB, Names: "Rollback SavePoint RollbackTo", Model: models.Returns(0)},
+	{Owner: gormDB, Names: "AutoMigrate", Model: entity.Migrates(entity.GORMMapper), Role: models.Sink},
+	{Owner: entity.GORMPath + ".Migrator", Names: "AutoMigrate CreateTable", Model: entity.Migrates(entity.GORMMapper), Role: models.Sink},
+	{Owner: entity.GORMPath + ".Statement", Names: "Quote", Model: models.Returns(1)},
+}
+
+func addGORM(t models.Table) {
+	for names, step := range gormSteps() {
+		t.Add(gormDB, names, func(e *models.Env, c *interp.Call) *flow.Value {
+			return gormHandle(e, c.Arg(0), step(e, c, gormChain(e, c.Site, c.Arg(0))))
+		})
+	}
+	t.Add(gormDB, "Session WithContext Debug", func(e *models.Env, c *interp.Call) *flow.Value {
+		chain := gormChain(e, c.Site, c.Arg(0))
+		if c.Method == "Session" && e.Truth(e.FieldOf(c.Arg(1), "NewDB")) == flow.Yes {
+			chain = gormStart(e, builder.Latest(e, chain, builder.ConnSlot))
+		}
+		if c.Method == "Session" && builder.MaybeSet(e, e.FieldOf(c.Arg(1), "AllowGlobalUpdate")) {
+			chain = builder.Without(chain, builder.GuardSlot)
+		}
+		return gormSession(e, chain)
+	})
+	t.Add(gormDB, "Scopes", func(e *models.Env, c *interp.Call) *flow.Value {
+		// GORM runs scopes last, which matters beside an Or.
+		handle := gormHandle(e, c.Arg(0), builder.Chained(gormChain(e, c.Site, c.Arg(0)), builder.DeferSlot, flow.True))
+		gormScopes(e, c, handle)
+		return builder.Hold(e, handle, builder.Chained(builder.HeldChain(e.State, handle), builder.DeferSlot, flow.Zero))
+	})
+	t.AddRows("", gormRows)
+	for _, owner := range []string{".Dialector", ".Config", ".DB", ".Statement"} {
+		t.Add(entity.GORMPath+owner, "QuoteTo", func(e *models.Env, c *interp.Call) *flow.Value {
+			e.InvokeOrUnknown(c.Site, c.Arg(1), "WriteString", c.Arg(2))
+			return flow.Zero
+		})
+	}
+	addGORMAssociations(t)
+	addGORMClauses(t)
+	addGORMFinishers(t)
+	addGORMGenerics(t)
+}
+
+// gormScopes lets the functions that a call is given change a handle.
+func gormScopes(e *models.Env, c *interp.Call, handle *flow.Value) {
+	builder.ApplyScopes(e, c.Last(), handle, func(scope *flow.Value) *flow.Value {
+		if scoped := e.ApplyOrUnknown(c.Site, scope, handle); slices.ContainsFunc(e.Alternatives(scoped), builder.IsHolder) {
+			return gormChain(e, c.Site, scoped)
+		}
+		return builder.Chained(builder.HeldChain(e.State, handle), builder.WhereSlot, flow.Unknown())
+	})
+}
+
+func gormBegin(e *models.Env, c *interp.Call) *flow.Value {
+	chain := gormChain(e, c.Site, c.Arg(0))
+	return gormSession(e, builder.Chained(chain, builder.ConnSlot, e.BeginTransaction(builder.Latest(e, chain, builder.ConnSlot))))
+}
+
+func gormTransaction(e *models.Env, c *interp.Call) *flow.Value {
+	chain := gormChain(e, c.Site, c.Arg(0))
+	return e.Transact(c.Site, builder.Latest(e, chain, builder.ConnSlot), func(tx *flow.Value) *flow.Value {
+		return e.Apply(c.Site, c.Arg(1), gormSession(e, builder.Chained(chain, builder.ConnSlot, tx)))
+	})
+}
+
+// gormWhere makes the step of a method that takes a condition.
+func gormWhere(s builder.Slot, form func(*flow.Value) *flow.Value) builder.ChainStep {
+	return func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+		if c.Method == "Where" {
+			chain = withExample(e, chain, builder.DefaultSlot, c.Arg(1))
+		}
+		return builder.Chained(chain, s, form(gormCondition(e, c.Site, c.Arg(1), c.Arg(2))))
+	}
+}
+
+// withExample keeps what a struct or map sets, for FirstOrCreate to store.
+func withExample(e *models.Env, chain *flow.Value, s builder.Slot, v *flow.Value) *flow.Value {
+	b := builder.BeanOf(e, entity.GORMMapper, v)
+	if !b.IsMap() && (b.Entity == nil || b.IsList() || !entity.IsRecord(entity.StructType(b.Value.Type))) {
+		return chain
+	}
+	return builder.Chained(chain, s, builder.Written(e, b, builder.ModelBean(e, chain).Entity, func(_ *entity.MappedField, v *flow.Value) bool { return builder.MaybeSet(e, v) }))
+}
+
+// gormExamples makes the step of a method that takes structs or maps, or one name and its value.
+func gormExamples(s builder.Slot) builder.ChainStep {
+	return func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+		args := e.AllElements(c.Arg(1))
+		if len(args) == 2 && args[0].Kind == flow.Boxed && args[0].Type.Kind == ir.String {
+			return builder.Chained(chain, s, builder.Assign(args[0], args[1]))
+		}
+		for _, v := range args {
+			chain = withExample(e, chain, s, v)
+		}
+		return chain
+	}
+}
+
+// gormSteps are the methods that only add to a query, in each of GORM's interfaces.
+func gormSteps() map[string]builder.ChainStep {
+	return map[string]builder.ChainStep{
+		// Preloaded rows are found by the keys of the rows that the query itself finds.
+		"Offset Unscoped Preload Set InstanceSet MapColumns": builder.Unchanged,
+
+		"Attrs": gormExamples(builder.DefaultSlot), "Assign": gormExamples(builder.ForcedSlot),
+		"Where": gormWhere(builder.WhereSlot, gormGrouped), "Or": gormWhere(builder.OrLateSlot, gormGrouped), "Not": gormWhere(builder.WhereSlot, builder.Negated),
+		"Having": gormWhere(builder.HavingSlot, gormGrouped), "Group": builder.Adds(builder.GroupSlot, ""), "Table": builder.Adds(builder.TableSlot, ""),
+		"Order": builder.Cosmetic(builder.OrderSlot), "Limit": builder.Cosmetic(builder.LimitSlot), "Omit": builder.Lists(builder.OmitSlot),
+		"Select": gormSelect, "Joins InnerJoins": gormJoins,
+		"Distinct": func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+			if !builder.MaybeSet(e, c.Arg(1)) {
+				return chain
+			}
+			return builder.Lists(builder.ColumnSlot)(e, c, builder.Without(chain, builder.ColumnSlot))
+		},
+		"Model": func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+			return builder.WithModel(chain, builder.BeanOf(e, entity.GORMMapper, c.Arg(1)))
+		},
+		"Clauses": func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+			return withClauses(e, chain, c.Arg(1))
+		},
+		"Raw": func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+			return builder.WithRaw(chain, c.Site, builder.Fragment(e, c.Arg(1), c.Arg(2)))
+		},
+	}
+}
+
+func gormStart(e *models.Env, conn *flow.Value) *flow.Value {
+	chain := builder.Chained(builder.ChainOn(conn), builder.GuardSlot, flow.Text("refused"))
+	if gormIntercepts(e) {
+		return builder.Chained(chain, builder.WhereSlot, flow.Unknown())
+	}
+	return chain
+}
+
+// callbacks says, once it is known, whether the program's callbacks may add conditions to every query.
+type callbacks struct{ intercept *bool }
+
+// gormIntercepts reports whether the program has a callback that adds conditions to statements.
+func gormIntercepts(e *models.Env) bool {
+	state := models.StateOf[callbacks](&e.Families)
+	if state.intercept == nil {
+		registers := e.Program.Containing(func(_ *program.Func, in *ir.Instr) bool {
+			return in.Name == entity.GORMPath+".callback.Register" || in.Name == entity.GORMPath+".processor.Register" || in.Name == entity.GORMV1Path+".CallbackProcessor.Register"
+		})
+		found := len(registers) > 0 && len(e.Program.Containing(func(fn *program.Func, in *ir.Instr) bool {
+			return in.Name == entity.GORMPath+".Statement.AddClause" || in.Name == entity.GORMV1Path+".search.Where" ||
+				in.Name == gormDB+".Where" && len(fn.Results) == 0 && models.Takes(gormDB)(fn, models.ParamTypes(fn))
+		})) > 0
+		state.intercept = &found
+	}
+	return *state.intercept
+}
+
+// gormChain returns what a handle has been told. One that is kept in a field or variable is taken to
+// be bare, but one that is passed in, or returned by code that was given a query, may have conditions.
+func gormChain(e *models.Env, site interp.Site, handle *flow.Value) *flow.Value {
+	chain := e.Map(e.Resolve(handle).Unboxed(), func(alt *flow.Value) *flow.Value {
+		if alt = alt.Unboxed(); builder.IsHolder(alt) {
+			return builder.HeldChain(e.State, alt)
+		}
+		if alt.Kind == flow.Derived && slices.ContainsFunc(alt.Args, func(v *flow.Value) bool { return holdsQuery(e, v) }) {
+			return builder.Chained(gormStart(e, flow.Zero), builder.WhereSlot, alt)
+		}
+		if builder.FromCallers(e, site, alt) {
+			return builder.Chained(gormStart(e, alt), builder.WhereSlot, alt)
+		}
+		return gormStart(e, alt)
+	})
+	if chain == nil {
+		return flow.Unknown()
+	}
+	return chain
+}
+
+func holdsQuery(e *models.Env, v *flow.Value) bool {
+	return builder.IsHolder(v) || (v.Kind == flow.Record || v.Kind == flow.Choice) && len(builder.Links(e, flow.Part(v, builder.ChainField), builder.ConnSlot)) > 0
+}
+
+// gormHandle returns the handle that a method leaves its chain in.
+func gormHandle(e *models.Env, receiver, chain *flow.Value) *flow.Value {
+	if receiver = e.Resolve(receiver); builder.IsHolder(receiver) && e.FieldOf(receiver, gormReusable) == flow.Zero {
+		return builder.Hold(e, receiver, chain)
+	}
+	return builder.NewHolder(e, chain)
+}
+
+func gormSession(e *models.Env, chain *flow.Value) *flow.Value {
+	return e.NewObject(builder.ChainField, flow.With(flow.With(flow.Zero, gormReusable, flow.True), builder.ChainField, chain))
+}
+
+func gormSelect(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+	first, rest := e.Resolve(c.Arg(1)), e.Current(c.Arg(2))
+	return builder.Chained(builder.Without(chain, builder.ColumnSlot), builder.ColumnSlot, models.LazyText(func(r *flow.Renderer) string {
+		text := r.Text(first)
+		if first.Kind == flow.Boxed && first.Type.IsList() {
+			text = models.JoinText(r, []*flow.Value{first.Args[0], flow.Text(", ")})
+		}
+		if strings.ContainsAny(text, "?@") {
+			return builder.Substitute(r, text, rest)
+		}
+		columns := append(strings.Split(text, ","), models.EachText(r, rest, (*flow.Renderer).Text)...)
+		for i, column := range columns {
+			if column = strings.TrimSpace(column); fieldPath.MatchString(column) && !strings.Contains(column, ".") {
+				column = entity.Snake(column)
+			}
+			columns[i] = entity.QuotedWord(e, column)
+		}
+		return models.JoinFilled(", ", columns...)
+	}, first, rest))
+}
+
+var fieldPath = regexp.MustCompile(`^[A-Z]\w*(\.[A-Z]\w*)*$`)
+
+func gormJoins(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+	path := e.TextOr(c.Arg(1), "")
+	if !fieldPath.MatchString(path) {
+		return builder.Adds(builder.JoinSlot, "")(e, c, chain)
+	}
+	if c.Method == "Joins" {
+		return builder.WithRelation(e, chain, "LEFT", flow.Text(path), c.Arg(2))
+	}
+	if chain = builder.WithRelation(e, chain, "INNER", flow.Text(path), c.Arg(2)); builder.MaybeSet(e, c.Arg(2)) {
+		// The join's own conditions narrow the rows, by columns of a table that they do not name.
+		return builder.Chained(chain, builder.WhereSlot, flow.Unknown())
+	}
+	return chain
+}
+
+// gormCondition returns the text of a condition in any of the forms that Where takes.
+func gormCondition(e *models.Env, site interp.Site, query, args *flow.Value) *flow.Value {
+	args = e.Current(args)
+	read := func(query *flow.Value) *flow.Value {
+		switch b := builder.BeanOf(e, entity.GORMMapper, query); {
+		case query.Kind != flow.Boxed:
+			return query
+		case query.Type.Is(gormDB):
+			return builder.ChainConditions(gormChain(e, site, query))
+		case strings.HasPrefix(query.Type.Base().Name, builder.GORMClausePath):
+			return models.LazyText(func(r *flow.Renderer) string { return builder.ClauseText(r, query) }, query)
+		case query.Type.Kind == ir.String:
+			return models.LazyText(func(r *flow.Renderer) string { return gormText(r, query.Args[0], args) }, query, args)
+		case b.IsMap():
+			content := e.Snapshot(query)
+			return models.LazyText(func(r *flow.Renderer) string { return builder.Comparisons(r, content, "=") }, content)
+		case b.Entity != nil && entity.IsRecord(entity.StructType(query.Type)):
+			return builder.ByExample(e, b, builder.ConstantNames(e, args))
+		}
+		return builder.OwnColumnIs(builder.OwnKey, query)
+	}
+	return e.OrUnknown(func() *flow.Value { return e.Split(query, read) })
+}
+
+var (
+	bareColumn = regexp.MustCompile("^[\\w.\"`]+$")
+	number     = regexp.MustCompile(`^\d+$`)
+)
+
+// gormText reads a string as GORM does: as a primary key, a column to compare, or SQL.
+func gormText(r *flow.Renderer, query, list *flow.Value) string {
+	text := r.Text(query)
+	args, _ := r.Spread(list)
+	unknown := strings.HasPrefix(text, flow.HoleStart) && strings.Index(text, flow.HoleEnd) == len(text)-1
+	isKey := query.Has&(flow.FromCaller|flow.FromRow|flow.FromPrincipal) != 0 || flow.LooksLikeID(query.Name)
+	switch {
+	case len(args) == 0 && (number.MatchString(text) || unknown && isKey):
+		return builder.Comparison(r, builder.OwnAlias+"."+builder.OwnKey, "=", query)
+	case len(args) == 1 && bareColumn.MatchString(text):
+		return builder.Comparison(r, text, "=", args[0])
+	}
+	return builder.Substitute(r, text, list)
+}
+
+// whereInline adds the conditions that a finisher takes after its destination.
+func whereInline(e *models.Env, site interp.Site, chain, list *flow.Value) *flow.Value {
+	conditions, exact := e.Elements(list)
+	switch {
+	case len(conditions) == 0:
+		return chain
+	case !exact:
+		return builder.Chained(chain, builder.WhereSlot, list)
+	}
+	return builder.Chained(chain, builder.WhereSlot, gormGrouped(gormCondition(e, site, conditions[0], flow.NewList(conditions[1:]...))))
+}
+
+// gormGrouped puts a condition in parentheses where GORM does. It looks for AND or OR between two
+// spaces, and so misses an OR that starts or ends a line.
+func gormGrouped(condition *flow.Value) *flow.Value {
+	return models.LazyText(func(r *flow.Renderer) string {
+		text := r.Text(condition)
+		if upper := strings.ToUpper(text); !strings.Contains(upper, " OR ") && !strings.Contains(upper, " AND ") {
+			return text
+		}
+		return builder.GroupedText(text)
+	}, condition)
+}

@@ -1,0 +1,162 @@
+// Package opaque is the default for calls that have no model.
+package opaque
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models/web"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+)
+
+// Default is the model of a call that has no other. It takes a call to do what its name and types suggest, and takes
+// care that nothing which is merely unknown counts as the caller's choice.
+func Default(e *models.Env, c *interp.Call) *flow.Value {
+	if v := web.ThroughWrapper(e, c); v != nil {
+		return v
+	}
+	if iterated(e, c) {
+		return flow.Zero
+	}
+	o := models.OpaqueCall{Call: c, Nature: natureOf(e, c)}
+	if o.Exits {
+		return models.NeverReturns(e, c)
+	}
+	for i, arg := range c.Args {
+		if models.IsContext(c.ArgType(i)) {
+			o.Context = arg
+		} else if !o.Logs {
+			o.Inputs = append(o.Inputs, e.Input(arg))
+			o.Has |= o.Inputs[len(o.Inputs)-1].Has
+			if c.ArgType(i).Name == "net/http.ResponseWriter" {
+				o.Has |= flow.FromWriter
+			}
+		}
+	}
+	if o.Logs {
+		return resultOf(e, o, func(*program.Type) *flow.Value { return flow.Unknown() })
+	}
+	web.OfferHandlers(e, c)
+	if o.Has&flow.FromWriter != 0 {
+		e.Respond(c.Site, flow.NewList(o.Inputs...))
+	} else if !o.Standard && !o.Converts {
+		e.Record(&trace.Unfollowed{Moment: e.Now(c.Site), Name: c.Method, Args: o.Inputs, Unresolved: c.Func == nil, Remote: o.Context != nil})
+	}
+	if returned := runCallbacks(e, o); returned != nil {
+		return returned
+	}
+	data := dataOf(e, o)
+	if o.Fills && c.Func == nil {
+		fill(e, o, data)
+	}
+	result := distinct(resultOf(e, o, func(t *program.Type) *flow.Value { return memberOf(e, o, t, data) }))
+	if o.Name == "strings.Cut" && data.Kind == flow.Converted && data.Has&flow.FromCaller != 0 {
+		result = flow.New(flow.Tuple, "", flow.Part(data, flow.Position(0)), flow.Part(data, flow.Position(1)), result.Args[2])
+	}
+	e.Authorizer.Called(o, result)
+	return result
+}
+
+func resultOf(e *models.Env, o models.OpaqueCall, member func(*program.Type) *flow.Value) *flow.Value {
+	return interp.Each(o.Result, func(_ int, t *program.Type) *flow.Value {
+		if models.IsContext(t) && o.Context != nil {
+			return o.Context
+		}
+		return member(t)
+	})
+}
+
+// distinct gives each of a call's results a value of its own, so that a test of one says nothing of another.
+func distinct(result *flow.Value) *flow.Value {
+	if result.Kind != flow.Tuple {
+		return result
+	}
+	members := slices.Clone(result.Args)
+	for i, v := range result.Args {
+		if v.Kind == flow.Derived && slices.Contains(result.Args[:i], v) {
+			members[i] = flow.New(flow.Derived, v.Name, v.Args...)
+		}
+	}
+	return flow.New(flow.Tuple, "", members...)
+}
+
+var errorConstructor = naming.New(`^(New|Errorf?$|Newf|Internal|NotFound|BadRequest|Forbidden|Unauth|Invalid)|Error$|Denied$`)
+
+// errorOf returns the result of a call that yields only an error. One that wraps a failure fails too.
+func errorOf(e *models.Env, o models.OpaqueCall) *flow.Value {
+	if o.Recv == nil && errorConstructor.MatchString(o.Method) {
+		return models.NewError(o.Inputs...)
+	}
+	if o.Recv != nil && len(o.Inputs) > 0 && o.Inputs[0].Kind == flow.Derived && errorBuilder.MatchString(o.Inputs[0].Name+"."+o.Method) {
+		return models.NewError(o.Inputs...)
+	}
+	for i, arg := range o.Args {
+		if o.ArgType(i).IsError() && o.Has&flow.FromWriter == 0 {
+			return e.Select(arg, models.NewError(arg), flow.Unknown())
+		}
+	}
+	return flow.Unknown()
+}
+
+var errorBuilder = naming.New(`(Error|^Newf?)\.(Wrap\w*|With\w+|Err)$|\.Errorf$`)
+
+func memberOf(e *models.Env, o models.OpaqueCall, t *program.Type, data *flow.Value) *flow.Value {
+	switch {
+	case t.IsError() && o.Result == t:
+		return errorOf(e, o)
+	case t.IsError():
+		return flow.Unknown()
+	case t.Kind == ir.Bool && o.Result != t:
+		return flow.New(flow.Derived, o.Method, o.Inputs...)
+	case t.Kind == ir.Bool && data.Source != flow.FromCaller:
+		return models.Remembered(o.Name, o.Inputs, func() *flow.Value { return flow.New(flow.Derived, o.Method, o.Inputs...) })
+	}
+	return data
+}
+
+// dataOf returns what the call computes from its inputs.
+func dataOf(e *models.Env, o models.OpaqueCall) *flow.Value {
+	if part := gotten(e, o); part != nil {
+		return part
+	}
+	if identity := e.Authorizer.IdentityFrom(o); identity != nil {
+		return identity
+	}
+	if !o.Converts {
+		return flow.New(flow.Derived, o.Method, o.Inputs...)
+	}
+	return e.RememberedEach(o.Name, o.Inputs, func(inputs []*flow.Value) *flow.Value {
+		variable := slices.DeleteFunc(slices.Clone(inputs), (*flow.Value).IsConstant)
+		v := flow.New(flow.Converted, o.Method, variable...)
+		v.Has |= flow.FromUnknown
+		v.NonZero = len(variable) == 1 && (variable[0].NonZero && variable[0].Has&flow.FromHeap == 0 || isDigest(variable[0]))
+		return v
+	})
+}
+
+func isDigest(v *flow.Value) bool { return v.Kind == flow.Derived && strings.HasPrefix(v.Name, "Sum") }
+
+// gotten returns the part of the caller's input or of the principal that a getter selects, or nil.
+func gotten(e *models.Env, o models.OpaqueCall) *flow.Value {
+	if o.Recv == nil || len(o.Inputs) == 0 {
+		return nil
+	}
+	source := o.Inputs[0].Source
+	if ofPrincipal := source == flow.FromPrincipal && len(o.Inputs) == 1 && !o.Converts; !ofPrincipal && (!o.Gets || source&(flow.FromCaller|flow.FromPrincipal) == 0) {
+		return nil
+	}
+	name := strings.TrimPrefix(o.Method, "Get")
+	if len(o.Inputs) > 1 {
+		name = e.TextOr(o.Inputs[1], "")
+	}
+	if name == "" {
+		name = flow.AnyElement
+	}
+	return flow.Part(o.Inputs[0], name)
+}
