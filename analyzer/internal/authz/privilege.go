@@ -85,7 +85,7 @@ func (l *Prover) isPersonal(role *flow.Value) bool {
 	}
 	personal := false
 	for _, t := range l.Schema.Tables {
-		if slices.ContainsFunc(t.Columns, func(column string) bool { return statement.Fold(column) == statement.Fold(role.Name) }) {
+		if slices.ContainsFunc(t.Columns, func(column string) bool { return naming.Fold(column) == naming.Fold(role.Name) }) {
 			if personal = holdsPeople(t); !personal {
 				break
 			}

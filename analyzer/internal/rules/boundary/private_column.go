@@ -7,6 +7,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -53,7 +54,7 @@ func privateSource(value *flow.Value, deleted []string) (authz.Reach, string) {
 	c := *statement.ColumnOfValue(value)
 	whole := c.Index < 0 && c.Name == ""
 	if whole && value.Parent() != nil && value.Name != flow.AnyElement {
-		c.Name, whole = statement.Fold(value.Name), false
+		c.Name, whole = naming.Fold(value.Name), false
 	}
 	for _, v := range c.Variants {
 		for i, o := range v.Verdict().Outputs {

@@ -11,6 +11,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
@@ -192,16 +193,16 @@ func (s *speller) fits(at finding.Spelling, id *flow.Value) bool {
 		return t.Role(source.Column) == ownership.Owner && source.Column == s.column ||
 			t == target && source.Column == s.table.ReferenceKey(s.column)
 	}
-	want, spelt := statement.Fold(s.column), at.Variable
+	want, spelt := naming.Fold(s.column), at.Variable
 	if len(at.Fields) > 0 {
 		spelt = at.Fields[len(at.Fields)-1]
 	}
-	switch name := statement.Fold(id.Name); {
+	switch name := naming.Fold(id.Name); {
 	case name == want || id.Source == flow.FromPrincipal && slices.Contains([]string{want + "key", want + "contextkey", want + "ctxkey"}, name):
 		return true
 	case name == "id" && id.Parent() != nil && id.Source == flow.FromPrincipal:
-		return statement.Fold(id.Parent().Name)+name == want || statement.Fold(spelt) == want
+		return naming.Fold(id.Parent().Name)+name == want || naming.Fold(spelt) == want
 	}
 	// The program's own name for the value decides, unless its source says that it is something else.
-	return statement.Fold(spelt) == want && !ownership.OwnerLikeName(id.Name)
+	return naming.Fold(spelt) == want && !ownership.OwnerLikeName(id.Name)
 }

@@ -101,9 +101,6 @@ func NamedValue(s *flow.State, arg *flow.Value, name string) *flow.Value {
 	return content
 }
 
-// Fold makes the spellings of one name equal, such as org_id, orgId and OrgID.
-func Fold(name string) string { return naming.Fold(name) }
-
 // ColumnOf returns the column that a struct field's tags name, "-" for none, or else its own name.
 func ColumnOf(f program.Field) string {
 	tag := reflect.StructTag(f.Tag)
@@ -130,12 +127,12 @@ func ColumnOf(f program.Field) string {
 
 // FieldFor finds the field of a struct, or of those that it embeds, that holds a column.
 func FieldFor(t *program.Type, column string) (path []string, field *program.Type) {
-	return fieldFor(t, Fold(column), 0)
+	return fieldFor(t, naming.Fold(column), 0)
 }
 
 func fieldFor(t *program.Type, folded string, depth int) ([]string, *program.Type) {
 	for _, f := range t.Fields() {
-		if Fold(ColumnOf(f)) == folded {
+		if naming.Fold(ColumnOf(f)) == folded {
 			return []string{f.Name}, f.Type
 		}
 	}

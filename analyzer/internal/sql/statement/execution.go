@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
@@ -238,7 +239,7 @@ func (p *Parsed) place(name string) int {
 	if outputs := p.Verdict().Outputs; p.places == nil {
 		p.places = map[string]int{}
 		for i, output := range slices.Backward(outputs) {
-			p.places[Fold(output.Name)] = i
+			p.places[naming.Fold(output.Name)] = i
 		}
 	}
 	if i, found := p.places[name]; found && name != "" {
@@ -278,7 +279,7 @@ func (e *Execution) Columns() []*flow.Value { return e.columns }
 func (e *Execution) Nth(index int) *flow.Value { return e.column(Column{e, index, ""}) }
 
 // Named returns the value of the result's column with that name. With no name it is any column.
-func (e *Execution) Named(name string) *flow.Value { return e.column(Column{e, -1, Fold(name)}) }
+func (e *Execution) Named(name string) *flow.Value { return e.column(Column{e, -1, naming.Fold(name)}) }
 
 func (e *Execution) column(c Column) *flow.Value {
 	for _, v := range e.columns {
@@ -328,7 +329,7 @@ func PlainSource(v *flow.Value) (confine.Source, bool) {
 
 // Yields reports whether the result may have a column of that name.
 func (e *Execution) Yields(name string) bool {
-	c := Column{e, -1, Fold(name)}
+	c := Column{e, -1, naming.Fold(name)}
 	return slices.ContainsFunc(e.Variants, func(v *Variant) bool { return v.Verdict().OpenEnded || c.Output(v) >= 0 })
 }
 
@@ -337,7 +338,7 @@ func (e *Execution) Nests(name string) bool {
 	return slices.ContainsFunc(e.Variants, func(v *Variant) bool {
 		return slices.ContainsFunc(v.Verdict().Outputs, func(o confine.Output) bool {
 			end := strings.LastIndex(o.Name, "__")
-			return end > 0 && Fold(o.Name[:end]) == Fold(name)
+			return end > 0 && naming.Fold(o.Name[:end]) == naming.Fold(name)
 		})
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
-	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 )
 
 // withChosenOwner adds the owner column to a write whose columns the caller names, since the caller
@@ -25,7 +25,7 @@ func withChosenOwner(e *models.Env, site interp.Site, chain *flow.Value) *flow.V
 			continue
 		}
 		owner := ownerColumn(e, chain)
-		isOwner := func(name string) bool { return statement.Fold(name) == statement.Fold(owner) }
+		isOwner := func(name string) bool { return naming.Fold(name) == naming.Fold(owner) }
 		if owner == "" || slices.ContainsFunc(NamesIn(e, chain, OmitSlot), isOwner) {
 			break
 		}
