@@ -35,7 +35,7 @@ func RlsSessionSetting() checker.Rule {
 					case setting.Local:
 					case setting.Reset || setting.Param != confine.NoParam && v.Values[setting.Param].Unboxed() == flow.Zero:
 						changes.resets[change] = true
-					case setting.Param != confine.NoParam && confine.IdentifiesTenant(p.Schema, setting.Name):
+					case (setting.Param != confine.NoParam || len(s.Gaps) > 0) && confine.IdentifiesTenant(p.Schema, setting.Name):
 						changes.sets[change] = true
 						if added := checkSessionSetting(p, s, setting.Name); added != nil {
 							added.SQL, added.Dialect = checker.Display(v.Text), string(v.Dialect)
@@ -49,8 +49,7 @@ func RlsSessionSetting() checker.Rule {
 }
 
 func checkSessionSetting(p *checker.Pass, s *trace.Statement, name string) *checker.Report {
-	// A bare pgx connection is either dedicated, or in the hands of a pool's hook.
-	if p.Entry == nil || s.Site.Frame.Type(s.Site.Instr.Of).Is("github.com/jackc/pgx.Conn") || defersReset(s.Site) {
+	if p.Entry == nil || isUnpooled(p, s) || defersReset(s.Site) {
 		return nil
 	}
 	added := p.Add(s.Supplier.Place(), name, checker.Diagnosis{
@@ -61,6 +60,19 @@ func checkSessionSetting(p *checker.Pass, s *trace.Statement, name string) *chec
 		added.Directives = append(added.Directives, p.DirectivesIn(s.Execution)...)
 	}
 	return added
+}
+
+const pgxPath = "github.com/jackc/pgx"
+
+// isUnpooled reports whether a statement runs on a bare pgx connection that no pool has lent. Such a
+// one is either dedicated, or in the hands of a pool's hook.
+func isUnpooled(p *checker.Pass, s *trace.Statement) bool {
+	if !s.Site.Frame.Type(s.Site.Instr.Of).Is(pgxPath + ".Conn") {
+		return false
+	}
+	return s.Conn == nil || !slices.ContainsFunc(p.Prover.Alternatives(s.Conn), func(conn *flow.Value) bool {
+		return strings.HasPrefix(conn.Name, pgxPath) && strings.HasSuffix(conn.Name, ".Conn")
+	})
 }
 
 // undo reports whether a setting is reset by the function that sets it, or by one that does nothing

@@ -38,6 +38,10 @@ func addDrivers(t models.Table) {
 	for _, owner := range []string{"", ".Conn", ".Tx", "/pgxpool.Pool", "/pgxpool.Conn"} {
 		t.Add(PGXPath+owner, "BeginFunc BeginTxFunc", models.BeginFunc)
 	}
+	for _, owner := range []string{".Tx", "/pgxpool.Conn", "/pgxpool.Tx", "/stdlib.Conn"} {
+		// The name tells the rules that the connection is only lent.
+		t.Add(PGXPath+owner, "Conn", func(_ *models.Env, c *interp.Call) *flow.Value { return flow.New(flow.Derived, c.Name, c.Arg(0)) })
+	}
 	t.Add(PGXPath+".Identifier", "Sanitize", func(e *models.Env, c *interp.Call) *flow.Value {
 		return flow.Formatted("Join", models.JoinText, e.Current(c.Arg(0)), flow.Text("."))
 	})
@@ -254,7 +258,7 @@ func transactional(e *models.Env, c *interp.Call) *flow.Value {
 	case c.Method == "Rebind" && len(c.Args) == 2:
 		return rebind(e, c)
 	case c.Method == "SendBatch":
-		return flow.Modelled(&batchResults{queued: e.AllElements(e.FieldOf(c.Last(), queuedField))})
+		return sendBatch(e, c.Last())
 	}
 	return nil
 }

@@ -216,47 +216,6 @@ func forEachRowOf(e *models.Env, c *interp.Call, r *Result, rows *flow.Value) *f
 	return models.WithError(c, err, rows)
 }
 
-// queuedField is where a pgx batch keeps the results of its statements.
-const queuedField = "(queued)"
-
-// queued is the Model of a statement in a batch. Its content is the statement's result.
-type queued struct{}
-
-func (queued) IsModel() {}
-
-func (queued) Call(e *models.Env, c *interp.Call) *flow.Value {
-	e.Apply(c.Site, c.Last(), c.Arg(0).Args[0])
-	return flow.Zero
-}
-
-func queue(e *models.Env, c *interp.Call) *flow.Value {
-	outcome := NewResult(e.Execute(statement.Request{Site: c.Site, Text: c.Arg(1), Args: c.Arg(2)}))
-	e.Update(flow.Address(c.Arg(0), queuedField), func(old *flow.Value) *flow.Value {
-		return e.Appended(old, flow.NewList(outcome))
-	})
-	return flow.Modelled(queued{}, outcome)
-}
-
-// batchResults is the Model of the results of a batch, which are taken in order.
-type batchResults struct {
-	queued []*flow.Value
-	taken  int
-}
-
-func (*batchResults) IsModel() {}
-
-func (b *batchResults) Call(e *models.Env, c *interp.Call) *flow.Value {
-	if c.Method == "Close" || len(b.queued) == 0 {
-		return c.Yield()
-	}
-	outcome := b.queued[min(b.taken, len(b.queued)-1)]
-	b.taken++
-	if r, holder := models.ModelOf[*Result](e, outcome); holder != nil {
-		return models.WithError(c, r.By(flow.Zero, flow.Zero, models.DriverError()), holder)
-	}
-	return c.Yield()
-}
-
 // Deleted is told of each deletion from a map. A column that is deleted from a row is no longer sent with it.
 func Deleted(e *models.Env, at interp.Site) {
 	if key := at.Operand(1); key.Kind == flow.String && statement.ColumnOfValue(models.BaseOf(e.Current(at.Operand(0)))) != nil {
