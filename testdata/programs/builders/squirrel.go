@@ -55,3 +55,7 @@ func (s *Server) SquirrelWrites(orgID int64, id string, ids []string) {
 func (s *Server) Narrowed(q sq.DeleteBuilder, id string) {
 	q.Where(sq.Eq{"id": id}).RunWith(s.db).Exec() // want "unreadable"
 }
+
+func (s *Server) Replaces(id string) {
+	sq.Insert("scans").Options("OR REPLACE").Columns("id").Values(id).RunWith(s.db).Exec() // want "sql: REPLACE INTO scans"
+}

@@ -5,8 +5,11 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"log"
 	"net/http"
 	"strconv"
+
+	entsql "entgo.io/ent/dialect/sql"
 
 	"example.com/testdata/programs/entclient/ent"
 	"example.com/testdata/programs/entclient/ent/box"
@@ -47,6 +50,14 @@ func (s *Server) Handler() http.Handler {
 		}
 		reply(w, s.client.Box.Query().Where(filters...).Limit(10).AllX(r.Context())) // want "sql: SELECT \* FROM boxes WHERE \(shelf_boxes IN \(SELECT id FROM shelves WHERE org_id = \?\)\)"
 	})
+	mux.HandleFunc("GET /handwritten", func(w http.ResponseWriter, r *http.Request) {
+		either := func(s *entsql.Selector) {
+			s.Where(entsql.Or(entsql.EQ(s.C("org_id"), org(r)), entsql.In(s.C("id"), id(r))))
+		}
+		own := func(s *entsql.Selector) { s.Where(entsql.EQ(s.C("org_id"), org(r))) }
+		reply(w, s.client.Shelf.Query().Where(own).AllX(r.Context()))    // want "sql: .*WHERE \(org_id = \?\)$"
+		reply(w, s.client.Shelf.Query().Where(either).AllX(r.Context())) // want "permissive-or"
+	})
 	mux.HandleFunc("GET /count", func(w http.ResponseWriter, r *http.Request) {
 		reply(w, s.client.Box.Query().CountX(r.Context())) // want "unscoped-query"
 	})
@@ -81,4 +92,14 @@ func (s *Server) DropOwn(ctx context.Context, org, id int) error {
 func (s *Server) DropUncounted(ctx context.Context, org, id int) error {
 	_, err := s.client.Shelf.Delete().Where(shelf.ID(id), shelf.Org(org)).Exec(ctx) // want "ignored-zero-rows"
 	return err
+}
+
+// LogWrites installs a hook that neither narrows nor examines a write, so it hides none.
+func (s *Server) LogWrites() {
+	s.client.Use(func(next ent.Mutator) ent.Mutator {
+		return ent.MutateFunc(func(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+			log.Print(m.Op(), m.Type())
+			return next.Mutate(ctx, m)
+		})
+	})
 }

@@ -47,6 +47,18 @@ func (s *Server) bunRoutes(mux *http.ServeMux) {
 		s.bun.NewSelect().Model(&all).Relation("Sensor").Apply(own).Scan(r.Context())
 		reply(w, all)
 	})
+	mux.HandleFunc("GET /related-readings", func(w http.ResponseWriter, r *http.Request) {
+		var all []*Reading
+		own := func(q *bun.SelectQuery) *bun.SelectQuery { return q.Where("sensor.org_id = ?", org(r)) }
+		s.bun.NewSelect().Model(&all).Relation("Sensor", own).UseIndexForJoin("serial").Scan(r.Context()) // want "sql: .*WHERE \(sensor.org_id = \?\)$"
+		reply(w, all)
+	})
+	mux.HandleFunc("POST /sensors", func(w http.ResponseWriter, r *http.Request) {
+		s.bun.NewInsert().Model(&Sensor{OrgID: chosenOrg(r)}).Value("org_id", "?", org(r)).Exec(r.Context())
+	})
+	mux.HandleFunc("PUT /sensors", func(w http.ResponseWriter, r *http.Request) {
+		s.bun.NewUpdate().Model(&Sensor{OrgID: chosenOrg(r)}).Value("label", "upper(label)").Where("org_id = ?", org(r)).Exec(r.Context()) // want "tenant-move"
+	})
 	mux.HandleFunc("GET /all-readings", func(w http.ResponseWriter, r *http.Request) {
 		var all []*Reading
 		s.bun.NewSelect().Model(&all).Scan(r.Context()) // want "unscoped-query"
@@ -67,4 +79,12 @@ func (s *Server) BunWrites(ctx context.Context, v *Sensor, serials []string) err
 		tx.NewSelect().Model(v).Join("JOIN readings AS r").JoinOn("r.id = 1").JoinOn("1 = 1").Exists(ctx) // want "sql: .*JOIN readings AS r ON r.id = 1 AND 1 = 1$"
 		return err
 	})
+}
+
+func (s *Server) AsBunWritesThem(ctx context.Context, v *Sensor) error {
+	s.bun.NewSelect().Model(v).WherePK().Where("label = 'a'").WhereOr("label = 'b'").Scan(ctx)    // want "sql: .*WHERE d.serial = \? AND \(label = 'a' OR label = 'b'\)$"
+	s.bun.NewUpdate().Model(v).Column("org_id").Set("label = 'a'").Where("label = 'b'").Exec(ctx) // want "sql: .*SET org_id = \?, label = 'a' WHERE"
+	// A miss is an error where there is a destination.
+	_, err := s.bun.NewDelete().Model(v).WherePK().Where("org_id = ?", v.OrgID).Returning("label").Exec(ctx, &v.Label)
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strconv"
 
 	"github.com/uptrace/bun"
 	"gorm.io/gorm"
@@ -26,6 +27,11 @@ type orgKey struct{}
 
 func org(r *http.Request) int64 { return r.Context().Value(orgKey{}).(int64) }
 
+func chosenOrg(r *http.Request) int64 {
+	id, _ := strconv.ParseInt(r.FormValue("org"), 10, 64)
+	return id
+}
+
 func reply(w http.ResponseWriter, v any) { json.NewEncoder(w).Encode(v) }
 
 func (s *Server) Handler() http.Handler {
@@ -35,6 +41,10 @@ func (s *Server) Handler() http.Handler {
 	s.xormRoutes(mux)
 	s.associationRoutes(mux)
 	s.columnRoutes(mux)
+	s.gormKeyRoutes(mux)
+	s.gormGenericRoutes(mux)
+	s.hookRoutes(mux)
+	s.xormSessionRoutes(mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var session Session
 		if s.orm.Take(&session, "token_hash = ?", r.Header.Get("Authorization")).Error == nil {

@@ -138,12 +138,34 @@ func WhereFields(e *models.Env, chain *flow.Value, b Bean, named []string) *flow
 // ByExample returns the condition that a row has each field of a bean that is not zero, or else
 // just those that are named, whatever they hold.
 func ByExample(e *models.Env, b Bean, named []string) *flow.Value {
+	return ByFields(e, b, func(f *entity.MappedField) Presence {
+		switch {
+		case len(named) == 0:
+			return UnlessZero
+		case f.Among(named):
+			return Always
+		}
+		return Never
+	})
+}
+
+// Presence says when a field of a bean is part of a statement.
+type Presence uint8
+
+const (
+	Never Presence = iota
+	UnlessZero
+	Always
+)
+
+// ByFields returns the condition that a row has each field of a bean that is present.
+func ByFields(e *models.Env, b Bean, presence func(*entity.MappedField) Presence) *flow.Value {
 	var tests []*flow.Value
 	for _, pair := range FieldValues(e, b, func(f *entity.MappedField, v *flow.Value) bool {
-		return f.Among(named) || len(named) == 0 && MaybeSet(e, v)
+		return presence(f) == Always || presence(f) == UnlessZero && MaybeSet(e, v)
 	}) {
 		test := OwnColumnIs(pair.Column, pair.Value)
-		if len(named) == 0 {
+		if presence(b.Field(pair.Column)) == UnlessZero {
 			test = e.Select(pair.Value.Args[0], test, flow.Zero)
 		}
 		tests = append(tests, test)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
@@ -36,12 +37,16 @@ const (
 	OrLateSlot
 	// DeferSlot is True before the conditions that come after all others, and Zero after them.
 	DeferSlot
+	// KeySlot is a condition that holds beside all the others, whatever alternatives they have.
+	KeySlot
 	GroupSlot
 	HavingSlot
 	OrderSlot
 	LimitSlot
 	// SetSlot holds assignments, or the text of one.
 	SetSlot
+	// OverrideSlot holds assignments that win over those of SetSlot, even later ones.
+	OverrideSlot
 	RowSlot
 	// SourceSlot is the query that an INSERT takes its rows from.
 	SourceSlot
@@ -54,6 +59,7 @@ const (
 	GuardSlot
 	// The rest are not text: a connection, a mapped struct, and what only one library reads.
 	ConnSlot
+	ContextSlot
 	ModelSlot
 	OmitSlot
 	// DefaultSlot holds the assignments of a row that is made if none is found, and ForcedSlot those
@@ -229,20 +235,26 @@ func Cosmetic(s Slot) ChainStep {
 	}
 }
 
+// OrdersBySQL is the step of a method that writes its text into ORDER BY as it is, so that text from
+// the caller stays in the statement.
+func OrdersBySQL(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+	texts := []*flow.Value{c.Arg(1)}
+	if c.ArgType(1).IsList() {
+		texts = slices.Clone(e.AllElements(c.Arg(1)))
+	}
+	for ; len(texts) > 0; texts = texts[1:] {
+		switch text := texts[0]; {
+		case text == nil || text.Has&flow.FromCaller == 0:
+		case text.Kind == flow.Concat, text.Kind == flow.Boxed && text.Type.Kind == ir.String:
+			texts = append(texts, text.Args...)
+		case IsCallersText(e, text):
+			return Chained(chain, OrderSlot, text)
+		}
+	}
+	return Cosmetic(OrderSlot)(e, c, chain)
+}
+
 // RemembersName is the step of a method that is only remembered by its name.
 func RemembersName(_ *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
 	return Chained(chain, OptionSlot, flow.Text(c.Method))
-}
-
-// FromCallers reports whether a value is an argument that the callers of a function, which is being
-// run by itself, would have supplied.
-func FromCallers(e *models.Env, site interp.Site, v *flow.Value) bool {
-	if e.InRequest() || v.Kind != flow.Symbol {
-		return false
-	}
-	var root *interp.Frame
-	for outer := range site.Stack {
-		root = outer.Frame
-	}
-	return root != nil && !root.Func.IsClosure() && len(root.Func.Callers) > 0 && slices.Contains(root.Args(), v)
 }

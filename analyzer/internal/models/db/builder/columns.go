@@ -31,7 +31,7 @@ func withChosenOwner(e *models.Env, site interp.Site, chain *flow.Value) *flow.V
 		}
 		names := unconverted(e.Resolve(piece.Args[0]))
 		switch {
-		case piece.Name == namedColumn && isUnexamined(e, names, func(v *flow.Value) bool { return v == names }):
+		case piece.Name == namedColumn && IsCallersText(e, names):
 			return Chained(chain, SetSlot, Assign(flow.Text(owner), piece.Args[1]))
 		case piece.Name == mappedColumns && isUnexaminedMap(e, names, isOwner) && !mayDeleteKeys(e, site):
 			return Chained(chain, SetSlot, Assign(flow.Text(owner), flow.Part(models.BaseOf(names), owner)))
@@ -61,6 +61,22 @@ func unconverted(text *flow.Value) *flow.Value {
 		text = text.Args[0]
 	}
 	return text
+}
+
+// IsCallersText reports whether a string is as the caller wrote it, and the request has not vetted it.
+func IsCallersText(e *models.Env, text *flow.Value) bool {
+	text = e.Resolve(text)
+	return isUnexamined(e, text, func(v *flow.Value) bool { return v == text }) && !wasParsedAsNumber(text)
+}
+
+// wasParsedAsNumber reports whether strconv has been given a string, whose error does not lead back to it.
+func wasParsedAsNumber(text *flow.Value) bool {
+	// The names are those under which models.Remembered keeps a call with its constant arguments.
+	calls := []string{"strconv.Atoi"}
+	for _, bits := range []string{"0", "16", "32", "64"} {
+		calls = append(calls, "strconv.ParseInt,10,"+bits, "strconv.ParseUint,10,"+bits)
+	}
+	return slices.ContainsFunc(calls, func(call string) bool { return text.Recall(call, nil) != nil })
 }
 
 // isUnexamined reports whether a value is the caller's, and the request has made no test or unfollowed

@@ -71,6 +71,9 @@ func PredicateText(r *flow.Renderer, v *flow.Value) string {
 	switch name := program.ShortName(v.Type.Base().Name); {
 	case v.Type.Kind == ir.String:
 		return r.Text(v)
+	case v.Type.Base().Kind == ir.Map && strings.HasPrefix(v.Type.Base().Name, XORMBuilderPath):
+		// To xorm, an empty map is no condition. To squirrel it is true.
+		return Comparisons(r, r.Snapshot(v), cmp.Or(Comparators[name], "="))
 	case v.Type.Base().Kind == ir.Map:
 		return cmp.Or(Comparisons(r, r.Snapshot(v), cmp.Or(Comparators[name], "=")), "(1=1)")
 	case name == "And":
@@ -173,19 +176,33 @@ func onConflict(r *flow.Renderer, part func(string) *flow.Value) string {
 	}
 	sets := AllColumns
 	if r.Truth(part("UpdateAll")) == flow.No {
-		sets = clauseSet(r, part("DoUpdates"))
+		sets = setText(r, ClauseAssignments(r, part("DoUpdates")))
 	}
 	return models.JoinFilled(" ", "ON CONFLICT", target, "DO UPDATE SET", sets, Headed("WHERE", ClauseGroup(r, "And", flow.Part(part("Where"), "Exprs"))))
 }
 
-func clauseSet(r *flow.Renderer, set *flow.Value) string {
-	if set = r.Decide(set); set == nil {
-		return ""
+// ClauseAssignments returns what an Assignment of GORM's sets, or a list or Set of them.
+func ClauseAssignments(r *flow.Renderer, v *flow.Value) []Assignment {
+	if v = r.Decide(v); v == nil {
+		return nil
 	}
-	if pairs, ok := set.Model.(Assignments); ok {
-		return setText(r, pairs(r))
+	if v.Kind == flow.Boxed {
+		return ClauseAssignments(r, r.Snapshot(v))
 	}
-	return strings.Join(models.EachText(r, set, func(r *flow.Renderer, v *flow.Value) string {
-		return r.Text(flow.Part(flow.Part(v, "Column"), "Name")) + " = " + valueText(r, flow.Part(v, "Value"))
-	}), ", ")
+	if pairs, ok := v.Model.(Assignments); ok {
+		return pairs(r)
+	}
+	if v.Kind == flow.Record || v.Kind == flow.Symbol || v.Kind == flow.Derived {
+		return []Assignment{{r.Text(flow.Part(flow.Part(v, "Column"), "Name")), flow.Part(v, "Value")}}
+	}
+	var pairs []Assignment
+	elements, _ := r.Spread(v)
+	for _, element := range elements {
+		if element.Kind == flow.Symbol {
+			pairs = append(pairs, Assignment{r.Hole(element), flow.Unknown()})
+		} else {
+			pairs = append(pairs, ClauseAssignments(r, element)...)
+		}
+	}
+	return pairs
 }

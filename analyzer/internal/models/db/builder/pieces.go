@@ -263,3 +263,8 @@ func GroupedText(text string) string {
 func Negated(condition *flow.Value) *flow.Value {
 	return models.LazyText(func(r *flow.Renderer) string { return Headed("NOT", Wrapped(r.Text(condition))) }, condition)
 }
+
+// UnlessEmpty returns a condition that a library leaves out where a list is empty.
+func UnlessEmpty(e *models.Env, list, condition *flow.Value) *flow.Value {
+	return e.Select(e.Filled(e.Current(e.Snapshot(list))), condition, flow.Zero)
+}

@@ -50,3 +50,8 @@ func WithRelation(e *models.Env, chain *flow.Value, kind string, path, options *
 	}
 	return Chained(chain, RelationSlot, flow.Joined(flow.Text(kind+" "), path))
 }
+
+// JoinsOneRow reports whether each relation along a dotted path is to a single row.
+func JoinsOneRow(en *entity.Entity, path string) bool {
+	return len(relationJoins(en, "", path)) == strings.Count(path, ".")+1
+}

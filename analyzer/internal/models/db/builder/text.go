@@ -3,6 +3,7 @@ package builder
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
@@ -19,6 +20,9 @@ const (
 	AllKeys    = "?AllKeys"
 	AllColumns = "?AllColumns"
 )
+
+// NthKey stands for one column of a primary key that has several.
+func NthKey(i int) string { return "?Key" + strconv.Itoa(i) + "?" }
 
 // assembly is a chain whose choices are decided.
 type assembly struct {
@@ -44,6 +48,11 @@ func ChainConditions(chain *flow.Value) *flow.Value {
 		}
 		return Wrapped(decided.condition())
 	}, chain)
+}
+
+// AllConditions is ChainConditions for a chain that is known and has no alternatives, so needs no parentheses.
+func AllConditions(chain *flow.Value) *flow.Value {
+	return flow.Formatted("conditions", func(r *flow.Renderer, a []*flow.Value) string { return decideChain(r, a[0]).condition() }, chain)
 }
 
 func decideChain(r *flow.Renderer, chain *flow.Value) *assembly {
@@ -135,6 +144,13 @@ func (a *assembly) statement() string {
 	text := models.JoinFilled(" ", slices.Concat([]string{a.all(PrefixSlot, " "), verb}, body, a.texts(SuffixSlot))...)
 	if verb != "SELECT" {
 		text = models.JoinFilled(" ", text, Headed("RETURNING", a.all(ReturningSlot, ", ")))
+	}
+	for i := 0; strings.Contains(text, NthKey(i)); i++ {
+		column := syntax.Hole
+		if keys := a.model.Keys(); i < len(keys) {
+			column = keys[i].SQL
+		}
+		text = strings.ReplaceAll(text, NthKey(i), column)
 	}
 	name, _, _ := strings.Cut(table, " ")
 	return strings.NewReplacer(
@@ -264,13 +280,16 @@ func (a *assembly) condition() string {
 			all += " OR " + t.text
 		}
 	}
+	if keys := a.all(KeySlot, " AND "); keys != "" {
+		return models.JoinFilled(" AND ", keys, GroupedText(all))
+	}
 	return all
 }
 
 // assigned returns the columns that are given a value, each with the last that it was given, and
 // the assignments that are only text.
 func (a *assembly) assigned() (pairs []Assignment, texts []string) {
-	for _, piece := range a.pieces[SetSlot] {
+	for _, piece := range slices.Concat(a.pieces[SetSlot], a.pieces[OverrideSlot]) {
 		list, ok := piece.Model.(Assignments)
 		if !ok {
 			texts = append(texts, a.Text(piece))

@@ -10,7 +10,6 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/builder"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/drivers"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/entity"
-	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
 var bunRows = []models.Row{
@@ -91,12 +90,14 @@ func bunSteps() map[string]builder.ChainStep {
 	}
 	return map[string]builder.ChainStep{
 		"Distinct DistinctOn Offset For Comment WhereDeleted WhereAllWithDeleted ForceDelete Ignore Err UseIndex ForceIndex IgnoreIndex": builder.Unchanged,
+		"UseIndexForJoin UseIndexForOrderBy UseIndexForGroupBy ForceIndexForJoin ForceIndexForOrderBy ForceIndexForGroupBy":              builder.Unchanged,
+		"IgnoreIndexForJoin IgnoreIndexForOrderBy IgnoreIndexForGroupBy":                                                                 builder.Unchanged,
 
 		"Where": condition(builder.WhereSlot), "WhereOr": condition(builder.OrSlot), "Having": condition(builder.HavingSlot), "WhereGroup": bunGroup,
 		"Column": builder.Lists(builder.ColumnSlot), "ColumnExpr": builder.Adds(builder.ColumnSlot, ""), "ExcludeColumn": builder.Lists(builder.OmitSlot),
 		"Table": builder.Lists(builder.UsingSlot), "TableExpr": builder.Adds(builder.UsingSlot, ""), "ModelTableExpr": builder.Adds(builder.TableSlot, ""),
 		"Join": builder.Adds(builder.JoinSlot, ""), "JoinOn JoinOnOr": bunJoinOn, "Group": builder.Lists(builder.GroupSlot), "GroupExpr": builder.Adds(builder.GroupSlot, ""),
-		"Order OrderExpr OrderBy": builder.Cosmetic(builder.OrderSlot), "Limit": builder.Cosmetic(builder.LimitSlot), "Returning": builder.Adds(builder.ReturningSlot, ""),
+		"Order OrderBy": builder.Cosmetic(builder.OrderSlot), "OrderExpr": builder.OrdersBySQL, "Limit": builder.Cosmetic(builder.LimitSlot), "Returning": builder.Adds(builder.ReturningSlot, ""),
 		"Set": builder.Adds(builder.SetSlot, ""), "On": builder.Adds(builder.ConflictSlot, "ON "), "OmitZero Bulk Replace": builder.RemembersName,
 		"With WithRecursive": bunWith, "Apply ApplyQueryBuilder": bunApply,
 		"Union UnionAll Intersect IntersectAll Except ExceptAll": bunCombine,
@@ -106,18 +107,47 @@ func bunSteps() map[string]builder.ChainStep {
 		"Conn": func(_ *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
 			return builder.Chained(chain, builder.ConnSlot, c.Arg(1).Unboxed())
 		},
-		"Relation": func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return builder.WithRelation(e, chain, "LEFT", c.Arg(1), c.Arg(2))
-		},
-		"Value SetColumn": func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return builder.Chained(chain, builder.SetSlot, builder.Assign(c.Arg(1), builder.NewExpression(builder.Fragment(e, c.Arg(2), c.Arg(3)))))
-		},
-		"WherePK": bunWhereKey,
+		"Value": bunAssigns(builder.OverrideSlot), "SetColumn": bunAssigns(builder.SetSlot),
+		"Relation RelationWithOpts": bunRelation, "WherePK": bunWhereKey,
 	}
 }
 
+func bunAssigns(s builder.Slot) builder.ChainStep {
+	return func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+		return builder.Chained(chain, s, builder.Assign(c.Arg(1), builder.NewExpression(builder.Fragment(e, c.Arg(2), c.Arg(3)))))
+	}
+}
+
+// bunRelation joins a relation. The function of one to a single row is given the query itself, so
+// its conditions are the query's.
+func bunRelation(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+	chain = builder.WithRelation(e, chain, "LEFT", c.Arg(1), c.Arg(2))
+	model := builder.ModelBean(e, chain)
+	if strings.HasPrefix(c.Name, entity.GoPGPath) || !builder.JoinsOneRow(model.Entity, e.TextOr(c.Arg(1), "")) {
+		return chain
+	}
+	functions := c.Arg(2)
+	if !c.Variadic() {
+		functions = flow.Zero
+		if apply := e.FieldOf(c.Arg(2), "Apply"); builder.MaybeSet(e, apply) {
+			functions = flow.NewList(apply)
+		}
+	}
+	if !builder.MaybeSet(e, functions) {
+		return chain
+	}
+	inner := builder.NewHolder(e, builder.WithModel(flow.Zero, model))
+	builder.ApplyScopes(e, functions, inner, func(fn *flow.Value) *flow.Value { return bunCallback(e, c, fn, inner) })
+	return builder.Chained(chain, builder.WhereSlot, builder.ChainConditions(builder.HeldChain(e.State, inner)))
+}
+
+// bunWhereKey is the step of WherePK. bun puts the key beside all other conditions, and go-pg among them.
 func bunWhereKey(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
-	return builder.WhereFields(e, chain, builder.ModelBean(e, chain), builder.ConstantNames(e, c.Arg(1)))
+	model, names := builder.ModelBean(e, chain), builder.ConstantNames(e, c.Arg(1))
+	if strings.HasPrefix(c.Name, entity.GoPGPath) {
+		return builder.WhereFields(e, chain, model, names)
+	}
+	return builder.Chained(chain, builder.KeySlot, builder.AllConditions(builder.WhereFields(e, flow.Zero, model, names)))
 }
 
 func bunGroup(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
@@ -164,74 +194,6 @@ func bunApply(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
 	}
 	builder.ApplyScopes(e, scopes, holder, func(scope *flow.Value) *flow.Value { return bunCallback(e, c, scope, holder) })
 	return builder.HeldChain(e.State, holder)
-}
-
-// bunComplete adds what bun takes from the model when the query runs.
-func bunComplete(e *models.Env, chain *flow.Value) *flow.Value {
-	model, verb := builder.ModelBean(e, chain), builder.Latest(e, chain, builder.VerbSlot).Name
-	if hook := map[string]string{"SELECT": "BeforeSelect", "UPDATE": "BeforeUpdate", "DELETE": "BeforeDelete"}[verb]; model.Entity != nil {
-		if _, hooked := model.Decl.Method(hook); hooked {
-			// The hook is given the query, and may add any condition.
-			chain = builder.Chained(chain, builder.WhereSlot, flow.Unknown())
-		}
-	}
-	switch {
-	case verb == "INSERT" && builder.HasOption(e, chain, "Replace"):
-		return builder.WithVerb(builder.Insertion(e, chain, model), "REPLACE")
-	case verb == "INSERT":
-		return builder.Insertion(e, chain, model)
-	case verb == "UPDATE" && builder.Latest(e, chain, builder.SetSlot) == flow.Zero:
-		omitZero := builder.HasOption(e, chain, "OmitZero")
-		chain = builder.Chained(chain, builder.SetSlot, builder.Written(e, model, nil, builder.Chooser(e, chain, func(f *entity.MappedField, v *flow.Value) bool {
-			return !f.Primary && !f.NoUpdate && (!omitZero || builder.MaybeSet(e, v))
-		})))
-	}
-	if builder.HasOption(e, chain, "Bulk") {
-		chain = builder.WhereKey(e, chain, model)
-	}
-	return builder.Chained(chain, builder.GuardSlot, flow.Text("refused"))
-}
-
-func bunRun(e *models.Env, c *interp.Call) *flow.Value {
-	chain := bunComplete(e, bunChain(e, c.Arg(0)))
-	if c.Method == "Count" {
-		chain = builder.Counting(chain)
-	}
-	run := builder.RunMapped(e, c.Site, chain)
-	switch c.Method {
-	case "Count":
-		return models.WithError(c, drivers.Failure(run), drivers.CountRead(run))
-	case "Exists":
-		return models.WithError(c, drivers.Failure(run), run.Matched())
-	case "Scan":
-		return bunScan(e, c, run, chain)
-	case "ScanAndCount":
-		return models.WithError(c, bunScan(e, c, run, chain), drivers.RowCount(run))
-	}
-	if c.Method == "Rows" {
-		return models.WithError(c, drivers.Failure(run), drivers.NewResult(run))
-	}
-	return bunOutcome(e, c, run, chain)
-}
-
-// bunOutcome returns the result of a write, once the model has what the database gave back.
-func bunOutcome(e *models.Env, c *interp.Call, run *statement.Execution, chain *flow.Value) *flow.Value {
-	if builder.Latest(e, chain, builder.ReturningSlot) != flow.Zero {
-		bunScan(e, c, run, chain)
-	} else if builder.Latest(e, chain, builder.VerbSlot).Name == "INSERT" {
-		builder.GenerateKey(e, builder.ModelBean(e, chain))
-	}
-	return models.WithError(c, drivers.Failure(run), drivers.NewResult(run))
-}
-
-func bunScan(e *models.Env, c *interp.Call, run *statement.Execution, chain *flow.Value) *flow.Value {
-	switch destinations := e.AllElements(c.Last()); len(destinations) {
-	case 0:
-		return builder.Fetch(e, run, builder.ModelBean(e, chain).Value)
-	case 1:
-		return builder.Fetch(e, run, destinations[0])
-	}
-	return drivers.ScanEach(e, run, c.Last())
 }
 
 // Register adds the family's models to the table.

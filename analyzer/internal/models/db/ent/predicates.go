@@ -46,7 +46,8 @@ func Register(t models.Table) {
 		}
 		return entPredicate(e, all)
 	})
-	t.Add(entSQL+".Selector", "Where Join LeftJoin", func(e *models.Env, c *interp.Call) *flow.Value { return narrow(e, c.Arg(0), flow.Unknown()) })
+	addSelectorConditions(t)
+	t.Add(entSQL+".Selector", "Join LeftJoin", func(e *models.Env, c *interp.Call) *flow.Value { return narrow(e, c.Arg(0), flow.Unknown()) })
 	t.Add(entGraph, "From To Edge", func(e *models.Env, c *interp.Call) *flow.Value {
 		return flow.New(flow.Tuple, c.Method, append(slices.Clone(c.Args[:len(c.Args)-1]), e.Current(c.Last()))...)
 	})
@@ -61,6 +62,34 @@ func Register(t models.Table) {
 			e.ApplyOrUnknown(c.Site, c.Arg(2), neighbours)
 		}
 		return narrow(e, c.Arg(0), edge.reaches(builder.HeldChain(e.State, neighbours)))
+	})
+}
+
+// addSelectorConditions models the comparisons that a hand-written predicate makes.
+func addSelectorConditions(t models.Table) {
+	for name, operator := range map[string]string{"EQ": "=", "NEQ": "<>", "GT": ">", "GTE": ">=", "LT": "<", "LTE": "<=", "In": "IN", "InInts": "IN", "NotIn": "NOT IN", "Like": "LIKE"} {
+		t.Add(entSQL, name, func(e *models.Env, c *interp.Call) *flow.Value {
+			operands := []*flow.Value{c.Arg(1)}
+			if c.Variadic() {
+				operands = e.AllElements(c.Arg(1))
+			}
+			if slices.ContainsFunc(operands, func(v *flow.Value) bool { return v.Kind == flow.Boxed && strings.HasPrefix(v.Type.Base().Name, entSQL) }) {
+				// A subquery or an expression is no value.
+				return nil
+			}
+			return builder.NewExpression(builder.Compared(c.Arg(0), operator, e.Current(c.Arg(1))))
+		})
+	}
+	t.Add(entSQL, "And Or", builder.CombinesConditions)
+	t.Add(entSQL+".Selector", "Or Not", func(e *models.Env, c *interp.Call) *flow.Value { return builder.Hold(e, c.Arg(0), flow.Unknown()) })
+	t.Add(entSQL+".Selector", "C", func(e *models.Env, c *interp.Call) *flow.Value {
+		if name, known := e.Constant(c.Arg(1)); known {
+			return flow.Text(entity.Quoted(e, name))
+		}
+		return c.Arg(1)
+	})
+	t.Add(entSQL+".Selector", "Where", func(e *models.Env, c *interp.Call) *flow.Value {
+		return narrow(e, c.Arg(0), builder.Grouped(builder.Predicate(e, c.Site, c.Arg(1), flow.Zero)))
 	})
 }
 

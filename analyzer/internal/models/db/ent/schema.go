@@ -26,9 +26,8 @@ type entEntity struct {
 
 // client is what is known of the program's generated client.
 type client struct {
-	entities map[string]*entEntity
-	// middleware holds the names of the methods that hand-written code gives ent or calls on its client.
-	middleware map[string]bool
+	entities   map[string]*entEntity
+	middleware *middleware
 }
 
 // firstText returns the first string constant that a function passes to a library.
@@ -111,28 +110,4 @@ func declareEnt(e *models.Env, en *entEntity) {
 		}
 	}
 	entity.Declare(e, en.Entity)
-}
-
-// entIntercepts reports whether the program has privacy rules, interceptors or, for a write, hooks.
-// Those are given each query, and may add any condition.
-func entIntercepts(e *models.Env, writes bool) bool {
-	state := models.StateOf[client](&e.Families)
-	if state.middleware == nil {
-		state.middleware = map[string]bool{}
-		for _, fn := range e.Program.Funcs {
-			if fn.Generated() {
-				continue
-			}
-			if fn.Receiver && slices.Contains(fn.Package.Imports, entPackage) {
-				state.middleware[program.ShortName(fn.Name)] = true
-			}
-			for in := range fn.Instrs {
-				if callee := e.Program.Func(in.Name); callee != nil && callee.Generated() && slices.Contains(callee.Package.Imports, entGraph) {
-					state.middleware[program.ShortName(in.Name)] = true
-				}
-			}
-		}
-	}
-	has := state.middleware
-	return has["Policy"] || has["Interceptors"] || has["Intercept"] || writes && (has["Hooks"] || has["Use"])
 }

@@ -162,3 +162,26 @@ func saveAssociations(e *models.Env, site interp.Site, chain *flow.Value, b buil
 		}
 	}
 }
+
+// deleteAssociations deletes the rows of the relations that a Delete selects. GORM does that first, by
+// the struct's key and with none of the chain's conditions.
+func deleteAssociations(e *models.Env, site interp.Site, chain *flow.Value, b builder.Bean) {
+	selected, omitted := builder.NamesIn(e, chain, builder.ColumnSlot), builder.NamesIn(e, chain, builder.OmitSlot)
+	if b.Entity == nil || len(selected) == 0 || isV1(e, chain) {
+		return
+	}
+	for _, r := range b.Relations {
+		if !slices.Contains(selected, r.Name) && !slices.Contains(selected, allAssociations) || slices.Contains(omitted, r.Name) {
+			continue
+		}
+		own, _, belongs := b.Ends(r)
+		_, linked := b.LinkOf(r)
+		switch {
+		case belongs || !builder.MaybeSet(e, valueIn(e, b, own).Unboxed()):
+		case linked:
+			detach(e, site, builder.Latest(e, chain, builder.ConnSlot), b, r, builder.Bean{Value: flow.Zero})
+		default:
+			builder.RunMapped(e, site, builder.WithVerb(relatedRows(e, gormRestart(e, chain), b, r), "DELETE"))
+		}
+	}
+}

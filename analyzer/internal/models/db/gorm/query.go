@@ -21,6 +21,7 @@ const (
 )
 
 var gormRows = []models.Row{
+	{Owner: entity.GORMPath + ".Statement", Names: "AddClause", Model: addClause},
 	{Owner: gormDB, Names: "Begin", Model: gormBegin},
 	{Owner: gormDB, Names: "Transaction Connection", Model: gormTransaction},
 	{Owner: gormDB, Names: "Rollback SavePoint RollbackTo", Model: models.Returns(0)},
@@ -38,7 +39,16 @@ func addGORM(t models.Table) {
 	t.Add(gormDB, "Session WithContext Debug", func(e *models.Env, c *interp.Call) *flow.Value {
 		chain := gormChain(e, c.Site, c.Arg(0))
 		if c.Method == "Session" && e.Truth(e.FieldOf(c.Arg(1), "NewDB")) == flow.Yes {
-			chain = gormStart(e, builder.Latest(e, chain, builder.ConnSlot))
+			chain = gormRestart(e, chain)
+		}
+		if c.Method == "WithContext" {
+			chain = builder.Chained(chain, builder.ContextSlot, c.Arg(1))
+		}
+		if c.Method == "Session" && builder.MaybeSet(e, e.FieldOf(c.Arg(1), "Context")) {
+			chain = builder.Chained(chain, builder.ContextSlot, e.FieldOf(c.Arg(1), "Context"))
+		}
+		if c.Method == "Session" && e.Truth(e.FieldOf(c.Arg(1), "SkipHooks")) == flow.Yes {
+			chain = withoutHooks(chain)
 		}
 		if c.Method == "Session" && builder.MaybeSet(e, e.FieldOf(c.Arg(1), "AllowGlobalUpdate")) {
 			chain = builder.Without(chain, builder.GuardSlot)
@@ -66,6 +76,7 @@ func addGORM(t models.Table) {
 
 // gormScopes lets the functions that a call is given change a handle.
 func gormScopes(e *models.Env, c *interp.Call, handle *flow.Value) {
+	e.Write(flow.Address(handle, "Statement"), statementOf(e, handle))
 	builder.ApplyScopes(e, c.Last(), handle, func(scope *flow.Value) *flow.Value {
 		if scoped := e.ApplyOrUnknown(c.Site, scope, handle); slices.ContainsFunc(e.Alternatives(scoped), builder.IsHolder) {
 			return gormChain(e, c.Site, scoped)
@@ -84,16 +95,6 @@ func gormTransaction(e *models.Env, c *interp.Call) *flow.Value {
 	return e.Transact(c.Site, builder.Latest(e, chain, builder.ConnSlot), func(tx *flow.Value) *flow.Value {
 		return e.Apply(c.Site, c.Arg(1), gormSession(e, builder.Chained(chain, builder.ConnSlot, tx)))
 	})
-}
-
-// gormWhere makes the step of a method that takes a condition.
-func gormWhere(s builder.Slot, form func(*flow.Value) *flow.Value) builder.ChainStep {
-	return func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
-		if c.Method == "Where" {
-			chain = withExample(e, chain, builder.DefaultSlot, c.Arg(1))
-		}
-		return builder.Chained(chain, s, form(gormCondition(e, c.Site, c.Arg(1), c.Arg(2))))
-	}
 }
 
 // withExample keeps what a struct or map sets, for FirstOrCreate to store.
@@ -123,12 +124,12 @@ func gormExamples(s builder.Slot) builder.ChainStep {
 func gormSteps() map[string]builder.ChainStep {
 	return map[string]builder.ChainStep{
 		// Preloaded rows are found by the keys of the rows that the query itself finds.
-		"Offset Unscoped Preload Set InstanceSet MapColumns": builder.Unchanged,
+		"Offset Unscoped Preload InstanceSet MapColumns": builder.Unchanged, "Set": builder.Unchanged,
 
 		"Attrs": gormExamples(builder.DefaultSlot), "Assign": gormExamples(builder.ForcedSlot),
 		"Where": gormWhere(builder.WhereSlot, gormGrouped), "Or": gormWhere(builder.OrLateSlot, gormGrouped), "Not": gormWhere(builder.WhereSlot, builder.Negated),
 		"Having": gormWhere(builder.HavingSlot, gormGrouped), "Group": builder.Adds(builder.GroupSlot, ""), "Table": builder.Adds(builder.TableSlot, ""),
-		"Order": builder.Cosmetic(builder.OrderSlot), "Limit": builder.Cosmetic(builder.LimitSlot), "Omit": builder.Lists(builder.OmitSlot),
+		"Order": builder.OrdersBySQL, "Limit": builder.Cosmetic(builder.LimitSlot), "Omit": builder.Lists(builder.OmitSlot),
 		"Select": gormSelect, "Joins InnerJoins": gormJoins,
 		"Distinct": func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
 			if !builder.MaybeSet(e, c.Arg(1)) {
@@ -156,6 +157,15 @@ func gormStart(e *models.Env, conn *flow.Value) *flow.Value {
 	return chain
 }
 
+// gormRestart returns a chain that has another's connection and settings, but none of its clauses.
+func gormRestart(e *models.Env, chain *flow.Value) *flow.Value {
+	fresh := builder.Chained(gormStart(e, builder.Latest(e, chain, builder.ConnSlot)), builder.ContextSlot, builder.Latest(e, chain, builder.ContextSlot))
+	if builder.Latest(e, chain, builder.GuardSlot) == flow.Zero {
+		return builder.Without(fresh, builder.GuardSlot)
+	}
+	return fresh
+}
+
 // callbacks says, once it is known, whether the program's callbacks may add conditions to every query.
 type callbacks struct{ intercept *bool }
 
@@ -175,6 +185,15 @@ func gormIntercepts(e *models.Env) bool {
 	return *state.intercept
 }
 
+var gormHandles = builder.Handle{
+	Owns: func(fn *program.Func, in *ir.Instr) bool {
+		return in.Op == ir.Call && in.Of != 0 && (fn.Package.Type(in.Of).Is(gormDB) || fn.Package.Type(in.Of).Is(gormV1DB))
+	},
+	Clauses: "Where Or Not Having Joins InnerJoins Scopes Clauses Model Table Raw Select Omit",
+	Finishers: `First Take Last Find FirstOrInit FirstOrCreate FindInBatches Scan Pluck Count Exec Row Rows Related Association
+		Create CreateInBatches Save Delete Update UpdateColumn Updates UpdateColumns`,
+}
+
 // gormChain returns what a handle has been told. One that is kept in a field or variable is taken to
 // be bare, but one that is passed in, or returned by code that was given a query, may have conditions.
 func gormChain(e *models.Env, site interp.Site, handle *flow.Value) *flow.Value {
@@ -185,7 +204,7 @@ func gormChain(e *models.Env, site interp.Site, handle *flow.Value) *flow.Value 
 		if alt.Kind == flow.Derived && slices.ContainsFunc(alt.Args, func(v *flow.Value) bool { return holdsQuery(e, v) }) {
 			return builder.Chained(gormStart(e, flow.Zero), builder.WhereSlot, alt)
 		}
-		if builder.FromCallers(e, site, alt) {
+		if gormHandles.FromCallers(e, site, alt) {
 			return builder.Chained(gormStart(e, alt), builder.WhereSlot, alt)
 		}
 		return gormStart(e, alt)
@@ -248,72 +267,4 @@ func gormJoins(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
 		return builder.Chained(chain, builder.WhereSlot, flow.Unknown())
 	}
 	return chain
-}
-
-// gormCondition returns the text of a condition in any of the forms that Where takes.
-func gormCondition(e *models.Env, site interp.Site, query, args *flow.Value) *flow.Value {
-	args = e.Current(args)
-	read := func(query *flow.Value) *flow.Value {
-		switch b := builder.BeanOf(e, entity.GORMMapper, query); {
-		case query.Kind != flow.Boxed:
-			return query
-		case query.Type.Is(gormDB):
-			return builder.ChainConditions(gormChain(e, site, query))
-		case strings.HasPrefix(query.Type.Base().Name, builder.GORMClausePath):
-			return models.LazyText(func(r *flow.Renderer) string { return builder.ClauseText(r, query) }, query)
-		case query.Type.Kind == ir.String:
-			return models.LazyText(func(r *flow.Renderer) string { return gormText(r, query.Args[0], args) }, query, args)
-		case b.IsMap():
-			content := e.Snapshot(query)
-			return models.LazyText(func(r *flow.Renderer) string { return builder.Comparisons(r, content, "=") }, content)
-		case b.Entity != nil && entity.IsRecord(entity.StructType(query.Type)):
-			return builder.ByExample(e, b, builder.ConstantNames(e, args))
-		}
-		return builder.OwnColumnIs(builder.OwnKey, query)
-	}
-	return e.OrUnknown(func() *flow.Value { return e.Split(query, read) })
-}
-
-var (
-	bareColumn = regexp.MustCompile("^[\\w.\"`]+$")
-	number     = regexp.MustCompile(`^\d+$`)
-)
-
-// gormText reads a string as GORM does: as a primary key, a column to compare, or SQL.
-func gormText(r *flow.Renderer, query, list *flow.Value) string {
-	text := r.Text(query)
-	args, _ := r.Spread(list)
-	unknown := strings.HasPrefix(text, flow.HoleStart) && strings.Index(text, flow.HoleEnd) == len(text)-1
-	isKey := query.Has&(flow.FromCaller|flow.FromRow|flow.FromPrincipal) != 0 || flow.LooksLikeID(query.Name)
-	switch {
-	case len(args) == 0 && (number.MatchString(text) || unknown && isKey):
-		return builder.Comparison(r, builder.OwnAlias+"."+builder.OwnKey, "=", query)
-	case len(args) == 1 && bareColumn.MatchString(text):
-		return builder.Comparison(r, text, "=", args[0])
-	}
-	return builder.Substitute(r, text, list)
-}
-
-// whereInline adds the conditions that a finisher takes after its destination.
-func whereInline(e *models.Env, site interp.Site, chain, list *flow.Value) *flow.Value {
-	conditions, exact := e.Elements(list)
-	switch {
-	case len(conditions) == 0:
-		return chain
-	case !exact:
-		return builder.Chained(chain, builder.WhereSlot, list)
-	}
-	return builder.Chained(chain, builder.WhereSlot, gormGrouped(gormCondition(e, site, conditions[0], flow.NewList(conditions[1:]...))))
-}
-
-// gormGrouped puts a condition in parentheses where GORM does. It looks for AND or OR between two
-// spaces, and so misses an OR that starts or ends a line.
-func gormGrouped(condition *flow.Value) *flow.Value {
-	return models.LazyText(func(r *flow.Renderer) string {
-		text := r.Text(condition)
-		if upper := strings.ToUpper(text); !strings.Contains(upper, " OR ") && !strings.Contains(upper, " AND ") {
-			return text
-		}
-		return builder.GroupedText(text)
-	}, condition)
 }

@@ -112,7 +112,7 @@ func gormAssignOrMake(e *models.Env, site interp.Site, query *flow.Value, search
 func gormBatches(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Execution, *flow.Value) {
 	run, err := gormScan(e, c, builder.OrModel(e, chain, builder.BeanOf(e, entity.GORMMapper, c.Arg(1))))
 	return run, e.If(run.Matched(), func() *flow.Value {
-		return e.Apply(c.Site, c.Last(), gormSession(e, gormStart(e, run.Conn)), flow.Unknown())
+		return e.Apply(c.Site, c.Last(), gormSession(e, gormRestart(e, chain)), flow.Unknown())
 	}, func() *flow.Value { return err })
 }
 
@@ -142,24 +142,12 @@ func gormExec(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Exec
 	return run, drivers.Failure(run)
 }
 
-// gormHooks runs the methods by which a model changes itself before it is written.
-func gormHooks(e *models.Env, site interp.Site, chain *flow.Value, b builder.Bean, names ...string) {
-	if b.Entity == nil || b.IsList() {
-		return
-	}
-	for _, name := range names {
-		if _, ok := b.Decl.Method(name); ok {
-			e.InvokeOrUnknown(site, b.Value, name, gormSession(e, gormStart(e, builder.Latest(e, chain, builder.ConnSlot))))
-		}
-	}
-}
-
 func gormCreate(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Execution, *flow.Value) {
 	return gormInsert(e, c.Site, chain, builder.BeanOf(e, entity.GORMMapper, c.Arg(1)))
 }
 
 func gormInsert(e *models.Env, site interp.Site, chain *flow.Value, b builder.Bean) (*statement.Execution, *flow.Value) {
-	gormHooks(e, site, chain, b, "BeforeSave", "BeforeCreate")
+	chain = gormHooks(e, site, chain, b, "BeforeSave", "BeforeCreate")
 	run := builder.RunMapped(e, site, builder.Insertion(e, chain, b))
 	builder.GenerateKey(e, b)
 	saveAssociations(e, site, chain, b)
@@ -181,6 +169,9 @@ func gormSave(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Exec
 }
 
 func gormUpdate(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Execution, *flow.Value) {
+	if strings.HasPrefix(c.Method, "UpdateColumn") {
+		chain = withoutHooks(chain)
+	}
 	if len(c.Args) == 2 {
 		return gormWrite(e, c.Site, chain, builder.BeanOf(e, entity.GORMMapper, c.Arg(1)))
 	}
@@ -189,6 +180,7 @@ func gormUpdate(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Ex
 
 func gormSet(e *models.Env, site interp.Site, chain, name, value *flow.Value) (*statement.Execution, *flow.Value) {
 	model := builder.ModelBean(e, chain)
+	chain = gormHooks(e, site, chain, model, "BeforeSave", "BeforeUpdate")
 	column := models.LazyText(func(r *flow.Renderer) string { return entity.Quoted(e, model.ColumnFor(r.Text(name))) }, name)
 	return gormChange(e, site, builder.WithVerb(builder.Chained(chain, builder.SetSlot, builder.Assign(column, value)), "UPDATE"))
 }
@@ -198,7 +190,7 @@ func gormWrite(e *models.Env, site interp.Site, chain *flow.Value, b builder.Bea
 	chain = builder.OrModel(e, chain, b)
 	model := builder.ModelBean(e, chain)
 	isModel := model.Value.Unboxed() == b.Value.Unboxed()
-	gormHooks(e, site, chain, model, "BeforeSave", "BeforeUpdate")
+	chain = gormHooks(e, site, chain, model, "BeforeSave", "BeforeUpdate")
 	chosen := builder.Chooser(e, chain, func(_ *entity.MappedField, v *flow.Value) bool { return builder.MaybeSet(e, v) })
 	sets := builder.Written(e, b, model.Entity, func(f *entity.MappedField, v *flow.Value) bool {
 		return chosen(f, v) && !f.NoUpdate && (!f.Primary || !isModel)
@@ -212,6 +204,8 @@ func gormDelete(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Ex
 	if builder.ModelBean(e, chain).Value.Unboxed() != b.Value.Unboxed() {
 		chain = builder.WhereKey(e, chain, b)
 	}
+	chain = gormHooks(e, c.Site, chain, b, "BeforeDelete")
+	deleteAssociations(e, c.Site, chain, b)
 	return gormChange(e, c.Site, builder.WithVerb(chain, "DELETE"))
 }
 
@@ -224,84 +218,4 @@ func gormChange(e *models.Env, site interp.Site, chain *flow.Value) (*statement.
 		drivers.ScanInto(e, run, model.Value, false)
 	}
 	return run, drivers.Failure(run)
-}
-
-// addGORMGenerics models gorm.G, whose every method leaves its receiver as it is.
-func addGORMGenerics(t models.Table) {
-	t.Add(entity.GORMPath, "G", func(e *models.Env, c *interp.Call) *flow.Value {
-		chain := withClauses(e, gormChain(e, c.Site, c.Arg(0)), c.Arg(1))
-		if len(c.TypeArgs) == 0 {
-			return gormSession(e, chain)
-		}
-		return gormSession(e, builder.WithModel(chain, builder.BeanOf(e, entity.GORMMapper, flow.Box(flow.Zero, c.TypeArgs[0]))))
-	})
-	steps := gormSteps()
-	steps["Joins InnerJoins"] = func(_ *models.Env, _ *interp.Call, chain *flow.Value) *flow.Value {
-		return builder.Chained(chain, builder.WhereSlot, flow.Unknown())
-	}
-	steps["Scopes"] = func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
-		// A scope is given a Statement, which embeds the handle.
-		handle := builder.NewHolder(e, builder.Chained(chain, builder.DeferSlot, flow.True))
-		e.Write(flow.Address(handle, "DB"), handle)
-		builder.ApplyScopes(e, c.Last(), handle, func(scope *flow.Value) *flow.Value {
-			e.ApplyOrUnknown(c.Site, scope, handle)
-			return builder.HeldChain(e.State, handle)
-		})
-		return builder.Chained(builder.HeldChain(e.State, handle), builder.DeferSlot, flow.Zero)
-	}
-	t.Add(entity.GORMPath+".Statement", "AddClause", func(e *models.Env, c *interp.Call) *flow.Value {
-		if handle := e.Resolve(c.Arg(0)); builder.IsHolder(handle) {
-			builder.Hold(e, handle, withClauses(e, builder.HeldChain(e.State, handle), flow.NewList(c.Arg(1))))
-		}
-		return flow.Zero
-	})
-	for _, owner := range []string{".Interface", ".CreateInterface", ".ChainInterface", ".ExecInterface"} {
-		for names, step := range steps {
-			t.Add(entity.GORMPath+owner, names, func(e *models.Env, c *interp.Call) *flow.Value {
-				return gormSession(e, step(e, c, gormChain(e, c.Site, c.Arg(0))))
-			})
-		}
-		t.AddAs(models.Sink, entity.GORMPath+owner, "First Last Take Find Scan Row Rows Count Exec Create CreateInBatches Update Updates Delete", gormGenericRun)
-	}
-}
-
-func gormGenericRun(e *models.Env, c *interp.Call) *flow.Value {
-	chain := gormChain(e, c.Site, c.Arg(0))
-	if builder.Latest(e, chain, builder.ModelSlot) == flow.Zero {
-		chain = builder.WithModel(chain, builder.Bean{Value: c.Arg(0)})
-	}
-	var run *statement.Execution
-	switch c.Method {
-	case "Exec":
-		run, _ = gormExec(e, c, chain)
-	case "Create", "CreateInBatches":
-		run, _ = gormInsert(e, c.Site, chain, builder.BeanOf(e, entity.GORMMapper, models.AsArgument(c, 2)))
-	case "Update":
-		run, _ = gormSet(e, c.Site, chain, c.Arg(2), c.Arg(3))
-	case "Updates":
-		b := builder.BeanOf(e, entity.GORMMapper, models.AsArgument(c, 2))
-		run, _ = gormWrite(e, c.Site, builder.WithModel(chain, b), b)
-	case "Delete":
-		run, _ = gormChange(e, c.Site, builder.WithVerb(chain, "DELETE"))
-	case "Count":
-		run = builder.RunMapped(e, c.Site, builder.Counting(chain))
-		return models.WithError(c, drivers.Failure(run), drivers.CountRead(run))
-	default:
-		return gormGenericRead(e, c, builder.RunMapped(e, c.Site, chain))
-	}
-	return models.WithError(c, drivers.Failure(run), drivers.RowCount(run))
-}
-
-func gormGenericRead(e *models.Env, c *interp.Call, run *statement.Execution) *flow.Value {
-	switch c.Method {
-	case "Scan":
-		return drivers.ScanInto(e, run, c.Arg(2), false)
-	case "Row", "Rows":
-		return models.WithError(c, drivers.Failure(run), drivers.NewResult(run))
-	}
-	rows := run.By(drivers.RowsValue(e, run, c.Result.Members()[0]), flow.Zero, flow.Zero)
-	if slices.Contains([]string{"First", "Last", "Take"}, c.Method) {
-		return models.WithError(c, drivers.RowError(e, run), rows)
-	}
-	return models.WithError(c, drivers.Failure(run), rows)
 }

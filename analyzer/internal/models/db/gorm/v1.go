@@ -27,7 +27,7 @@ var gormV1Rows = []models.Row{
 func addGORMV1(t models.Table) {
 	add := func(names string, step builder.ChainStep) {
 		t.Add(gormV1DB, names, func(e *models.Env, c *interp.Call) *flow.Value {
-			return gormSession(e, step(e, c, gormChain(e, c.Site, c.Arg(0))))
+			return gormSession(e, step(e, c, gormV1Chain(e, c)))
 		})
 	}
 	for names, step := range gormSteps() {
@@ -60,7 +60,7 @@ func addGORMV1(t models.Table) {
 	finishers["Update UpdateColumn Updates UpdateColumns"] = gormV1Update
 	for names, finish := range finishers {
 		t.AddAs(models.Sink, gormV1DB, names, func(e *models.Env, c *interp.Call) *flow.Value {
-			chain := gormChain(e, c.Site, c.Arg(0))
+			chain := gormV1Chain(e, c)
 			run, err := finish(e, c, builder.Without(chain, builder.GuardSlot))
 			if e.At == nil {
 				return flow.Zero
@@ -73,6 +73,15 @@ func addGORMV1(t models.Table) {
 	}
 }
 
+// firstVersion is the option that marks a chain of the first GORM's.
+const firstVersion = "first version"
+
+func isV1(e *models.Env, chain *flow.Value) bool { return builder.HasOption(e, chain, firstVersion) }
+
+func gormV1Chain(e *models.Env, c *interp.Call) *flow.Value {
+	return builder.Chained(gormChain(e, c.Site, c.Arg(0)), builder.OptionSlot, flow.Text(firstVersion))
+}
+
 // gormV1Save updates a row that has a key. Unlike its successor, it keeps to the chain's conditions.
 func gormV1Save(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Execution, *flow.Value) {
 	if b := builder.BeanOf(e, entity.GORMMapper, c.Arg(1)); builder.HasKey(e, b) && len(builder.Links(e, chain, builder.WhereSlot)) > 0 {
@@ -82,6 +91,9 @@ func gormV1Save(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Ex
 }
 
 func gormV1Update(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Execution, *flow.Value) {
+	if strings.HasPrefix(c.Method, "UpdateColumn") {
+		chain = withoutHooks(chain)
+	}
 	args := []*flow.Value{c.Arg(1)}
 	if !strings.HasSuffix(c.Method, "s") {
 		args = e.AllElements(c.Arg(1))

@@ -2,6 +2,7 @@
 package squirrel
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
@@ -33,7 +34,7 @@ func Register(t models.Table) {
 	t.Add(squirrelPath+".StatementBuilderType", verbs, func(e *models.Env, c *interp.Call) *flow.Value {
 		return builder.StartsStatement(e, c, squirrelChain(e, c))
 	})
-	for kind := range strings.FieldsSeq("SelectBuilder InsertBuilder UpdateBuilder DeleteBuilder Sqlizer expr And Or Eq NotEq Like ILike Lt LtOrEq Gt GtOrEq") {
+	for kind := range strings.FieldsSeq("SelectBuilder InsertBuilder UpdateBuilder DeleteBuilder Sqlizer expr And Or Eq NotEq Like NotLike ILike NotILike Lt LtOrEq Gt GtOrEq") {
 		// The text carries its values, so the list of arguments is left empty.
 		t.Add(squirrelPath+"."+kind, "ToSql MustSql", func(e *models.Env, c *interp.Call) *flow.Value {
 			return models.WithoutError(c, builder.Predicate(e, c.Site, models.AsArgument(c, 0), flow.Zero), flow.Zero)
@@ -73,13 +74,19 @@ func squirrelSteps() map[string]builder.ChainStep {
 		return builder.TableSlot
 	}
 	return map[string]builder.ChainStep{
-		"PlaceholderFormat Distinct Options Offset RemoveLimit RemoveOffset OrderByClause": builder.Unchanged,
+		"PlaceholderFormat Distinct Offset RemoveLimit RemoveOffset OrderByClause": builder.Unchanged,
 
 		"Where": condition(builder.WhereSlot), "Having": condition(builder.HavingSlot), "Column": condition(builder.ColumnSlot),
 		"Prefix PrefixExpr": condition(builder.PrefixSlot), "Suffix SuffixExpr": condition(builder.SuffixSlot),
 		"JoinClause": condition(builder.JoinSlot), "Join": builder.Adds(builder.JoinSlot, "JOIN "), "InnerJoin": builder.Adds(builder.JoinSlot, "INNER JOIN "),
 		"LeftJoin": builder.Adds(builder.JoinSlot, "LEFT JOIN "), "RightJoin": builder.Adds(builder.JoinSlot, "RIGHT JOIN "), "CrossJoin": builder.Adds(builder.JoinSlot, "CROSS JOIN "),
-		"Columns": builder.Lists(builder.ColumnSlot), "GroupBy": builder.Lists(builder.GroupSlot), "OrderBy": builder.Cosmetic(builder.OrderSlot), "Limit": builder.Cosmetic(builder.LimitSlot),
+		"Columns": builder.Lists(builder.ColumnSlot), "GroupBy": builder.Lists(builder.GroupSlot), "OrderBy": builder.OrdersBySQL, "Limit": builder.Cosmetic(builder.LimitSlot),
+		"Options": func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+			if slices.ContainsFunc(builder.ConstantNames(e, c.Arg(1)), func(word string) bool { return strings.EqualFold(word, "REPLACE") }) {
+				return builder.WithVerb(chain, "REPLACE")
+			}
+			return chain
+		},
 		"RemoveColumns": func(_ *models.Env, _ *interp.Call, chain *flow.Value) *flow.Value {
 			return builder.Without(chain, builder.ColumnSlot)
 		},

@@ -13,6 +13,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/builder"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/drivers"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/entity"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/xorm"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
@@ -36,6 +37,9 @@ var (
 
 // MayRun reports whether a call that has no model may run a statement.
 func MayRun(c *interp.Call) bool {
+	if xorm.ThroughInterface(c) != nil {
+		return runningName.MatchString(c.Method)
+	}
 	if !runningName.MatchString(c.Method) || c.Func != nil || c.Recv != nil && c.Recv.Base().Decl != nil {
 		return false
 	}
@@ -62,6 +66,9 @@ func textArgument(c *interp.Call) int {
 
 // Call runs a call of the database that has no model. It returns nil unless it knows the result.
 func Call(e *models.Env, c *interp.Call) *flow.Value {
+	if call := xorm.ThroughInterface(c); call != nil {
+		return e.Model(call)
+	}
 	if !MayRun(c) {
 		return nil
 	}

@@ -15,7 +15,7 @@ func addXORMBuilder(t models.Table) {
 	t.Add(builder.XORMBuilderPath, "Expr", func(e *models.Env, c *interp.Call) *flow.Value {
 		return builder.NewExpression(builder.Grouped(builder.Fragment(e, c.Arg(0), c.Arg(1))))
 	})
-	t.Add(builder.XORMBuilderPath, "In NotIn", func(_ *models.Env, c *interp.Call) *flow.Value { return builder.NewExpression(xormIn(c, 0)) })
+	t.Add(builder.XORMBuilderPath, "In NotIn", func(e *models.Env, c *interp.Call) *flow.Value { return builder.NewExpression(xormIn(e, c, 0)) })
 	t.Add(builder.XORMBuilderPath, "Exists NotExists", func(_ *models.Env, c *interp.Call) *flow.Value {
 		return builder.NewExpression(builder.Spaced(builder.Keywords(c.Method), builder.Operand(c.Arg(0))))
 	})
@@ -45,8 +45,9 @@ func addXORMBuilder(t models.Table) {
 	t.Add(builder.XORMBuilderPath+".Builder", "ToSQL ToBoundSQL", toSQL)
 }
 
-func xormIn(c *interp.Call, first int) *flow.Value {
-	return builder.Compared(c.Arg(first), builder.Comparators[c.Method], c.Arg(first+1))
+// xormIn returns the condition of In or NotIn. An empty list matches nothing, but no arguments make no condition.
+func xormIn(e *models.Env, c *interp.Call, first int) *flow.Value {
+	return builder.UnlessEmpty(e, c.Arg(first+1), builder.Compared(c.Arg(first), builder.Comparators[c.Method], c.Arg(first+1)))
 }
 
 func xormBuilderSteps() map[string]builder.ChainStep {

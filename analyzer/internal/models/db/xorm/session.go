@@ -1,20 +1,52 @@
 package xorm
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/builder"
-	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/drivers"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/entity"
-	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
+const xormFinishers = `Get GetOrError Exist Find FindAndCount Count Sum SumInt Sums SumsInt Iterate Rows
+	Insert InsertOne InsertMulti Update Delete Truncate Exec Query QueryString QuerySliceString QueryInterface`
+
+var xormHandles = builder.Handle{
+	Owns: func(fn *program.Func, in *ir.Instr) bool {
+		if in.Op != ir.Call && in.Op != ir.Invoke || in.Of == 0 {
+			return false
+		}
+		receiver := fn.Package.Type(in.Of).Base()
+		return strings.HasPrefix(receiver.Name, entity.XORMPath+".") || strings.HasPrefix(receiver.Name, entity.OldXORMPath+".") || resemblesSession(receiver)
+	},
+	Clauses: "Where And Or ID Id In NotIn Having Join SQL Sql Table Alias Cols Omit", Finishers: xormFinishers,
+}
+
+// resemblesSession reports whether a type is an interface of the program's that an engine and a session may share.
+func resemblesSession(t *program.Type) bool {
+	return t.Kind == ir.Interface && t.Decl != nil &&
+		slices.ContainsFunc(t.Methods, func(m ir.Method) bool { return m.Name == "Where" || m.Name == "Table" }) &&
+		(slices.Contains(t.Decl.Package.Imports, entity.XORMPath) || slices.Contains(t.Decl.Package.Imports, entity.OldXORMPath))
+}
+
+// ThroughInterface returns the call of xorm that a method of the program's own interface stands for, or nil.
+func ThroughInterface(c *interp.Call) *interp.Call {
+	if c.Recv == nil || c.Func != nil || !resemblesSession(c.Recv) || strings.HasPrefix(c.Name, entity.XORMPath) || len(c.Program.Implementers(c.Recv)) > 0 {
+		return nil
+	}
+	call := *c
+	call.Name = entity.XORMPath + ".Interface." + c.Method
+	return &call
+}
+
 var xormMethodRows = []models.Row{
-	{Names: "Get Exist Find FindAndCount Count Sum SumInt Iterate Insert InsertOne InsertMulti Update Delete Exec Query QueryString QueryInterface", Model: xormRun, Role: models.Sink},
+	{Names: "Clone", Model: xormClone},
+	{Names: xormFinishers, Model: xormRun, Role: models.Sink},
 	{Names: "Sync Sync2 CreateTables", Model: entity.Migrates(entity.XORMMapper), Role: models.Sink},
 }
 
@@ -23,6 +55,10 @@ func addXORM(t models.Table) {
 	for _, kind := range []string{".Engine", ".EngineGroup", ".Session", ".Interface", ".EngineInterface"} {
 		owners = append(owners, entity.XORMPath+kind, entity.OldXORMPath+kind)
 	}
+	for _, pkg := range []string{entity.XORMPath, entity.OldXORMPath} {
+		t.Add(pkg+".Rows", "Scan", scanRow)
+		t.Add(pkg, "ErrNotExist", func(e *models.Env, _ *interp.Call) *flow.Value { return e.NoRows })
+	}
 	for _, owner := range owners {
 		for names, step := range xormSteps() {
 			t.Add(owner, names, func(e *models.Env, c *interp.Call) *flow.Value {
@@ -30,7 +66,7 @@ func addXORM(t models.Table) {
 				return builder.Hold(e, session, step(e, c, builder.HeldChain(e.State, session)))
 			})
 		}
-		t.Add(owner, "Begin", func(e *models.Env, c *interp.Call) *flow.Value {
+		t.Add(owner, "Begin BeginTx", func(e *models.Env, c *interp.Call) *flow.Value {
 			session := xormSession(e, c)
 			builder.Hold(e, session, builder.ChainOn(e.BeginTransaction(builder.Latest(e, builder.HeldChain(e.State, session), builder.ConnSlot))))
 			return c.Yield()
@@ -55,7 +91,8 @@ func addXORM(t models.Table) {
 // that is passed in may have conditions already.
 func xormSession(e *models.Env, c *interp.Call) *flow.Value {
 	receiver := e.Resolve(c.Arg(0).Unboxed())
-	if !strings.HasSuffix(c.Recv.Base().Name, ".Session") && !builder.IsHolder(receiver) {
+	passedIn := !strings.Contains(c.Recv.Base().Name, "xorm.Engine") && xormHandles.FromCallers(e, c.Site, receiver)
+	if !strings.HasSuffix(c.Recv.Base().Name, ".Session") && !builder.IsHolder(receiver) && !passedIn {
 		return builder.NewHolder(e, builder.ChainOn(receiver))
 	}
 	if builder.HeldChain(e.State, receiver).Kind != flow.Symbol && !receiver.IsConstant() {
@@ -64,30 +101,70 @@ func xormSession(e *models.Env, c *interp.Call) *flow.Value {
 	if receiver.IsConstant() {
 		return builder.NewHolder(e, builder.ChainOn(receiver))
 	}
-	if receiver.Kind == flow.Derived || builder.FromCallers(e, c.Site, receiver) {
+	if receiver.Kind == flow.Derived || passedIn {
 		return builder.Hold(e, receiver, builder.Chained(builder.ChainOn(flow.Zero), builder.WhereSlot, flow.New(flow.Derived, "conditions", receiver)))
 	}
 	return builder.Hold(e, receiver, builder.ChainOn(receiver))
 }
 
+func xormClone(e *models.Env, c *interp.Call) *flow.Value {
+	return models.WithoutError(c, builder.NewHolder(e, builder.HeldChain(e.State, xormSession(e, c))))
+}
+
+// xormWhere makes the step of a method that takes a fragment and its arguments, or several conditions.
+func xormWhere(s builder.Slot) builder.ChainStep {
+	return func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+		if !builder.MaybeSet(e, c.Arg(2)) || !slices.ContainsFunc(e.Alternatives(c.Arg(1)), func(v *flow.Value) bool {
+			text, _ := builder.SQLOf(e.State, v)
+			return text != nil || v.Kind == flow.Boxed && strings.HasPrefix(v.Type.Base().Name, builder.XORMBuilderPath)
+		}) {
+			return builder.AddsCondition(s)(e, c, chain)
+		}
+		word := "AND"
+		if s == builder.OrAllSlot {
+			word = "OR"
+		}
+		return builder.Chained(chain, s, builder.Combined(e.Appended(flow.NewList(c.Arg(1)), e.Current(c.Arg(2))), word))
+	}
+}
+
+// xormKey is the step of ID, whose condition stands beside all the others. A PK holds each column of the key.
+func xormKey(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+	key := e.Resolve(c.Arg(1))
+	if key.Kind == flow.Boxed && key.Type.Base().IsList() && models.IsAny(key.Type.Base().Underlying().Elem) {
+		for i, part := range e.AllElements(e.Snapshot(key)) {
+			chain = builder.Chained(chain, builder.KeySlot, builder.OwnColumnIs(builder.NthKey(i), part))
+		}
+		return chain
+	}
+	return builder.Chained(chain, builder.KeySlot, builder.OwnColumnIs(builder.OwnKey, key))
+}
+
 func xormSteps() map[string]builder.ChainStep {
 	return map[string]builder.ChainStep{
-		"NewSession Context Asc Desc Unscoped NoAutoTime NoCache NoCascade ForUpdate Nullable UseBool MustCols Incr Decr": builder.Unchanged,
+		"NewSession Context Asc Desc Unscoped NoAutoTime NoCache NoCascade ForUpdate Nullable":                                         builder.Unchanged,
+		"Prepare Before After Cascade Charset StoreEngine BufferSize IndexHint MustLogSQL ContextCache NoVersionCheck NoVersionAction": builder.Unchanged,
 
-		"Where And": builder.AddsCondition(builder.WhereSlot), "Or": builder.AddsCondition(builder.OrAllSlot), "Having": builder.Adds(builder.HavingSlot, ""), "GroupBy": builder.Adds(builder.GroupSlot, ""),
+		"Where And": xormWhere(builder.WhereSlot), "Or": xormWhere(builder.OrAllSlot), "Having": builder.Adds(builder.HavingSlot, ""), "GroupBy": builder.Adds(builder.GroupSlot, ""),
 		"Cols Distinct": builder.Lists(builder.ColumnSlot), "Select": builder.Adds(builder.ColumnSlot, ""), "Omit": builder.Lists(builder.OmitSlot), "Alias": builder.Adds(builder.AliasSlot, ""),
-		"OrderBy": builder.Cosmetic(builder.OrderSlot), "Limit": builder.Cosmetic(builder.LimitSlot), "AllCols NoAutoCondition": builder.RemembersName,
-		"ID": func(_ *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return builder.Chained(chain, builder.WhereSlot, builder.OwnColumnIs(builder.OwnKey, c.Arg(1)))
+		"OrderBy": builder.OrdersBySQL, "Limit": builder.Cosmetic(builder.LimitSlot), "AllCols UseBool NoAutoCondition": builder.RemembersName,
+		"ID Id": xormKey, "MustCols": builder.Lists(builder.ForcedSlot),
+		"Incr Decr": func(_ *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+			sign := map[string]string{"Incr": "+ 1", "Decr": "- 1"}[c.Method]
+			return builder.Chained(chain, builder.OverrideSlot, builder.Assign(c.Arg(1), builder.NewExpression(builder.Spaced(c.Arg(1), flow.Text(sign)))))
 		},
-		"In NotIn": func(_ *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return builder.Chained(chain, builder.WhereSlot, xormIn(c, 1))
+		"In NotIn": func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+			return builder.Chained(chain, builder.WhereSlot, xormIn(e, c, 1))
 		},
-		"SQL": func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return builder.WithRaw(chain, c.Site, builder.Predicate(e, c.Site, c.Arg(1), c.Arg(2)))
+		"SQL Sql": func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+			return builder.WithRaw(chain, c.Site, builder.Predicate(e, c.Site, models.AsArgument(c, 1), c.Arg(2)))
 		},
-		"SetExpr": func(_ *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
-			return builder.Chained(chain, builder.SetSlot, builder.Assign(c.Arg(1), builder.NewExpression(c.Arg(2))))
+		"SetExpr": func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
+			value := e.Resolve(models.AsArgument(c, 2))
+			if value.Kind == flow.Boxed && value.Type.Kind == ir.String {
+				value = builder.NewExpression(value)
+			}
+			return builder.Chained(chain, builder.OverrideSlot, builder.Assign(c.Arg(1), value))
 		},
 		"Table": func(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
 			if b := builder.BeanOf(e, entity.XORMMapper, c.Arg(1)); b.Entity != nil {
@@ -100,7 +177,7 @@ func xormSteps() map[string]builder.ChainStep {
 }
 
 func xormJoin(e *models.Env, c *interp.Call, chain *flow.Value) *flow.Value {
-	return builder.Chained(chain, builder.JoinSlot, builder.Spaced(c.Arg(1), flow.Text("JOIN"), xormTable(e, c.Arg(2)), flow.Text("ON"), builder.Predicate(e, c.Site, c.Arg(3), c.Arg(4))))
+	return builder.Chained(chain, builder.JoinSlot, builder.Spaced(c.Arg(1), flow.Text("JOIN"), xormTable(e, c.Arg(2)), flow.Text("ON"), builder.Predicate(e, c.Site, models.AsArgument(c, 3), c.Arg(4))))
 }
 
 // xormTable returns the text of a table that is given by name, by name and alias, or by a struct.
@@ -116,101 +193,4 @@ func xormTable(e *models.Env, v *flow.Value) *flow.Value {
 		return builder.Operand(v)
 	}
 	return models.LazyText(func(r *flow.Renderer) string { return entity.QuotedWord(e, r.Text(v)) }, v)
-}
-
-// whereExamples adds the fields of each bean that are not zero to the conditions.
-func whereExamples(e *models.Env, chain *flow.Value, beans ...*flow.Value) *flow.Value {
-	for _, v := range beans {
-		b := builder.BeanOf(e, entity.XORMMapper, v)
-		if chain = builder.OrModel(e, chain, b); builder.HasOption(e, chain, "NoAutoCondition") || b.IsList() || b.IsMap() {
-			continue
-		}
-		if b.Entity != nil {
-			chain = builder.Chained(chain, builder.WhereSlot, builder.ByExample(e, b, nil))
-		} else if b.Value.Kind != flow.Boxed {
-			chain = builder.Chained(chain, builder.WhereSlot, b.Value)
-		}
-	}
-	return chain
-}
-
-func xormRun(e *models.Env, c *interp.Call) *flow.Value {
-	session := xormSession(e, c)
-	chain := builder.HeldChain(e.State, session)
-	// A session forgets its conditions once it has run.
-	builder.Hold(e, session, builder.ChainOn(builder.Latest(e, chain, builder.ConnSlot)))
-	var beans []*flow.Value
-	for i := 1; i < len(c.Args); i++ {
-		if c.ArgType(i).Kind == ir.Slice {
-			beans = append(beans, e.AllElements(c.Arg(i))...)
-		} else {
-			beans = append(beans, c.Arg(i))
-		}
-	}
-	switch verb := c.Method; {
-	case verb == "Exec" || strings.HasPrefix(verb, "Query"):
-		return xormRaw(e, c, chain, beans)
-	case strings.HasPrefix(verb, "Insert") || verb == "Update" || verb == "Delete":
-		return xormWrite(e, c, chain, beans)
-	case strings.HasPrefix(verb, "Sum"):
-		total := builder.Spaced(flow.Text("sum("), c.Arg(2), flow.Text(")"))
-		run := builder.RunMapped(e, c.Site, builder.Chained(builder.Without(whereExamples(e, chain, c.Arg(1)), builder.ColumnSlot), builder.ColumnSlot, total))
-		return models.WithError(c, drivers.Failure(run), drivers.CountRead(run))
-	case verb == "Iterate":
-		return xormIterate(e, c, builder.RunMapped(e, c.Site, whereExamples(e, chain, c.Arg(1))))
-	case verb == "Count":
-		run := builder.RunMapped(e, c.Site, builder.Counting(whereExamples(e, chain, beans...)))
-		return models.WithError(c, drivers.Failure(run), drivers.CountRead(run))
-	}
-	run := builder.RunMapped(e, c.Site, whereExamples(e, chain, beans...))
-	if c.Method != "Exist" && len(beans) > 0 {
-		drivers.ScanInto(e, run, beans[0], false)
-	}
-	if c.Method == "FindAndCount" {
-		return models.WithError(c, drivers.Failure(run), drivers.RowCount(run))
-	}
-	return models.WithError(c, drivers.Failure(run), run.Matched())
-}
-
-func xormIterate(e *models.Env, c *interp.Call, run *statement.Execution) *flow.Value {
-	row := run.Named("")
-	if example := e.Resolve(c.Arg(1)); example.Kind == flow.Boxed {
-		row = flow.Box(drivers.RowsValue(e, run, example.Type), example.Type)
-	}
-	return e.If(run.Matched(), func() *flow.Value { return e.Apply(c.Site, c.Arg(2), flow.Unknown(), row) }, func() *flow.Value { return drivers.Failure(run) })
-}
-
-func xormRaw(e *models.Env, c *interp.Call, chain *flow.Value, args []*flow.Value) *flow.Value {
-	if len(args) > 0 {
-		chain = builder.WithRaw(chain, c.Site, builder.Predicate(e, c.Site, args[0], flow.NewList(args[1:]...)))
-	}
-	run := builder.RunMapped(e, c.Site, chain)
-	if c.Method == "Exec" {
-		return models.WithError(c, drivers.Failure(run), drivers.NewResult(run))
-	}
-	return models.WithError(c, drivers.Failure(run), run.By(drivers.RowsValue(e, run, c.Result.Members()[0]), flow.Zero, flow.Zero))
-}
-
-func xormWrite(e *models.Env, c *interp.Call, chain *flow.Value, beans []*flow.Value) *flow.Value {
-	var run *statement.Execution
-	switch {
-	case c.Method == "Delete":
-		run = builder.RunMapped(e, c.Site, builder.WithVerb(builder.Chained(whereExamples(e, chain, beans...), builder.GuardSlot, flow.Text("refused")), "DELETE"))
-	case len(beans) == 0:
-		return c.Yield()
-	case c.Method == "Update":
-		b, all := builder.BeanOf(e, entity.XORMMapper, beans[0]), builder.HasOption(e, chain, "AllCols")
-		chain = whereExamples(e, builder.OrModel(e, chain, b), beans[1:]...)
-		keep := builder.Chooser(e, chain, func(f *entity.MappedField, v *flow.Value) bool {
-			return !f.Primary && !f.NoUpdate && (all || builder.MaybeSet(e, v))
-		})
-		run = builder.RunMapped(e, c.Site, builder.WithVerb(builder.Chained(chain, builder.SetSlot, builder.Written(e, b, builder.ModelBean(e, chain).Entity, keep)), "UPDATE"))
-	default:
-		for _, v := range beans {
-			b := builder.BeanOf(e, entity.XORMMapper, v)
-			run = builder.RunMapped(e, c.Site, builder.Insertion(e, chain, b))
-			builder.GenerateKey(e, b)
-		}
-	}
-	return models.WithError(c, drivers.Failure(run), drivers.RowCount(run))
 }
