@@ -1,4 +1,4 @@
-// Package entclient uses a client that ent v0.14.6 generated. It has no DDL.
+// Package entclient uses a client that ent v0.14.6 generated, with the feature sql/upsert. It has no DDL.
 package entclient
 
 import (
@@ -102,4 +102,14 @@ func (s *Server) LogWrites() {
 			return next.Mutate(ctx, m)
 		})
 	})
+}
+
+func (s *Server) Upserts(ctx context.Context, org int) {
+	create := func() *ent.ShelfCreate { return s.client.Shelf.Create().SetOrg(org) }
+	key := entsql.ConflictColumns("id")
+	create().OnConflictColumns("id").UpdateOrg().ExecX(ctx)                                             // want "sql: .*ON CONFLICT \(id\) DO UPDATE SET org_id = excluded.org_id$"
+	create().OnConflict(key).SetOrg(1).ExecX(ctx)                                                       // want "sql: .*ON CONFLICT \(id\) DO UPDATE SET org_id = \?$"
+	create().OnConflict(key, entsql.ResolveWithNewValues()).ExecX(ctx)                                  // want "sql: .*DO UPDATE SET org_id = excluded.org_id$"
+	create().OnConflict(key, entsql.UpdateWhere(entsql.EQ("org_id", org))).UpdateNewValues().ExecX(ctx) // want "sql: .*DO UPDATE SET .* WHERE org_id = \?$"
+	create().OnConflict(key).DoNothing().ExecX(ctx)                                                     // want "sql: INSERT INTO shelves \(org_id\) VALUES \(\?\)$"
 }

@@ -39,6 +39,7 @@ func (s *Server) xormSessionRoutes(mux *http.ServeMux) {
 		s.engine.Where(builder.Or(builder.Eq{}, builder.Eq{"org_id": org(r)})).Find(&all)
 		reply(w, all)
 	})
+	mux.HandleFunc("GET /xorm/own/{id}", s.showOwn)
 	mux.HandleFunc("GET /xorm/cursor", func(w http.ResponseWriter, r *http.Request) {
 		rows, _ := s.engine.BufferSize(10).Rows(&Dashboard{}) // want "unscoped-query"
 		for rows.Next() {
@@ -84,4 +85,12 @@ func DropOwn(s *xorm.Session, orgID int64, title string) {
 
 func dropTitled(s *xorm.Session, title string) {
 	s.And("title = ?", title).Delete(&Dashboard{}) // want "sql: .*WHERE org_id = \? AND title = \?$"
+}
+
+func (s *Server) showOwn(w http.ResponseWriter, r *http.Request) {
+	var v Dashboard
+	if s.engine.NewSession().GetOrError(&Dashboard{UID: r.PathValue("id"), OrgID: org(r)}) == nil {
+		s.engine.ID(r.PathValue("id")).Get(&v)
+		reply(w, v)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 	"example.com/testdata/programs/entclient/ent/box"
@@ -18,6 +19,7 @@ type ShelfCreate struct {
 	config
 	mutation *ShelfMutation
 	hooks    []Hook
+	conflict []sql.ConflictOption
 }
 
 // SetOrg sets the "org" field.
@@ -104,6 +106,7 @@ func (_c *ShelfCreate) createSpec() (*Shelf, *sqlgraph.CreateSpec) {
 		_node = &Shelf{config: _c.config}
 		_spec = sqlgraph.NewCreateSpec(shelf.Table, sqlgraph.NewFieldSpec(shelf.FieldID, field.TypeInt))
 	)
+	_spec.OnConflict = _c.conflict
 	if value, ok := _c.mutation.Org(); ok {
 		_spec.SetField(shelf.FieldOrg, field.TypeInt, value)
 		_node.Org = value
@@ -127,11 +130,173 @@ func (_c *ShelfCreate) createSpec() (*Shelf, *sqlgraph.CreateSpec) {
 	return _node, _spec
 }
 
+// OnConflict allows configuring the `ON CONFLICT` / `ON DUPLICATE KEY` clause
+// of the `INSERT` statement. For example:
+//
+//	client.Shelf.Create().
+//		SetOrg(v).
+//		OnConflict(
+//			// Update the row with the new values
+//			// the was proposed for insertion.
+//			sql.ResolveWithNewValues(),
+//		).
+//		// Override some of the fields with custom
+//		// update values.
+//		Update(func(u *ent.ShelfUpsert) {
+//			SetOrg(v+v).
+//		}).
+//		Exec(ctx)
+func (_c *ShelfCreate) OnConflict(opts ...sql.ConflictOption) *ShelfUpsertOne {
+	_c.conflict = opts
+	return &ShelfUpsertOne{
+		create: _c,
+	}
+}
+
+// OnConflictColumns calls `OnConflict` and configures the columns
+// as conflict target. Using this option is equivalent to using:
+//
+//	client.Shelf.Create().
+//		OnConflict(sql.ConflictColumns(columns...)).
+//		Exec(ctx)
+func (_c *ShelfCreate) OnConflictColumns(columns ...string) *ShelfUpsertOne {
+	_c.conflict = append(_c.conflict, sql.ConflictColumns(columns...))
+	return &ShelfUpsertOne{
+		create: _c,
+	}
+}
+
+type (
+	// ShelfUpsertOne is the builder for "upsert"-ing
+	//  one Shelf node.
+	ShelfUpsertOne struct {
+		create *ShelfCreate
+	}
+
+	// ShelfUpsert is the "OnConflict" setter.
+	ShelfUpsert struct {
+		*sql.UpdateSet
+	}
+)
+
+// SetOrg sets the "org" field.
+func (u *ShelfUpsert) SetOrg(v int) *ShelfUpsert {
+	u.Set(shelf.FieldOrg, v)
+	return u
+}
+
+// UpdateOrg sets the "org" field to the value that was provided on create.
+func (u *ShelfUpsert) UpdateOrg() *ShelfUpsert {
+	u.SetExcluded(shelf.FieldOrg)
+	return u
+}
+
+// AddOrg adds v to the "org" field.
+func (u *ShelfUpsert) AddOrg(v int) *ShelfUpsert {
+	u.Add(shelf.FieldOrg, v)
+	return u
+}
+
+// UpdateNewValues updates the mutable fields using the new values that were set on create.
+// Using this option is equivalent to using:
+//
+//	client.Shelf.Create().
+//		OnConflict(
+//			sql.ResolveWithNewValues(),
+//		).
+//		Exec(ctx)
+func (u *ShelfUpsertOne) UpdateNewValues() *ShelfUpsertOne {
+	u.create.conflict = append(u.create.conflict, sql.ResolveWithNewValues())
+	return u
+}
+
+// Ignore sets each column to itself in case of conflict.
+// Using this option is equivalent to using:
+//
+//	client.Shelf.Create().
+//	    OnConflict(sql.ResolveWithIgnore()).
+//	    Exec(ctx)
+func (u *ShelfUpsertOne) Ignore() *ShelfUpsertOne {
+	u.create.conflict = append(u.create.conflict, sql.ResolveWithIgnore())
+	return u
+}
+
+// DoNothing configures the conflict_action to `DO NOTHING`.
+// Supported only by SQLite and PostgreSQL.
+func (u *ShelfUpsertOne) DoNothing() *ShelfUpsertOne {
+	u.create.conflict = append(u.create.conflict, sql.DoNothing())
+	return u
+}
+
+// Update allows overriding fields `UPDATE` values. See the ShelfCreate.OnConflict
+// documentation for more info.
+func (u *ShelfUpsertOne) Update(set func(*ShelfUpsert)) *ShelfUpsertOne {
+	u.create.conflict = append(u.create.conflict, sql.ResolveWith(func(update *sql.UpdateSet) {
+		set(&ShelfUpsert{UpdateSet: update})
+	}))
+	return u
+}
+
+// SetOrg sets the "org" field.
+func (u *ShelfUpsertOne) SetOrg(v int) *ShelfUpsertOne {
+	return u.Update(func(s *ShelfUpsert) {
+		s.SetOrg(v)
+	})
+}
+
+// AddOrg adds v to the "org" field.
+func (u *ShelfUpsertOne) AddOrg(v int) *ShelfUpsertOne {
+	return u.Update(func(s *ShelfUpsert) {
+		s.AddOrg(v)
+	})
+}
+
+// UpdateOrg sets the "org" field to the value that was provided on create.
+func (u *ShelfUpsertOne) UpdateOrg() *ShelfUpsertOne {
+	return u.Update(func(s *ShelfUpsert) {
+		s.UpdateOrg()
+	})
+}
+
+// Exec executes the query.
+func (u *ShelfUpsertOne) Exec(ctx context.Context) error {
+	if len(u.create.conflict) == 0 {
+		return errors.New("ent: missing options for ShelfCreate.OnConflict")
+	}
+	return u.create.Exec(ctx)
+}
+
+// ExecX is like Exec, but panics if an error occurs.
+func (u *ShelfUpsertOne) ExecX(ctx context.Context) {
+	if err := u.create.Exec(ctx); err != nil {
+		panic(err)
+	}
+}
+
+// Exec executes the UPSERT query and returns the inserted/updated ID.
+func (u *ShelfUpsertOne) ID(ctx context.Context) (id int, err error) {
+	node, err := u.create.Save(ctx)
+	if err != nil {
+		return id, err
+	}
+	return node.ID, nil
+}
+
+// IDX is like ID, but panics if an error occurs.
+func (u *ShelfUpsertOne) IDX(ctx context.Context) int {
+	id, err := u.ID(ctx)
+	if err != nil {
+		panic(err)
+	}
+	return id
+}
+
 // ShelfCreateBulk is the builder for creating many Shelf entities in bulk.
 type ShelfCreateBulk struct {
 	config
 	err      error
 	builders []*ShelfCreate
+	conflict []sql.ConflictOption
 }
 
 // Save creates the Shelf entities in the database.
@@ -160,6 +325,7 @@ func (_c *ShelfCreateBulk) Save(ctx context.Context) ([]*Shelf, error) {
 					_, err = mutators[i+1].Mutate(root, _c.builders[i+1].mutation)
 				} else {
 					spec := &sqlgraph.BatchCreateSpec{Nodes: specs}
+					spec.OnConflict = _c.conflict
 					// Invoke the actual operation on the latest mutation in the chain.
 					if err = sqlgraph.BatchCreate(ctx, _c.driver, spec); err != nil {
 						if sqlgraph.IsConstraintError(err) {
@@ -210,6 +376,131 @@ func (_c *ShelfCreateBulk) Exec(ctx context.Context) error {
 // ExecX is like Exec, but panics if an error occurs.
 func (_c *ShelfCreateBulk) ExecX(ctx context.Context) {
 	if err := _c.Exec(ctx); err != nil {
+		panic(err)
+	}
+}
+
+// OnConflict allows configuring the `ON CONFLICT` / `ON DUPLICATE KEY` clause
+// of the `INSERT` statement. For example:
+//
+//	client.Shelf.CreateBulk(builders...).
+//		OnConflict(
+//			// Update the row with the new values
+//			// the was proposed for insertion.
+//			sql.ResolveWithNewValues(),
+//		).
+//		// Override some of the fields with custom
+//		// update values.
+//		Update(func(u *ent.ShelfUpsert) {
+//			SetOrg(v+v).
+//		}).
+//		Exec(ctx)
+func (_c *ShelfCreateBulk) OnConflict(opts ...sql.ConflictOption) *ShelfUpsertBulk {
+	_c.conflict = opts
+	return &ShelfUpsertBulk{
+		create: _c,
+	}
+}
+
+// OnConflictColumns calls `OnConflict` and configures the columns
+// as conflict target. Using this option is equivalent to using:
+//
+//	client.Shelf.Create().
+//		OnConflict(sql.ConflictColumns(columns...)).
+//		Exec(ctx)
+func (_c *ShelfCreateBulk) OnConflictColumns(columns ...string) *ShelfUpsertBulk {
+	_c.conflict = append(_c.conflict, sql.ConflictColumns(columns...))
+	return &ShelfUpsertBulk{
+		create: _c,
+	}
+}
+
+// ShelfUpsertBulk is the builder for "upsert"-ing
+// a bulk of Shelf nodes.
+type ShelfUpsertBulk struct {
+	create *ShelfCreateBulk
+}
+
+// UpdateNewValues updates the mutable fields using the new values that
+// were set on create. Using this option is equivalent to using:
+//
+//	client.Shelf.Create().
+//		OnConflict(
+//			sql.ResolveWithNewValues(),
+//		).
+//		Exec(ctx)
+func (u *ShelfUpsertBulk) UpdateNewValues() *ShelfUpsertBulk {
+	u.create.conflict = append(u.create.conflict, sql.ResolveWithNewValues())
+	return u
+}
+
+// Ignore sets each column to itself in case of conflict.
+// Using this option is equivalent to using:
+//
+//	client.Shelf.Create().
+//		OnConflict(sql.ResolveWithIgnore()).
+//		Exec(ctx)
+func (u *ShelfUpsertBulk) Ignore() *ShelfUpsertBulk {
+	u.create.conflict = append(u.create.conflict, sql.ResolveWithIgnore())
+	return u
+}
+
+// DoNothing configures the conflict_action to `DO NOTHING`.
+// Supported only by SQLite and PostgreSQL.
+func (u *ShelfUpsertBulk) DoNothing() *ShelfUpsertBulk {
+	u.create.conflict = append(u.create.conflict, sql.DoNothing())
+	return u
+}
+
+// Update allows overriding fields `UPDATE` values. See the ShelfCreateBulk.OnConflict
+// documentation for more info.
+func (u *ShelfUpsertBulk) Update(set func(*ShelfUpsert)) *ShelfUpsertBulk {
+	u.create.conflict = append(u.create.conflict, sql.ResolveWith(func(update *sql.UpdateSet) {
+		set(&ShelfUpsert{UpdateSet: update})
+	}))
+	return u
+}
+
+// SetOrg sets the "org" field.
+func (u *ShelfUpsertBulk) SetOrg(v int) *ShelfUpsertBulk {
+	return u.Update(func(s *ShelfUpsert) {
+		s.SetOrg(v)
+	})
+}
+
+// AddOrg adds v to the "org" field.
+func (u *ShelfUpsertBulk) AddOrg(v int) *ShelfUpsertBulk {
+	return u.Update(func(s *ShelfUpsert) {
+		s.AddOrg(v)
+	})
+}
+
+// UpdateOrg sets the "org" field to the value that was provided on create.
+func (u *ShelfUpsertBulk) UpdateOrg() *ShelfUpsertBulk {
+	return u.Update(func(s *ShelfUpsert) {
+		s.UpdateOrg()
+	})
+}
+
+// Exec executes the query.
+func (u *ShelfUpsertBulk) Exec(ctx context.Context) error {
+	if u.create.err != nil {
+		return u.create.err
+	}
+	for i, b := range u.create.builders {
+		if len(b.conflict) != 0 {
+			return fmt.Errorf("ent: OnConflict was set for builder %d. Set it on the ShelfCreateBulk instead", i)
+		}
+	}
+	if len(u.create.conflict) == 0 {
+		return errors.New("ent: missing options for ShelfCreateBulk.OnConflict")
+	}
+	return u.create.Exec(ctx)
+}
+
+// ExecX is like Exec, but panics if an error occurs.
+func (u *ShelfUpsertBulk) ExecX(ctx context.Context) {
+	if err := u.create.Exec(ctx); err != nil {
 		panic(err)
 	}
 }

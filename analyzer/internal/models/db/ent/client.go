@@ -75,6 +75,10 @@ func StandIn(e *models.Env, c *interp.Call) *flow.Value {
 		return entTraverse(e, c, en, chain)
 	case c.Result.Kind != ir.Pointer || c.Method == "Mutation":
 		return c.Yield()
+	case strings.HasPrefix(c.Method, "OnConflict"):
+		return builder.Hold(e, holder, onConflict(e, c, chain))
+	case strings.HasPrefix(kind, "Upsert"):
+		return builder.Hold(e, holder, upsertStep(e, c, en, chain))
 	}
 	return builder.Hold(e, holder, entStep(e, c, en, chain))
 }
@@ -154,14 +158,6 @@ func entStep(e *models.Env, c *interp.Call, en *entEntity, chain *flow.Value) *f
 		return builder.Lists(builder.ColumnSlot)(e, c, chain)
 	case method == "Modify":
 		return builder.Chained(chain, builder.WhereSlot, flow.Unknown())
-	case method == "OnConflictColumns":
-		return builder.Chained(chain, builder.OptionSlot, builder.CommaList(e, c.Arg(1)))
-	case method == "UpdateNewValues" || method == "Update":
-		target := builder.Latest(e, chain, builder.OptionSlot)
-		if target == flow.Zero {
-			target = flow.Unknown()
-		}
-		return builder.Chained(chain, builder.ConflictSlot, flow.Joined(flow.Joined(flow.Text("ON CONFLICT ("), target), flow.Text(") DO UPDATE")))
 	case strings.HasPrefix(method, "Set") && len(c.Args) == 2:
 		name, value := strings.TrimPrefix(strings.TrimPrefix(method, "Set"), "Nillable"), e.Snapshot(c.Arg(1))
 		if entityNamed(e, c.ArgType(1).Base().Name) != nil {

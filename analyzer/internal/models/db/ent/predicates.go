@@ -47,6 +47,7 @@ func Register(t models.Table) {
 		return entPredicate(e, all)
 	})
 	addSelectorConditions(t)
+	addConflictOptions(t)
 	t.Add(entSQL+".Selector", "Join LeftJoin", func(e *models.Env, c *interp.Call) *flow.Value { return narrow(e, c.Arg(0), flow.Unknown()) })
 	t.Add(entGraph, "From To Edge", func(e *models.Env, c *interp.Call) *flow.Value {
 		return flow.New(flow.Tuple, c.Method, append(slices.Clone(c.Args[:len(c.Args)-1]), e.Current(c.Last()))...)
