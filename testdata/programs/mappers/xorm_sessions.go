@@ -94,3 +94,10 @@ func (s *Server) showOwn(w http.ResponseWriter, r *http.Request) {
 		reply(w, v)
 	}
 }
+
+func DropAfterCount(s *xorm.Session, uid string, count bool) {
+	if count {
+		s.Count(&Dashboard{})
+	}
+	s.ID(uid).Delete(&Dashboard{}) // want "id-only-write" "sql: DELETE FROM dashboard WHERE dashboard.uid = \?$"
+}

@@ -49,7 +49,9 @@ func (h Handle) holders(e *models.Env) program.Set {
 		return (in.Op == ir.Call || in.Op == ir.Invoke) && h.Owns(fn, in) && slices.Contains(clauses, program.ShortName(in.Name)) && !h.isFinished(fn, in, map[*ir.Instr]bool{})
 	})
 	for _, fn := range slices.Clone(queue) {
-		queue = append(queue, fn.Callers...)
+		if h.mayHandBack(fn) {
+			queue = append(queue, fn.Callers...)
+		}
 	}
 	callees := map[*program.Func][]*program.Func{}
 	for _, fn := range e.Program.Funcs {
@@ -68,6 +70,22 @@ func (h Handle) holders(e *models.Env) program.Set {
 	}
 	(*known)[h.Clauses] = set
 	return set
+}
+
+// mayHandBack reports whether a function's callers may be left with its unfinished query: it runs no
+// statement itself, or it returns a value of the handle's type.
+func (h Handle) mayHandBack(fn *program.Func) bool {
+	runs := false
+	for in := range fn.Instrs {
+		if !h.Owns(fn, in) {
+			continue
+		}
+		if slices.ContainsFunc(fn.Results, func(id ir.TypeID) bool { return fn.Package.Type(id).Is(fn.Package.Type(in.Of).Base().Name) }) {
+			return true
+		}
+		runs = runs || slices.Contains(strings.Fields(h.Finishers), program.ShortName(in.Name))
+	}
+	return !runs
 }
 
 // isFinished reports whether the handle that an instruction yields is used, and only to run a statement.

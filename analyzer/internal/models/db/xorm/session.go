@@ -1,6 +1,7 @@
 package xorm
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -95,17 +96,29 @@ func xormSession(e *models.Env, c *interp.Call) *flow.Value {
 	if !strings.HasSuffix(c.Recv.Base().Name, ".Session") && !builder.IsHolder(receiver) && !passedIn {
 		return builder.NewHolder(e, builder.ChainOn(receiver))
 	}
-	if builder.HeldChain(e.State, receiver).Kind != flow.Symbol && !receiver.IsConstant() {
-		return receiver
-	}
 	if receiver.IsConstant() {
 		return builder.NewHolder(e, builder.ChainOn(receiver))
 	}
-	if receiver.Kind == flow.Derived || passedIn {
-		return builder.Hold(e, receiver, builder.Chained(builder.ChainOn(flow.Zero), builder.WhereSlot, flow.New(flow.Derived, "conditions", receiver)))
+	held := builder.HeldChain(e.State, receiver)
+	if !slices.ContainsFunc(e.Alternatives(held), isUnused) {
+		return receiver
 	}
-	return builder.Hold(e, receiver, builder.ChainOn(receiver))
+	start := builder.ChainOn(receiver)
+	if receiver.Kind == flow.Derived || passedIn {
+		start = builder.Chained(builder.ChainOn(flow.Zero), builder.WhereSlot, flow.New(flow.Derived, "conditions", receiver))
+	}
+	// Only some paths may have used the session before.
+	chain := e.Map(held, func(chain *flow.Value) *flow.Value {
+		if isUnused(chain) {
+			return start
+		}
+		return chain
+	})
+	return builder.Hold(e, receiver, cmp.Or(chain, held))
 }
+
+// isUnused reports whether a session's chain is still what it was when the session was first seen.
+func isUnused(chain *flow.Value) bool { return chain.Kind == flow.Symbol }
 
 func xormClone(e *models.Env, c *interp.Call) *flow.Value {
 	return models.WithoutError(c, builder.NewHolder(e, builder.HeldChain(e.State, xormSession(e, c))))
