@@ -114,7 +114,7 @@ func (p *Plan) Load() *Result {
 	})
 	parallel.Each(pending, (*node).unpack)
 
-	result := &Result{Root: p.workspace.Root, Selection: p.Selection(), Problems: p.Problems()}
+	result := &Result{Root: p.workspace.Root, Selection: p.Selection(), Problems: append(p.Problems(), p.missingGeneratedCode()...)}
 	for _, n := range p.targets {
 		result.Problems = append(result.Problems, n.problems...)
 		if n.summary != nil {
