@@ -1,16 +1,21 @@
 package cli
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"go/build"
+	goversion "go/version"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
+	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/unitchecker"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/cache"
@@ -39,6 +44,10 @@ func serveVet(args []string) {
 	switch last := args[len(args)-1]; last {
 	case "-flags":
 	case "-V=full":
+		// This request comes once in a run, and unlike that for flags its errors are shown.
+		if err := checkRelease(os.Getenv("GOVERSION")); err != nil {
+			fail(err)
+		}
 		digest, err := vetDigest(host)
 		if err != nil {
 			fail(err)
@@ -54,12 +63,23 @@ func serveVet(args []string) {
 	unitchecker.Main(modular.ByRule(host.Facts("tenantfacts"))...)
 }
 
+// checkRelease refuses a go command of a later release than this build's, whose source and export
+// data it may be unable to read. A build of Go from source has no release, and passes.
+func checkRelease(goVersion string) error {
+	release, _, _ := strings.Cut(goVersion, " ")
+	built := build.Default.ReleaseTags[len(build.Default.ReleaseTags)-1]
+	if goversion.Compare(goversion.Lang(release), built) <= 0 {
+		return nil
+	}
+	return fmt.Errorf("go vet is %s, and tenantvet was built with %s: rebuild it with the newer Go, as in GOTOOLCHAIN=%[1]s go install", release, built)
+}
+
 // vetDigest goes in the tool's version, which is the only part of go vet's cache key that a tool
 // can use to say that a migration, the config or the baseline has changed.
 func vetDigest(host *modular.Host) (cache.Key, error) {
-	build, err := cache.Executable()
+	executable, err := cache.Executable()
 	if _, outside := workspace.Find("."); err != nil || outside != nil {
-		return build, err // the go command says why there is no module
+		return executable, err // the go command says why there is no module
 	}
 	project, err := host.Project(".")
 	if err != nil {
@@ -72,7 +92,7 @@ func vetDigest(host *modular.Host) (cache.Key, error) {
 	outline, _ := project.Survey() // Digest has succeeded in taking it
 	project.Share(runKey(project))
 	h := cache.NewHasher(slices.Sorted(maps.Keys(outline.Tested))...)
-	h.Keys(build, digest)
+	h.Keys(executable, digest)
 	lastFixed, _ := cache.Open().Get(fixingKey(project))
 	h.Strings(string(lastFixed))
 	return h.Key(), nil
@@ -98,6 +118,14 @@ func runKey(project *modular.Project) cache.Key {
 	return cache.NewHasher("go vet", project.Root, strconv.Itoa(os.Getppid())).Key()
 }
 
+// vetUnit is the go command's description of one package.
+type vetUnit struct{ unitchecker.Config }
+
+// module reads either form: Go 1.27 has Module, and earlier releases ModulePath and ModuleVersion.
+func (u *vetUnit) module() *analysis.Module {
+	return cmp.Or(u.Module, &analysis.Module{Path: u.ModulePath, Version: u.ModuleVersion}) //nolint:staticcheck // Go 1.26 sets nothing else
+}
+
 // prepareUnit makes a first-party package report its findings even when it is only imported.
 // go vet caches the silence of such a run, and replays it when the package is later asked for.
 // One that has tests of its own is safe, since asking for it checks it along with those.
@@ -106,11 +134,11 @@ func prepareUnit(host *modular.Host, path string) error {
 	if err != nil {
 		return err
 	}
-	var unit unitchecker.Config
+	var unit vetUnit
 	if err := json.Unmarshal(data, &unit); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if !modular.FirstParty(unit.ModulePath, unit.ModuleVersion) {
+	if module := unit.module(); !modular.FirstParty(module.Path, module.Version) {
 		return nil
 	}
 	project, err := host.Project(unit.Dir)

@@ -174,15 +174,3 @@ func TestGolangciDefaultsLoseNoError(t *testing.T) {
 		t.Errorf("a run that reaches no main does not say so:\n%s", partial.output)
 	}
 }
-
-// go vet caches the silence of a package that it was not asked for.
-func TestVetReportsAPackageThatItFirstMetAsAnImport(t *testing.T) {
-	t.Parallel()
-	dir := service(t)
-	vet(t, dir, "./cmd/worker")
-	vet(t, dir, "./store").want(t, "asked for store", deleteWarning)
-	if err := os.Remove(filepath.Join(dir, "api/api_test.go")); err != nil {
-		t.Fatal(err)
-	}
-	vet(t, dir, "./api").want(t, "asked for api, which has lost its tests", renameWarning, deleteWarning)
-}

@@ -29,17 +29,22 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func builder(folder string) func() (string, error) {
+// builder builds a command once, with the go command that is given.
+func builder(goCommand, folder string) func() (string, error) {
 	return sync.OnceValues(func() (string, error) {
-		binary := filepath.Join(scratch, filepath.Base(folder))
-		if out, err := exec.Command("go", "build", "-C", filepath.Join(testenv.Root(), folder), "-o", binary, ".").CombinedOutput(); err != nil {
+		dir, err := os.MkdirTemp(scratch, "bin")
+		if err != nil {
+			return "", err
+		}
+		binary := filepath.Join(dir, filepath.Base(folder))
+		if out, err := exec.Command(goCommand, "build", "-C", filepath.Join(testenv.Root(), folder), "-o", binary, ".").CombinedOutput(); err != nil {
 			return "", fmt.Errorf("building %s: %w\n%s", folder, err, out)
 		}
 		return binary, nil
 	})
 }
 
-var buildTool, buildGolangci = builder("cmd/tenantvet"), builder("cmd/golangci-lint")
+var buildTool, buildGolangci = builder("go", "cmd/tenantvet"), builder("go", "cmd/golangci-lint")
 
 func built(t *testing.T, build func() (string, error)) string {
 	t.Helper()
