@@ -93,6 +93,9 @@ func open(f finding.Finding, s *ownership.Schema) (*replay, error) {
 	if c.Ref < 0 || c.Ref >= len(c.verdict.Refs) {
 		return nil, errors.New("the statement does not name the table of the finding")
 	}
+	if routine := c.verdict.Refs[c.Ref].Routine; routine != "" {
+		return nil, fmt.Errorf("the table is reached in the stored routine %s, which is not replayed", routine)
+	}
 	c.ref, c.translated = c.verdict.Refs[c.Ref], c.stmt.Dialect != syntax.SQLite || syntax.HasHole(c.Text)
 	return c, nil
 }

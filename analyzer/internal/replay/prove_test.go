@@ -40,8 +40,9 @@ func TestFalseClaimsAreNotReproduced(t *testing.T) {
 }
 
 func TestUnsupportedSaysWhy(t *testing.T) {
-	s := schematest.Infer(t, ddl, nil)
+	s := schematest.Infer(t, ddl+"; CREATE PROCEDURE shred(k bigint) LANGUAGE sql AS 'DELETE FROM cards WHERE id = k'", nil)
 	for reason, c := range map[string]claimed{
+		"stored routine shred": keyed("cards", "CALL shred($1)"),
 		"depends on may_edit(), which SQLite cannot evaluate and": keyed("cards", "DELETE FROM cards WHERE id = $1 AND may_edit(title)"),
 		"depends on allowed()":    keyed("cards", "DELETE FROM cards WHERE id = $1 AND allowed($1, $2)"),
 		"depends on hashtext()":   keyed("cards", "DELETE FROM cards WHERE id = $1 AND hashtext(org_id) = $2"),

@@ -110,8 +110,8 @@ func Inlined(call *syntax.Call, s *ownership.Schema) syntax.Expr {
 		return result
 	}
 	args := &syntax.Select{}
-	for i, name := range s.Catalog.Function(call.Schema, call.Name).Definition.Args {
-		args.Targets = append(args.Targets, syntax.Target{Expr: call.Args[i], Alias: name})
+	for i, arg := range s.Catalog.Function(call.Schema, call.Name).Definition.Inputs() {
+		args.Targets = append(args.Targets, syntax.Target{Expr: call.Args[i], Alias: arg.Name})
 	}
 	return &syntax.Subquery{Kind: syntax.Scalar, Select: &syntax.Select{
 		Targets: []syntax.Target{{Expr: result}}, From: []syntax.Source{&syntax.Derived{Select: args, Alias: call.Name}},
@@ -123,12 +123,12 @@ func functionBody(call *syntax.Call, s *ownership.Schema, depth int) *syntax.Sel
 	if fn == nil || depth == 0 {
 		return nil
 	}
-	def := fn.Definition
-	if def.Language != "sql" || def.Opaque || len(def.Body) != 1 || len(def.Body[0].Params) > 0 || len(def.Args) != len(call.Args) {
+	def, query := fn.Definition, fn.Body.Query()
+	if def.Language != "sql" || query == nil || len(query.Params) > 0 || len(def.Inputs()) != len(call.Args) || call.ArgNames != nil {
 		return nil
 	}
-	body, fits := def.Body[0].Body.(*syntax.Select)
-	syntax.Walk(def.Body[0].Body, func(n syntax.Node) bool {
+	body, fits := query.Body.(*syntax.Select)
+	syntax.Walk(query.Body, func(n syntax.Node) bool {
 		if inner, ok := n.(*syntax.Call); ok && !IsSession(inner) && s.Catalog.Function(inner.Schema, inner.Name) != nil {
 			fits = fits && functionBody(inner, s, depth-1) != nil
 		}

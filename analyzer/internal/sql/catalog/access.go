@@ -39,13 +39,16 @@ func (db *database) policy(p *syntax.Policy) {
 	policy.Using, policy.WithCheck = cmp.Or(p.Using, policy.Using), cmp.Or(p.WithCheck, policy.WithCheck)
 }
 
-// protects reports a statement that makes a policy or enables row security.
-func protects(body syntax.Body) bool {
-	if alter, ok := body.(*syntax.AlterTable); ok {
-		return slices.ContainsFunc(alter.Changes, func(c syntax.Change) bool { return c.Kind == syntax.SetRowSecurity && c.On })
+// mayRun records a statement that runs on tables that cannot be named, or whenever its function is
+// called, if it makes a policy or enables row security.
+func (db *database) mayRun(body syntax.Body) {
+	switch b := body.(type) {
+	case *syntax.AlterTable:
+		enables := slices.ContainsFunc(b.Changes, func(c syntax.Change) bool { return c.Kind == syntax.SetRowSecurity && c.On })
+		db.unknownRowSecurity = db.unknownRowSecurity || enables
+	case *syntax.Policy:
+		db.unknownRowSecurity, db.possiblePolicies = true, append(db.possiblePolicies, b)
 	}
-	_, isPolicy := body.(*syntax.Policy)
-	return isPolicy
 }
 
 func (db *database) grant(g *syntax.Grant, object syntax.Name) {

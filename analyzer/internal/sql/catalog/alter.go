@@ -12,7 +12,7 @@ func (db *database) subject(name syntax.Name) *table {
 	switch {
 	case t != nil:
 	case syntax.HasHole(name.Name):
-		db.unknownRowSecurity = db.unknownRowSecurity || protects(db.Body)
+		db.mayRun(db.Body)
 	default:
 		db.waiting = append(db.waiting, db.step)
 	}
@@ -22,8 +22,11 @@ func (db *database) subject(name syntax.Name) *table {
 func (db *database) alterTable(a *syntax.AlterTable) {
 	if view := resolve(db, db.views, a.Name); view != nil && resolve(db, db.tables, a.Name) == nil {
 		for _, c := range a.Changes {
-			if c.Kind == syntax.SetSecurityInvoker {
+			switch c.Kind {
+			case syntax.SetSecurityInvoker:
 				view.SecurityInvoker = c.On
+			case syntax.SetOwner:
+				view.Owner = c.Name
 			}
 		}
 		return
@@ -65,6 +68,8 @@ func (db *database) change(t *table, c syntax.Change) {
 		t.RowSecurity, t.removed["row security"] = c.On, !c.On
 	case syntax.SetForceSecurity:
 		t.ForceRowSecurity = c.On
+	case syntax.SetOwner:
+		t.Owner = c.Name
 	case syntax.AttachPartition:
 		if part := resolve(db, db.tables, syntax.Name{Schema: t.Schema, Name: c.Name}); part != nil {
 			part.parent = t

@@ -4,7 +4,10 @@
 // has the key "schema.name". The lookup methods hide the difference.
 package catalog
 
-import "github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
+import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax/routine"
+)
 
 // Catalog is the state of the database after all its DDL.
 type Catalog struct {
@@ -21,6 +24,8 @@ type Catalog struct {
 	// UnknownRowSecurity says that dynamic SQL enables row security, or makes policies, on tables that
 	// cannot be named, so that a table may be better protected than it looks here.
 	UnknownRowSecurity bool
+	// PossiblePolicies are those that such SQL makes.
+	PossiblePolicies []*syntax.Policy
 	// Unread names the tables that are missing because their DDL leaves its columns to run time.
 	Unread []string
 	// Digest changes whenever an input does.
@@ -58,6 +63,17 @@ type Table struct {
 	RowSecurity, ForceRowSecurity bool
 	Policies                      []*Policy
 	Grants                        []Grant
+	// Owner is the owning role, or empty where that is whoever runs the migrations.
+	Owner    string
+	Triggers []*Trigger
+}
+
+// Trigger is a trigger on a table.
+type Trigger struct {
+	syntax.CreateTrigger
+	Origin
+	// Guards lists the columns of the new row that it names, if it can refuse the row.
+	Guards []string
 }
 
 // Column is a column. The Enum of one whose type is a PostgreSQL enum is filled in.
@@ -122,17 +138,24 @@ type View struct {
 	Select                        *syntax.Select
 	Materialized, SecurityInvoker bool
 	Grants                        []Grant
+	// Owner is as for a Table.
+	Owner string
 	// Text is the statement at Origin.
 	Text string
 }
 
-// Function is a PostgreSQL function or procedure. Of several with one name, the last is kept.
+// Function is a function or procedure, the last that was made under its name.
 type Function struct {
 	Key, Schema, Name string
 	Origin
 	// Definition has SecurityDefiner as any later ALTER FUNCTION left it.
 	Definition syntax.CreateFunction
-	Grants     []Grant
+	Body       routine.Body
+	// Overloads are the others of this name, which take other arguments.
+	Overloads []*Function
+	Grants    []Grant
+	// Owner is as for a Table.
+	Owner string
 	// Text is the statement at Origin.
 	Text string
 }

@@ -40,6 +40,7 @@ func (db *database) finish(c *Catalog) {
 	addMissing(c.Functions, db.functions)
 	addMissing(c.Roles, db.roles)
 	c.UnknownRowSecurity = c.UnknownRowSecurity || db.unknownRowSecurity
+	c.PossiblePolicies = append(c.PossiblePolicies, db.possiblePolicies...)
 }
 
 func addMissing[T any](into, from map[string]*T) {
@@ -56,6 +57,8 @@ func (db *database) retry() {
 		case *syntax.AlterTable:
 			name = b.Name
 		case *syntax.Policy:
+			name = b.Table
+		case *syntax.CreateTrigger:
 			name = b.Table
 		}
 		t := lookup(db.tables, name.Schema, name.Name)
@@ -99,6 +102,12 @@ func (t *Table) fillFrom(other *Table, removed map[string]bool) {
 			t.Policies = append(t.Policies, p)
 		}
 	}
+	for _, trigger := range other.Triggers {
+		if !slices.ContainsFunc(t.Triggers, func(own *Trigger) bool { return own.Name == trigger.Name }) && !removed["trigger "+trigger.Name] {
+			t.Triggers = append(t.Triggers, trigger)
+		}
+	}
+	t.Owner = cmp.Or(t.Owner, other.Owner)
 	if !t.RowSecurity && !removed["row security"] && other.RowSecurity {
 		t.RowSecurity, t.ForceRowSecurity = true, other.ForceRowSecurity
 	}
@@ -123,6 +132,9 @@ func (db *database) resolve(t *table) {
 		}
 	}
 	t.ForeignKeys = keys
+	for _, trigger := range t.Triggers {
+		db.resolveTrigger(trigger)
+	}
 	for _, p := range t.Policies {
 		db.followRenames(p.Using)
 		db.followRenames(p.WithCheck)

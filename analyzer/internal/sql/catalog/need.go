@@ -54,7 +54,9 @@ func needOf(text string, d syntax.Dialect) need {
 			return required
 		case postgres && head[at].Is(postgresKinds...):
 			return optional
-		case head[at].Is("function", "procedure", "trigger", "event"):
+		case head[at].Is("trigger"), d == syntax.MySQL && head[at].Is("function", "procedure"):
+			return optional
+		case head[at].Is("function", "procedure", "event"):
 			return skipped
 		}
 	case postgres && verb.Is("do", "grant", "revoke", "set", "reset"):

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax/routine"
 )
 
 // database replays the DDL of one dialect. It is lenient: what a real server would refuse,
@@ -24,6 +25,9 @@ type database struct {
 	// formerNames finds a renamed table by a name that it had.
 	formerNames        map[string]*table
 	unknownRowSecurity bool
+	possiblePolicies   []*syntax.Policy
+	// nesting counts the blocks that are running.
+	nesting int
 
 	// waiting holds statements about tables that another source has yet to create.
 	waiting []step
@@ -35,6 +39,8 @@ type step struct {
 	statement
 	source     *source
 	searchPath []string
+	// role is the one that SET ROLE has taken, which owns what is made.
+	role string
 }
 
 func newDatabase() *database {
@@ -60,15 +66,11 @@ func (db *database) replay(s *source) bool {
 func (db *database) apply(body syntax.Body) {
 	switch b := body.(type) {
 	case *syntax.Block:
-		outer := db.Statement
-		for _, db.Statement = range b.Statements {
-			// A block's conditions are lost, and mostly test that the object is not there yet.
-			if create, ok := db.Body.(*syntax.CreateTable); ok {
-				create.IfNotExists = true
-			}
-			db.apply(db.Body)
-		}
-		db.Statement = outer
+		db.block(b.Statements)
+	case *syntax.Do:
+		db.block(routine.ReadBlock(b.Source).Statements())
+	case *syntax.CreateTrigger:
+		db.createTrigger(b)
 	case *syntax.Set:
 		db.set(b)
 	case *syntax.CreateTable:
@@ -78,14 +80,37 @@ func (db *database) apply(body syntax.Body) {
 	case *syntax.Policy:
 		db.policy(b)
 	case *syntax.Drop:
-		for _, name := range b.Names {
-			db.drop(b, name)
+		for i, name := range b.Names {
+			if b.Kind == syntax.FunctionObject {
+				db.dropFunction(name, b.Signatures[i])
+			} else {
+				db.drop(b, name)
+			}
 		}
 	case *syntax.Rename:
 		db.rename(b)
 	default:
 		db.define(body)
 	}
+}
+
+func (db *database) block(statements []*syntax.Statement) {
+	// EXECUTE can run a block that runs another.
+	const maxNesting = 3
+	if db.nesting == maxNesting {
+		return
+	}
+	outer := db.Statement
+	db.nesting++
+	for _, db.Statement = range statements {
+		// A block's conditions are lost, and mostly test that the object is not there yet.
+		if create, ok := db.Body.(*syntax.CreateTable); ok {
+			create.IfNotExists = true
+		}
+		db.apply(db.Body)
+	}
+	db.nesting--
+	db.Statement = outer
 }
 
 // define handles the objects other than tables.
@@ -95,22 +120,18 @@ func (db *database) define(body syntax.Body) {
 		key, schema := db.place(b.Name)
 		view := &View{
 			Key: key, Schema: schema, Name: b.Name.Name, Origin: db.origin, Text: db.Text,
-			Columns: b.Columns, Select: b.Select, Materialized: b.Materialized, SecurityInvoker: b.SecurityInvoker,
+			Columns: b.Columns, Select: b.Select, Materialized: b.Materialized, SecurityInvoker: b.SecurityInvoker, Owner: db.role,
 		}
 		if old := db.views[key]; old != nil {
-			view.Grants = old.Grants
+			view.Grants, view.Owner = old.Grants, old.Owner
 		}
 		db.views[key] = view
 	case *syntax.CreateFunction:
-		key, schema := db.place(b.Name)
-		function := &Function{Key: key, Schema: schema, Name: b.Name.Name, Origin: db.origin, Text: db.Text, Definition: *b}
-		if old := db.functions[key]; old != nil {
-			function.Grants = old.Grants
-		}
-		db.functions[key] = function
-		db.unknownRowSecurity = db.unknownRowSecurity || slices.ContainsFunc(b.Body, func(s *syntax.Statement) bool { return protects(s.Body) })
+		db.createFunction(b)
 	case *syntax.AlterFunction:
-		if f := resolve(db, db.functions, b.Name); f != nil {
+		if f := resolve(db, db.functions, b.Name); f != nil && b.Owner != "" {
+			f.Owner = b.Owner
+		} else if f != nil {
 			f.Definition.SecurityDefiner = b.SecurityDefiner
 		}
 	case *syntax.CreateEnum:
@@ -131,6 +152,14 @@ func (db *database) define(body syntax.Body) {
 }
 
 func (db *database) set(s *syntax.Set) {
+	if s.Name == "role" || s.Name == "session_authorization" {
+		db.role = ""
+		for _, value := range s.Values {
+			if role, ok := value.(*syntax.Literal); ok && !strings.EqualFold(role.Value, "none") {
+				db.role = strings.ToLower(role.Value)
+			}
+		}
+	}
 	if s.Name != "search_path" && s.Name != "all" {
 		return
 	}
@@ -182,10 +211,8 @@ func (db *database) drop(d *syntax.Drop, name syntax.Name) {
 		} else if v := resolve(db, db.views, name); v != nil && db.mayUndo(v.Origin) {
 			delete(db.views, v.Key)
 		}
-	case syntax.FunctionObject:
-		if f := resolve(db, db.functions, name); f != nil && db.mayUndo(f.Origin) {
-			delete(db.functions, f.Key)
-		}
+	case syntax.TriggerObject:
+		db.dropTrigger(name.Name, d.Table)
 	case syntax.IndexObject:
 		if t := cmp.Or(resolve(db, db.tables, d.Table), db.indexes[name.Name]); t != nil && db.mayUndo(t.Origin) {
 			t.Keys = slices.DeleteFunc(t.Keys, func(k Key) bool { return k.Name == name.Name })

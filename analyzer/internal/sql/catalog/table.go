@@ -15,7 +15,7 @@ type table struct {
 	// shadowed is the table of this name that another source made. It fills in what this one lacks.
 	shadowed *table
 	// removed holds what was taken away on purpose, and so must not be filled in:
-	// "column x", "policy x" and "row security".
+	// "column x", "policy x", "trigger x" and "row security".
 	removed map[string]bool
 	// renamedColumns maps old names to new, for the foreign keys that refer here.
 	renamedColumns map[string]string
@@ -31,7 +31,7 @@ func (db *database) createTable(c *syntax.CreateTable) {
 		return
 	}
 	t := &table{
-		Table: Table{Key: key, Schema: schema, Name: c.Name.Name, Origin: db.origin}, source: db.source,
+		Table: Table{Key: key, Schema: schema, Name: c.Name.Name, Origin: db.origin, Owner: db.role}, source: db.source,
 		removed: map[string]bool{}, renamedColumns: map[string]string{}, referenced: map[string]*table{},
 	}
 	for _, name := range c.Like {

@@ -7,6 +7,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax/routine"
 )
 
 func viewBypass(s *ownership.Schema, v *catalog.View) []Weakness {
@@ -14,7 +15,7 @@ func viewBypass(s *ownership.Schema, v *catalog.View) []Weakness {
 		return nil
 	}
 	j := newJudge(s, syntax.Postgres)
-	j.mode = mode{inView: true, inDatabase: true}
+	j.mode = mode{inView: true, viewRole: viewOwner(v), inDatabase: true}
 	t := j.escapes(j.query(v.Select, nil))
 	if t == nil {
 		return nil
@@ -32,21 +33,21 @@ func viewBypass(s *ownership.Schema, v *catalog.View) []Weakness {
 
 func functionBypass(s *ownership.Schema, fn *catalog.Function) []Weakness {
 	def := &fn.Definition
-	if !def.SecurityDefiner || containsAny(def.Returns, "trigger") || !openToRequests(s, fn.Grants, true) || guardsItself(s, def) {
+	if !def.SecurityDefiner || containsAny(def.Returns, "trigger") || !openToRequests(s, fn.Grants, true) || guardsItself(s, fn.Body) {
 		return nil
 	}
-	arguments := make([]value, len(def.Args))
+	arguments := make([]value, len(def.Inputs()))
 	for i := range arguments {
 		arguments[i] = valueOf(term{kind: paramTerm, param: i})
 	}
 	// A policy's helper must see past row security, and a yes or no shows no row.
 	helper := def.Returns == "bool" || policiesCall(s, func(c *syntax.Call) bool { return c.Name == fn.Name })
-	for _, stmt := range def.Body {
+	for _, stmt := range fn.Body.Statements() {
 		if _, reads := stmt.Body.(*syntax.Select); reads && helper {
 			continue
 		}
 		j := newJudge(s, syntax.Postgres)
-		j.mode = mode{definer: true, inDatabase: true}
+		j.mode = mode{definer: true, definerRole: fn.Owner, inDatabase: true}
 		if t := j.escapes(j.body(stmt.Body, functionScope(def, stmt, arguments))); t != nil {
 			return []Weakness{{
 				Kind: Bypass, Object: fn.Key, Table: t.Name, Origin: fn.Origin, SQL: fn.Text,
@@ -76,8 +77,8 @@ func (j *judge) escapes(result *relation) *ownership.Table {
 
 // guardsItself reports whether a PL/pgSQL body both branches and looks at who is calling. Its control
 // flow is not known, so that is taken for a check.
-func guardsItself(s *ownership.Schema, def *syntax.CreateFunction) bool {
-	return len(def.Conditions) > 0 && calls(s, bodyNodes(def), map[string]bool{}, func(c *syntax.Call) bool {
+func guardsItself(s *ownership.Schema, body routine.Body) bool {
+	return len(body.Conditions()) > 0 && calls(s, bodyNodes(body), map[string]bool{}, func(c *syntax.Call) bool {
 		_, session := sessionName(c, nil)
 		return session || c.Name == "current_setting"
 	})
@@ -126,7 +127,7 @@ func calls(s *ownership.Schema, nodes []syntax.Node, seen map[string]bool, test 
 				found = test(call)
 				if fn := s.Catalog.Function(call.Schema, call.Name); fn != nil && !found && !seen[fn.Key] {
 					seen[fn.Key] = true
-					found = calls(s, bodyNodes(&fn.Definition), seen, test)
+					found = calls(s, bodyNodes(fn.Body), seen, test)
 				}
 			}
 			return !found
@@ -135,9 +136,9 @@ func calls(s *ownership.Schema, nodes []syntax.Node, seen map[string]bool, test 
 	return found
 }
 
-func bodyNodes(def *syntax.CreateFunction) []syntax.Node {
+func bodyNodes(body routine.Body) []syntax.Node {
 	var nodes []syntax.Node
-	for _, stmt := range slices.Concat(def.Body, def.Conditions) {
+	for _, stmt := range slices.Concat(body.Statements(), body.Conditions()) {
 		nodes = append(nodes, stmt.Body)
 	}
 	return nodes

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax/routine"
 )
 
 var (
@@ -39,7 +40,15 @@ func (j *judge) call(call *syntax.Call, sc *scope) value {
 		return j.sessionValue(term{kind: sessionTerm, name: name})
 	}
 	switch {
-	case j.schema.Catalog.Function(call.Schema, call.Name) != nil || syntax.HasHole(call.Name) || j.inDatabase && call.Schema != "" && call.Schema != "pg_catalog":
+	case !j.inDatabase && j.isCallable(call):
+		return j.invoke(call, args, sc).scalar()
+	case slices.Contains(containments, call.Name):
+		return j.containment(args)
+	case call.Name == "set_config" && len(args) == 3 && j.frame != nil:
+		j.recordSettings(&syntax.Select{Targets: []syntax.Target{{Expr: call}}}, args[1])
+	case call.Name == "row_count" && j.frame != nil:
+		return j.frame.lookup("", routine.Found)
+	case j.schema.Catalog.Function(call.Schema, call.Name) != nil || syntax.HasHole(call.Name) || j.seesOperators() && call.Schema != "" && call.Schema != "pg_catalog":
 		return j.userFunction(call, args)
 	case len(args) == 0 && ownership.OwnerLikeName(call.Name):
 		return valueOf(term{kind: sessionTerm, name: call.Name})
@@ -53,6 +62,8 @@ func (j *judge) call(call *syntax.Call, sc *scope) value {
 		return j.elements(args[0])
 	case slices.Contains(conversions, call.Name):
 		return args[0]
+	case strings.Contains(call.Name, "json") && strings.Contains(call.Name, "extract") || call.Name == "json_unquote" || call.Name == "json_value":
+		return j.derive(call.Name, args).part(args[0])
 	}
 	return j.derive(call.Name, args)
 }
@@ -132,7 +143,7 @@ func (j *judge) derive(name string, args []value) value {
 	return v.given(when)
 }
 
-// userFunction reads a function of the schema. One that cannot be read may test its arguments.
+// userFunction reads a function in a policy or in what one guards, or a function that the schema lacks. One that cannot be read may test its arguments.
 func (j *judge) userFunction(call *syntax.Call, args []value) value {
 	var tests *formula
 	for _, arg := range args {
@@ -149,6 +160,9 @@ func (j *judge) userFunction(call *syntax.Call, args []value) value {
 		}
 	}
 	result := value{sources: sourcesOf(args), yes: tests}
+	if j.frame != nil && len(args) > 0 {
+		result.completes = unreadable
+	}
 	if len(result.sources) == 0 {
 		result.alts = []alt{{j.fresh(term{kind: unknownTerm}), trivially}}
 	}

@@ -98,13 +98,10 @@ func (t sqlText) hasLooseOperator(c condition) bool {
 }
 
 func unquote(token syntax.Token) string {
-	switch {
-	case token.Kind == syntax.WordToken:
-		return strings.ToLower(token.Text)
-	case token.Kind == syntax.NameToken && len(token.Text) > 2:
-		return strings.ToLower(token.Text[1 : len(token.Text)-1])
+	if token.Kind != syntax.WordToken && token.Kind != syntax.NameToken {
+		return ""
 	}
-	return ""
+	return token.Name()
 }
 
 // spell writes a name as the statement does, or else quoted only if it must be.

@@ -18,12 +18,13 @@ var (
 
 func TestAgainstSQLite(t *testing.T)     { differential(t, startSQLite(t), syntax.SQLite) }
 func TestAgainstPostgreSQL(t *testing.T) { differential(t, startPostgres(t), syntax.Postgres) }
+func TestAgainstMariaDB(t *testing.T)    { differential(t, startMariaDB(t), syntax.MySQL) }
 
 // differential runs generated statements, and fails if one shows or changes a foreign row through
 // a reference that was judged confined.
 func differential(t *testing.T, db engine, dialect syntax.Dialect) {
 	s := schematest.Infer(t, twoTenantsDDL, nil)
-	g := &generator{Rand: rand.New(rand.NewPCG(*seed, uint64(len(dialect)))), postgres: dialect == syntax.Postgres}
+	g := &generator{Rand: rand.New(rand.NewPCG(*seed, uint64(len(dialect)))), postgres: dialect == syntax.Postgres, mysql: dialect == syntax.MySQL}
 	db.script(twoTenantsDDL)
 	var ran, confined, leaking, failures int
 	for i := 0; i < *statementCount && failures < 10; i++ {

@@ -1,6 +1,9 @@
 package confine
 
 import (
+	"database/sql"
+	"errors"
+	"regexp"
 	"strconv"
 	"testing"
 
@@ -8,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/mysqltest"
 	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/pgtest"
 	"github.com/tenantvet/tenantvet/analyzer/pgtemp"
 )
@@ -110,4 +114,59 @@ func (e postgresEngine) query(text string, args ...int) ([][]int, error) {
 		}
 	}
 	return rows, result.Err
+}
+
+type mariaDBEngine struct {
+	t    *testing.T
+	conn *sql.Conn
+}
+
+func startMariaDB(t *testing.T) engine {
+	e := mariaDBEngine{t, mysqltest.Start(t)}
+	e.script("SET foreign_key_checks = 0")
+	return e
+}
+
+func (e mariaDBEngine) script(text string) {
+	if _, err := e.conn.ExecContext(e.t.Context(), text); err != nil {
+		e.t.Fatalf("%s: %v", text, err)
+	}
+}
+
+var placeholder = regexp.MustCompile(`\?\d?`)
+
+// query also takes ?1, which the server lacks.
+func (e mariaDBEngine) query(text string, args ...int) ([][]int, error) {
+	var values []any
+	text = placeholder.ReplaceAllStringFunc(text, func(mark string) string {
+		arg := len(values)
+		if len(mark) > 1 {
+			arg = int(mark[1] - '1')
+		}
+		values = append(values, sql.NullInt64{Int64: int64(args[arg]), Valid: args[arg] != null})
+		return "?"
+	})
+	result, err := e.conn.QueryContext(e.t.Context(), text, values...)
+	if err != nil {
+		return nil, err
+	}
+	var rows [][]int
+	for result.Next() {
+		columns, err := result.Columns()
+		fields, targets := make([]sql.NullFloat64, len(columns)), make([]any, len(columns))
+		for i := range fields {
+			targets[i] = &fields[i]
+		}
+		if err := errors.Join(err, result.Scan(targets...)); err != nil {
+			e.t.Fatal(err)
+		}
+		row := make([]int, len(fields))
+		for i, field := range fields {
+			if row[i] = int(field.Float64); !field.Valid {
+				row[i] = null
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows, errors.Join(result.Err(), result.Close())
 }

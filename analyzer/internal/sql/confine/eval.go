@@ -78,7 +78,7 @@ func (j *judge) eval(e syntax.Expr, sc *scope) value {
 
 func (j *judge) column(c *syntax.Column, sc *scope) value {
 	v := sc.column(c)
-	if t := v.sole(); t.kind == columnTerm && j.inDatabase && j.marksOperator(t.name) {
+	if t := v.sole(); t.kind == columnTerm && j.seesOperators() && j.marksOperator(t.name) {
 		v.yes = unreadable
 	}
 	return v

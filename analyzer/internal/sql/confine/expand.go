@@ -2,7 +2,6 @@ package confine
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -133,19 +132,24 @@ func (j *judge) view(v *catalog.View) *relation {
 		return unexpanded()
 	}
 	m := j.mode
-	m.inView = !v.SecurityInvoker
+	m.inView, m.viewRole = !v.SecurityInvoker, viewOwner(v)
 	defer j.switchTo(m)()
 	return j.query(v.Select, nil).as(v.Name, v.Columns)
 }
 
+// viewOwner returns the role whose policies may apply to a view's rows. A materialized view's are those of
+// whoever last refreshed it.
+func viewOwner(v *catalog.View) string {
+	if v.Materialized {
+		return ""
+	}
+	return v.Owner
+}
+
 // inline reads the body of a function that is one query, or returns nil.
 func (j *judge) inline(fn *catalog.Function, arguments []value) *relation {
-	def := &fn.Definition
-	if def.Opaque || len(def.Body) != 1 || len(def.Conditions) > 0 {
-		return nil
-	}
-	query, ok := def.Body[0].Body.(*syntax.Select)
-	if !ok {
+	def, query := &fn.Definition, fn.Body.Query()
+	if query == nil {
 		return nil
 	}
 	leave, ok := j.enter("function " + fn.Key)
@@ -153,17 +157,29 @@ func (j *judge) inline(fn *catalog.Function, arguments []value) *relation {
 		return nil
 	}
 	defer leave()
-	defer j.switchTo(mode{shadow: true, definer: j.definer || def.SecurityDefiner, inDatabase: j.inDatabase})()
-	result := j.query(query, functionScope(def, def.Body[0], arguments))
+	m := j.calling(fn)
+	m.shadow = true
+	defer j.switchTo(m)()
+	result := j.body(query.Body, functionScope(def, query, arguments))
 	for i := range result.fields {
 		result.fields[i].sources, result.fields[i].plain = sourcesOf(arguments), false
 	}
 	return result
 }
 
+// calling returns the mode in the body of a function.
+func (j *judge) calling(fn *catalog.Function) mode {
+	m := mode{shadow: j.shadow, definer: j.definer, definerRole: j.definerRole, inDatabase: j.inDatabase}
+	if fn.Definition.SecurityDefiner {
+		m.definer, m.definerRole = true, fn.Owner
+	}
+	return m
+}
+
 // functionScope lists first what each placeholder of the statement means, and then each name.
 func functionScope(def *syntax.CreateFunction, stmt *syntax.Statement, arguments []value) *scope {
-	arguments = append(slices.Clip(arguments), make([]value, max(0, len(def.Args)-len(arguments)))...)
+	inputs := def.Inputs()
+	arguments = append(slices.Clip(arguments), make([]value, max(0, len(inputs)-len(arguments)))...)
 	sc := &scope{arguments: []field{}}
 	for _, p := range stmt.Params {
 		f := field{}
@@ -172,8 +188,8 @@ func functionScope(def *syntax.CreateFunction, stmt *syntax.Statement, arguments
 		}
 		sc.arguments = append(sc.arguments, f)
 	}
-	for i, name := range def.Args {
-		sc.arguments = append(sc.arguments, field{strings.ToLower(name), arguments[i]})
+	for i, arg := range inputs {
+		sc.arguments = append(sc.arguments, field{arg.Name, arguments[i]})
 	}
 	return sc
 }

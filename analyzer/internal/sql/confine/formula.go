@@ -13,10 +13,16 @@ type row struct {
 	ref   *Ref
 	// context holds whenever this row has a part in the statement's effect.
 	context []*formula
+	// shown holds whenever a routine yields this row, which may have a part elsewhere too.
+	shown *formula
 	// optional says that an outer join may find no such row.
 	optional bool
 	// union is shared by the arms of one UNION, of which a result row comes from only one.
 	union *row
+	// sealed marks the rows of a routine that writes. What the caller asks of its result does not limit them.
+	sealed bool
+	// inexact marks a row of a routine's statement that may not be the one that runs.
+	inexact bool
 }
 
 type termKind uint8
@@ -64,6 +70,8 @@ const (
 	presence
 	// publicity says that column a marks its row as public, when compared with b.
 	publicity
+	// containment says that b is inside the array or document of column a.
+	containment
 	// verbatim passes a filter that names no column to every row.
 	verbatim
 )
@@ -187,6 +195,9 @@ func (f *facts) add(g *formula) {
 		f.connect(g.a, g.b)
 		f.connect(g.b, g.a)
 	case presence:
+		f.admit(g.a.row)
+	case containment:
+		f.marks = append(f.marks, g)
 		f.admit(g.a.row)
 	case publicity:
 		f.marks = append(f.marks, g)

@@ -181,6 +181,13 @@ func (j *judge) tableFunc(f *syntax.TableFunc, sc *scope) *relation {
 			continue
 		}
 		rel.label = cmp.Or(rel.label, call.Name)
+		if rows := j.routineRows(call, rel.label, sc); rows != nil {
+			rel.fields, rel.drivers, rel.open = append(rel.fields, rows.fields...), append(rel.drivers, rows.drivers...), rel.open || rows.open
+			if len(f.Calls) == 1 {
+				rel.holds, rel.always = rows.holds, rows.always
+			}
+			continue
+		}
 		if call.Name != "unnest" {
 			rel.fields = append(rel.fields, j.functionFields(call, rel.label, len(f.Columns), sc)...)
 			continue
@@ -190,6 +197,18 @@ func (j *judge) tableFunc(f *syntax.TableFunc, sc *scope) *relation {
 		}
 	}
 	return rel.as(rel.label, f.Columns)
+}
+
+// routineRows runs a routine of the schema in FROM, or returns nil. A lone column with no name takes the label.
+func (j *judge) routineRows(call *syntax.Call, label string, sc *scope) *relation {
+	if j.inDatabase || !j.isCallable(call) {
+		return nil
+	}
+	result := j.invoke(call, j.evalAll(call.Args, sc), sc)
+	if len(result.rows.fields) == 1 && !result.named {
+		return result.relation().as("", []string{label})
+	}
+	return result.relation()
 }
 
 func (j *judge) functionFields(call *syntax.Call, label string, columns int, sc *scope) []field {

@@ -13,12 +13,12 @@ const twoTenantsDDL = `
 CREATE TABLE orgs (id integer PRIMARY KEY, mark integer, touched integer);
 CREATE TABLE users (id integer PRIMARY KEY);
 CREATE TABLE regions (id integer PRIMARY KEY, name integer);
-CREATE TABLE members (org_id integer NOT NULL REFERENCES orgs, user_id integer NOT NULL REFERENCES users, mark integer, touched integer, PRIMARY KEY (org_id, user_id));
-CREATE TABLE projects (id integer PRIMARY KEY, org_id integer NOT NULL REFERENCES orgs, name integer NOT NULL, region_id integer REFERENCES regions,
-  parent_id integer REFERENCES projects, mark integer, touched integer, UNIQUE (org_id, name));
-CREATE TABLE tasks (id integer PRIMARY KEY, project_id integer NOT NULL REFERENCES projects, name integer, assignee_id integer REFERENCES users, mark integer, touched integer);
-CREATE TABLE notes (id integer PRIMARY KEY, org_id integer REFERENCES orgs, task_id integer REFERENCES tasks, region_id integer REFERENCES regions, name integer, mark integer, touched integer);
-CREATE TABLE drafts (id integer PRIMARY KEY, user_id integer NOT NULL REFERENCES users, name integer, mark integer, touched integer);
+CREATE TABLE members (org_id integer NOT NULL REFERENCES orgs (id), user_id integer NOT NULL REFERENCES users (id), mark integer, touched integer, PRIMARY KEY (org_id, user_id));
+CREATE TABLE projects (id integer PRIMARY KEY, org_id integer NOT NULL REFERENCES orgs (id), name integer NOT NULL, region_id integer REFERENCES regions (id),
+  parent_id integer REFERENCES projects (id), mark integer, touched integer, UNIQUE (org_id, name));
+CREATE TABLE tasks (id integer PRIMARY KEY, project_id integer NOT NULL REFERENCES projects (id), name integer, assignee_id integer REFERENCES users (id), mark integer, touched integer);
+CREATE TABLE notes (id integer PRIMARY KEY, org_id integer REFERENCES orgs (id), task_id integer REFERENCES tasks (id), region_id integer REFERENCES regions (id), name integer, mark integer, touched integer);
+CREATE TABLE drafts (id integer PRIMARY KEY, user_id integer NOT NULL REFERENCES users (id), name integer, mark integer, touched integer);
 `
 
 // The caller is user 1, of org 1, and has had project 1 checked. User 2 is in both orgs.
@@ -74,13 +74,13 @@ var (
 
 func pick[T any](r *rand.Rand, items ...T) T { return items[r.IntN(len(items))] }
 
-// generator writes random statements that both PostgreSQL and SQLite accept.
+// generator writes random statements for one of the dialects.
 type generator struct {
 	*rand.Rand
-	postgres bool
-	names    int
-	ctes     map[string][]column
-	cteNames []string
+	postgres, mysql bool
+	names           int
+	ctes            map[string][]column
+	cteNames        []string
 }
 
 func (g *generator) name(prefix string) string {
@@ -150,7 +150,12 @@ func (g *generator) condition(scope []column, depth int) string {
 		"C IS NOT DISTINCT FROM V", "C IS DISTINCT FROM V", "(C = V) IS NOT TRUE", "(C <> V) IS FALSE", "(C <> V) = false", "(C, W) = (V, 1)", "CAST(C AS integer) = V", "1 = 1", "1 = 0",
 		g.link(scope, scope),
 	}
-	return strings.NewReplacer("CAST", "CAST", "COALESCE", "COALESCE", "DISTINCT", "DISTINCT", "C", c.name, "V", v, "W", g.chosen()).Replace(pick(g.Rand, forms...))
+	if g.mysql {
+		forms[slices.Index(forms, "C IS DISTINCT FROM V")] = "NOT (C <=> V)"
+		forms = append(forms, "(C = V || W = 2)", "(C = V && W = 2)", "(C = V XOR W = 2)", "!C = V", "!(C <> V)", "C = V = 0", "C = V IS NULL", "C = V IS UNKNOWN",
+			"IF(W, C = V, 1)", "IF(W IS NULL, 0, C = V)", "C = IFNULL(V, C)", "ISNULL(C)", "C = V | 2", "C = V IN (0, 1)", "C = BINARY V", "C", "NOT C = V")
+	}
+	return strings.NewReplacer("UNKNOWN", "UNKNOWN", "CAST", "CAST", "COALESCE", "COALESCE", "DISTINCT", "DISTINCT", "C", c.name, "V", v, "W", g.chosen()).Replace(pick(g.Rand, forms...))
 }
 
 func (g *generator) subquery(outer []column, depth int) string {
@@ -201,6 +206,9 @@ func (g *generator) from(depth int) (string, []column) {
 		on := g.link(scope, columns)
 		scope = slices.Concat(scope, columns)
 		kind := pick(g.Rand, "", "", "", "LEFT", "LEFT", "LEFT", "RIGHT", "FULL")
+		if kind == "FULL" && g.mysql {
+			kind = "CROSS"
+		}
 		if n := g.IntN(8); n < 3 {
 			on += " AND " + g.condition(scope, 0)
 		} else if n == 3 && kind != "FULL" {
@@ -272,18 +280,30 @@ func (g *generator) with() string {
 
 // statement returns a statement, and the table that it writes to, if any.
 func (g *generator) statement() (text, written string) {
+	if text, written = g.standardStatement(); g.mysql {
+		text = strings.NewReplacer("IS NOT DISTINCT FROM", "<=>", "AS integer", "AS signed").Replace(text)
+	}
+	return text, written
+}
+
+func (g *generator) standardStatement() (text, written string) {
 	g.names, g.cteNames = 0, nil
-	if g.IntN(4) == 0 {
+	form := g.IntN(10)
+	// MariaDB has no WITH before a write.
+	if g.IntN(4) == 0 && (form > 3 || !g.mysql) {
 		text = g.with()
 	}
 	written = pick(g.Rand, markedTables...)
 	scope := qualified(written, generatedTables[written])
-	switch g.IntN(10) {
+	switch form {
 	case 0:
 		return text + "DELETE FROM " + written + " WHERE " + g.condition(scope, 2), written
 	case 1:
 		return text + "UPDATE " + written + " SET touched = 1 WHERE " + g.condition(scope, 2), written
 	case 2:
+		if g.mysql {
+			return g.joinedWrite(written, scope), written
+		}
 		from, others := g.from(1)
 		return fmt.Sprintf("%sUPDATE %s SET touched = 1 FROM %s WHERE %s AND %s", text, written, from, g.link(scope, others), g.condition(slices.Concat(scope, others), 1)), written
 	case 3:
@@ -291,6 +311,15 @@ func (g *generator) statement() (text, written string) {
 	}
 	query, _ := g.query(2)
 	return text + query, ""
+}
+
+// joinedWrite returns MySQL's UPDATE or DELETE of several tables, which may write to either side of an outer join.
+func (g *generator) joinedWrite(written string, scope []column) string {
+	other, others := g.source(1)
+	sides, both := []string{written, other}, slices.Concat(scope, others)
+	first := g.IntN(2)
+	from := fmt.Sprintf("%s %s JOIN %s ON %s%s", sides[first], pick(g.Rand, "", "LEFT", "RIGHT"), sides[1-first], g.link(scope, others), pick(g.Rand, "", " AND "+g.condition(both, 0)))
+	return fmt.Sprintf(pick(g.Rand, "UPDATE %[2]s SET %[1]s.touched = 1", "DELETE %s FROM %s", "DELETE FROM %s USING %s"), written, from) + " WHERE " + g.condition(both, 1)
 }
 
 func (g *generator) upsert() string {
@@ -304,6 +333,9 @@ func (g *generator) upsert() string {
 			values, g.link(existing, proposed), g.condition(existing, 1))
 	case n == 0:
 		return "REPLACE" + into + "(" + values + ")"
+	case g.mysql:
+		return "INSERT" + pick(g.Rand, "", " IGNORE") + into + "(" + values + ") ON DUPLICATE KEY UPDATE touched = " +
+			pick(g.Rand, "1", "IF(org_id = VALUES(org_id), 1, touched)", "IF(name = VALUES(name), 1, touched)")
 	}
 	where := pick(g.Rand, "", " WHERE "+g.link(existing, proposed), " WHERE "+g.condition(slices.Concat(existing, proposed), 1))
 	return "INSERT" + into + "(" + values + ") ON CONFLICT " + pick(g.Rand, "(id)", "(org_id, name)") + " DO UPDATE SET touched = 1" + where

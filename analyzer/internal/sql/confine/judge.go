@@ -27,6 +27,10 @@ type judge struct {
 	// active holds the views, functions and policies that are being expanded.
 	active         map[string]bool
 	serial, probes int
+	// unread and settings are for the Verdict, and flags holds the parameters that a routine takes as booleans.
+	unread   []string
+	settings []Setting
+	flags    []int
 	mode
 }
 
@@ -41,8 +45,11 @@ type mode struct {
 	// or is not the statement's own.
 	shadow bool
 	// definer marks a SECURITY DEFINER function, and inView a view that reads with its owner's
-	// rights. Row security applies in neither.
-	definer, inView bool
+	// rights. Row security applies in neither, unless it is known to bind the owner.
+	definer, inView       bool
+	definerRole, viewRole string
+	// frame is the routine that is running, if any.
+	frame *frame
 	// inDatabase says that the text is a policy or part of what it guards.
 	inDatabase bool
 }
@@ -96,6 +103,8 @@ func (j *judge) body(body syntax.Body, outer *scope) *relation {
 		return j.delete(b, outer)
 	case *syntax.Merge:
 		return j.merge(b, outer)
+	case *syntax.Set:
+		j.recordSettings(b, value{})
 	case *syntax.Truncate:
 		for _, t := range b.Tables {
 			j.newRow(t, Delete)
@@ -129,6 +138,9 @@ func (j *judge) newRow(t *syntax.Table, access Access) *row {
 	}
 	r := &row{table: table, ref: ref}
 	j.rows = append(j.rows, r)
+	if j.frame != nil {
+		ref.Routine, r.inexact = j.frame.fn.Key, j.frame.inexact
+	}
 	if !j.shadow {
 		ref.listed = true
 		j.listed = append(j.listed, r)
@@ -141,14 +153,14 @@ func (j *judge) constrain(start int, f *formula) { constrain(j.rows[start:], f) 
 
 func constrain(rows []*row, f *formula) {
 	for _, r := range rows {
-		if f != nil {
+		if f != nil && !r.sealed {
 			r.context = append(r.context, f)
 		}
 	}
 }
 
 func (j *judge) verdict(result *relation) *Verdict {
-	v := &Verdict{OpenEnded: result.open, AlwaysRow: result.always, TooLarge: len(j.rows) > maxRows, schema: j.schema}
+	v := &Verdict{OpenEnded: result.open, AlwaysRow: result.always, TooLarge: len(j.rows) > maxRows, Unread: j.unread, Settings: j.settings, schema: j.schema}
 	var none *facts
 	known := none.assume(result.holds)
 	v.Matched = j.matched(known)
@@ -160,12 +172,15 @@ func (j *judge) verdict(result *relation) *Verdict {
 		v.Outputs = append(v.Outputs, output)
 	}
 	expose(result.shown())
+	given := map[*row]*facts{}
 	for _, r := range j.listed {
-		f := none.assume(present(r))
+		f := none.assume(present(r), r.shown)
 		var s *search
-		r.ref.Filter, s = filterOf(f, r)
-		r.ref.ByKey = isByKey(f, r)
-		r.ref.OneRow = isOneRow(f, r)
+		if r.ref.Filter, s = filterOf(f, r); r.inexact {
+			r.ref.Filter = unreadable.filter
+		}
+		given[r], r.ref.ByKey = f, isByKey(f, r)
+		r.ref.OneRow = isOneRow(f, r) && (r.ref.Routine == "" || r.ref.Access == Read)
 		if r.table.Owned() && (r.ref.Exposed || r.ref.Access != Read || known.has(r)) {
 			r.ref.Checks = j.checks(s, r, result.fields)
 		}
@@ -173,6 +188,7 @@ func (j *judge) verdict(result *relation) *Verdict {
 	}
 	j.finishStores()
 	j.narrow(v.Outputs, result.fields, known)
+	j.addSwitches(given)
 	return v
 }
 

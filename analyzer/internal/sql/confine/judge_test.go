@@ -146,8 +146,8 @@ docs? | SELECT * FROM docs WHERE tenantvet_hole = $1
 docs- | SELECT * FROM docs WHERE name = 'tenantvet_hole' ORDER BY tenantvet_hole
 docs- | SELECT * FROM docs WHERE tenantvet_hole OR n = 1
 docs? | SELECT d.* FROM docs d JOIN tenantvet_hole h ON h.id = d.id
-docs+ | SELECT * FROM docs WHERE belongs(org_id, $1)
-docs- | SELECT * FROM docs WHERE belongs($2, $1)
+docs+ members+ | SELECT * FROM docs WHERE belongs(org_id, $1)
+docs- members+ | SELECT * FROM docs WHERE belongs($2, $1)
 tokens+ | SELECT * FROM tokens WHERE token_hash = encode(sha256($1), 'hex')
 files+ | SELECT * FROM files WHERE org_id = $1 OR $1 = ANY(editor_ids) OR editor_ids @> ARRAY[$1] OR editor_ids && $1
 files- | SELECT * FROM files WHERE editor_ids @> $1

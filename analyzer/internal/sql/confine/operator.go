@@ -30,12 +30,16 @@ func (j *judge) operator(op *syntax.Op, args []value) value {
 		result = j.is(args[0], args[1])
 	case name == "&&" || name == "@>" && isArray(op.Args[1]):
 		result.yes = j.equal(j.elements(args[0]), j.elements(args[1]))
+	case slices.Contains(containments, name):
+		return j.containment(args)
 	case mirrored[name] != "":
 		result = order(name, args[0], args[1])
 	case name == syntax.OpLike || name == syntax.OpILike || name == syntax.OpBetween:
 		result.yes = strict(args[0])
-	case name == syntax.OpConcat || name == syntax.OpIndex || strings.Contains(name, "->") || strings.HasPrefix(name, "#>"):
+	case name == syntax.OpConcat:
 		return j.derive(name, args)
+	case name == syntax.OpIndex || strings.Contains(name, "->") || strings.HasPrefix(name, "#>"):
+		return j.derive(name, args).part(args[0])
 	}
 	result.sources = sourcesOf(args)
 	return result
@@ -90,6 +94,8 @@ func (j *judge) equality(a, b value) value {
 		result.no = a.no
 	case a.sole().kind == literalTerm && a.sole().name == text:
 		result.no = never
+	case b.yes == never && len(a.alts) > 0 && !slices.ContainsFunc(a.alts, func(x alt) bool { return x.kind != literalTerm }):
+		result.no = a.yes
 	case truth && b.yes == never:
 		result.yes, result.no = a.no, a.yes
 	case truth && b.no == never:
@@ -167,7 +173,17 @@ func (j *judge) equal(a, b value) *formula {
 		}
 		return and(parts...)
 	}
+	if b.defaulted || b.partOf != nil {
+		a, b = b, a
+	}
 	xs, ys := a.options(), b.options()
+	switch other := b.sole().kind; {
+	case a.partOf != nil && b.partOf == nil && other != columnTerm && contains(a, b) != nil:
+		return and(contains(a, b), b.notNull())
+	case a.defaulted && (other == paramTerm || other == sessionTerm):
+		// Rows with no owner belong to the one that the literal names, so each row still has one.
+		xs = xs[:1]
+	}
 	if len(xs) > 1 && len(ys) > 1 && len(xs)*len(ys) > maxPairs {
 		return unreadable
 	}
@@ -191,7 +207,7 @@ func (j *judge) equalTerms(a, b term) *formula {
 		return present(b.row)
 	case a.kind == opaqueTerm:
 		return nil
-	case j.inDatabase && j.admitsOperator(a, b):
+	case j.seesOperators() && j.admitsOperator(a, b):
 		return unreadable
 	case a.kind == columnTerm:
 		return and(&formula{op: equality, a: a, b: b}, markOf(a, b))
@@ -201,10 +217,12 @@ func (j *judge) equalTerms(a, b term) *formula {
 		if isZero(b.name) {
 			return onParam(IfZero, a.param)
 		}
-		return onParam(IfSet, a.param)
+		return &formula{op: verbatim, filter: &RowFilter{Op: IfSet, Param: a.param, matchesLiteral: b.name != "true"}}
 	case a.kind == literalTerm && b.kind == literalTerm && differ(a.name, b.name):
 		return never
-	case a.kind == paramTerm && b.kind == sessionTerm:
+	case a.kind == literalTerm && b.kind == literalTerm && j.frame != nil && differAsWords(a.name, b.name):
+		return never
+	case a.kind == paramTerm && (b.kind == sessionTerm || b.kind == paramTerm && j.frame != nil):
 		return &formula{op: equality, a: a, b: b}
 	}
 	return nil
@@ -215,6 +233,12 @@ func differ(a, b string) bool {
 	x, errX := strconv.Atoi(a)
 	y, errY := strconv.Atoi(b)
 	return errX == nil && errY == nil && x != y
+}
+
+// differAsWords reports whether two literals are plain words that differ in more than case, as a routine's modes do.
+func differAsWords(a, b string) bool {
+	plain := !strings.ContainsFunc(a+b, func(r rune) bool { return r != '_' && (r|0x20 < 'a' || r|0x20 > 'z') })
+	return plain && !strings.EqualFold(a, b) && !slices.ContainsFunc([]string{a, b}, func(s string) bool { return s == "true" || s == "false" })
 }
 
 // closedAudiences are values of a visibility column that stop short of everyone.

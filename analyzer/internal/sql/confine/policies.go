@@ -31,6 +31,8 @@ type Weakness struct {
 	Object, Table string
 	// Policy names the policy at fault, if any.
 	Policy string
+	// Role is set by ServicePolicies.
+	Role string
 	catalog.Origin
 	// SQL is the statement at Origin.
 	SQL             string
@@ -83,7 +85,7 @@ func ChecksNewRows(s *ownership.Schema, ref *Ref) bool {
 		if p.Restrictive {
 			continue
 		}
-		if leak(s, t, p, g) != nil {
+		if leak(s, t, p, g, requestRoles(s, t.Definition)) != nil {
 			return false
 		}
 		applies = applies || slices.ContainsFunc(requestRoles(s, t.Definition), func(role string) bool { return g.expression(p, role) != nil })
@@ -110,24 +112,31 @@ var breaches = []struct {
 func weakPolicies(s *ownership.Schema, t *ownership.Table) []Weakness {
 	var found []Weakness
 	for _, p := range t.Definition.Policies {
-		if p.Restrictive {
-			continue
-		}
-		for _, breach := range breaches {
-			// A new tenant is nobody's yet.
-			founding := breach.command == "insert" && t.IsTenants() && !t.IsUsers() && len(t.Owners) == 1
-			if e := leak(s, t, p, breach.gate); e != nil && !founding {
-				found = append(found, describeLeak(t, p, e, breach.effect))
-				break
-			}
+		if w, weak := weakPolicy(s, t, p, requestRoles(s, t.Definition)); weak {
+			found = append(found, w)
 		}
 	}
 	return found
 }
 
+// weakPolicy reports whether a policy lets foreign rows through for any of the roles.
+func weakPolicy(s *ownership.Schema, t *ownership.Table, p *catalog.Policy, roles []string) (Weakness, bool) {
+	for _, breach := range breaches {
+		// A new tenant is nobody's yet.
+		founding := breach.command == "insert" && t.IsTenants() && !t.IsUsers() && len(t.Owners) == 1
+		if p.Restrictive || founding {
+			continue
+		}
+		if e := leak(s, t, p, breach.gate, roles); e != nil {
+			return describeLeak(t, p, e, breach.effect), true
+		}
+	}
+	return Weakness{}, false
+}
+
 // leak returns the policy's expression at a gate if it lets a foreign row through for some role.
-func leak(s *ownership.Schema, t *ownership.Table, p *catalog.Policy, g gate) syntax.Expr {
-	for _, role := range requestRoles(s, t.Definition) {
+func leak(s *ownership.Schema, t *ownership.Table, p *catalog.Policy, g gate, roles []string) syntax.Expr {
+	for _, role := range roles {
 		e := g.expression(p, role)
 		if e == nil {
 			continue

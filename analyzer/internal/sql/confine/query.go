@@ -59,6 +59,11 @@ func (j *judge) project(q *syntax.Select, outer *scope) (result *relation, mixed
 	}
 	aggregates, windows := summarises(q)
 	result.holds, result.always = and(sc.holds, having), sc.from.always && q.Where == nil && q.Having == nil
+	if q.From == nil {
+		for _, f := range result.fields {
+			result.holds, result.always = and(result.holds, f.completes), result.always && !f.rowless
+		}
+	}
 	if j.dialect == syntax.Postgres || !namesUngrouped(q.Having, grouped, sc) || !aggregates && q.GroupBy == nil {
 		j.constrain(start, having)
 	} else {
@@ -174,36 +179,45 @@ func (j *judge) values(rows [][]syntax.Expr, sc *scope) *relation {
 	return result
 }
 
-// union gives each field one alternative for each arm. Arms exclude each other, so that a test
-// of the result reaches the rows of every arm.
 func (j *judge) union(q *syntax.Select, outer *scope) *relation {
+	var arms []*relation
+	starts := []int{len(j.rows)}
+	for _, query := range unionArms(q, nil) {
+		arms = append(arms, j.query(query, outer))
+		starts = append(starts, len(j.rows))
+	}
+	result, chosen := unite(arms)
+	for i, choice := range chosen {
+		constrain(j.rows[starts[i]:starts[i+1]], choice)
+	}
+	return result
+}
+
+// unite gives each field one alternative for each arm, and returns what holds where each arm is chosen.
+// Arms exclude each other, so that a test of the result reaches the rows of every arm.
+func unite(arms []*relation) (result *relation, chosen []*formula) {
+	if len(arms) == 1 {
+		return arms[0], []*formula{arms[0].holds}
+	}
 	result, group := &relation{}, &row{}
-	var columns [][]value
-	var chosen []*formula
-	for i, query := range unionArms(q, nil) {
-		start := len(j.rows)
-		arm := j.query(query, outer)
-		choice := present(&row{union: group, context: []*formula{arm.holds}})
-		j.constrain(start, choice)
-		chosen = append(chosen, choice)
-		if i == 0 {
-			result.fields, columns = slices.Clone(arm.fields), make([][]value, len(arm.fields))
-		}
-		for k := range columns {
-			var v value
-			if k < len(arm.fields) {
-				v = arm.fields[k].value
-			}
-			columns[k] = append(columns[k], v.given(choice))
-		}
+	for _, arm := range arms {
+		chosen = append(chosen, present(&row{union: group, context: []*formula{arm.holds}}))
+		result.fields = append(result.fields, arm.fields[min(len(result.fields), len(arm.fields)):]...)
 		result.open, result.always = result.open || arm.open, result.always || arm.always
 		result.drivers = append(result.drivers, arm.drivers...)
 	}
-	for k, column := range columns {
+	for k := range result.fields {
+		column := make([]value, len(arms))
+		for i, arm := range arms {
+			if k < len(arm.fields) {
+				column[i] = arm.fields[k].value
+			}
+			column[i] = column[i].given(chosen[i])
+		}
 		result.fields[k].value = oneOf(column)
 	}
 	result.holds = or(chosen...)
-	return result
+	return result, chosen
 }
 
 func unionArms(q *syntax.Select, arms []*syntax.Select) []*syntax.Select {

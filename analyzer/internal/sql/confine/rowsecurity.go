@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog"
@@ -30,39 +31,6 @@ func (g gate) expression(p *catalog.Policy, role string) syntax.Expr {
 		return p.WithCheck
 	}
 	return p.Using
-}
-
-// BypassesRowSecurity reports whether the schema says that policies do not apply to a role, or it
-// is one that hosted PostgreSQL sets up so.
-func BypassesRowSecurity(s *ownership.Schema, role string) bool {
-	if r := s.Catalog.Roles[role]; r != nil {
-		return r.BypassRLS || r.Superuser
-	}
-	return role == "service_role" || role == "postgres" || role == "supabase_admin"
-}
-
-func isServiceRole(s *ownership.Schema, role string) bool {
-	return BypassesRowSecurity(s, role) ||
-		containsAny(role, "service_role", "admin", "superuser", "migrat", "worker", "system", "backup", "maintenance", "cron", "bypass", "owner", "current_user")
-}
-
-// requestRoles returns the roles that policies name and requests may run as. "public" stands for
-// every role that they do not name.
-func requestRoles(s *ownership.Schema, t *catalog.Table) []string {
-	var roles []string
-	for _, p := range t.Policies {
-		for _, role := range p.Roles {
-			if !isServiceRole(s, role) && !slices.Contains(roles, role) {
-				roles = append(roles, role)
-			}
-		}
-	}
-	// Where the table is granted to named roles alone, there is no other.
-	granted := slices.DeleteFunc(grantees(t.Grants, false), func(role string) bool { return isServiceRole(s, role) })
-	if len(granted) > 0 && !slices.ContainsFunc(granted, func(role string) bool { return role == "public" || !slices.Contains(roles, role) }) {
-		roles = slices.DeleteFunc(roles, func(role string) bool { return role == "public" })
-	}
-	return roles
 }
 
 // policy returns what holds of a row that passes a policy's expression.
@@ -97,12 +65,28 @@ func (j *judge) restrictions(r *row, g gate, role string) *formula {
 // opens is closed to other policies, but the program's own role must be one that bypasses that.
 func (j *judge) secure(r *row) {
 	def := r.table.Definition
-	if def == nil || !def.RowSecurity || j.definer || j.inView || j.active["policy "+r.table.Name] {
+	if def == nil || j.active["policy "+r.table.Name] {
+		return
+	}
+	roles, owner := requestRoles(j.schema, def), j.definerRole
+	if j.inView {
+		owner = j.viewRole
+	}
+	if j.definer || j.inView {
+		if !binds(j.schema, def, owner) {
+			return
+		}
+		roles = []string{owner}
+	}
+	if j.mayBeSecured(r) {
+		r.context = append(r.context, unreadable)
+	}
+	if !def.RowSecurity {
 		return
 	}
 	g := gates[r.ref.Access]
 	var ways []*formula
-	for _, role := range requestRoles(j.schema, def) {
+	for _, role := range roles {
 		var permits []*formula
 		for _, p := range def.Policies {
 			if e := g.expression(p, role); e != nil && !p.Restrictive {
@@ -111,9 +95,43 @@ func (j *judge) secure(r *row) {
 		}
 		ways = append(ways, and(or(permits...), j.restrictions(r, g, role)))
 	}
-	if passes := or(ways...); (passes != never || j.inDatabase) && heldToSession(r, passes, r.ref.Access == Read) {
+	if passes := or(ways...); (passes != never || j.inDatabase || owner != "") && heldToSession(r, passes, r.ref.Access == Read) {
 		r.context = append(r.context, passes)
 	}
+}
+
+// mayBeSecured reports whether DDL that is made at run time may have given a table a policy that holds its
+// rows to the session, or enabled those that it has.
+func (j *judge) mayBeSecured(r *row) bool {
+	def, c := r.table.Definition, j.schema.Catalog
+	if !c.UnknownRowSecurity || !r.table.Owned() || def.RowSecurity && len(def.Policies) > 0 {
+		return false
+	}
+	var tests []syntax.Expr
+	for _, p := range def.Policies {
+		tests = append(tests, cmp.Or(p.Using, p.WithCheck))
+	}
+	for _, p := range c.PossiblePolicies {
+		if syntax.HasHole(p.Table.Name) || p.Table.Name == def.Name {
+			tests = append(tests, cmp.Or(p.Using, p.WithCheck))
+		}
+	}
+	return slices.ContainsFunc(tests, func(e syntax.Expr) bool {
+		return e != nil && fits(e, r.table) && heldToSession(r, j.policy(e, r), false)
+	})
+}
+
+// fits reports whether a table has each column that a policy names outside its subqueries.
+func fits(policy syntax.Expr, t *ownership.Table) bool {
+	has := true
+	syntax.Walk(policy, func(n syntax.Node) bool {
+		if c, ok := n.(*syntax.Column); ok {
+			has = has && t.Has(c.Name)
+		}
+		_, nested := n.(*syntax.Subquery)
+		return !nested
+	})
+	return has
 }
 
 // heldToSession reports whether a row of which f holds is the session's, or may be so.

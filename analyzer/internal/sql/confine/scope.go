@@ -120,6 +120,8 @@ type scope struct {
 	cte   *cte
 	// arguments is set in the body of a function.
 	arguments []field
+	// frame is set in that of a routine that is being run, and has its variables.
+	frame *frame
 }
 
 func (s *scope) with(from *relation) *scope { return &scope{outer: s, from: from} }
@@ -143,7 +145,10 @@ func (s *scope) column(c *syntax.Column) value {
 		if r := s.relation(c.Table); r != nil {
 			return r.lookup(c.Name)
 		}
-		return s.variable(c.Name)
+		return s.variable(c)
+	}
+	if f := s.running(); f != nil && f.fn.Body.VariablesFirst && f.variables[c.Name] != nil {
+		return f.lookup("", c.Name)
 	}
 	for level := s; level != nil; level = level.outer {
 		if level.from != nil {
@@ -156,13 +161,17 @@ func (s *scope) column(c *syntax.Column) value {
 		return value{sources: r.shown()}
 	}
 	if s.functionArguments() != nil {
-		return s.variable(c.Name)
+		return s.variable(c)
 	}
 	return s.guess(c.Name)
 }
 
 // variable finds a function's argument. Any other name that is no column may hold anything.
-func (s *scope) variable(name string) value {
+func (s *scope) variable(c *syntax.Column) value {
+	name := c.Name
+	if f := s.running(); f != nil {
+		return f.lookup(c.Table, name)
+	}
 	if v, ok := (&relation{fields: s.functionArguments()}).field(name); ok {
 		return v
 	}
@@ -198,6 +207,15 @@ func (s *scope) functionArguments() []field {
 	for ; s != nil; s = s.outer {
 		if s.arguments != nil {
 			return s.arguments
+		}
+	}
+	return nil
+}
+
+func (s *scope) running() *frame {
+	for ; s != nil; s = s.outer {
+		if s.frame != nil {
+			return s.frame
 		}
 	}
 	return nil

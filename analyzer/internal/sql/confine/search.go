@@ -44,6 +44,8 @@ type search struct {
 	// required holds the rows whose owner columns must all be the caller's.
 	required []*row
 	unknown  bool
+	// tested holds the parameters that are looked for inside a column.
+	tested []int
 }
 
 // explore starts from a goal, or else from one owner column, and never returns to the barred rows.
@@ -65,7 +67,7 @@ func explore(f *facts, start origin, barred []*row) *search {
 
 // extend returns the search under one more layer of facts. It is run again only if they bear on it.
 func (s *search) extend(f *facts, start origin, barred []*row) *search {
-	bears := slices.ContainsFunc(f.marks, func(mark *formula) bool { return s.queued[goal{mark.a.row, shared}] })
+	bears := slices.ContainsFunc(f.marks, func(mark *formula) bool { return s.queued[goal{mark.a.row, mark.standing()}] })
 	for t := range f.equals {
 		_, reached := s.tied[t]
 		bears = bears || reached || t.row == start.row || t.kind == columnTerm && s.queued[goal{t.row, mine}] && decides(t)
@@ -100,13 +102,26 @@ func (s *search) pursue(g goal) {
 			s.follow(column, g.standing)
 		}
 	}
-	for layer := s.facts; layer != nil && g.standing == shared; layer = layer.below {
+	s.followCompositeKeys(g)
+	for layer := s.facts; layer != nil; layer = layer.below {
 		for _, mark := range layer.marks {
-			if mark.a.row == g.row {
+			switch {
+			case mark.a.row != g.row || mark.standing() != g.standing:
+			case mark.op == containment:
+				s.test(mark.b)
+			default:
 				s.predicate(mark.a, Public, mark.b)
 			}
 		}
 	}
+}
+
+// standing is what a mark gives its row, if it holds for the caller.
+func (f *formula) standing() standing {
+	if f.op == containment {
+		return mine
+	}
+	return shared
 }
 
 // decides reports whether a column's value is enough to say whose its row is.

@@ -32,11 +32,14 @@ func containsAny(s string, parts ...string) bool {
 // sessionValue reads a part of the session's identity, which may itself be a test.
 func (j *judge) sessionValue(t term) value {
 	v := valueOf(t)
-	if j.inDatabase && j.marksOperator(t.name) {
+	if j.seesOperators() && j.marksOperator(t.name) {
 		v.yes = unreadable
 	}
 	return v
 }
+
+// seesOperators reports whether the text is the schema's, where a test for an operator is made in SQL.
+func (j *judge) seesOperators() bool { return j.inDatabase || j.frame != nil }
 
 // marksOperator reports whether a name stands for an operator of the whole installation.
 // Where there are tenants, a plain admin is only a tenant's.
@@ -95,6 +98,20 @@ func SessionSettings(stmt *syntax.Statement) []Setting {
 		return true
 	})
 	return settings
+}
+
+// recordSettings keeps a change that a routine makes, with the calling statement's parameter for its value.
+func (j *judge) recordSettings(body syntax.Body, v value) {
+	if j.frame == nil || j.shadow {
+		return
+	}
+	for _, s := range SessionSettings(&syntax.Statement{Body: body}) {
+		s.Param = NoParam
+		if at := slices.IndexFunc(v.alts, func(a alt) bool { return a.kind == paramTerm }); at >= 0 {
+			s.Param = v.alts[at].param
+		}
+		j.settings = append(j.settings, s)
+	}
 }
 
 func newSetting(name string, local bool, values []syntax.Expr) Setting {

@@ -29,7 +29,8 @@ type solver struct {
 
 // filterOf returns the row's filter, and the search that needed no choice between arms.
 func filterOf(f *facts, r *row) (*RowFilter, *search) {
-	return solver{start: origin{row: r}, effort: &effort{}}.solve(f)
+	filter, s := solver{start: origin{row: r}, effort: &effort{}}.solve(f)
+	return filter.withOwnersSet(filter.ownerParams(nil)), s
 }
 
 func (v solver) solve(f *facts) (*RowFilter, *search) {
@@ -56,6 +57,11 @@ func (v solver) found(s, before *search, parts []*RowFilter) []*RowFilter {
 	for _, predicate := range s.predicates {
 		if !slices.Contains(before.predicates, predicate) {
 			parts = append(parts, &RowFilter{Op: Keyed, Predicate: &predicate})
+		}
+	}
+	for _, param := range s.tested {
+		if !slices.Contains(before.tested, param) {
+			parts = append(parts, &RowFilter{Op: Tested, Param: param})
 		}
 	}
 	if s.unknown && !before.unknown {
@@ -190,7 +196,7 @@ func anyOf(parts []*RowFilter) *RowFilter {
 		return joined
 	case len(joined.Parts) == 1 && joined.Parts[0].Op != IfZero && joined.Parts[0].Op != IfSet:
 		return joined.Parts[0]
-	case joined.contains(Keyed) || !open && joined.contains(Unknown):
+	case joined.contains(Keyed) || !open && (joined.contains(Unknown) || joined.contains(Tested)):
 		return joined
 	}
 	return &RowFilter{Op: Open}

@@ -23,6 +23,14 @@ type value struct {
 	// items is set for a row, and element for an array.
 	items   []value
 	element *value
+	// partOf is the column whose array or document the value is taken from.
+	partOf *term
+	// defaulted marks COALESCE of an owner column and a literal.
+	defaulted bool
+	// completes holds if the routine that yields the value raises no error.
+	completes *formula
+	// rowless says that the routine may yield no row at all, and completes then holds if it yields one.
+	rowless bool
 
 	sources []Source
 	plain   bool
@@ -110,7 +118,7 @@ func (v value) given(f *formula) value {
 	for i := range v.alts {
 		v.alts[i].when = and(f, v.alts[i].when)
 	}
-	v.yes, v.no = and(f, v.yes), and(f, v.no)
+	v.yes, v.no, v.completes = and(f, v.yes), and(f, v.no), nil
 	if v.element != nil {
 		element := v.element.given(f)
 		v.element = &element
@@ -224,12 +232,14 @@ func (j *judge) elements(array value) value {
 		element.sources = array.sources
 		return element
 	}
-	element := value{alts: slices.Clone(array.alts), sources: array.sources}
+	element := value{alts: slices.Clone(array.alts), sources: array.sources}.part(array)
 	for i, a := range element.alts {
 		switch a.kind {
 		case columnTerm:
 			if element.alts[i].term = j.fresh(a.term); a.role() != ownership.Parent {
 				element.alts[i].term = term{}
+			} else {
+				element.partOf = nil
 			}
 		case literalTerm:
 			element.alts[i].kind = constantTerm
@@ -253,5 +263,9 @@ func coalesce(values []value) value {
 	result.plain = len(values) > 0 && values[0].plain && !slices.ContainsFunc(values[1:], func(v value) bool {
 		return v.sole().kind != literalTerm && v.sole().kind != constantTerm
 	})
+	if len(values) == 2 {
+		column := values[0].sole()
+		result.defaulted = column.role() == ownership.Owner && !column.row.optional && values[1].sole().kind == literalTerm
+	}
 	return result
 }

@@ -11,7 +11,7 @@ import (
 
 // Verdict describes one statement.
 type Verdict struct {
-	// Refs has each reference to a base table, owned or not, through CTEs, subqueries and views.
+	// Refs has each reference to a base table, owned or not, through CTEs, subqueries, views and routines.
 	Refs []*Ref
 	// Outputs are the columns of the SELECT list or of RETURNING, with stars expanded.
 	Outputs []Output
@@ -24,6 +24,11 @@ type Verdict struct {
 	AlwaysRow bool
 	// TooLarge says that the statement was judged only in part, if at all, since it reads too many tables.
 	TooLarge bool
+	// Unread names the routines that the statement calls and that may run SQL which Refs lacks: it is made
+	// at run time, in another language or in a recursion, or the schema does not have the procedure.
+	Unread []string
+	// Settings lists what the routines that it calls change in the session. SessionSettings has its own changes.
+	Settings []Setting
 
 	schema *ownership.Schema
 }
@@ -47,12 +52,15 @@ type Ref struct {
 	Table  *ownership.Table
 	Alias  string
 	Access Access
+	// Routine is the key of the stored routine whose body holds the reference, if one does.
+	Routine string
 	// Filter says what restricts the rows: directly, or through joins, subqueries and CTEs.
 	Filter *RowFilter
 	// Exposed says that what is read shows in the result (as columns, a count or an EXISTS) or in
 	// stored values. A reference that only filters another is not exposed.
 	Exposed bool
-	// OneRow says that single values fix every column of a unique key.
+	// OneRow says that single values fix every column of a unique key. It is false for a write in a routine,
+	// whose count of rows the statement does not report.
 	OneRow bool
 	// ByKey says that a parameter picks the rows by their id or by a reference to an owned table.
 	// That holds even for an id that is unique only within a tenant, which gives no KeyPredicate.
@@ -90,6 +98,9 @@ const (
 	IfSet
 	// Unknown is a condition that cannot be understood, such as a hole, and may well confine.
 	Unknown
+	// Tested looks for Param inside an array or a document of the row. It may confine, as an access list
+	// does, if Param is the principal's. Otherwise it is Open.
+	Tested
 )
 
 // RowFilter is a formula that every reachable row satisfies.
@@ -98,6 +109,9 @@ type RowFilter struct {
 	Parts     []*RowFilter
 	Predicate *KeyPredicate
 	Param     int
+
+	// matchesLiteral marks an IfSet that asks for one value, and not for any.
+	matchesLiteral bool
 }
 
 // Role says what the value of a predicate identifies.
@@ -145,8 +159,9 @@ type Store struct {
 	Param int
 	// From is the reference that the value is copied from, if any.
 	From *Ref
-	// RowFilter, for an owner or parent column, says what ties the value: its own parameter, and whatever
-	// confines a row whose key the statement finds equal to it. It is nil for other columns.
+	// Filter, for an owner or parent column, says what ties the value: its own parameter, whatever confines
+	// a row whose key the statement finds equal to it, the tests of other parameters under which it is stored,
+	// and Unknown for a trigger that may refuse it. It is nil for other columns.
 	Filter *RowFilter
 }
 

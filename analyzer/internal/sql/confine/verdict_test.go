@@ -7,12 +7,12 @@ import (
 )
 
 func show(l *RowFilter) string {
-	name := []string{"open", "", "all", "any", "zero", "set", "unknown"}[l.Op]
+	name := []string{"open", "", "all", "any", "zero", "set", "unknown", "tested"}[l.Op]
 	switch l.Op {
 	case Keyed:
 		role := []string{"owner", "parent", "key", "secret", "login", "public", "session"}[l.Predicate.Role]
 		return fmt.Sprintf("%s(%s%s%d)", role, l.Predicate.Column, map[bool]string{false: "=", true: " in "}[l.Predicate.Many], l.Predicate.Param)
-	case IfZero, IfSet:
+	case IfZero, IfSet, Tested:
 		return fmt.Sprintf("%s(%d)", name, l.Param)
 	case All, Any:
 		return name + "(" + list(l.Parts, show) + ")"

@@ -48,6 +48,14 @@ func (j *judge) finishStores() {
 			written := &row{table: p.row.table, ref: p.row.ref}
 			f := known[p.holds].assume(p.alt.when, j.equalTerms(term{kind: columnTerm, row: written, name: p.column}, p.alt.term))
 			s.Filter, _ = solver{start: origin{written, p.column}, effort: &effort{}}.solve(f)
+			// The value is not stored at all unless the parameters that choose it say so.
+			parts := append([]*RowFilter{s.Filter}, none.assume(p.alt.when).switches(func(l *RowFilter) bool { return l.Param != s.Param })...)
+			if guardedByTrigger(p.row.ref, p.column) {
+				parts = append(parts, unreadable.filter)
+			}
+			if s.Filter = all(parts); p.row.inexact {
+				s.Filter = unreadable.filter
+			}
 		}
 		p.row.ref.Stores = append(p.row.ref.Stores, s)
 	}

@@ -2,6 +2,7 @@ package statement
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -71,6 +72,9 @@ type Variant struct {
 	// Decisions holds the decisions that lead to this form.
 	Decisions flow.Decisions
 	Values    []*flow.Value
+	// Spliced are the values that the program writes into the text, wherever they stand. If one is the
+	// caller's text, the verdict describes only what the program meant.
+	Spliced []*flow.Value
 }
 
 var (
@@ -115,6 +119,8 @@ func (r *Reader) Execute(s *flow.State, request Request) *Execution {
 	}
 	if i := slices.IndexFunc(e.Variants, func(v *Variant) bool { return v.Verdict().TooLarge }); i >= 0 {
 		e.Problem, e.Draft = errTooLarge, e.Variants[i].Text
+	} else if i := slices.IndexFunc(e.Variants, func(v *Variant) bool { return v.Verdict().Unread != nil }); i >= 0 {
+		e.Problem, e.Draft = fmt.Errorf("not all the SQL that the routine %s runs is known", e.Variants[i].Verdict().Unread[0]), e.Variants[i].Text
 	} else if len(e.Variants) > 0 {
 		e.Problem, e.Draft = nil, ""
 	}
@@ -126,7 +132,7 @@ func (r *Reader) Execute(s *flow.State, request Request) *Execution {
 func bind(parsed []*Parsed, text filled, args arguments, fit bool) []*Variant {
 	var variants []*Variant
 	for _, p := range parsed {
-		v := &Variant{Parsed: p, Values: make([]*flow.Value, len(p.Params))}
+		v := &Variant{Parsed: p, Values: make([]*flow.Value, len(p.Params)), Spliced: text.spliced}
 		for i, param := range p.Params {
 			value := text.inline[param]
 			if value == nil {
@@ -141,7 +147,7 @@ func bind(parsed []*Parsed, text filled, args arguments, fit bool) []*Variant {
 
 func addVariant(variants []*Variant, v *Variant) []*Variant {
 	if slices.ContainsFunc(variants, func(old *Variant) bool {
-		return old.Parsed == v.Parsed && slices.Equal(old.Values, v.Values) && slices.Equal(old.Decisions, v.Decisions)
+		return old.Parsed == v.Parsed && slices.Equal(old.Values, v.Values) && slices.Equal(old.Spliced, v.Spliced) && slices.Equal(old.Decisions, v.Decisions)
 	}) {
 		return variants
 	}

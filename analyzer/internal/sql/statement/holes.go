@@ -47,6 +47,8 @@ type filled struct {
 	inline map[syntax.Param]*flow.Value
 	// gaps are the fragments that are not known.
 	gaps []*flow.Value
+	// spliced are the values that are written into the text, and not bound.
+	spliced []*flow.Value
 }
 
 // fillers are what an unknown fragment may stand for, in the order in which they are tried. The
@@ -77,6 +79,9 @@ func (d draft) fill(filler string) filled {
 	}
 	for i, hole := range d.holes {
 		next := d.parts[i+1]
+		if hole.Model != (bound{}) {
+			f.spliced = append(f.spliced, hole)
+		}
 		switch quoted := strings.HasSuffix(text, "'") && strings.HasPrefix(next, "'"); {
 		case hole.Model == bound{}:
 			placeholder(hole.Args[0])

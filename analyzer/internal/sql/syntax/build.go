@@ -164,3 +164,11 @@ func addConstraint(c Constraint) Change { return Change{Kind: AddConstraint, Con
 func alter(table Name, changes ...Change) Body { return &AlterTable{Name: table, Changes: changes} }
 
 func lower(name string) string { return strings.ToLower(name) }
+
+// callStatement lowers CALL p() to SELECT * FROM p(), which yields the same.
+func callStatement(procedure Expr) Body {
+	if call, ok := procedure.(*Call); ok {
+		call.Procedure = true
+	}
+	return &Select{Targets: []Target{{Expr: &Star{}}}, From: []Source{&TableFunc{Calls: []Expr{procedure}}}}
+}

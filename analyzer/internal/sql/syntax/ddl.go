@@ -1,5 +1,10 @@
 package syntax
 
+import (
+	"slices"
+	"strings"
+)
+
 // CreateTable is CREATE TABLE in any form.
 type CreateTable struct {
 	isBody
@@ -87,6 +92,7 @@ const (
 	SetForceSecurity                         // On
 	SetSecurityInvoker                       // On
 	AttachPartition                          // Name
+	SetOwner                                 // Name
 )
 
 // Change is one action of ALTER TABLE.
@@ -110,6 +116,7 @@ const (
 	TypeObject     ObjectKind = "type"
 	RoleObject     ObjectKind = "role"
 	SchemaObject   ObjectKind = "schema"
+	TriggerObject  ObjectKind = "trigger"
 )
 
 // Drop removes objects.
@@ -117,7 +124,9 @@ type Drop struct {
 	isBody
 	Kind  ObjectKind
 	Names []Name
-	// Table holds a policy, or an index in MySQL.
+	// Signatures has, for each of Names, the Signature of a function, or "" if none is given.
+	Signatures []string
+	// Table holds a policy, a trigger in PostgreSQL, or an index in MySQL.
 	Table Name
 }
 
@@ -150,31 +159,64 @@ type CreateView struct {
 	SecurityInvoker bool
 }
 
-// CreateFunction is CREATE FUNCTION or PROCEDURE in PostgreSQL.
+// CreateFunction is CREATE FUNCTION or PROCEDURE in PostgreSQL or MySQL.
 type CreateFunction struct {
 	isBody
-	Name Name
-	// Args names the input arguments, with "" for one that has no name. The body refers to one
-	// by a Column of that name, or by a Param with its position.
-	Args []string
+	Name      Name
+	Procedure bool
+	// Args includes the outputs, and the columns of RETURNS TABLE.
+	Args []Argument
 	// Returns is the result type, such as "bool", "trigger" or a table's name; "record" for RETURNS TABLE.
-	Returns         string
+	Returns    string
+	ReturnsSet bool
+	// Language is "mysql" for that dialect's own.
 	Language        string
 	SecurityDefiner bool
-	// Body holds the statements of a SQL body, or those found in a PL/pgSQL body without its control flow.
-	// There RETURN x, PERFORM x and v := x become SELECT x.
-	Body []*Statement
-	// Conditions holds each test of a PL/pgSQL IF, ELSIF, WHILE or ASSERT, as SELECT test.
-	Conditions []*Statement
-	// Opaque says that Body is incomplete: another language, dynamic EXECUTE, or text that does not parse.
-	Opaque bool
+	// Source is the body's text, which package routine reads.
+	Source string
+	// Inline holds a body that is not quoted: RETURN x, as SELECT x, or BEGIN ATOMIC.
+	Inline []*Statement
 }
 
-// AlterFunction is ALTER FUNCTION ... SECURITY DEFINER or INVOKER.
+// Argument is a routine's argument. The body refers to it by a Column of its name, or by a Param
+// with its position.
+type Argument struct {
+	// Name may be empty.
+	Name, Type        string
+	In, Out, Variadic bool
+	Default           Expr
+}
+
+// Inputs returns the arguments that take a value.
+func (f *CreateFunction) Inputs() []Argument {
+	return slices.DeleteFunc(slices.Clone(f.Args), func(a Argument) bool { return !a.In })
+}
+
+// Signature tells the overloads of a name apart.
+func (f *CreateFunction) Signature() string {
+	return signature(each(f.Inputs(), func(a Argument) string { return a.Type }))
+}
+
+func signature(types []string) string { return "(" + strings.Join(types, ",") + ")" }
+
+// CreateTrigger is CREATE TRIGGER in any dialect.
+type CreateTrigger struct {
+	isBody
+	Name  string
+	Table Name
+	// Events holds "insert", "update", "delete" and "truncate".
+	Events []string
+	// Function is what a PostgreSQL trigger runs, and Source the text of any other's condition and body.
+	Function Name
+	Source   string
+}
+
+// AlterFunction is ALTER FUNCTION ... SECURITY DEFINER or INVOKER or, if Owner is set, OWNER TO.
 type AlterFunction struct {
 	isBody
 	Name            Name
 	SecurityDefiner bool
+	Owner           string
 }
 
 // Policy is CREATE POLICY or, with Alter, ALTER POLICY, whose empty parts stay as they were.
@@ -210,11 +252,14 @@ type Grant struct {
 	Roles      []string
 }
 
-// Block is several statements in one: those found in a DO block, without its control flow,
-// or the parts of MySQL's RENAME TABLE.
+// Block is the parts of MySQL's RENAME TABLE, or of an ALTER TABLE that also renames.
 type Block struct {
 	isBody
 	Statements []*Statement
-	// Opaque says that Statements is incomplete.
-	Opaque bool
+}
+
+// Do is PostgreSQL's DO. Package routine reads its text.
+type Do struct {
+	isBody
+	Source string
 }

@@ -101,10 +101,14 @@ type Call struct {
 	isExpr
 	Schema, Name string
 	Args         []Expr
-	Distinct     bool
-	OrderBy      []Order
-	Filter       Expr
-	Over         *Window
+	// ArgNames names the last of Args, which are passed as name => value.
+	ArgNames []string
+	// Procedure marks the subject of a CALL statement.
+	Procedure bool
+	Distinct  bool
+	OrderBy   []Order
+	Filter    Expr
+	Over      *Window
 }
 
 // Window is the OVER of a call, with a named window filled in.

@@ -33,7 +33,7 @@ func checkNesting(text string, tokens []Token) *Error {
 		case t.Kind == WordToken:
 			cases = max(cases+nestingStep(t), 0)
 		case step > 0:
-			open = append(open, open[len(open)-1].inner(tokenAt(tokens, i-1), t, tokenAt(tokens, i+1)))
+			open = append(open, open[len(open)-1].inner(TokenAt(tokens, i-1), t, TokenAt(tokens, i+1)))
 		case step < 0 && len(open) > 1:
 			open = open[:len(open)-1]
 		}

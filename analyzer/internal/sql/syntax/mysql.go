@@ -86,7 +86,7 @@ func cutReturning(text string) (write, returning string) {
 		return text, ""
 	}
 	tokens := Tokens(text, MySQL)
-	at := find(tokens, "returning")
+	at := Find(tokens, "returning")
 	if at == len(tokens) || !tokens[0].Is("insert", "replace", "update", "delete") {
 		return text, ""
 	}
@@ -133,7 +133,7 @@ func (m *mysql) body(statement my.StmtNode) Body {
 	case *my.TruncateTableStmt:
 		return &Truncate{Tables: []*Table{newTable(myName(s.Table), "")}}
 	case *my.CallStmt:
-		return &Select{Targets: []Target{{Expr: m.expr(s.Procedure)}}}
+		return callStatement(m.expr(s.Procedure))
 	case *my.SetStmt:
 		if v := s.Variables[0]; len(s.Variables) == 1 && v.Value != nil {
 			name := lower(v.Name)

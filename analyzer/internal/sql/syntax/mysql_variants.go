@@ -9,20 +9,20 @@ import (
 // what only MariaDB has, and then also as ANSI_QUOTES reads it. Lines stay as they were.
 func mysqlSpellings(text string) []string {
 	tokens := Tokens(text, MySQL)
-	if !tokenAt(tokens, 0).Is("create", "alter", "drop") {
+	if !TokenAt(tokens, 0).Is("create", "alter", "drop") {
 		return nil
 	}
 	words := each(tokens, func(t Token) string { return t.Text })
 	if slices.ContainsFunc(tokens[:min(len(tokens), 5)], func(t Token) bool { return t.Is("table") }) {
 		dropMariaDB(tokens, words)
 	}
-	plain := respell(text, tokens, words)
+	plain := Respell(text, tokens, words)
 	for i, word := range words {
 		if len(word) > 1 && word[0] == '"' {
-			words[i] = quote(strings.ReplaceAll(word[1:len(word)-1], `""`, `"`), "`")
+			words[i] = Quote(strings.ReplaceAll(word[1:len(word)-1], `""`, `"`), "`")
 		}
 	}
-	return slices.Compact([]string{text, plain, respell(text, tokens, words)})[1:]
+	return slices.Compact([]string{text, plain, Respell(text, tokens, words)})[1:]
 }
 
 // mariaDBClauses say nothing that the tree keeps.
@@ -36,19 +36,19 @@ func dropMariaDB(tokens []Token, words []string) {
 	depth := 0
 	for i, t := range tokens {
 		depth += bracketStep(t)
-		before, next := tokenAt(tokens, i-1), tokenAt(tokens, i+1)
+		before, next := TokenAt(tokens, i-1), TokenAt(tokens, i+1)
 		for _, clause := range mariaDBClauses {
-			if startsWith(tokens[i:], clause...) {
+			if StartsWith(tokens[i:], clause...) {
 				clear(words[i : i+len(clause)])
 			}
 		}
 		switch startsItem := before.Is("(", ",", "add", "column", "modify", "exists"); {
-		case i == 1 && startsWith(tokens[i:], "or", "replace"):
+		case i == 1 && StartsWith(tokens[i:], "or", "replace"):
 			clear(words[i : i+2])
 		case t.Is(",") && depth == 1:
 			// A key WITHOUT OVERLAPS is unique only at one moment.
-			item := tokens[i+1 : i+1+itemSize(tokens[i+1:])]
-			if startsWith(item, "period", "for") || len(item) > 3 && startsWith(item[len(item)-3:], "without", "overlaps") {
+			item := tokens[i+1 : i+1+ItemSize(tokens[i+1:])]
+			if StartsWith(item, "period", "for") || len(item) > 3 && StartsWith(item[len(item)-3:], "without", "overlaps") {
 				clear(words[i : i+1+len(item)])
 			}
 		case t.Is("uuid", "inet4", "inet6") && !startsItem && !before.Is("change", "after", "key", "index") && !next.Is("(", "uuid"):
@@ -57,14 +57,14 @@ func dropMariaDB(tokens []Token, words []string) {
 			words[i] = "stored"
 		case t.Is("ignored") && before.Is(")"), t.Is("compressed") && !startsItem && !before.Is("="):
 			words[i] = ""
-		case depth == 0 && next.Is("=") && tokenAt(tokens, i+2).Kind == StringToken && (t.Kind != WordToken || strings.Contains(t.Text, "_")):
+		case depth == 0 && next.Is("=") && TokenAt(tokens, i+2).Kind == StringToken && (t.Kind != WordToken || strings.Contains(t.Text, "_")):
 			clear(words[i : i+3]) // a storage engine's own option, as a dump writes it
 		}
 	}
 }
 
-// respell returns text with each token replaced by its word.
-func respell(text string, tokens []Token, words []string) string {
+// Respell returns text with each token replaced by its word.
+func Respell(text string, tokens []Token, words []string) string {
 	var out strings.Builder
 	end := 0
 	for i, t := range tokens {

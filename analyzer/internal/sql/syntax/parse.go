@@ -34,7 +34,7 @@ func Parse(text string, dialects ...Dialect) ([]*Statement, error) {
 	}
 	var first error
 	for _, d := range dialects {
-		statements, err := parseAs(text, d, 0)
+		statements, err := parseAs(text, d)
 		if err == nil {
 			return statements, nil
 		}
@@ -45,13 +45,23 @@ func Parse(text string, dialects ...Dialect) ([]*Statement, error) {
 	return nil, first
 }
 
-// parseAs reads text that is quoted inside level routine bodies.
-func parseAs(text string, d Dialect, level int) ([]*Statement, *Error) {
+// ParsePiece is Parse for a piece that Split has cut. Under MySQL's DELIMITER, the body of a trigger or
+// routine can hold semicolons with no BEGIN around them.
+func ParsePiece(text string, d Dialect) ([]*Statement, error) {
+	if d == MySQL && len(text) <= MaxSize {
+		if body := readByTokens(text, Tokens(text, d), d); body != nil && firstWord(text) == "create" {
+			return []*Statement{{Dialect: d, Text: text, Body: body}}, nil
+		}
+	}
+	return Parse(text, d)
+}
+
+func parseAs(text string, d Dialect) ([]*Statement, *Error) {
 	var statements []*Statement
 	r := rewriter{dialect: d}
 	for _, piece := range Split(text, d) {
 		statement := &Statement{Dialect: d, Text: piece.Text, Offset: piece.Offset}
-		if err := statement.read(&r, level); err != nil {
+		if err := statement.read(&r); err != nil {
 			err.Line += lineAt(text, piece.Offset) - 1
 			return nil, err
 		}
@@ -60,7 +70,7 @@ func parseAs(text string, d Dialect, level int) ([]*Statement, *Error) {
 	return statements, nil
 }
 
-func (s *Statement) read(r *rewriter, level int) (failure *Error) {
+func (s *Statement) read(r *rewriter) (failure *Error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			failure = &Error{Line: 1, Message: fmt.Sprintf("the %s parser failed: %v", s.Dialect, cause)}
@@ -70,13 +80,16 @@ func (s *Statement) read(r *rewriter, level int) (failure *Error) {
 	if err := checkNesting(s.Text, tokens); err != nil {
 		return err
 	}
+	if s.Body = readByTokens(s.Text, tokens, s.Dialect); s.Body != nil {
+		return nil
+	}
 	source := r.rewrite(s.Text, tokens)
 	s.Params = source.params
 
 	var err error
 	switch s.Dialect {
 	case Postgres:
-		s.Body, err = parsePostgres(source, level)
+		s.Body, err = parsePostgres(source)
 	case SQLite:
 		s.Body, err = parseSQLite(source)
 	case MySQL:

@@ -10,13 +10,11 @@ import (
 
 // postgres lowers one statement of PostgreSQL's raw parse tree.
 type postgres struct {
-	source rewritten
-	// level counts the routine bodies that the statement is quoted inside.
-	level   int
+	source  rewritten
 	windows windows
 }
 
-func parsePostgres(source rewritten, level int) (Body, error) {
+func parsePostgres(source rewritten) (Body, error) {
 	// The parser refuses invalid UTF-8, which old dumps have in comments and strings.
 	text := strings.ToValidUTF8(source.text, "\ufffd")
 	tree, err := pgparser.ParseToTree(text)
@@ -31,7 +29,7 @@ func parsePostgres(source rewritten, level int) (Body, error) {
 	if len(tree.Stmts) != 1 {
 		return nil, errNotOneStatement
 	}
-	p := postgres{source: source, level: level}
+	p := postgres{source: source}
 	return p.body(tree.Stmts[0].Stmt), nil
 }
 
@@ -71,7 +69,7 @@ func (p *postgres) body(n *pg.Node) Body {
 	case *pg.Node_CopyStmt:
 		return p.copy(s.CopyStmt)
 	case *pg.Node_CallStmt:
-		return &Select{Targets: []Target{{Expr: p.call(s.CallStmt.Funccall)}}}
+		return callStatement(p.call(s.CallStmt.Funccall))
 	case *pg.Node_ReturnStmt:
 		return &Select{Targets: []Target{{Expr: p.expr(s.ReturnStmt.Returnval)}}}
 	}

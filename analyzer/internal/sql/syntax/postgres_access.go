@@ -16,8 +16,11 @@ func (p *postgres) accessControl(n *pg.Node) Body {
 			return &AlterFunction{Name: pgName(s.AlterFunctionStmt.Func.Objname), SecurityDefiner: definer}
 		}
 	case *pg.Node_DoStmt:
-		body := readRoutine(pgOption(s.DoStmt.Args, "as").GetArg().GetString_().GetSval(), p.level+1)
-		return &Block{Statements: body.statements, Opaque: body.opaque}
+		return &Do{Source: pgOption(s.DoStmt.Args, "as").GetArg().GetString_().GetSval()}
+	case *pg.Node_AlterOwnerStmt:
+		if a := s.AlterOwnerStmt; pgKinds[a.ObjectType] == FunctionObject {
+			return &AlterFunction{Name: pgObject(a.Object), Owner: pgRoleSpec(a.Newowner)}
+		}
 	case *pg.Node_CreatePolicyStmt:
 		c := s.CreatePolicyStmt
 		return &Policy{
@@ -48,28 +51,27 @@ func (p *postgres) function(s *pg.CreateFunctionStmt) Body {
 		Language: pgObject(pgOption(s.Options, "language").GetArg()).Name,
 	}
 	f.SecurityDefiner, _ = pgFlag(s.Options, "security")
+	f.Procedure, f.ReturnsSet = s.IsProcedure, s.ReturnType.GetSetof()
 	for _, n := range s.Parameters {
-		switch arg := n.GetFunctionParameter(); arg.Mode {
+		declared := n.GetFunctionParameter()
+		arg := Argument{Name: lower(declared.Name), Type: pgType(declared.ArgType), In: true, Default: p.expr(declared.Defexpr)}
+		switch declared.Mode {
 		case pg.FunctionParameterMode_FUNC_PARAM_TABLE:
-			f.Returns = "record"
+			f.Returns, arg.In, arg.Out = "record", false, true
 		case pg.FunctionParameterMode_FUNC_PARAM_OUT:
-		default:
-			f.Args = append(f.Args, lower(arg.Name))
+			arg.In, arg.Out = false, true
+		case pg.FunctionParameterMode_FUNC_PARAM_INOUT:
+			arg.Out = true
+		case pg.FunctionParameterMode_FUNC_PARAM_VARIADIC:
+			arg.Variadic = true
 		}
+		f.Args = append(f.Args, arg)
 	}
-	var body routine
-	switch quoted := pgOption(s.Options, "as").GetArg().GetList().GetItems(); {
-	case s.SqlBody != nil:
-		f.Language, body.statements = "sql", p.inlineBody(s.SqlBody)
-	case len(quoted) == 1 && f.Language == "plpgsql":
-		body = readRoutine(quoted[0].GetString_().GetSval(), p.level+1)
-	case len(quoted) == 1 && f.Language == "sql":
-		body.level = p.level + 1
-		body.run(quoted[0].GetString_().GetSval())
-	default:
-		body.opaque = true
+	if quoted := pgOption(s.Options, "as").GetArg().GetList().GetItems(); s.SqlBody != nil {
+		f.Language, f.Inline = "sql", p.inlineBody(s.SqlBody)
+	} else if len(quoted) == 1 {
+		f.Source = quoted[0].GetString_().GetSval()
 	}
-	f.Body, f.Conditions, f.Opaque = body.statements, body.conditions, body.opaque
 	return f
 }
 
@@ -85,8 +87,9 @@ func (p *postgres) inlineBody(n *pg.Node) []*Statement {
 	return statements
 }
 
-func pgRole(n *pg.Node) string {
-	role := n.GetRoleSpec()
+func pgRole(n *pg.Node) string { return pgRoleSpec(n.GetRoleSpec()) }
+
+func pgRoleSpec(role *pg.RoleSpec) string {
 	if role.Roletype == pg.RoleSpecType_ROLESPEC_CSTRING {
 		return lower(role.Rolename)
 	}

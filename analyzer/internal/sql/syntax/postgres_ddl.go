@@ -161,6 +161,8 @@ func (p *postgres) changes(cmd *pg.AlterTableCmd) []Change {
 		return []Change{{Kind: SetType, Name: name, Column: ColumnDef{Type: pgType(cmd.Def.GetColumnDef().TypeName)}}}
 	case pg.AlterTableType_AT_ColumnDefault:
 		return []Change{{Kind: SetDefault, Name: name, Column: ColumnDef{Default: p.expr(cmd.Def)}}}
+	case pg.AlterTableType_AT_ChangeOwner:
+		return []Change{{Kind: SetOwner, Name: pgRoleSpec(cmd.Newowner)}}
 	case pg.AlterTableType_AT_AttachPartition:
 		return []Change{{Kind: AttachPartition, Name: lower(cmd.Def.GetPartitionCmd().Name.Relname)}}
 	case pg.AlterTableType_AT_SetRelOptions, pg.AlterTableType_AT_ResetRelOptions:
@@ -192,7 +194,18 @@ func pgDrop(s *pg.DropStmt) Body {
 	default:
 		drop.Names = each(s.Objects, pgObject)
 	}
+	if drop.Kind == FunctionObject {
+		drop.Signatures = each(s.Objects, pgSignature)
+	}
 	return drop
+}
+
+func pgSignature(n *pg.Node) string {
+	function := n.GetObjectWithArgs()
+	if function.GetArgsUnspecified() {
+		return ""
+	}
+	return signature(each(function.GetObjargs(), func(arg *pg.Node) string { return pgType(arg.GetTypeName()) }))
 }
 
 func pgRename(s *pg.RenameStmt) Body {

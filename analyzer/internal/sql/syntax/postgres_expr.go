@@ -198,6 +198,11 @@ func (p *postgres) call(f *pg.FuncCall) Expr {
 		Schema: name.Schema, Name: name.Name, Args: p.exprs(f.Args), Distinct: f.AggDistinct,
 		OrderBy: each(f.AggOrder, p.order), Filter: p.expr(f.AggFilter),
 	}
+	for _, arg := range f.Args {
+		if named := arg.GetNamedArgExpr(); named != nil {
+			call.ArgNames = append(call.ArgNames, lower(named.Name))
+		}
+	}
 	if f.AggStar {
 		call.Args = []Expr{&Star{}}
 	}

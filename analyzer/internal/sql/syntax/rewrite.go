@@ -59,7 +59,7 @@ func (r *rewriter) rewrite(text string, tokens []Token) rewritten {
 	return r.result
 }
 
-func (r *rewriter) at(i int) Token { return tokenAt(r.tokens, i) }
+func (r *rewriter) at(i int) Token { return TokenAt(r.tokens, i) }
 
 // glued reports whether token i follows the one before it with no space.
 func (r *rewriter) glued(i int) bool {

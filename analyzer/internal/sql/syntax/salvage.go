@@ -18,21 +18,21 @@ func Salvage(text string, d Dialect) (Salvaged, bool) {
 		return Salvaged{}, false
 	}
 	tokens := Tokens(text, d)
-	at, creates := find(tokens, "table"), tokenAt(tokens, 0).Is("create")
-	if at > 3 || !creates && !tokenAt(tokens, 0).Is("alter") {
+	at, creates := Find(tokens, "table"), TokenAt(tokens, 0).Is("create")
+	if at > 3 || !creates && !TokenAt(tokens, 0).Is("alter") {
 		return Salvaged{}, false
 	}
-	rest := skipWords(after(tokens, at), "if", "not", "exists", "only")
-	size := find(rest, "(", "add")
+	rest := SkipWords(After(tokens, at), "if", "not", "exists", "only")
+	size := Find(rest, "(", "add")
 	if size == 0 || size == len(rest) || rest[size].Is("(") != creates {
 		return Salvaged{}, false
 	}
 	s := salvager{text: text, dialect: d, exact: true}
-	named := s.parse(s.source(rest[:size]), "a int")
+	named := s.parse(TextOf(s.text, rest[:size]), "a int")
 	if named == nil || HasHole(named.Name.Name) {
 		return Salvaged{}, false
 	}
-	s.table = &CreateTable{Name: named.Name, IfNotExists: tokenAt(tokens, at+1).Is("if")}
+	s.table = &CreateTable{Name: named.Name, IfNotExists: TokenAt(tokens, at+1).Is("if")}
 	s.table.Temporary = slices.ContainsFunc(tokens[:at], func(t Token) bool { return t.Is("temp", "temporary") })
 	result := Salvaged{Table: named.Name}
 	if creates && s.columns(rest[size+1:]) {
@@ -53,10 +53,6 @@ type salvager struct {
 	exact   bool
 }
 
-func (s *salvager) source(tokens []Token) string {
-	return s.text[tokens[0].Offset:tokens[len(tokens)-1].End()]
-}
-
 // parse returns nil if the items do not make a table.
 func (s *salvager) parse(name, items string) *CreateTable {
 	statements, err := Parse("CREATE TABLE "+name+" ("+items+")", s.dialect)
@@ -71,7 +67,7 @@ func (s *salvager) parse(name, items string) *CreateTable {
 // left to run time become one that is named Hole.
 func (s *salvager) columns(tokens []Token) bool {
 	for {
-		size := itemSize(tokens)
+		size := ItemSize(tokens)
 		switch {
 		case size == len(tokens):
 			return false
@@ -89,11 +85,11 @@ func (s *salvager) columns(tokens []Token) bool {
 
 func (s *salvager) additions(tokens []Token) bool {
 	for len(tokens) > 0 {
-		size := itemSize(tokens)
-		if !tokens[0].Is("add") || !s.item(skipWords(tokens[1:size], "column", "if", "not", "exists")) {
+		size := ItemSize(tokens)
+		if !tokens[0].Is("add") || !s.item(SkipWords(tokens[1:size], "column", "if", "not", "exists")) {
 			return false
 		}
-		tokens = after(tokens, size)
+		tokens = After(tokens, size)
 	}
 	return true
 }
@@ -110,7 +106,7 @@ func (s *salvager) item(tokens []Token) bool {
 	}
 	// SQLite wants a column before any constraint.
 	const filler = Hole + " int, "
-	read := s.parse("t", filler+s.source(tokens))
+	read := s.parse("t", filler+TextOf(s.text, tokens))
 	if read == nil {
 		s.exact = false
 		if first.Is("constraint", "primary", "foreign", "unique", "check", "key", "index", "exclude", "fulltext", "spatial") {
@@ -131,21 +127,21 @@ func (s *salvager) item(tokens []Token) bool {
 
 // keys returns the clauses of a column that make it a key.
 func (s *salvager) keys(tokens []Token) (clauses string) {
-	if find(tokens, "primary") < len(tokens) {
+	if Find(tokens, "primary") < len(tokens) {
 		clauses += " PRIMARY KEY"
-	} else if find(tokens, "unique") < len(tokens) {
+	} else if Find(tokens, "unique") < len(tokens) {
 		clauses += " UNIQUE"
 	}
-	target := after(tokens, find(tokens, "references"))
+	target := After(tokens, Find(tokens, "references"))
 	if len(target) == 0 {
 		return clauses
 	}
 	size := 1
-	if tokenAt(target, size).Is(".") {
+	if TokenAt(target, size).Is(".") {
 		size += 2
 	}
-	if tokenAt(target, size).Is("(") {
+	if TokenAt(target, size).Is("(") {
 		size += 3
 	}
-	return clauses + " REFERENCES " + s.source(target[:min(size, len(target))])
+	return clauses + " REFERENCES " + TextOf(s.text, target[:min(size, len(target))])
 }

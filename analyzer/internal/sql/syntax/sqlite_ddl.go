@@ -40,7 +40,7 @@ func (l *sqlite) definition(statement lite.Stmt) Body {
 func liteVirtualTable(s *lite.CreateVirtualTableStmt) Body {
 	table := &CreateTable{Name: liteName(s.Name), IfNotExists: s.IfNotExists}
 	for _, arg := range s.Args {
-		if tokens := Head(arg, SQLite, 2); tokenAt(tokens, 0).Kind == WordToken && !tokenAt(tokens, 1).Is("=") {
+		if tokens := Head(arg, SQLite, 2); TokenAt(tokens, 0).Kind == WordToken && !TokenAt(tokens, 1).Is("=") {
 			table.Columns = append(table.Columns, ColumnDef{Name: lower(tokens[0].Text)})
 		}
 	}

@@ -72,3 +72,6 @@ func wordSet(words string) map[string]bool {
 	}
 	return set
 }
+
+// Quote puts s between marks, and doubles those inside it.
+func Quote(s, mark string) string { return mark + strings.ReplaceAll(s, mark, mark+mark) + mark }

@@ -28,6 +28,9 @@ type Token struct {
 // End is the offset just past the token.
 func (t Token) End() int { return t.Offset + len(t.Text) }
 
+// Name returns the identifier that the token spells, as the tree has it.
+func (t Token) Name() string { return strings.ToLower(strings.Trim(t.Text, "\"`[]")) }
+
 // Is reports whether the token is one of the given symbols or, in any case, bare words.
 func (t Token) Is(texts ...string) bool {
 	return slices.ContainsFunc(texts, func(s string) bool {

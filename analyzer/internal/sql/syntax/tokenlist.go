@@ -2,16 +2,16 @@ package syntax
 
 import "slices"
 
-// tokenAt returns the zero token outside the list, so that callers can look around freely.
-func tokenAt(tokens []Token, i int) Token {
+// TokenAt returns the zero token outside the list, so that callers can look around freely.
+func TokenAt(tokens []Token, i int) Token {
 	if i < 0 || i >= len(tokens) {
 		return Token{}
 	}
 	return tokens[i]
 }
 
-// find returns the index of the first of words outside brackets and CASE, or the length of tokens.
-func find(tokens []Token, words ...string) int {
+// Find returns the index of the first of words outside brackets and CASE, or the length of tokens.
+func Find(tokens []Token, words ...string) int {
 	depth := 0
 	for i, t := range tokens {
 		if depth == 0 && t.Is(words...) {
@@ -22,21 +22,24 @@ func find(tokens []Token, words ...string) int {
 	return len(tokens)
 }
 
-func after(tokens []Token, i int) []Token { return tokens[min(i+1, len(tokens)):] }
+// After returns the tokens past index i, if there are any.
+func After(tokens []Token, i int) []Token { return tokens[min(i+1, len(tokens)):] }
 
-func startsWith(tokens []Token, words ...string) bool {
+// StartsWith reports whether the first tokens are the words.
+func StartsWith(tokens []Token, words ...string) bool {
 	return slices.EqualFunc(tokens[:min(len(tokens), len(words))], words, func(t Token, word string) bool { return t.Is(word) })
 }
 
-func skipWords(tokens []Token, words ...string) []Token {
+// SkipWords drops the leading tokens that are any of the words.
+func SkipWords(tokens []Token, words ...string) []Token {
 	for len(tokens) > 0 && tokens[0].Is(words...) {
 		tokens = tokens[1:]
 	}
 	return tokens
 }
 
-// itemSize counts the tokens before the comma or bracket that ends an item of a list.
-func itemSize(tokens []Token) int {
+// ItemSize counts the tokens before the comma or bracket that ends an item of a list.
+func ItemSize(tokens []Token) int {
 	depth := 0
 	for i, t := range tokens {
 		if depth += bracketStep(t); depth < 0 || depth == 0 && t.Is(",") {
@@ -44,6 +47,30 @@ func itemSize(tokens []Token) int {
 		}
 	}
 	return len(tokens)
+}
+
+// Items cuts a list at its commas. It ends with the tokens, or at the bracket that closes the list.
+func Items(tokens []Token) [][]Token {
+	var items [][]Token
+	for len(tokens) > 0 {
+		size := ItemSize(tokens)
+		if size > 0 {
+			items = append(items, tokens[:size])
+		}
+		if !TokenAt(tokens, size).Is(",") {
+			break
+		}
+		tokens = tokens[size+1:]
+	}
+	return items
+}
+
+// TextOf returns the part of text that the tokens span.
+func TextOf(text string, tokens []Token) string {
+	if len(tokens) == 0 {
+		return ""
+	}
+	return text[tokens[0].Offset:tokens[len(tokens)-1].End()]
 }
 
 // bracketStep is how a token changes the depth of brackets.

@@ -16,11 +16,17 @@ import (
 // Catalog replays PostgreSQL DDL, as if it were a project's schema.sql.
 func Catalog(t testing.TB, ddl string) *catalog.Catalog {
 	t.Helper()
+	return CatalogIn(t, syntax.Postgres, ddl)
+}
+
+// CatalogIn is Catalog for any dialect.
+func CatalogIn(t testing.TB, d syntax.Dialect, ddl string) *catalog.Catalog {
+	t.Helper()
 	root := t.TempDir()
 	if err := os.WriteFile(filepath.Join(root, "schema.sql"), []byte(ddl), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	cat, errs := catalog.Discover(root, &config.Config{Dialect: syntax.Postgres})
+	cat, errs := catalog.Discover(root, &config.Config{Dialect: d})
 	if err := errors.Join(errs...); err != nil {
 		t.Fatalf("%v in\n%s", err, ddl)
 	}
