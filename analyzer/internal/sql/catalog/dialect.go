@@ -19,9 +19,9 @@ const foreign syntax.Dialect = "foreign"
 var dialectWords = map[string]syntax.Dialect{
 	"postgres": syntax.Postgres, "postgresql": syntax.Postgres, "pg": syntax.Postgres, "pgsql": syntax.Postgres,
 	"psql": syntax.Postgres, "supabase": syntax.Postgres, "sqlite": syntax.SQLite, "sqlite3": syntax.SQLite,
-	"mysql": syntax.MySQL, "mariadb": syntax.MySQL,
+	"mysql": syntax.MySQL, "mariadb": syntax.MySQL, "cockroach": syntax.Postgres, "cockroachdb": syntax.Postgres, "crdb": syntax.Postgres,
 	"clickhouse": foreign, "mssql": foreign, "sqlserver": foreign, "oracle": foreign, "cassandra": foreign, "spanner": foreign,
-	"bigquery": foreign, "snowflake": foreign, "duckdb": foreign, "redshift": foreign, "cockroach": foreign, "cockroachdb": foreign,
+	"bigquery": foreign, "snowflake": foreign, "duckdb": foreign, "redshift": foreign,
 }
 
 // dialectMarks holds lower-cased text that only one dialect's DDL is likely to have.
@@ -97,6 +97,9 @@ func (s *source) evidence() votes {
 	}
 	found := votes{}
 	for _, f := range s.files {
+		if isDeclared(f.path) {
+			continue // its words are the tool's
+		}
 		text := strings.ToLower(withoutLineComments(f.text))
 		for d, marks := range dialectMarks {
 			found[d] += countMarks(text, marks)

@@ -15,6 +15,7 @@ import (
 // any errors, it holds all that could be read. A nil cfg means no settings.
 func Discover(root string, cfg *config.Config) (*Catalog, []error) {
 	in := gather(root, cmp.Or(cfg, &config.Config{}))
+	translate(in.files)
 	sources := group(in.files)
 	likely := rankDialects(sources, in)
 

@@ -6,12 +6,14 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/parallel"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/workspace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog/declared"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
 
@@ -30,13 +32,15 @@ type inputs struct {
 	ranks int
 }
 
-// file is a SQL file, or a Go file that holds DDL.
+// file is a SQL file, a schema in Atlas HCL or Prisma, or a Go file that holds DDL.
 type file struct {
 	// path is relative to the root, with forward slashes.
 	path string
 	text string
 	// scripts holds the SQL strings of a Go file.
 	scripts []*script
+	// declarations holds the DDL that a schema in another language stands for.
+	declarations []declared.Statement
 	// rank orders the files that a configuration names as schema, from 1. It is 0 for the others.
 	rank int
 	// engine is the dialect that a sqlc configuration gives.
@@ -100,8 +104,10 @@ func (in *inputs) scan(top string, withGo bool) {
 	in.walk(top, func(name string) {
 		switch base := filepath.Base(name); {
 		case base == "sqlc.yaml" || base == "sqlc.yml" || base == "sqlc.json":
-			in.addSQLC(name)
-		case isSQL(base) || withGo && isGoSource(base):
+			if !isStray(in.relative(name)) {
+				in.addSQLC(name)
+			}
+		case isSQL(base) || isDeclared(base) || withGo && isGoSource(base) && !isHidden(in.relative(name)):
 			in.add(name)
 		}
 	})
@@ -144,7 +150,7 @@ func (in *inputs) addConfigured() {
 		dir = in.root
 	}
 	for _, pattern := range in.cfg.Schema {
-		files := in.expand(dir, pattern, func(name string) bool { return isSQL(name) || isGoSource(name) })
+		files := in.expand(dir, pattern, func(name string) bool { return isSQL(name) || isDeclared(name) || isGoSource(name) })
 		if len(files) == 0 {
 			in.errs = append(in.errs, in.cfg.Errorf(in.cfg.Line("schema", pattern), "schema %q matches no SQL or Go file", pattern))
 		}
@@ -167,7 +173,7 @@ func (in *inputs) read() {
 	parallel.Each(fresh, func(f *file) { f.load(filepath.Join(in.root, f.path), constants) })
 	for _, f := range fresh {
 		switch {
-		case f.readErr != nil:
+		case f.readErr != nil && !f.isStray():
 			in.fail(filepath.Join(in.root, f.path), f.readErr)
 		case f.text == "":
 			delete(in.byPath, f.path)
@@ -178,15 +184,31 @@ func (in *inputs) read() {
 }
 
 func (in *inputs) hasSchema() bool {
-	return slices.ContainsFunc(in.files, func(f *file) bool { return f.createsTable && !f.isSample() })
+	return slices.ContainsFunc(in.files, func(f *file) bool { return f.createsTable && !f.isSample() && !f.isStray() })
 }
 
-// dropSamples leaves the DDL of tests and examples out, unless there is no other.
+// dropSamples leaves out the DDL of tests and examples, and then that of hidden folders, unless there is no other.
 func (in *inputs) dropSamples() {
-	if in.hasSchema() {
+	if slices.ContainsFunc(in.files, func(f *file) bool { return f.createsTable && !f.isSample() }) {
 		in.files = slices.DeleteFunc(in.files, (*file).isSample)
 	}
+	if in.hasSchema() {
+		in.files = slices.DeleteFunc(in.files, (*file).isStray)
+	}
 }
+
+func (f *file) isStray() bool { return f.rank == 0 && isStray(f.path) }
+
+// isStray reports a path in a hidden folder that nothing shows to hold the schema. It may be a tool's, or a backup.
+func isStray(name string) bool { return isHidden(name) && !schemaFolder.MatchString(name) }
+
+func isHidden(name string) bool { return hiddenFolder.MatchString(name) }
+
+var (
+	hiddenFolder = regexp.MustCompile(`(^|/)\.+[^./]`)
+	// schemaFolder matches where the first hidden folder, or one just below it, is named for the schema.
+	schemaFolder = regexp.MustCompile(`(?i)^(\.\./|[^./][^/]*/)*(\.(db|database|sqlc?|schemas?|migrations?|prisma|atlas|supabase)|\.[^./][^/]*/migrations?)/`)
+)
 
 var sampleFolders = []string{"test", "tests", "testing", "testutil", "testutils", "e2e", "fixtures", "example", "examples", "_examples", "doc", "docs"}
 

@@ -14,8 +14,8 @@ import (
 const gap = `(?:\s|\\[nrt]|/\*.*?\*/)+`
 
 var (
-	ddlStart = regexp.MustCompile(`^(create|alter|drop|rename)` + gap + `((or|replace|unique|virtual|unlogged|foreign|materialized)` + gap + `)*` +
-		"(table|view|index|policy|function|type|role)[\\s\\\\\"`[]")
+	ddlStart = regexp.MustCompile(`^(create|alter|drop|rename)` + gap + `((or|replace|unique|virtual|unlogged|foreign|materialized|constraint|definer\s*=\s*\S+)` + gap + `)*` +
+		"(table|view|index|policy|function|procedure|trigger|type|role)[\\s\\\\\"`[]")
 	// newTable wants the parenthesis, which prose about creating a table lacks.
 	newTable = regexp.MustCompile(`^create` + gap + `(?:\w+` + gap + `)?table(?:` + gap + `if\s+not\s+exists)?\s*("[^"+]+"|\S+?)\s*\(`)
 	// bookkeeping matches the tables in which a migration runner notes its progress.
@@ -32,6 +32,8 @@ func (f *file) load(name string, constants *packageConstants) {
 		if strings.HasSuffix(strings.ToLower(name), ".sql") && (f.rank > 0 || f.looksLikeSchema()) {
 			f.readErr = errors.New("the file is not UTF-8 text; save it as UTF-8")
 		}
+	case isDeclared(f.path):
+		f.glanceAtDeclarations(syntax.WithLineFeeds(string(data)))
 	default:
 		if f.glance(data); !f.isGo() {
 			f.text = syntax.WithLineFeeds(string(data))

@@ -3,9 +3,11 @@ package catalog
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog/cockroach"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
 
@@ -28,8 +30,12 @@ type reading struct {
 // parse fills in the file's reading.
 func (f *file) parse() {
 	scripts := f.scripts
-	if !f.isGo() {
+	if isDeclared(f.path) {
+		f.parseDeclarations()
+	} else if !f.isGo() {
 		scripts = []*script{sqlScript(f.path, fillTemplates(keepUpHalf(f.text)))}
+		// CockroachDB has more syntax than is known here, so its tables are read column by column if need be.
+		scripts[0].inexact = cockroachWord.MatchString(f.path)
 	}
 	for _, s := range scripts {
 		r := f.read(s)
@@ -65,10 +71,13 @@ func (f *file) readAs(s *script, d syntax.Dialect) (r reading) {
 		if need == skipped {
 			continue
 		}
-		parsed, err := syntax.Parse(piece.Text, d)
+		parsed, err := syntax.ParsePiece(piece.Text, d)
 		r.parsed += len(parsed)
 		if failure, failed := errors.AsType[*syntax.Error](err); failed && need == required {
-			if r.failures++; !f.silent {
+			r.failures++
+			if respelled, ok := f.readOtherwise(piece.Text, d); ok {
+				parsed = respelled
+			} else if !f.silent {
 				parsed = r.refused(s, piece, d, failure, f.strict)
 			}
 		}
@@ -81,6 +90,28 @@ func (f *file) readAs(s *script, d syntax.Dialect) (r reading) {
 		}
 	}
 	return r
+}
+
+var cockroachWord = regexp.MustCompile(`(?i)cockroach|crdb`)
+
+// readOtherwise reads a statement that its file's dialect refuses as CockroachDB's or, since some migrations
+// are adapted to each database as they run, as another dialect's.
+func (f *file) readOtherwise(text string, refused syntax.Dialect) ([]*syntax.Statement, bool) {
+	if respelled := cockroach.Respell(text); respelled != text && refused == syntax.Postgres {
+		if parsed, err := syntax.Parse(respelled, refused); err == nil {
+			return parsed, true
+		}
+	}
+	if f.silent || !f.strict {
+		return nil, false
+	}
+	others := []syntax.Dialect{syntax.Postgres, syntax.MySQL}
+	// SQLite is lax enough to take another dialect's mistake for something else.
+	if countMarks(strings.ToLower(text), dialectMarks[syntax.SQLite]) > 0 {
+		others = append(others, syntax.SQLite)
+	}
+	parsed, err := syntax.Parse(text, others...)
+	return parsed, err == nil
 }
 
 // hidesItsOwner reports a table that has unknown columns, and none that could tie it to another.

@@ -38,7 +38,7 @@ func group(files []*file) []*source {
 		if f.queriesOnly || isDown(f.path, present) || !f.hasDDL && f.rank == 0 && !f.looksLikeSchema() {
 			continue
 		}
-		f.strict, f.silent = !f.isGo() && (f.rank > 0 || f.looksLikeSchema()), f.isSample()
+		f.strict, f.silent = !f.isGo() && (f.rank > 0 || f.looksLikeSchema()), f.isSample() || f.isStray()
 		folder, history := f.history()
 		key := folder + "\x00" + strings.ToLower(path.Ext(f.path)) + "\x00" + string(dialectOfPath(f.path))
 		if byKey[key] == nil {

@@ -11,6 +11,10 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
 )
 
+// skippedFolders hold other people's code, fixtures, and the stores of tools.
+var skippedFolders = strings.Fields(`vendor node_modules testdata .git .hg .svn .jj .cache .venv .tox .terraform .next .nuxt .yarn
+	.pnpm-store .npm .gradle .idea .history .direnv .devenv .devbox .turbo`)
+
 // walk visits the files below top, other than those of foreign modules and of folders that hold no schema.
 func (in *inputs) walk(top string, visit func(name string)) {
 	var descend func(dir string)
@@ -25,9 +29,12 @@ func (in *inputs) walk(top string, visit func(name string)) {
 		} else if dir != top && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "go.mod" }) {
 			return
 		}
+		if dir != top && isHidden(in.relative(dir)) && isCopy(dir, entries) {
+			return
+		}
 		for _, e := range entries {
 			switch name := filepath.Join(dir, e.Name()); {
-			case strings.HasPrefix(e.Name(), "."), e.Name() == "vendor", e.Name() == "node_modules", e.Name() == "testdata":
+			case strings.HasPrefix(e.Name(), ".") && !e.IsDir(), slices.Contains(skippedFolders, e.Name()):
 			case e.IsDir(), e.Type() == fs.ModeSymlink && in.linksOutside(name):
 				descend(name)
 			case e.Type().IsRegular() || isRegular(name):
@@ -36,6 +43,11 @@ func (in *inputs) walk(top string, visit func(name string)) {
 		}
 	}
 	descend(top)
+}
+
+// isCopy reports a checkout of its own, or a module in Go's cache.
+func isCopy(dir string, entries []fs.DirEntry) bool {
+	return strings.Contains(filepath.Base(dir), "@v") || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" })
 }
 
 // linksOutside reports a link from the module to a shared folder of migrations. Links inside
@@ -83,7 +95,7 @@ func (in *inputs) expand(dir, pattern string, wanted func(name string) bool) []*
 	var files []*file
 	if _, err := os.Stat(top); err == nil {
 		in.walk(top, func(name string) {
-			if below, _ := filepath.Rel(top, name); wanted(name) && config.Match(glob, filepath.ToSlash(below)) {
+			if below, _ := filepath.Rel(top, name); wanted(name) && (!isHidden(filepath.ToSlash(below)) || isHidden(glob)) && config.Match(glob, filepath.ToSlash(below)) {
 				files = append(files, in.add(name))
 			}
 		})
