@@ -13,7 +13,7 @@ import (
 
 // However one file is mangled, a function in another is still summarised.
 func TestOneBadFileSparesTheRest(t *testing.T) {
-	sample := testenv.Read(t, "../summary/testdata/sample.go")
+	sample := testenv.Read(t, "../ir/testdata/sample.go")
 	tokens := regexp.MustCompile(`\w+|\s+|.`).FindAllString(sample, -1)
 	tree, random := files{}, rand.New(rand.NewPCG(5, 6))
 	const mutants = 1000
