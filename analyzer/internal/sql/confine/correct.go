@@ -1,33 +1,17 @@
 package confine
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine/amend"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
 
 // Correction is a statement with an owner predicate added.
-type Correction struct {
-	SQL string
-	// Column is the owner column that is tested. For a child it belongs to an ancestor.
-	Column string
-	// Param is the new placeholder.
-	Param syntax.Param
-	// ArgIndex is where the new value goes among the call's bound values, from 0.
-	ArgIndex int
-	// Edits turn the statement's Text into SQL. They are in order.
-	Edits []Edit
-}
+type Correction = amend.Correction
 
 // Edit inserts text at a byte offset.
-type Edit struct {
-	Offset int
-	Text   string
-}
+type Edit = amend.Edit
 
 // Correct confines one reference of a statement, in the statement's own style. It reports false
 // where one more predicate cannot do that, as in REPLACE.
@@ -38,68 +22,17 @@ func Correct(stmt *syntax.Statement, verdict *Verdict, ref *Ref) (Correction, bo
 	if !ref.Table.Owned() || ref.Access == Insert || verdict.schema == nil {
 		return Correction{}, false
 	}
-	text := sqlText{stmt, syntax.Tokens(stmt.Text, stmt.Dialect)}
-	name := bareName(ref.Table)
-	for i, token := range text.tokens {
-		if unquote(token) != name || text.at(i+1).Is(".") {
-			continue
-		}
-		place, ok := text.conditionFor(i, ref.Access)
-		if !ok {
-			continue
-		}
-		qualifier := ""
-		if ref.Alias != "" {
-			qualifier = text.spell(ref.Alias) + "."
-		} else if place.shared || len(verdict.Refs) > 1 {
-			qualifier = token.Text + "."
-		}
-		if c := text.correct(place, qualifier, ref.Table); c.confines(stmt, verdict, ref) {
+	target := amend.Target{Table: ref.Table, Alias: ref.Alias, Reads: ref.Access == Read, Upserts: ref.Access == Upsert, Alone: len(verdict.Refs) == 1}
+	for c := range amend.Candidates(stmt, target) {
+		if confines(c, stmt, verdict, ref) {
 			return c, true
 		}
 	}
 	return Correction{}, false
 }
 
-func bareName(t *ownership.Table) string { return t.Name[strings.LastIndexByte(t.Name, '.')+1:] }
-
-func (t sqlText) correct(place condition, qualifier string, table *ownership.Table) Correction {
-	var c Correction
-	predicate, depth := qualifier, 0
-	for ; len(table.Owners) == 0; depth++ {
-		link := table.Parents[0]
-		table = link.Table
-		parent := strings.TrimSuffix(table.Name, bareName(table)) + t.spell(bareName(table))
-		predicate += fmt.Sprintf("%s IN (SELECT %s FROM %s WHERE ", t.spell(link.Column), t.spell(link.Key), parent)
-	}
-	c.Column = table.Owners[0]
-	end := t.at(place.end - 1).End()
-	var placeholder string
-	placeholder, c.Param, c.ArgIndex = t.placeholder(c.Column, end)
-	predicate += t.spell(c.Column) + " = " + placeholder + strings.Repeat(")", depth)
-
-	lower := strings.ToLower(t.at(0).Text) == t.at(0).Text
-	cased := strings.NewReplacer()
-	if lower {
-		cased = strings.NewReplacer(" IN (SELECT ", " in (select ", " FROM ", " from ", " WHERE ", " where ", " AND ", " and ")
-	}
-	switch {
-	case place.start == place.end:
-		c.Edits = []Edit{{end, cased.Replace(" WHERE " + predicate)}}
-	case t.hasLooseOperator(place):
-		c.Edits = []Edit{{t.at(place.start).Offset, "("}, {end, cased.Replace(") AND " + predicate)}}
-	default:
-		c.Edits = []Edit{{end, cased.Replace(" AND " + predicate)}}
-	}
-	c.SQL = t.stmt.Text
-	for _, e := range slices.Backward(c.Edits) {
-		c.SQL = c.SQL[:e.Offset] + e.Text + c.SQL[e.Offset:]
-	}
-	return c
-}
-
 // confines reports whether the corrected statement confines the same reference by its new parameter.
-func (c Correction) confines(stmt *syntax.Statement, verdict *Verdict, ref *Ref) bool {
+func confines(c Correction, stmt *syntax.Statement, verdict *Verdict, ref *Ref) bool {
 	parsed, err := syntax.Parse(c.SQL, stmt.Dialect)
 	if err != nil || len(parsed) != 1 || len(parsed[0].Params) != len(stmt.Params)+1 {
 		return false
@@ -109,70 +42,11 @@ func (c Correction) confines(stmt *syntax.Statement, verdict *Verdict, ref *Ref)
 	}
 	at, refs := slices.Index(alike(verdict.Refs), ref), alike(Judge(parsed[0], verdict.schema).Refs)
 	added := slices.Index(parsed[0].Params, c.Param)
-	if _, bare := (sqlText{stmt, syntax.Tokens(stmt.Text, stmt.Dialect)}).style(); bare > 0 && len(stmt.Params) > 0 {
+	if amend.HasBarePlaceholders(stmt) && len(stmt.Params) > 0 {
 		// Bare placeholders count on from those of earlier statements in the same text.
 		added = c.Param.Position - stmt.Params[0].Position
 	}
 	return at >= 0 && at < len(refs) && refs[at].Filter.Confines(func(l *RowFilter) bool {
 		return l.Op == Keyed && l.Predicate.Role == Owner && l.Predicate.Param == added
 	})
-}
-
-// style returns the sigil of the first placeholder that has a name or number, and counts the bare ones.
-func (t sqlText) style() (sigil string, bare int) {
-	for i, token := range t.tokens {
-		next := t.at(i + 1)
-		joined := next.Offset == token.End() && (next.Kind == syntax.NumberToken || next.Kind == syntax.WordToken)
-		switch {
-		case token.Is("$", "?", "@", ":") && joined && (next.Kind == syntax.NumberToken || t.hasParam(next.Text)):
-			if !token.Is(":") || next.Kind == syntax.WordToken || t.stmt.Dialect != syntax.Postgres {
-				sigil = cmp.Or(sigil, token.Text)
-			}
-		case token.Is("sqlc") && next.Is("."):
-			sigil = cmp.Or(sigil, "sqlc")
-		case token.Is("?"):
-			bare++
-		}
-	}
-	if sigil != "" {
-		// Beside other placeholders, ? is an operator.
-		bare = 0
-	}
-	return sigil, bare
-}
-
-func (t sqlText) hasParam(name string) bool {
-	return slices.ContainsFunc(t.stmt.Params, func(p syntax.Param) bool { return p.Name == name })
-}
-
-// placeholder writes a new placeholder for the given offset.
-func (t sqlText) placeholder(column string, offset int) (text string, param syntax.Param, argIndex int) {
-	params := t.stmt.Params
-	sigil, bare := t.style()
-	if len(params) == 0 && t.stmt.Dialect == syntax.Postgres {
-		return "$1", syntax.Param{Position: 1}, 0
-	}
-	if bare > 0 || len(params) == 0 {
-		for _, token := range t.tokens {
-			if token.Is("?") && token.Offset < offset {
-				argIndex++
-			}
-		}
-		if len(params) > 0 {
-			argIndex += params[0].Position - 1
-		}
-		return "?", syntax.Param{Position: argIndex + 1}, argIndex
-	}
-	if params[0].Name == "" {
-		last := slices.MaxFunc(params, func(a, b syntax.Param) int { return a.Position - b.Position }).Position
-		return fmt.Sprint(sigil, last+1), syntax.Param{Position: last + 1}, last
-	}
-	name := column
-	for t.hasParam(name) {
-		name = "caller_" + name
-	}
-	if text = sigil + name; sigil == "sqlc" {
-		text = "sqlc.arg(" + name + ")"
-	}
-	return text, syntax.Param{Name: name}, len(params)
 }

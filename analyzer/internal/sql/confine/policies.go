@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine/roles"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
@@ -85,10 +86,10 @@ func ChecksNewRows(s *ownership.Schema, ref *Ref) bool {
 		if p.Restrictive {
 			continue
 		}
-		if leak(s, t, p, g, requestRoles(s, t.Definition)) != nil {
+		if leak(s, t, p, g, roles.OfRequests(s, t.Definition)) != nil {
 			return false
 		}
-		applies = applies || slices.ContainsFunc(requestRoles(s, t.Definition), func(role string) bool { return g.expression(p, role) != nil })
+		applies = applies || slices.ContainsFunc(roles.OfRequests(s, t.Definition), func(role string) bool { return g.expression(p, role) != nil })
 	}
 	return applies
 }
@@ -112,7 +113,7 @@ var breaches = []struct {
 func weakPolicies(s *ownership.Schema, t *ownership.Table) []Weakness {
 	var found []Weakness
 	for _, p := range t.Definition.Policies {
-		if w, weak := weakPolicy(s, t, p, requestRoles(s, t.Definition)); weak {
+		if w, weak := weakPolicy(s, t, p, roles.OfRequests(s, t.Definition)); weak {
 			found = append(found, w)
 		}
 	}
@@ -120,14 +121,14 @@ func weakPolicies(s *ownership.Schema, t *ownership.Table) []Weakness {
 }
 
 // weakPolicy reports whether a policy lets foreign rows through for any of the roles.
-func weakPolicy(s *ownership.Schema, t *ownership.Table, p *catalog.Policy, roles []string) (Weakness, bool) {
+func weakPolicy(s *ownership.Schema, t *ownership.Table, p *catalog.Policy, acting []string) (Weakness, bool) {
 	for _, breach := range breaches {
 		// A new tenant is nobody's yet.
 		founding := breach.command == "insert" && t.IsTenants() && !t.IsUsers() && len(t.Owners) == 1
 		if p.Restrictive || founding {
 			continue
 		}
-		if e := leak(s, t, p, breach.gate, roles); e != nil {
+		if e := leak(s, t, p, breach.gate, acting); e != nil {
 			return describeLeak(t, p, e, breach.effect), true
 		}
 	}
@@ -135,8 +136,8 @@ func weakPolicy(s *ownership.Schema, t *ownership.Table, p *catalog.Policy, role
 }
 
 // leak returns the policy's expression at a gate if it lets a foreign row through for some role.
-func leak(s *ownership.Schema, t *ownership.Table, p *catalog.Policy, g gate, roles []string) syntax.Expr {
-	for _, role := range roles {
+func leak(s *ownership.Schema, t *ownership.Table, p *catalog.Policy, g gate, acting []string) syntax.Expr {
+	for _, role := range acting {
 		e := g.expression(p, role)
 		if e == nil {
 			continue
@@ -178,4 +179,30 @@ func ownerOrParent(t *ownership.Table) string {
 		return t.Owners[0]
 	}
 	return "the owner of " + t.Parents[0].Column
+}
+
+// BypassesRowSecurity reports whether policies do not apply to a role.
+func BypassesRowSecurity(s *ownership.Schema, role string) bool { return roles.Bypasses(s, role) }
+
+// ServicePolicies returns the policies that let foreign rows through for a role that the policies
+// bind, and that only its name shows to be a service's. Each is a fault if a request runs as its Role.
+func ServicePolicies(s *ownership.Schema) []Weakness {
+	var found []Weakness
+	for _, t := range s.Tables {
+		if !isProtected(t) {
+			continue
+		}
+		for _, p := range t.Definition.Policies {
+			for _, role := range p.Roles {
+				if !roles.IsService(s, role) || BypassesRowSecurity(s, role) {
+					continue
+				}
+				if w, weak := weakPolicy(s, t, p, []string{role}); weak {
+					w.Role = role
+					found = append(found, w)
+				}
+			}
+		}
+	}
+	return found
 }

@@ -66,7 +66,7 @@ func (j *judge) overloadsFor(call *syntax.Call) []*catalog.Function {
 	}
 	return slices.DeleteFunc(fn.WithOverloads(), func(o *catalog.Function) bool {
 		// A function in C comes with an extension, and knows nothing of the project's tables.
-		return o.Definition.Language == "c" || o.Definition.Language == "internal" || places(&o.Definition, call) == nil
+		return o.Definition.Language == "c" || o.Definition.Language == "internal" || o.Definition.Places(call) == nil
 	})
 }
 
@@ -107,32 +107,6 @@ func (j *judge) unreadResult(sources []Source) *invocation {
 	return &invocation{rows: &relation{fields: []field{{value: v}}, open: true}, completes: unreadable, set: true}
 }
 
-// places returns, for each declared argument, the index of the value that the call gives it, or -1.
-// It returns nil if the call does not fit.
-func places(def *syntax.CreateFunction, call *syntax.Call) []int {
-	found, unnamed, used := make([]int, len(def.Args)), len(call.Args)-len(call.ArgNames), 0
-	for i, arg := range def.Args {
-		switch named := slices.Index(call.ArgNames, arg.Name); {
-		case !arg.In && !def.Procedure:
-			found[i] = -1
-		case used < unnamed && arg.Variadic:
-			found[i], used = used, unnamed
-		case used < unnamed:
-			found[i], used = used, used+1
-		case named >= 0:
-			found[i], used = unnamed+named, used+1
-		case arg.Default != nil || !arg.In:
-			found[i] = -1
-		default:
-			return nil
-		}
-	}
-	if used < len(call.Args) {
-		return nil
-	}
-	return found
-}
-
 func (j *judge) run(f *frame, call *syntax.Call, args []value, sc *scope) *invocation {
 	def := &f.fn.Definition
 	leave, ok := j.enter("function " + f.fn.Key + def.Signature())
@@ -150,7 +124,7 @@ func (j *judge) run(f *frame, call *syntax.Call, args []value, sc *scope) *invoc
 	if f.caller != nil {
 		f.inexact, f.path = f.inexact || f.caller.inexact, and(f.caller.path, f.path)
 	}
-	at := places(def, call)
+	at := def.Places(call)
 	j.bind(f, at, args)
 	start, stores := len(j.rows), len(j.stores)
 	j.steps(f.fn.Body.Steps)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine/roles"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
@@ -68,15 +69,15 @@ func (j *judge) secure(r *row) {
 	if def == nil || j.active["policy "+r.table.Name] {
 		return
 	}
-	roles, owner := requestRoles(j.schema, def), j.definerRole
+	acting, owner := roles.OfRequests(j.schema, def), j.definerRole
 	if j.inView {
 		owner = j.viewRole
 	}
 	if j.definer || j.inView {
-		if !binds(j.schema, def, owner) {
+		if !roles.Binds(j.schema, def, owner) {
 			return
 		}
-		roles = []string{owner}
+		acting = []string{owner}
 	}
 	if j.mayBeSecured(r) {
 		r.context = append(r.context, unreadable)
@@ -86,7 +87,7 @@ func (j *judge) secure(r *row) {
 	}
 	g := gates[r.ref.Access]
 	var ways []*formula
-	for _, role := range roles {
+	for _, role := range acting {
 		var permits []*formula
 		for _, p := range def.Policies {
 			if e := g.expression(p, role); e != nil && !p.Restrictive {

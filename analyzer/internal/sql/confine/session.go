@@ -152,7 +152,7 @@ func IdentifiesTenant(s *ownership.Schema, name string) bool {
 	if strings.Contains(name, ".") && (ownership.OwnerLikeName(last) || last == "current_user" || strings.HasPrefix(name, "request.jwt.")) {
 		return true
 	}
-	return policiesCall(s, func(call *syntax.Call) bool {
+	return s.Catalog.PoliciesCall(func(call *syntax.Call) bool {
 		if call.Name != "current_setting" || len(call.Args) == 0 {
 			return false
 		}

@@ -336,7 +336,7 @@ func (j *judge) loop(s *routine.Step) {
 
 // callsRaising reports whether the steps call a routine of the schema that can raise an error.
 func (j *judge) callsRaising(steps []routine.Step) bool {
-	return calls(j.schema, bodyNodes(routine.Body{Steps: steps}), map[string]bool{}, func(c *syntax.Call) bool {
+	return j.schema.Catalog.StepsCall(steps, func(c *syntax.Call) bool {
 		fn := j.schema.Catalog.Function(c.Schema, c.Name)
 		return fn != nil && routine.Has(fn.Body.Steps, routine.Raise)
 	})

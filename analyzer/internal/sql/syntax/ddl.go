@@ -192,6 +192,32 @@ func (f *CreateFunction) Inputs() []Argument {
 	return slices.DeleteFunc(slices.Clone(f.Args), func(a Argument) bool { return !a.In })
 }
 
+// Places returns, for each declared argument, the index of the value that the call gives it, or -1.
+// It returns nil if the call does not fit.
+func (f *CreateFunction) Places(call *Call) []int {
+	found, unnamed, used := make([]int, len(f.Args)), len(call.Args)-len(call.ArgNames), 0
+	for i, arg := range f.Args {
+		switch named := slices.Index(call.ArgNames, arg.Name); {
+		case !arg.In && !f.Procedure:
+			found[i] = -1
+		case used < unnamed && arg.Variadic:
+			found[i], used = used, unnamed
+		case used < unnamed:
+			found[i], used = used, used+1
+		case named >= 0:
+			found[i], used = unnamed+named, used+1
+		case arg.Default != nil || !arg.In:
+			found[i] = -1
+		default:
+			return nil
+		}
+	}
+	if used < len(call.Args) {
+		return nil
+	}
+	return found
+}
+
 // Signature tells the overloads of a name apart.
 func (f *CreateFunction) Signature() string {
 	return signature(each(f.Inputs(), func(a Argument) string { return a.Type }))

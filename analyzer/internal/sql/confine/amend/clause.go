@@ -1,4 +1,4 @@
-package confine
+package amend
 
 import (
 	"slices"
@@ -11,6 +11,10 @@ import (
 type sqlText struct {
 	stmt   *syntax.Statement
 	tokens []syntax.Token
+}
+
+func newText(stmt *syntax.Statement) sqlText {
+	return sqlText{stmt, syntax.Tokens(stmt.Text, stmt.Dialect)}
 }
 
 // condition is a range of tokens after WHERE or ON. An empty one is where a WHERE would go.
@@ -26,12 +30,7 @@ var (
 	reserved   = strings.Fields("user group order table key index check references column select from where to default end")
 )
 
-func (t sqlText) at(i int) syntax.Token {
-	if i < 0 || i >= len(t.tokens) {
-		return syntax.Token{}
-	}
-	return t.tokens[i]
-}
+func (t sqlText) at(i int) syntax.Token { return syntax.TokenAt(t.tokens, i) }
 
 // keyword reports whether token i is one of the words, and no column, parameter or function of that name.
 func (t sqlText) keyword(i int, words ...string) bool {
@@ -60,7 +59,7 @@ func (t sqlText) find(start int, words ...string) int {
 }
 
 // conditionFor finds the condition that picks the rows of the table named by token i.
-func (t sqlText) conditionFor(i int, access Access) (condition, bool) {
+func (t sqlText) conditionFor(i int, target Target) (condition, bool) {
 	first := i
 	if t.at(i - 1).Is(".") {
 		first -= 2
@@ -71,7 +70,7 @@ func (t sqlText) conditionFor(i int, access Access) (condition, bool) {
 		on := t.find(i+1, "on", "where")
 		return condition{on + 1, t.find(on+1, joinStarts...), true}, t.at(on).Is("on")
 	}
-	if access == Upsert {
+	if target.Upserts {
 		for i < len(t.tokens) && (!t.at(i).Is("do") || !t.at(i+1).Is("update")) {
 			i++
 		}
@@ -80,8 +79,8 @@ func (t sqlText) conditionFor(i int, access Access) (condition, bool) {
 		}
 	}
 	where := t.find(i+1, "where")
-	shared := access == Upsert || t.at(first-1).Is("join", ",") || t.find(i+1, "where", "join", "from", "using") < where ||
-		access == Read && t.find(i+1, "where", ",") < where
+	shared := target.Upserts || t.at(first-1).Is("join", ",") || t.find(i+1, "where", "join", "from", "using") < where ||
+		target.Reads && t.find(i+1, "where", ",") < where
 	if !t.at(where).Is("where") {
 		return condition{where, where, shared}, true
 	}
@@ -119,5 +118,5 @@ func (t sqlText) spell(name string) string {
 	if t.stmt.Dialect == syntax.MySQL {
 		quote = "`"
 	}
-	return quote + strings.ReplaceAll(name, quote, quote+quote) + quote
+	return syntax.Quote(name, quote)
 }
