@@ -111,6 +111,7 @@ func (o *outcome) compute(plan *load.Plan) error {
 	o.findings, o.stats = o.result.Findings, report.Stats{
 		Packages: counted.Packages, Statements: counted.Statements, Unreadable: counted.Unreadable,
 		EntryPoints: counted.EntryPoints, OwnedTables: counted.OwnedTables, OwnerColumns: counted.OwnerColumns,
+		Proved: counted.Proved, Violated: counted.Violated, Undecided: counted.Undecided,
 		Unfollowed: counted.Unfollowed, NoPrincipal: counted.NoPrincipal,
 	}
 	// A struct of the program may describe what the DDL does not.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/baseline"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/workspace"
@@ -30,7 +31,7 @@ func defineBaseline(flags *flag.FlagSet) action {
 			return 0, err
 		}
 		name := workspace.Relative(s.dir, filepath.Join(out.root, baseline.FileName))
-		_, err = fmt.Fprintf(s.stdout, "%s. %s now accepts %s.\n", change, report.Harmless(name), report.Count(len(updated), "finding"))
+		_, err = fmt.Fprintf(s.stdout, "%s. %s now accepts %s.\n", change, report.Harmless(name), naming.Count(len(updated), "finding"))
 		return exitClean, err
 	}
 }
@@ -38,7 +39,7 @@ func defineBaseline(flags *flag.FlagSet) action {
 // recorded adds the new findings. It keeps entries that match none, which may be for other build tags.
 func (o *outcome) recorded() (baseline.Baseline, string) {
 	added := o.wanted(o.baseline.Match(o.findings).New)
-	return o.baseline.With(added), "Added " + report.Count(len(added), "finding")
+	return o.baseline.With(added), "Added " + naming.Count(len(added), "finding")
 }
 
 func (o *outcome) pruned() (baseline.Baseline, string) {
@@ -49,5 +50,5 @@ func (o *outcome) pruned() (baseline.Baseline, string) {
 			kept = append(kept, entry)
 		}
 	}
-	return kept, "Removed " + report.Count(len(o.baseline)-len(kept), "fixed finding")
+	return kept, "Removed " + naming.Count(len(o.baseline)-len(kept), "fixed finding")
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/fix"
-	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/atomicfile"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/workspace"
 )
@@ -62,7 +62,7 @@ func (s *session) fix(req *request, patterns []string) (*outcome, error) {
 	for _, c := range changes {
 		fixes += c.Fixes
 	}
-	_, err = fmt.Fprintf(s.stderr, "Fixed %s in %s.\n", report.Count(fixes, "statement"), report.Count(len(changes), "file"))
+	_, err = fmt.Fprintf(s.stderr, "Fixed %s in %s.\n", naming.Count(fixes, "statement"), naming.Count(len(changes), "file"))
 	return out, err
 }
 

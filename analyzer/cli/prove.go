@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/atomicfile"
@@ -86,7 +87,7 @@ func writeProofs(w io.Writer, r *report.Report, results []proven) error {
 		fmt.Fprintf(&text, "%s\n%s\n", report.Harmless(heading), p.Proof.Text())
 	}
 	fmt.Fprintf(&text, "%s: %d reproduced, %d not reproduced, %d unsupported.\n",
-		report.Count(len(results), "finding"), counts[replay.Reproduced], counts[replay.NotReproduced], counts[replay.Unsupported])
+		naming.Count(len(results), "finding"), counts[replay.Reproduced], counts[replay.NotReproduced], counts[replay.Unsupported])
 	if counts[replay.Unsupported] < len(results) {
 		text.WriteString(replay.Scope + "\n")
 	}

@@ -2,7 +2,6 @@ package authz
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -25,65 +24,85 @@ func (b *Blame) ChoosesOwner() bool {
 	return b.Predicate != nil && (b.Predicate.Role == confine.Owner || b.Predicate.Role == confine.Login && b.Predicate.Ref.Table.IsTenants())
 }
 
-// maxBlameDepth bounds the chain of rows that each keyed the next.
-const maxBlameDepth = 8
+// blamer follows a failed proof back along the rows that each keyed the next.
+type blamer struct {
+	*Prover
+	purpose Purpose
+	seen    map[Reach]bool
+}
+
+func (p *Prover) blamer(purpose Purpose) *blamer { return &blamer{p, purpose, map[Reach]bool{}} }
 
 // BlameValue explains why a value is not Checked. It returns nil if no cause can be shown.
-func (l *Prover) BlameValue(v *flow.Value, purpose Purpose) *Blame {
-	return l.blameValue(v, purpose, 0)
+func (p *Prover) BlameValue(v *flow.Value, purpose Purpose) *Blame {
+	return p.blamer(purpose).value(v, domain{}, true)
+}
+
+// BlameStore explains why a StoreClaim fails. It returns nil if no cause can be shown.
+func (p *Prover) BlameStore(r Reach, store confine.Store) (blame *Blame) {
+	p.Within(r.Variant.Decisions, func() bool {
+		blame = p.blamer(ToRead).value(r.Variant.Values[store.Param], domainOf(r.Ref.Table, store.Column), true)
+		return true
+	})
+	return blame
 }
 
 // BlameReach explains why a reference is not Confined. It returns nil if no cause can be shown.
-func (l *Prover) BlameReach(r Reach, purpose Purpose) *Blame { return l.blameReach(r, purpose, 0) }
+func (p *Prover) BlameReach(r Reach, purpose Purpose) *Blame { return p.blamer(purpose).reach(r) }
 
-func (l *Prover) blameValue(v *flow.Value, purpose Purpose, depth int) (blame *Blame) {
-	l.WalkPaths(v, untrusted, func(v *flow.Value) bool {
-		if blame != nil || v.Kind == flow.Derived || v.Kind == flow.Closure || v.Kind == flow.Native {
+// value looks for the caller's choice in a value, and if deep is set also in what picked its rows.
+func (b *blamer) value(v *flow.Value, want domain, deep bool) (blame *Blame) {
+	checked := func(v *flow.Value) bool { return b.MayHold(b.keyClaim(v, want, b.purpose)) }
+	b.WalkPaths(v, untrusted, func(v *flow.Value) bool {
+		switch {
+		case blame != nil || v.Kind == flow.Closure || v.Kind == flow.Native || v.Model == flow.Sentinel:
 			return false
-		}
-		if v.IsPiece() && l.Checked(v.Parent(), purpose) && !l.Checked(v, purpose) {
-			blame = &Blame{Chosen: l.sources(v, false)[0]}
-		}
-		if v.Kind != flow.Symbol || v.Source&untrusted == 0 {
-			return true
-		}
-		if l.Checked(v, purpose) {
+		case isComputed(v):
+			if !checked(v) {
+				blame = b.value(flow.NewList(slices.DeleteFunc(slices.Clone(rootOf(v).Args), isTrusted)...), domain{}, deep)
+			}
+			return false
+		case v.IsPiece() && checked(v.Parent()) && !checked(v):
+			blame = &Blame{Chosen: b.sources(v, true)[0]}
+			return false
+		case v.Kind != flow.Symbol || v.Source&untrusted == 0:
+			return v.Kind != flow.Derived
+		case checked(v):
 			return false
 		}
 		if c := statement.ColumnOfValue(v); c == nil {
-			blame = l.blameWitness(v, purpose, depth)
-		} else if r, ok := l.Foreign(c, purpose); ok && depth < maxBlameDepth {
-			blame = l.blameReach(r, purpose, depth+1)
+			blame = b.choice(v, deep)
+		} else if r, ok := b.Foreign(c, b.purpose); ok && deep {
+			blame = b.reach(r)
 		}
 		return false
 	})
 	return blame
 }
 
-// blameWitness blames a caller's value, unless it was checked against an owner that is itself the
-// caller's choice. Then that owner is the one fault.
-func (l *Prover) blameWitness(chosen *flow.Value, purpose Purpose, depth int) *Blame {
-	blame := &Blame{Chosen: chosen}
-	anyNote(chosen, func(n *note) bool {
-		e := n.witness
-		if e == nil || depth >= maxBlameDepth || l.Truth(e.Matched()) != flow.Yes {
-			return false
+func isTrusted(v *flow.Value) bool { return v.Has&untrusted == 0 }
+
+// choice blames a caller's value, unless it was checked against an owner that is itself the caller's
+// choice. Then that owner is the one fault.
+func (b *blamer) choice(chosen *flow.Value, deep bool) *Blame {
+	for f := range factsOf(chosen) {
+		e := f.lookup
+		if e == nil || !deep || b.Truth(e.Matched()) != flow.Yes {
+			continue
 		}
 		for _, ref := range e.Variants[0].Verdict().Matched {
-			if owner := l.blameOwner(Reach{e, e.Variants[0], ref}, purpose); owner != nil && owner.Chosen != chosen {
-				blame = owner
-				return true
+			if owner := b.owner(Reach{e, e.Variants[0], ref}); owner != nil && owner.Chosen != chosen {
+				return owner
 			}
 		}
-		return false
-	})
-	return blame
+	}
+	return &Blame{Chosen: chosen}
 }
 
-// blameOwner finds a caller's value that a row's owner was tested against, in SQL or in Go.
-func (l *Prover) blameOwner(r Reach, purpose Purpose) (blame *Blame) {
+// owner finds a caller's value that a row's owner was tested against, in SQL or in Go.
+func (b *blamer) owner(r Reach) (blame *Blame) {
 	try := func(predicate *confine.KeyPredicate, v *flow.Value) bool {
-		if blame = l.blameValue(v, purpose, maxBlameDepth); blame != nil {
+		if blame = b.value(v, domain{}, false); blame != nil {
 			blame.Reach, blame.Predicate = r, predicate
 		}
 		return blame != nil
@@ -96,10 +115,10 @@ func (l *Prover) blameOwner(r Reach, purpose Purpose) (blame *Blame) {
 	for _, column := range r.Execution.Columns() {
 		plain, ok := statement.PlainSource(column)
 		if ok && plain.Ref == r.Ref && slices.Contains(r.Ref.Table.Owners, plain.Column) {
-			compared := func(n *note) bool {
-				return n.peer != nil && l.Truth(n.condition) != flow.No && try(&confine.KeyPredicate{Ref: r.Ref, Column: plain.Column, Param: confine.NoParam}, n.peer)
+			compared := func(f *Fact) bool {
+				return f.Kind == Equal && b.Truth(f.condition) != flow.No && try(&confine.KeyPredicate{Ref: r.Ref, Column: plain.Column, Param: confine.NoParam}, f.peer)
 			}
-			if anyNote(column, compared) || anyNote(flow.Part(column, flow.Pointee), compared) {
+			if anyFact(column, compared) || anyFact(flow.Part(column, flow.Pointee), compared) {
 				return blame
 			}
 		}
@@ -108,25 +127,33 @@ func (l *Prover) blameOwner(r Reach, purpose Purpose) (blame *Blame) {
 }
 
 // Foreign returns a reference by which a column may hold another tenant's data.
-func (l *Prover) Foreign(c *statement.Column, purpose Purpose) (Reach, bool) {
+func (p *Prover) Foreign(c *statement.Column, purpose Purpose) (Reach, bool) {
 	for _, v := range c.Variants {
 		for _, source := range c.Sources(v) {
-			if source.Ref.Access != confine.Insert && !l.Confined(c.Execution, v, source.Ref, purpose) {
-				return Reach{c.Execution, v, source.Ref}, true
+			if r := (Reach{c.Execution, v, source.Ref}); source.Ref.Access != confine.Insert && !p.Confined(r, purpose) {
+				return r, true
 			}
 		}
 	}
 	return Reach{}, false
 }
 
-func (l *Prover) blameReach(r Reach, purpose Purpose, depth int) (blame *Blame) {
-	predicates := slices.Collect(Predicates(r.Ref.Filter))
-	predicates = slices.DeleteFunc(predicates, func(p *confine.KeyPredicate) bool { return p.Param == confine.NoParam })
+func (b *blamer) reach(r Reach) (blame *Blame) {
+	if b.seen[r] {
+		return nil
+	}
+	b.seen[r] = true
+	predicates := slices.DeleteFunc(slices.Collect(Predicates(r.Ref.Filter)), func(p *confine.KeyPredicate) bool {
+		return p.Param == confine.NoParam || p.Role == confine.Public
+	})
 	// An owner that the caller chose is the worse fault, so it is looked for first.
 	slices.SortStableFunc(predicates, func(a, b *confine.KeyPredicate) int { return int(a.Role) - int(b.Role) })
-	l.Within(r.Variant.Decisions, func() bool {
+	b.Within(r.Variant.Decisions, func() bool {
+		misused := false
 		for _, predicate := range predicates {
-			if blame = l.blameValue(r.Variant.Values[predicate.Param], purpose, depth); blame == nil {
+			value := r.Variant.Values[predicate.Param]
+			if blame = b.value(value, wantedBy(predicate), true); blame == nil {
+				misused = misused || b.Checked(value, b.purpose) && !b.MayHold(b.keyClaim(value, wantedBy(predicate), b.purpose))
 				continue
 			}
 			if blame.Execution == nil {
@@ -134,7 +161,7 @@ func (l *Prover) blameReach(r Reach, purpose Purpose, depth int) (blame *Blame) 
 			}
 			return true
 		}
-		if !l.Satisfied(r.Execution, r.Variant, r.Ref.Filter) && (len(predicates) == 0 || r.HasOr()) {
+		if (len(predicates) == 0 || r.HasOr() || misused) && !b.MayHold(b.filterClaim(r.Execution, r.Variant, r.Ref.Filter, b.purpose)) {
 			blame = &Blame{Reach: r}
 		}
 		return true
@@ -142,36 +169,20 @@ func (l *Prover) blameReach(r Reach, purpose Purpose, depth int) (blame *Blame) 
 	return blame
 }
 
-// Describe names a caller-chosen value for a message, as in `path parameter "id"`.
-func Describe(v *flow.Value) string {
-	var path []string
-	for ; v.Parent() != nil && v.Parent().Source == flow.FromCaller; v = v.Parent() {
-		if name := v.Name; name != flow.AnyElement && name != flow.Pointee && name[0] != '(' && name[0] != '#' {
-			path = append(path, name)
-		}
-	}
-	if len(path) == 0 {
-		return v.Name
-	}
-	slices.Reverse(path)
-	return v.Name + ` "` + strings.Join(path, ".") + `"`
-}
-
 // CheckOf returns the statement, other than the given one, that loaded or checked a value which is
 // Checked. It returns nil if there is none.
-func (l *Prover) CheckOf(v *flow.Value, other *statement.Execution) (check *statement.Execution) {
-	if !l.always(ToWrite, func() flow.Paths { return l.owned(v) }) {
+func (p *Prover) CheckOf(v *flow.Value, other *statement.Execution) *statement.Execution {
+	if !p.MayHold(Claim{holds: func() flow.Paths { return p.owned(v, domain{}) }, purpose: ToWrite}) {
 		return nil
 	}
-	for _, source := range l.sources(v, false) {
+	for _, source := range p.sources(v, false) {
 		if c := statement.ColumnOfValue(source); c != nil {
 			return c.Execution
 		}
-		if anyNote(source, func(n *note) bool {
-			check = n.witness
-			return check != nil && check != other && l.Truth(l.Load(&check.Ran)) != flow.No
-		}) {
-			return check
+		for f := range factsOf(source) {
+			if f.lookup != nil && f.lookup != other && p.Truth(p.Load(&f.lookup.Ran)) != flow.No {
+				return f.lookup
+			}
 		}
 	}
 	return nil

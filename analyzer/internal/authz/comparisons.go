@@ -1,41 +1,90 @@
 package authz
 
 import (
-	"slices"
-
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
-// assumed records what a path learns from the outcome of a test.
-func (l *Prover) assumed(condition *flow.Value, holds bool) {
-	if condition.Kind == flow.Equal || condition.Kind == flow.Less {
-		l.noteCounting(condition)
-	}
-	if condition.Has&(untrusted|flow.FromPrincipal) == 0 {
-		return
-	}
-	if condition.Kind == flow.Less {
-		l.levelTest(condition, holds)
-	}
-	subject, against := Operands(condition)
-	if holds && against != nil && !against.IsConstant() {
-		l.related(condition, subject, against)
-		l.related(condition, against, subject)
-		if l.comparesSecret(subject, against) || l.comparesSecret(against, subject) {
-			return
-		}
-	}
-	l.publicMark(subject, against, holds)
-	if holds && (l.isListedOperator(subject, against) || l.isListedOperator(against, subject)) {
-		l.Promote(condition)
-	}
-	if subject.Has&(flow.FromPrincipal|flow.FromRow) != 0 && (against == nil || against.Has&untrusted == 0) {
-		l.principalTest(condition, holds)
+// placed is attached to a comparison, which may be tested far from where it is made.
+type placed struct{ interp.Site }
+
+func (placed) IsModel() {}
+
+func (p *Prover) compared(condition *flow.Value) {
+	if condition.Has&(flow.FromPrincipal|flow.FromRow) != 0 {
+		p.unplaced = append(p.unplaced, condition)
 	}
 }
+
+// Place is told of each instruction once it has run, and its result.
+func (p *Prover) Place(at interp.Site, result *flow.Value) {
+	if result.Kind == flow.Derived && result.Has&flow.FromPrincipal != 0 && !result.HasAttachments() {
+		p.unplaced = append(p.unplaced, result)
+	}
+	for _, condition := range p.unplaced {
+		p.Attach(condition, placed{at})
+	}
+	p.unplaced = p.unplaced[:0]
+}
+
+func (p *Prover) siteOf(condition *flow.Value) interp.Site {
+	for model := range condition.Attachments {
+		if at, ok := model.(placed); ok && at.Instr.Pos.Line != 0 {
+			return at.Site
+		}
+	}
+	return p.branch
+}
+
+// assumed records what a path learns from the outcome of a test.
+func (p *Prover) assumed(condition *flow.Value, holds bool) {
+	if condition.Kind == flow.Equal || condition.Kind == flow.Less {
+		p.recordCounting(condition)
+	}
+	if condition.Has&(untrusted|flow.FromPrincipal) == 0 {
+		if outcome := condition; isSetting(condition) {
+			if !holds {
+				outcome = flow.Negate(condition)
+			}
+			p.recordSetting(outcome)
+		}
+		return
+	}
+	if condition.Has&flow.FromRow != 0 {
+		p.answerTest(condition, holds)
+	}
+	if condition.Kind == flow.Less {
+		p.levelTest(condition, holds)
+		return
+	}
+	subject, against := Operands(condition)
+	switch {
+	case !holds:
+	case against != nil && !against.IsConstant():
+		p.related(condition, subject, against)
+		p.related(condition, against, subject)
+		if p.comparesSecret(condition, subject, against) || p.comparesSecret(condition, against, subject) {
+			return
+		}
+		p.listedOperator(condition, subject, against)
+		p.listedOperator(condition, against, subject)
+	case condition.Kind == flow.Derived && condition.Model == (Predicate{}) && p.MayIdentify(condition):
+		p.unclearTest(condition, condition)
+	}
+	p.markTest(subject, against, holds)
+	if subject.Has&(flow.FromPrincipal|flow.FromRow) != 0 && (against == nil || against.Has&untrusted == 0) {
+		p.principalTest(condition, holds)
+	}
+}
+
+// Predicate is the Model of the answer of a library function that only relates its arguments, such as
+// strings.HasPrefix.
+type Predicate struct{}
+
+// IsModel implements flow.Model.
+func (Predicate) IsModel() {}
 
 // Operands returns what a condition tests, and what it compares that with, if anything.
 func Operands(condition *flow.Value) (subject, against *flow.Value) {
@@ -49,66 +98,29 @@ func Operands(condition *flow.Value) (subject, against *flow.Value) {
 	return subject, against
 }
 
-func (l *Prover) related(condition, v, peer *flow.Value) {
-	l.noteAll([]*flow.Value{v}, false, note{condition: condition, peer: peer})
-	for _, source := range l.sources(v, false) {
+func (p *Prover) related(condition, v, peer *flow.Value) {
+	at := p.siteOf(condition)
+	p.record(Fact{Kind: Equal, Site: at, condition: condition, peer: peer}, v)
+	for _, source := range p.sources(v, false) {
 		if plain, ok := statement.PlainSource(source); ok {
-			l.learnColumn(plain.Ref.Table, plain.Column, peer)
+			p.learnColumn(plain.Ref.Table, plain.Column, peer)
 			if plain.Ref.Table.Role(plain.Column) == ownership.Owner {
-				l.noteOwnerID(peer)
+				p.assumeOwnerSet(peer, at)
 			}
 		}
 	}
-	l.notePrincipal(peer)
+	p.reliesOn(peer)
+	if v.Has&(flow.FromRow|flow.FromHeap) != 0 && peer.Has&flow.FromCaller == 0 && p.MayIdentify(peer) {
+		p.unclearTest(condition, v)
+	}
 }
 
-// noteCounting notes a comparison of a number with the length of one of the caller's lists.
-func (l *Prover) noteCounting(condition *flow.Value) {
+// recordCounting records a comparison of a number with the length of one of the caller's lists.
+func (p *Prover) recordCounting(condition *flow.Value) {
 	for _, operand := range condition.Args {
 		if operand.Kind == flow.Length && operand.Has&(untrusted|flow.FromHeap) != 0 {
-			l.Attach(l.counting, &note{condition: l.Flag(), at: l.At})
+			p.Attach(p.counting, &Fact{Kind: Equal, Site: p.branch, condition: p.Flag(), at: p.At})
 			return
-		}
-	}
-}
-
-// Holds reports whether a value is, or was computed from, one that matches.
-func (l *Prover) Holds(v *flow.Value, match func(*flow.Value) bool) bool {
-	return slices.ContainsFunc(l.sources(v, true), match)
-}
-
-var closedName = naming.New(`(?i)private|hidden|secret|internal|restricted|personal`)
-
-// isOpenMark is the claim that a public mark is tested against a value that the server chose, and
-// that is not known to mean "private".
-func (l *Prover) isOpenMark(column string, v *flow.Value) flow.Paths {
-	return l.Where(v, func(v *flow.Value) flow.Paths {
-		if v = l.Known(l.Snapshot(v)); !v.IsConstant() {
-			return flow.PathsIf(v.Has&flow.FromCaller == 0)
-		}
-		if v.Kind == flow.String || v.Name != "" {
-			return flow.PathsIf(!closedName.MatchString(v.Name))
-		}
-		return flow.PathsIf(v.NonZero != closedName.MatchString(column))
-	})
-}
-
-// publicMark notes a test that finds a row open to everyone.
-func (l *Prover) publicMark(subject, against *flow.Value, holds bool) {
-	if subject.Has&flow.FromRow == 0 || against != nil && !against.IsConstant() {
-		return
-	}
-	for _, source := range l.sources(subject, false) {
-		plain, ok := statement.PlainSource(source)
-		if !ok || plain.Ref.Table.Role(plain.Column) != ownership.PublicMark {
-			continue
-		}
-		name := plain.Column
-		if against != nil {
-			name = against.Name
-		}
-		if holds != closedName.MatchString(name) {
-			l.Attach(source, &note{condition: l.Flag(), public: true})
 		}
 	}
 }

@@ -10,73 +10,112 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
 
-// Executed notes a statement against the values that key it.
-func (l *Prover) Executed(e *statement.Execution) {
-	e.Anonymous = !l.SurelyAuthenticated()
-	keys, signsIn := l.readPredicates(e)
+// Executed records what a statement may show of the values that key it.
+func (p *Prover) Executed(e *statement.Execution) {
+	e.Anonymous, e.NoSignIn = !p.SurelyAuthenticated(), p.Truth(p.Load(&p.authenticated)) == flow.No
+	p.findRepeat(e)
+	keys, signsIn := p.readPredicates(e)
 	for _, v := range e.Variants {
-		l.learn(v)
-		l.created(e, v)
+		p.learn(v)
+		p.recordStores(v)
+		p.created(e, v)
 	}
-	l.noteAll(slices.DeleteFunc(keys, l.settle), false, note{witness: e})
-	if e.Unbound && e.Args != nil && l.Current(e.Args).Has&flow.FromPrincipal != 0 {
-		l.Presume(e.Site, e.By(l.Flag(), flow.Zero, flow.Zero), e.Args)
+	var unchecked []*flow.Value
+	for _, k := range keys {
+		if !p.establishKey(k.value, k.domain) {
+			unchecked = append(unchecked, k.value)
+		}
 	}
+	p.record(Fact{Kind: FoundRow, Site: e.Supplier, lookup: e}, unchecked...)
+	p.recordUnreadTests(e)
 	if !e.Anonymous && readsOwnUser(e) {
-		// A principal with no row would have the zero ID, and is not a case that programs are written for.
-		ran := l.Flag()
-		l.Promote(e.By(flow.Zero, ran, ran))
+		p.assumeOwnRow(e)
 	}
-	shown := (e.Anonymous || readsSessions(e)) && l.searchesByCredential(e)
+	shown := (e.Anonymous || readsSessions(e)) && p.searchesByCredential(e)
+	if shown {
+		p.Attach(e.Count, &Fact{Kind: KnowsSecret, Site: e.Supplier, condition: flow.True})
+	}
 	if (signsIn || shown) && len(e.Variants[0].Verdict().Outputs) > 0 {
 		e.Identifies = e.Identifies || e.Anonymous
-		l.Authenticate()
+		p.Authenticate()
 	}
-	e.Proved = shown || hasUnseenScope(e) || l.establish(e.Count, func() flow.Paths { return l.rowsOwned(e) })
+	e.Proved = p.establish(e.Count, domain{}, Claim{holds: func() flow.Paths { return p.rowsOwned(e) }, purpose: ToWrite, excusable: true})
+	if e.Proved && !e.Identifies && slices.ContainsFunc(p.FactsOf(e), func(f *Fact) bool { return f.Site == e.Supplier && f.TestsOwner() }) {
+		p.keptToOwner()
+	}
 }
 
-// readPredicates notes the owners that a statement binds. It returns the values that key it, and whether one
-// is a credential that says who the caller is.
-func (l *Prover) readPredicates(e *statement.Execution) (keys []*flow.Value, signsIn bool) {
+// TestsOwner reports whether the fact is a statement's test of an owner column.
+func (f *Fact) TestsOwner() bool {
+	return f.Kind == Keyed && f.Predicate != nil && f.Predicate.Role == confine.Owner
+}
+
+// key is a value that picks rows.
+type key struct {
+	value  *flow.Value
+	domain domain
+}
+
+// readPredicates records the owners that a statement binds. It returns the values that key it, and
+// whether one is a credential that says who the caller is.
+func (p *Prover) readPredicates(e *statement.Execution) (keys []key, signsIn bool) {
 	for r := range Reaches(e) {
 		for predicate := range Predicates(r.Ref.Filter) {
 			if predicate.Param == confine.NoParam {
 				continue
 			}
-			value := r.Variant.Values[predicate.Param]
-			signsIn = signsIn || l.credentialOf(e, r.Variant, predicate) == identifying && value.Has&flow.FromCaller != 0 && r.Ref.Access != confine.Insert
-			if predicate.Role == confine.Owner {
-				l.notePrincipal(value)
-				l.noteOwnerID(value)
-				ownRow := predicate.Ref.Table.IsTenants() || r.Ref.OneRow && predicate.Ref.Table.NamesPerson(predicate.Column)
-				e.Identifies = e.Identifies || ownRow && value.Has&flow.FromPrincipal != 0
+			k := key{r.Variant.Values[predicate.Param], wantedBy(predicate)}
+			shown := p.credentialOf(e, r.Variant, predicate)
+			signsIn = signsIn || shown.identifies && k.value.Has&flow.FromCaller != 0 && r.Ref.Access != confine.Insert
+			if shown.doubt != nil && shown.doubt.Cause == RandomColumn && !e.Anonymous {
+				shown.doubt.ordinary = with(shown.doubt.ordinary, p.entry)
 			}
-			if !slices.Contains(keys, value) {
-				keys = append(keys, value)
+			if predicate.Role == confine.Owner {
+				p.boundOwner(r, predicate, k.value)
+			}
+			if !slices.Contains(keys, k) {
+				if keys = append(keys, k); len(e.Variants) > 1 {
+					p.assumeKeySet(k.value, e.Supplier)
+				}
 			}
 		}
 	}
 	return keys, signsIn
 }
 
-// created notes that a key which a plain INSERT has just taken names a row of the caller's.
-func (l *Prover) created(e *statement.Execution, v *statement.Variant) {
+func (p *Prover) boundOwner(r Reach, predicate *confine.KeyPredicate, value *flow.Value) {
+	e, t := r.Execution, predicate.Ref.Table
+	p.reliesOn(value)
+	p.assumeOwnerSet(value, e.Supplier)
+	if value.Has&flow.FromPrincipal != 0 {
+		person := t.NamesPerson(predicate.Column)
+		e.Identifies = e.Identifies || t.IsTenants() || r.Ref.OneRow && person
+		p.carriesTenant = p.carriesTenant || !person && value.Has&untrusted == 0
+	}
+}
+
+// created records that a key which a plain INSERT has just taken names a row of the caller's.
+func (p *Prover) created(e *statement.Execution, v *statement.Variant) {
 	insert, ok := v.Body.(*syntax.Insert)
-	if refs := v.Verdict().Refs; ok && len(refs) == 1 && !insert.Replace && len(insert.Conflicts) == 0 && len(refs[0].Table.PrimaryKey) == 1 {
-		for _, store := range refs[0].Stores {
-			isOwn := refs[0].Table.IsTenants() || refs[0].Table.Role(store.Column) == ownership.Key
-			if store.Column == refs[0].Table.PrimaryKey[0] && store.Param != confine.NoParam && isOwn && !l.keyedWrite(v.Values[store.Param], e) {
-				l.Guard(e.By(flow.True, flow.True, flow.Zero), v.Values[store.Param])
-			}
+	refs := v.Verdict().Refs
+	if !ok || len(refs) != 1 || insert.Replace || len(insert.Conflicts) > 0 || len(refs[0].Table.PrimaryKey) != 1 {
+		return
+	}
+	t := refs[0].Table
+	for _, store := range refs[0].Stores {
+		isOwn := t.IsTenants() || t.Role(store.Column) == ownership.Key
+		if store.Column == t.PrimaryKey[0] && store.Param != confine.NoParam && isOwn && !p.keyedWrite(v.Values[store.Param], e) {
+			taken := Fact{Kind: Authorized, Site: e.Supplier, condition: p.here(e.By(flow.True, flow.True, flow.Zero)), domain: domainOf(t, store.Column)}
+			p.attach(taken, false, v.Values[store.Param:][:1])
 		}
 	}
 }
 
 // keyedWrite reports whether a value has keyed another write, which may be what made the key free.
-func (l *Prover) keyedWrite(key *flow.Value, except *statement.Execution) bool {
-	return l.Holds(key, func(v *flow.Value) bool {
-		return anyNote(v, func(n *note) bool {
-			return n.witness != nil && n.witness != except && n.witness.Variants[0].Writes() && !n.witness.Proved
+func (p *Prover) keyedWrite(key *flow.Value, except *statement.Execution) bool {
+	return p.Holds(key, func(v *flow.Value) bool {
+		return anyFact(v, func(f *Fact) bool {
+			return f.lookup != nil && f.lookup != except && f.lookup.Variants[0].Writes() && !f.lookup.Proved
 		})
 	})
 }
@@ -87,20 +126,4 @@ func readsOwnUser(e *statement.Execution) bool {
 		refs := v.Verdict().Refs
 		return v.Writes() || len(v.Params) != 1 || len(refs) != 1 || !refs[0].Table.IsUsers() || !refs[0].OneRow
 	})
-}
-
-// hasUnseenScope reports whether a statement has a condition that is made from the principal in a way
-// that cannot be read. The form without it is taken for one that the program never runs.
-func hasUnseenScope(e *statement.Execution) bool {
-	if flow.NewList(e.Gaps...).Has&flow.FromPrincipal == 0 {
-		return false
-	}
-	for r := range Reaches(e) {
-		for part := range Parts(r.Ref.Filter) {
-			if part.Op == confine.Unknown {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -4,15 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
-
-var shareTable = naming.New(`share|link`)
 
 // binding is a column that a statement compares with a value.
 type binding struct {
@@ -23,21 +22,34 @@ type binding struct {
 
 // learn finds the columns that a statement compares with an ID of the principal. Such a column may be
 // an owner column, whatever it is called.
-func (l *Prover) learn(v *statement.Variant) {
-	if flow.NewList(v.Values...).Has&(flow.FromPrincipal|flow.FromRow) == 0 {
+func (p *Prover) learn(v *statement.Variant) {
+	if flow.NewList(v.Values...).Has&(flow.FromPrincipal|untrusted) == 0 {
 		return
 	}
 	for _, b := range bindings(v) {
-		l.learnColumn(b.table, b.column, b.value)
+		p.learnColumn(b.table, b.column, b.value)
+		p.learnParent(b)
 	}
 }
 
-func (l *Prover) learnColumn(t *ownership.Table, column string, value *flow.Value) {
+// learnParent finds a table that has no owner, and is reached by the key of a row that has been checked.
+func (p *Prover) learnParent(b binding) {
+	parent, learned := b.table.Reference(b.column), ownership.Learned{Table: b.table.Name, Column: b.column, Parent: true}
+	if b.table.Owned() || parent == nil || !parent.Owned() || b.value.Has&untrusted == 0 || slices.Contains(p.Learned, learned) {
+		return
+	}
+	if o := p.try(budget.Lemma, Claim{holds: func() flow.Paths { return p.owned(b.value, domainOf(b.table, b.column)) }}); o.holds && len(o.facts) > 0 && isSolid(o.facts) {
+		p.Learned = append(p.Learned, learned)
+	}
+}
+
+func (p *Prover) learnColumn(t *ownership.Table, column string, value *flow.Value) {
 	role := t.Role(column)
 	if value.Has&(flow.FromPrincipal|flow.FromRow) == 0 || role != ownership.None && role != ownership.Parent && role != ownership.Key && role != ownership.Owner {
 		return
 	}
-	id := l.symbolOf(value)
+	p.recordFilled(t, column, value)
+	id := p.symbolOf(value)
 	if id == nil {
 		return
 	}
@@ -45,52 +57,52 @@ func (l *Prover) learnColumn(t *ownership.Table, column string, value *flow.Valu
 	switch c := statement.ColumnOfValue(id); {
 	case role == ownership.Owner:
 		// What a credential's row lends to an owner column is the credential's owner.
-		if read && !source.Ref.Table.Owned() && l.IsCredentialLookup(c.Execution) {
-			l.noteLearned(source.Ref.Table, source.Column, column)
+		if read && !source.Ref.Table.Owned() && p.IsCredentialLookup(c.Execution) {
+			p.recordLearned(source.Ref.Table, source.Column, column)
 		}
 	case c == nil:
 		if isClaim(id) {
-			l.noteLearned(t, column, id.Name)
+			p.recordLearned(t, column, id.Name)
 		}
 	case !read:
 		if c.Anonymous && c.Identifies && flow.LooksLikeID(id.Name) {
-			l.noteLearned(t, column, id.Name)
+			p.recordLearned(t, column, id.Name)
 		}
-	case shareTable.MatchString(source.Ref.Table.Name):
+	case conventions.ShareTable.Matches(source.Ref.Table.Name):
 		// Its secret opens one row, which is no tenant.
-	case c.Anonymous && c.Identifies, holdsSame(source, t, column) && l.findsCaller(c.Execution, source):
-		l.noteLearned(t, column, nameOf(source))
+	case c.Anonymous && c.Identifies, holdsSame(source, t, column) && p.findsCaller(c.Execution, source):
+		p.recordLearned(t, column, nameOf(source))
 	}
 }
 
 // isClaim reports whether authentication supplied a value. Where that is only a guess, or the value was
 // computed from the principal, its name must say what it identifies.
 func isClaim(v *flow.Value) bool {
-	if v.Source == flow.FromPrincipal && v.Model != (Guess{}) {
+	if v.Source == flow.FromPrincipal && v.Model != (Unseen{}) {
 		return true
 	}
 	// A lone "id" in a context is more often the route's than the caller's.
 	return v.Has&flow.FromPrincipal != 0 && v.Source&untrusted == 0 && flow.LooksLikeID(v.Name) && (v.Parent() != nil || !strings.EqualFold(v.Name, "id"))
 }
 
-func (l *Prover) noteLearned(t *ownership.Table, column, as string) {
-	if learned := (ownership.Learned{Table: t.Name, Column: column, As: as}); as != "" && !slices.Contains(l.Learned, learned) {
-		l.Learned = append(l.Learned, learned)
+func (p *Prover) recordLearned(t *ownership.Table, column, as string) {
+	if learned := (ownership.Learned{Table: t.Name, Column: column, As: as}); as != "" && !slices.Contains(p.Learned, learned) {
+		p.Learned = append(p.Learned, learned)
 	}
 }
 
 // symbolOf returns the one claim, field or column that a value is a form of wherever it is set, or nil.
-func (l *Prover) symbolOf(v *flow.Value) *flow.Value {
+func (p *Prover) symbolOf(v *flow.Value) *flow.Value {
 	const maxDepth = 8
 	for range maxDepth {
 		var inner []*flow.Value
-		switch v = l.Snapshot(v); v.Kind {
+		switch v = p.Snapshot(v); v.Kind {
 		case flow.Symbol:
 			return v
 		case flow.Converted:
 			inner = v.Args
 		case flow.Choice:
-			inner = slices.DeleteFunc(l.Alternatives(v), (*flow.Value).IsConstant)
+			inner = slices.DeleteFunc(p.Alternatives(v), (*flow.Value).IsConstant)
 		}
 		if len(inner) != 1 {
 			break
@@ -116,11 +128,11 @@ func holdsSame(source confine.Source, t *ownership.Table, column string) bool {
 
 // findsCaller reports whether a statement finds the caller's own row as a user or a member, and reads
 // the source from that row or from one that it refers to.
-func (l *Prover) findsCaller(e *statement.Execution, source confine.Source) bool {
+func (p *Prover) findsCaller(e *statement.Execution, source confine.Source) bool {
 	return slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
 		return slices.ContainsFunc(bindings(v), func(b binding) bool {
 			related := b.table == source.Ref.Table || b.table.Has(nameOf(source))
-			return related && b.value.Has&flow.FromPrincipal != 0 && l.Schema.FindsPerson(b.table, b.column)
+			return related && b.value.Has&flow.FromPrincipal != 0 && p.Schema.FindsPerson(b.table, b.column)
 		})
 	})
 }

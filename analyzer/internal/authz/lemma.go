@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
@@ -11,82 +12,114 @@ import (
 // A service passes the same few IDs to statement after statement, and what is once the principal's
 // stays so. Each is therefore proved early, while the proof is short, and recorded as a lemma.
 
-// lemma is the Model of a note that records a proof.
+// lemma is attached to a value, or to the count of a statement's rows, that has been proved.
 type lemma struct {
 	// proved is true on the paths that have made the proof.
 	proved *flow.Value
-	// excused says that the proof lets administrators off.
-	excused bool
+	domain domain
+	// facts are those that the proof used, so the lemma has their basis.
+	facts []*Fact
 }
 
 func (*lemma) IsModel() {}
 
-// decided reports whether a lemma that the question in hand may use covers the value.
-func (l *Prover) settled(v *flow.Value) bool {
+func isExcuse(f *Fact) bool { return f.Kind == Operator || f.Kind == Assumed }
+
+// isSolid reports whether a proof needs no guess and no excuse.
+func isSolid(facts []*Fact) bool {
+	return !slices.ContainsFunc(facts, func(f *Fact) bool { return isExcuse(f) || f.Doubt != nil && f.Doubt.answer != yes })
+}
+
+// lemmaOf returns the latest lemma about a value that holds here and passes the test, or nil.
+func (p *Prover) lemmaOf(v *flow.Value, want domain, usable func(*Fact) bool) (found *lemma) {
 	for model := range v.Attachments {
-		if m, ok := model.(*lemma); ok && (l.excusing || !m.excused) && l.Truth(m.proved) == flow.Yes {
-			l.leaned = l.leaned || m.excused
-			return true
+		m, ok := model.(*lemma)
+		if ok && (m.domain == want || want == domain{}) && p.Truth(m.proved) == flow.Yes && !slices.ContainsFunc(m.facts, func(f *Fact) bool { return !usable(f) }) {
+			found = m
 		}
 	}
-	return false
+	return found
 }
 
-// rowsSettled reports whether all the rows of a statement have been proved on the way here.
-func (l *Prover) rowsSettled(e *statement.Execution) bool { return e.Proved || l.settled(e.Count) }
-
-// establish tries to prove a claim about a value or a statement's count, and records it if it holds. It
-// reports whether it does so with no administrator let off.
-func (l *Prover) establish(subject *flow.Value, claim func() flow.Paths) bool {
-	l.excusing, l.leaned = true, false
-	defer func() { l.excusing = false }()
-	if l.settled(subject) {
-		return !l.leaned
+// recall reports whether a lemma that the present proof may use covers the value, and uses it.
+func (p *Prover) recall(v *flow.Value, want domain) bool {
+	m := p.lemmaOf(v, want, func(f *Fact) bool { return p.admits(f.Doubt) && (p.excusing || !isExcuse(f)) })
+	if m != nil {
+		p.used = append(p.used, m.facts...)
 	}
-	if holds, exhausted := l.try(lemmaSteps, ToWrite, claim); !holds || exhausted {
-		return false
-	}
-	l.Attach(subject, &lemma{l.Flag(), l.leaned})
-	return !l.leaned
+	return m != nil
 }
 
-func (l *Prover) settleRows(e *statement.Execution) bool {
-	return e.Proved || l.establish(e.Count, l.orExcused(func() flow.Paths { return l.rowsOwned(e) }))
-}
-
-// decide reports whether a value is the principal's by now, and records that if so.
-func (l *Prover) settle(v *flow.Value) bool {
-	for v = l.Snapshot(v); v.Kind == flow.Converted && len(v.Args) == 1 || v.Name == flow.Pointee && v.Source == 0 && v.Parent() != nil; {
-		v = l.Snapshot(v.Args[0])
-	}
-	if c := statement.ColumnOfValue(v); v.Has&(untrusted|flow.FromHeap) == 0 || c != nil && l.rowsSettled(c.Execution) || l.settled(v) {
+// recallRows is recall for all the rows of a statement.
+func (p *Prover) recallRows(e *statement.Execution) bool {
+	if e.Proved {
+		p.used = append(p.used, p.FactsOf(e)...)
 		return true
 	}
-	for _, e := range l.readers(v) {
-		l.settleRows(e)
-	}
-	return l.establish(v, l.orExcused(func() flow.Paths { return l.owned(v) }))
+	return p.recall(e.Count, domain{})
 }
 
-// readers returns the statements that a value's columns come from.
-func (l *Prover) readers(v *flow.Value) (readers []*statement.Execution) {
-	for _, source := range l.sources(v, false) {
-		if c := statement.ColumnOfValue(source); c != nil && !slices.Contains(readers, c.Execution) {
-			readers = append(readers, c.Execution)
+// FactsOf returns the facts by which a statement was proved when it ran.
+func (p *Prover) FactsOf(e *statement.Execution) (facts []*Fact) {
+	for model := range e.Count.Attachments {
+		if m, ok := model.(*lemma); ok && isSolid(m.facts) {
+			return m.facts
 		}
 	}
-	return readers
+	return nil
+}
+
+// establish tries to prove a claim about a value or a statement's count, and records it if it holds. It
+// reports whether it does so solidly.
+func (p *Prover) establish(subject *flow.Value, want domain, c Claim) bool {
+	if m := p.lemmaOf(subject, want, func(*Fact) bool { return true }); m != nil && len(doubtsOf(m.facts)) == 0 {
+		return isSolid(m.facts)
+	}
+	o := p.try(budget.Lemma, c)
+	if !o.holds {
+		return false
+	}
+	if len(doubtsOf(o.facts)) > 0 {
+		p.Solidly(func() {
+			if solid := p.try(budget.Lemma, c); solid.holds {
+				o = solid
+			}
+		})
+	}
+	p.Attach(subject, &lemma{p.Flag(), want, o.facts})
+	return isSolid(o.facts)
+}
+
+func (p *Prover) establishRows(e *statement.Execution) bool {
+	return e.Proved || p.establish(e.Count, domain{}, Claim{holds: func() flow.Paths { return p.rowsOwned(e) }, purpose: ToWrite, excusable: true})
+}
+
+// establishKey reports whether a value is solidly the principal's by now, and records that if so.
+func (p *Prover) establishKey(v *flow.Value, want domain) bool {
+	for v = p.Snapshot(v); v.Kind == flow.Converted && len(v.Args) == 1 || v.Name == flow.Pointee && v.Source == 0 && v.Parent() != nil; {
+		v = p.Snapshot(v.Args[0])
+	}
+	if v.Has&(untrusted|flow.FromHeap) == 0 {
+		return true
+	}
+	if m := p.lemmaOf(v, want, func(*Fact) bool { return true }); m != nil && isSolid(m.facts) {
+		return true
+	}
+	for _, e := range p.readers(v, false) {
+		p.establishRows(e)
+	}
+	return p.establish(v, want, p.keyClaim(v, want, ToWrite))
 }
 
 // Share is told of a value that is kept with the request, for the code that comes later. Its rows are
 // proved here, once for all the routes.
 //
 // A row that was picked by a credential or the principal, and by no other choice of the caller's, is
-// how the server knows who is calling, whether or not that is understood.
-func (l *Prover) Share(v *flow.Value) {
-	for _, e := range l.readers(v) {
-		if !l.settleRows(e) && (e.Anonymous || describesCaller(e)) && l.isPickedByServer(e) {
-			l.Attach(e.Count, &lemma{proved: l.Flag()})
+// how the server knows who is calling, whether or not its statement is understood.
+func (p *Prover) Share(v *flow.Value) {
+	for _, e := range p.readers(v, false) {
+		if !p.establishRows(e) && (e.Anonymous || describesCaller(e)) && p.isPickedByServer(e) {
+			p.Attach(e.Count, &lemma{proved: p.Flag(), facts: []*Fact{{Kind: Authenticated, Site: e.Supplier}}})
 		}
 	}
 }
@@ -99,21 +132,19 @@ func describesCaller(e *statement.Execution) bool {
 	})
 }
 
-func (l *Prover) isPickedByServer(e *statement.Execution) bool {
+func (p *Prover) isPickedByServer(e *statement.Execution) bool {
 	chosen := func(v *flow.Value) bool {
 		return v.Source == flow.FromCaller && (!isCarriedCredential(v) || ownership.OwnerLikeName(v.Name))
 	}
 	seen := []*statement.Execution{e}
 	for i := 0; i < len(seen); i++ {
-		for _, v := range seen[i].Variants {
-			values := flow.NewList(v.Values...)
-			if l.Holds(values, chosen) {
-				return false
-			}
-			for _, earlier := range l.readers(values) {
-				if !earlier.Proved && !slices.Contains(seen, earlier) {
-					seen = append(seen, earlier)
-				}
+		values := argumentsOf(seen[i])
+		if p.Holds(values, chosen) {
+			return false
+		}
+		for _, earlier := range p.readers(values, true) {
+			if !earlier.Proved && !slices.Contains(seen, earlier) {
+				seen = append(seen, earlier)
 			}
 		}
 	}

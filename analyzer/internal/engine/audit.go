@@ -3,8 +3,6 @@ package engine
 import (
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
-	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
@@ -17,8 +15,6 @@ import (
 type Audit struct {
 	Statements []*Statement
 	Entries    []Entry
-	// Presumed lists the calls that are taken to be checks, though they could not be followed.
-	Presumed   []finding.Place
 	Directives []*directive.Directive
 }
 
@@ -38,23 +34,12 @@ type Entry struct {
 	Handler finding.Place
 	// Unregistered says that the handler was found by its signature alone.
 	Unregistered bool
-	// Accesses is only set on request.
-	Accesses []checker.Access
+	Accesses     []checker.Access
 }
 
 type auditor struct {
 	Audit
 	byPlace map[finding.Place]*Statement
-}
-
-func newAuditor(prover *authz.Prover) *auditor {
-	a := &auditor{byPlace: map[finding.Place]*Statement{}}
-	prover.OnPresumed = func(call interp.Site) {
-		if !slices.Contains(a.Presumed, call.Place()) {
-			a.Presumed = append(a.Presumed, call.Place())
-		}
-	}
-	return a
 }
 
 func (a *auditor) observe(t *trace.Trace) {
@@ -86,13 +71,8 @@ func (a *auditor) observe(t *trace.Trace) {
 // maxForms bounds the forms that are kept of a statement that is built from many optional parts.
 const maxForms = 64
 
-func (a *auditor) keepAccesses(accesses []checker.Access) {
-	a.Entries[len(a.Entries)-1].Accesses = accesses
-}
-
 func (a *auditor) finish(directives *directive.Set) Audit {
 	slices.SortFunc(a.Statements, func(x, y *Statement) int { return comparePlaces(x.Place, y.Place) })
-	slices.SortFunc(a.Presumed, comparePlaces)
 	a.Directives = directives.All
 	return a.Audit
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/driver"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
@@ -36,7 +37,7 @@ type Input struct {
 	Whole bool
 	// HasMain says that the project has a main package, whether or not it is among Packages.
 	HasMain bool
-	// Repairs asks for the ways to mend findings, and Audit for each entry point's accesses.
+	// Repairs asks for the ways to mend findings, and Audit for the facts behind each access.
 	Repairs, Audit bool
 	// Now decides which directives have expired.
 	Now time.Time
@@ -60,7 +61,9 @@ type Stats struct {
 	Statements, Unreadable int
 	EntryPoints            int
 	OwnedTables            int
-	// Unfollowed counts the calls and proofs that were cut short to bound the work.
+	// Proved, Violated and Undecided count accesses.
+	Proved, Violated, Undecided int
+	// Unfollowed counts the calls that were left out to bound the work.
 	Unfollowed   int
 	OwnerColumns []string
 	// NoPrincipal says that the program has entry points, and nothing that identifies their callers.
@@ -133,14 +136,12 @@ func newRound(in Input, p *program.Program, reader *statement.Reader) *round {
 	})
 	r.checker = &checker.Checker{
 		Rules: rules.All(), Program: p, Config: in.Config, Schema: reader.Schema, Directives: directives, Prover: r.driver.Prover,
-		IsHandler: r.driver.IsHandler, HasMain: in.HasMain, Whole: in.Whole, Focused: in.Focus != "",
+		IsHandler: r.driver.IsHandler, HasMain: in.HasMain, Whole: in.Whole, Focused: in.Focus != "", Explains: in.Audit,
 	}
 	if in.Repairs {
 		r.checker.Repairs = checker.Repairs{}
 	}
-	if r.auditor = newAuditor(r.driver.Prover); in.Audit {
-		r.checker.OnAccesses = r.auditor.keepAccesses
-	}
+	r.auditor = &auditor{byPlace: map[finding.Place]*Statement{}}
 	return r
 }
 
@@ -193,9 +194,17 @@ func (r *round) result() *Result {
 	result := &Result{Findings: identify(findings), Schema: r.checker.Schema, Audit: r.auditor.finish(r.checker.Directives)}
 	result.Stats = Stats{
 		Packages: len(r.Packages), Statements: len(result.Audit.Statements), EntryPoints: len(result.Audit.Entries),
-		Unfollowed: r.driver.Unfollowed + r.driver.Prover.Unproved, OwnerColumns: result.Schema.OwnerColumns(),
+		Unfollowed: r.driver.Unfollowed, OwnerColumns: result.Schema.OwnerColumns(),
 		NoPrincipal: len(result.Audit.Entries) > 0 && !r.driver.Prover.SawPrincipal,
 	}
+	counts := map[string]int{}
+	for i, accesses := range r.checker.Accesses() {
+		result.Audit.Entries[i].Accesses = accesses
+		for _, a := range accesses {
+			counts[a.Verdict]++
+		}
+	}
+	result.Stats.Proved, result.Stats.Violated, result.Stats.Undecided = counts[authz.Proved.String()], counts[authz.Violated.String()], counts[authz.Undecided.String()]
 	for _, s := range result.Audit.Statements {
 		if s.Problem != "" {
 			result.Stats.Unreadable++

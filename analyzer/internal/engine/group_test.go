@@ -55,7 +55,7 @@ func TestTheGuardOfAGroupClearsIt(t *testing.T) {
 		counts := map[string]int{}
 		for _, f := range run(t, testenv.Module(t, map[string]string{"gated/gated.go": source}), "").Findings {
 			if f.Rule == "unchecked-id" {
-				counts[f.Group]++
+				counts[f.Fault]++
 			}
 		}
 		return counts

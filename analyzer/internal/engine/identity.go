@@ -28,8 +28,13 @@ func identify(findings []finding.Finding) []finding.Finding {
 		f := &findings[i]
 		identity := fmt.Sprintf("%q", []string{f.Rule, path.Dir(f.File), f.Function, f.Entry, f.Table, syntax.Normalize(f.SQL)})
 		seen[identity]++
-		sum := sha256.Sum256(fmt.Append(nil, identity, seen[identity]))
-		f.Fingerprint = hex.EncodeToString(sum[:8])
+		f.Fingerprint = digest(identity, seen[identity])
+		f.Fault = digest(cmp.Or(f.Fault, fmt.Sprint(f.Rule, f.Place, f.Message)), 0)
 	}
 	return findings
+}
+
+func digest(identity string, n int) string {
+	sum := sha256.Sum256(fmt.Append(nil, identity, n))
+	return hex.EncodeToString(sum[:8])
 }

@@ -23,10 +23,10 @@ type Authorizer interface {
 	EnteredTool()
 	// TokenAccepted is told that a library has verified the caller's bearer token.
 	TokenAccepted()
-	// SignatureChecked is told that the values are signed wherever success holds.
-	SignatureChecked(success *flow.Value, signed ...*flow.Value)
+	// SignatureChecked is told that the values are signed with the key wherever success holds.
+	SignatureChecked(at interp.Site, success, key *flow.Value, signed ...*flow.Value)
 	// SecretsCompared is told of a comparison in constant time.
-	SecretsCompared(equal, a, b *flow.Value)
+	SecretsCompared(at interp.Site, equal, a, b *flow.Value)
 	// Tested is told of a type assertion or a look-up of the form "v, ok :=".
 	Tested(at interp.Site, subject, result *flow.Value)
 	// Defaulted is told that a fallback replaces a value that is zero. It returns the condition that the value is kept.

@@ -14,11 +14,11 @@ import (
 // Execute reads a statement, and records that it runs.
 func (e *Env) Execute(request statement.Request) *statement.Execution {
 	run := e.Reader.Execute(e.State, request)
+	e.Authorizer.Executed(run)
 	if len(run.Variants) > 0 && !slices.ContainsFunc(run.Variants, func(v *statement.Variant) bool { return !v.Verdict().AlwaysRow }) {
 		e.Narrow(run.Outcome, 1<<statement.Found|1<<statement.Failed)
 	}
 	run.InTransaction = e.Truth(e.Load(&e.inTransaction)) != flow.No
-	e.Authorizer.Executed(run)
 	e.Record(&trace.Statement{Moment: e.Now(request.Site), Execution: run})
 	return run
 }

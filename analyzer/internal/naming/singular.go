@@ -1,6 +1,7 @@
 package naming
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 
@@ -36,4 +37,12 @@ func Singular(name string) string {
 		singulars.Store(name, answer)
 	}
 	return answer.(string)
+}
+
+// Count spells a number of things.
+func Count(n int, thing string) string {
+	if n != 1 {
+		thing = inflection.Plural(thing)
+	}
+	return fmt.Sprintf("%d %s", n, thing)
 }

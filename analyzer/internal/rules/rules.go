@@ -7,6 +7,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/directives"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/identity"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/questions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/rls"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/tools"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/writes"
@@ -39,6 +40,7 @@ func All() []checker.Rule {
 		boundary.PrincipalFromArgs(),
 		boundary.UncheckedID(),
 		boundary.UnscopedQuery(),
+		questions.Undecided(),
 		directives.BadDirective(),
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
@@ -26,9 +27,9 @@ func identifies(v *flow.Value) bool {
 
 // compared records a comparison of identity with its zero value. An ID is taken never to be empty, but
 // where the program has a default ready, that path is followed too.
-func (a *Guesser) compared(at interp.Site, result *flow.Value) *flow.Value {
+func (a *Observer) compared(at interp.Site, result *flow.Value) *flow.Value {
 	in := at.Instr
-	if in.Name != "==" && in.Name != "!=" || in.Args[1] >= 0 || at.Operand(1) != flow.Zero || at.Frame.Type(in.Of).IsError() {
+	if in.Args[1] >= 0 || at.Operand(1) != flow.Zero || at.Frame.Type(in.Of).IsError() {
 		return result
 	}
 	subject := at.Operand(0)
@@ -51,7 +52,7 @@ func (a *Guesser) compared(at interp.Site, result *flow.Value) *flow.Value {
 }
 
 // Tested records a type assertion or a look-up, of the form "v, ok :=", that is about identity.
-func (a *Guesser) Tested(at interp.Site, subject, result *flow.Value) {
+func (a *Observer) Tested(at interp.Site, subject, result *flow.Value) {
 	if subject.Has&flow.FromPrincipal == 0 {
 		return
 	}
@@ -67,7 +68,7 @@ func (a *Guesser) Tested(at interp.Site, subject, result *flow.Value) {
 	}
 }
 
-func (a *Guesser) absence(at interp.Site, subject, missing *flow.Value) *trace.Absence {
+func (a *Observer) absence(at interp.Site, subject, missing *flow.Value) *trace.Absence {
 	absence := &trace.Absence{Moment: a.Now(at), Subject: subject}
 	a.Store(&absence.Missing, missing)
 	a.Store(&absence.Present, flow.Negate(missing))
@@ -76,7 +77,7 @@ func (a *Guesser) absence(at interp.Site, subject, missing *flow.Value) *trace.A
 }
 
 // Defaulted implements models.Authorizer.
-func (a *Guesser) Defaulted(at interp.Site, v, fallback *flow.Value) *flow.Value {
+func (a *Observer) Defaulted(at interp.Site, v, fallback *flow.Value) *flow.Value {
 	set := v
 	if a.Request != nil && fallback != flow.Zero && v.Has&flow.FromPrincipal != 0 {
 		if v.NonZero && fallback.Has&^flow.FromUnknown == 0 {
@@ -153,7 +154,7 @@ func (s side) allows(fn *program.Func) bool {
 
 // isDefault reports whether an operand of the type is a constant other than zero, or a setting that
 // is named like a default.
-func (a *Guesser) isDefault(fn *program.Func, operand ir.Operand, t *program.Type) bool {
+func (a *Observer) isDefault(fn *program.Func, operand ir.Operand, t *program.Type) bool {
 	if operand < 0 {
 		c := fn.Consts[^operand]
 		return (c.Kind == ir.StringConst && c.Text != "" && !strings.ContainsAny(c.Text, " \t\n") || c.Kind == ir.IntConst && c.Int != 0) && program.Identical(fn.Package.Type(c.Type), t)
@@ -163,8 +164,8 @@ func (a *Guesser) isDefault(fn *program.Func, operand ir.Operand, t *program.Typ
 		return false
 	}
 	if load.Args[0] < 0 {
-		return authz.NamesDefault(program.ShortName(fn.Consts[^load.Args[0]].Text))
+		return conventions.Default.Matches(program.ShortName(fn.Consts[^load.Args[0]].Text))
 	}
 	field := a.Definition(fn, load.Args[0])
-	return field != nil && authz.NamesDefault(field.Name)
+	return field != nil && conventions.Default.Matches(field.Name)
 }

@@ -1,8 +1,10 @@
 package calls
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
@@ -12,24 +14,27 @@ import (
 )
 
 // Entering is told of each call of a first-party function, before it runs.
-func (a *Guesser) Entering(c *interp.Call) {
+func (a *Observer) Entering(c *interp.Call) {
 	if a.InRequest() && !c.Func.IsClosure() && a.Directives.On(directive.Privileged, c.Name) != nil {
 		a.Record(&trace.Privileged{Moment: a.Now(c.Site), Name: c.Func.Declared})
 	}
-	if a.isGuardingMiddleware(c.Func) {
+	if a.isMiddleware(directive.Guard, c.Func) {
 		// It calls the next handler before it returns, and only if it is satisfied.
-		a.Prover.Guard(flow.True, a.PathParameters())
+		a.Prover.Authorize(c.Site, flow.True, a.PathParameters())
 		a.Prover.Permit()
+	}
+	if a.isMiddleware(directive.Operator, c.Func) {
+		a.Prover.Promote(c.Site, authz.Declared, flow.True)
 	}
 }
 
-// isGuardingMiddleware reports whether a handler is marked as a guard, or is made by a function that is.
-func (a *Guesser) isGuardingMiddleware(fn *program.Func) bool {
-	return a.InRequest() && a.Directives.On(directive.Guard, program.Outermost(fn.Name)) != nil && a.IsHandler(fn)
+// isMiddleware reports whether a handler has the directive, or is made by a function that has.
+func (a *Observer) isMiddleware(kind directive.Kind, fn *program.Func) bool {
+	return a.InRequest() && a.Directives.On(kind, program.Outermost(fn.Name)) != nil && a.IsHandler(fn)
 }
 
 // Marked makes a call, and applies the directives of its callee.
-func (a *Guesser) Marked(c *interp.Call, run func(*interp.Call) *flow.Value) *flow.Value {
+func (a *Observer) Marked(c *interp.Call, run func(*interp.Call) *flow.Value) *flow.Value {
 	if !a.Directives.HasMarks() {
 		return run(c)
 	}
@@ -38,12 +43,11 @@ func (a *Guesser) Marked(c *interp.Call, run func(*interp.Call) *flow.Value) *fl
 		return result
 	}
 	if guard := a.Directives.On(directive.Guard, c.Name); guard != nil {
-		success := a.Success(resultTypes(c), result)
-		if success == nil {
-			success = flow.True
-		}
-		a.Prover.Guard(success, a.guarded(c, guard.Names)...)
+		a.Prover.Authorize(c.Site, cmp.Or(a.Success(resultTypes(c), result), flow.True), a.guarded(c, guard.Names)...)
 		a.Prover.Permit()
+	}
+	if a.Directives.On(directive.Operator, c.Name) != nil {
+		a.Prover.Promote(c.Site, authz.Declared, cmp.Or(a.Success(resultTypes(c), result), flow.True))
 	}
 	trusted := a.Directives.On(directive.Principal, c.Name) != nil
 	isPrincipal := func(t *program.Type) bool {
@@ -78,7 +82,7 @@ func resultTypes(c *interp.Call) []*program.Type {
 
 // guarded returns the values that a guard checks. One that is given only the request is taken to
 // check what the path names.
-func (a *Guesser) guarded(c *interp.Call, names []string) []*flow.Value {
+func (a *Observer) guarded(c *interp.Call, names []string) []*flow.Value {
 	if c.Func != nil && len(names) > 0 {
 		var args []*flow.Value
 		for i, param := range c.Func.Params {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
@@ -14,18 +15,17 @@ import (
 )
 
 var (
-	identifyingName = naming.New(`(?i)session|claims|principal|identity|authenticat|currentuser|verify|introspect|(user|tenant|token|subject|auth|jwt)[\w.]*from`)
-	asksServer      = naming.New(`^net/http\.(Client\.)?(Do|Get|Post|PostForm)$`)
-	parsesToken     = naming.New(`(jwt|paseto|oidc).*\.Parse\w*Request\w*$`)
+	asksServer  = naming.New(`^net/http\.(Client\.)?(Do|Get|Post|PostForm)$`)
+	parsesToken = naming.New(`(jwt|paseto|oidc).*\.Parse\w*Request\w*$`)
 )
 
 // NamesIdentity implements models.Authorizer.
-func (*Guesser) NamesIdentity(c *interp.Call) bool {
-	return identifyingName.MatchString(c.Name[strings.LastIndexByte(c.Name, '/')+1:]+c.Method) || parsesToken.MatchString(c.Name)
+func (*Observer) NamesIdentity(c *interp.Call) bool {
+	return conventions.IdentitySource.Matches(c.Name[strings.LastIndexByte(c.Name, '/')+1:]+" "+c.Method) || parsesToken.MatchString(c.Name)
 }
 
 // IdentityFrom implements models.Authorizer.
-func (a *Guesser) IdentityFrom(o models.OpaqueCall) *flow.Value {
+func (a *Observer) IdentityFrom(o models.OpaqueCall) *flow.Value {
 	if o.Standard && !asksServer.MatchString(o.Name) || !a.establishesIdentity(o) {
 		return nil
 	}
@@ -35,7 +35,7 @@ func (a *Guesser) IdentityFrom(o models.OpaqueCall) *flow.Value {
 	return a.Prover.Principal(o.Method)
 }
 
-func (a *Guesser) establishesIdentity(o models.OpaqueCall) bool {
+func (a *Observer) establishesIdentity(o models.OpaqueCall) bool {
 	returnsData := slices.ContainsFunc(o.Result.Members(), func(t *program.Type) bool { return !t.IsError() && t.Kind != ir.Bool })
 	switch {
 	case a.Request == nil || !returnsData && !o.Fills || o.Converts && !strings.HasPrefix(o.Method, "Parse") || o.Has&flow.FromWriter != 0:
@@ -48,22 +48,17 @@ func (a *Guesser) establishesIdentity(o models.OpaqueCall) bool {
 	})
 }
 
-var plumbingKey = naming.New(`(?i)tx|transaction|^db|db$|dbkey|conn|querier|pool|logger|^log|trace|span|request_?id|locale|lang`)
-
-// identityKey matches the keys under which authentication libraries keep what they have verified.
-var identityKey = naming.New(`(?i)user|claims|token|principal|auth|session|identity|subject|account|actor|viewer|caller`)
-
 // UnseenValue returns what a context or request holds under a key that no known code has set. Only
 // the server can have set it, so it is the principal's.
-func (a *Guesser) UnseenValue(holder *flow.Value, name string, mayBeAbsent bool) *flow.Value {
+func (a *Observer) UnseenValue(holder *flow.Value, name string, mayBeAbsent bool) *flow.Value {
 	if v := holder.Recall(name, nil); v != nil {
 		return v
 	}
 	v := flow.Source(flow.FromPrincipal, name)
-	if v.NonZero = flow.LooksLikeID(name); plumbingKey.MatchString(name) {
+	if v.NonZero = flow.LooksLikeID(name); conventions.PlumbingKey.Matches(name) {
 		v = flow.Unknown()
-	} else if a.Request == nil || a.sawWayIn && !identityKey.MatchString(name) {
-		v.Model = authz.Guess{}
+	} else if a.Request == nil || a.sawWayIn && !conventions.IdentityKey.Matches(name) {
+		v.Model = authz.Unseen{}
 	}
 	if mayBeAbsent {
 		v = a.Either(flow.Zero, v)
@@ -72,7 +67,7 @@ func (a *Guesser) UnseenValue(holder *flow.Value, name string, mayBeAbsent bool)
 }
 
 // IsKeyring implements models.Authorizer.
-func (a *Guesser) IsKeyring(entry *program.Type, key *flow.Value) bool {
+func (a *Observer) IsKeyring(entry *program.Type, key *flow.Value) bool {
 	return namesSomeone(entry) && a.Prover.Holds(key, authz.IsNamedCredential)
 }
 
@@ -82,7 +77,7 @@ func namesSomeone(entry *program.Type) bool {
 }
 
 // SessionUnder implements models.Authorizer.
-func (a *Guesser) SessionUnder(key *flow.Value) *flow.Value {
+func (a *Observer) SessionUnder(key *flow.Value) *flow.Value {
 	if a.Prover.Holds(key, authz.IsCredential) {
 		return flow.Source(flow.FromPrincipal, "session")
 	}

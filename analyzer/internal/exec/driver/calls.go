@@ -11,15 +11,15 @@ func (d *Driver) Enter(c *interp.Call) *flow.Value {
 	if v := d.StandIn(c); v != nil {
 		return v
 	}
-	d.guesser.Entering(c)
-	result := d.guesser.Marked(c, d.follow)
+	d.observer.Entering(c)
+	result := d.observer.Marked(c, d.follow)
 	if d.phase == wiring && c.Result.Kind == ir.Bool && c.Frame != nil && d.reachesRouting.Has(c.Frame.Func) {
 		// A feature that is off by default can be switched on, so its routes count.
 		return flow.Unknown()
 	}
-	d.guesser.Returned(c, result)
+	d.observer.Returned(c, result)
 	return result
 }
 
 // Opaque implements interp.Host.
-func (d *Driver) Opaque(c *interp.Call) *flow.Value { return d.guesser.Marked(c, d.Env.Opaque) }
+func (d *Driver) Opaque(c *interp.Call) *flow.Value { return d.observer.Marked(c, d.Env.Opaque) }

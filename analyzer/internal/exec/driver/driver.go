@@ -40,7 +40,7 @@ type Driver struct {
 	// Running is the innermost function that is being run, if any.
 	Running *program.Func
 
-	guesser *calls.Guesser
+	observer *calls.Observer
 	policy
 	scheduling
 	// sinks are the functions that call the database themselves.
@@ -63,10 +63,11 @@ func New(opts Options) *Driver {
 	d := &Driver{Options: opts, embedded: map[string]*flow.Value{}, assigned: map[string]bool{}, instances: map[*program.Decl]instance{}}
 	p := opts.Program
 	m := interp.New(p, d)
-	d.Prover = authz.NewProver(m.State, opts.Reader.Schema)
+	m.Budget.Scale = opts.Config.Budget
+	d.Prover = authz.NewProver(m.State, p, opts.Reader.Schema, opts.Directives)
 	env := models.New(m, all.Registry(), opts.Reader, opts.Config, opts.Files)
-	d.guesser = &calls.Guesser{Env: env, Prover: d.Prover, Directives: opts.Directives}
-	d.Models, env.Authorizer = &all.Models{Env: env}, d.guesser
+	d.observer = &calls.Observer{Env: env, Prover: d.Prover, Directives: opts.Directives}
+	d.Models, env.Authorizer = &all.Models{Env: env}, d.observer
 	d.entered = make(program.Set, len(p.Funcs))
 	d.survey()
 	d.initialise()
@@ -167,12 +168,13 @@ func (d *Driver) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
 		d.havocSwitch(at, result)
 	}
 	d.recordPathTest(at, result)
-	return d.guesser.Evaluated(at, d.Models.Evaluated(at, result))
+	return d.observer.Evaluated(at, d.Models.Evaluated(at, result))
 }
 
 // Branch implements interp.Host.
 func (d *Driver) Branch(at interp.Site, condition *flow.Value) {
 	if d.InRequest() {
+		d.Prover.Branch(at, condition, d.Request.Start)
 		d.Record(&trace.Branch{Moment: d.Now(at), Condition: condition})
 	} else {
 		d.WiringBranch(at, condition)

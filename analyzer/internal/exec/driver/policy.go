@@ -3,9 +3,10 @@ package driver
 import (
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/authz/calls"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
@@ -23,26 +24,8 @@ const (
 	requests
 )
 
-// Bounds on the work, in instructions unless they say otherwise.
-const (
-	// helperSteps is what a call that cannot reach SQL may take, with all that it calls.
-	helperSteps = 1200
-	// decisiveSteps is the same for one that decides something: a constructor during wiring, or a check.
-	decisiveSteps = 20000
-	// overrun is how many times its steps a helper may take to finish the calls that it has begun.
-	overrun = 8
-	// runSteps is what one entry point or function may take, and wiringSteps one main.
-	runSteps    = 300_000
-	wiringSteps = 5_000_000
-	// repeatSteps is what one function may take in a run before further calls of it are throttled.
-	repeatSteps = 20_000
-	// throttledSteps is what those may take in all, on top of runSteps. Each call in the source gets repeatSteps.
-	throttledSteps = 100_000
-	// reserveSteps is what an entry point may take past runSteps, for functions that it has not yet run.
-	reserveSteps = 100_000
-	// maxDepth is in calls.
-	maxDepth = 1000
-)
+// overrun is how many times its steps a helper may take to finish the calls that it has begun.
+const overrun = 8
 
 // policy decides which calls to follow.
 type policy struct {
@@ -61,8 +44,11 @@ type policy struct {
 	spentBy map[edge]int
 	// throttled is how many steps the throttled calls have taken in this run.
 	throttled int
-	// omitted holds the calls that have been left out of this run.
-	omitted map[edge]bool
+	// omitted holds the calls that have been left out of this run, and Unfollowed counts those of all runs.
+	omitted    map[edge]bool
+	Unfollowed int
+	// lastCall is the latest call of a first-party function.
+	lastCall interp.Site
 }
 
 // edge is a call in the source, with one of its targets.
@@ -75,9 +61,9 @@ func edgeOf(c *interp.Call) edge { return edge{c.Instr, c.Func} }
 
 // begin starts a run.
 func (d *Driver) begin(p phase) {
-	d.phase, d.helperDeadline, d.Cutoff, d.Deadline = p, 0, 0, d.Steps+runSteps
+	d.phase, d.helperDeadline, d.Cutoff, d.Deadline = p, 0, 0, d.Steps+d.Budget.Of(budget.Entry)
 	if d.RunsIsolated = p == requests; p == wiring {
-		d.Deadline = d.Steps + wiringSteps
+		d.Deadline = d.Steps + d.Budget.Of(budget.Wiring)
 	}
 	if d.spent == nil {
 		d.spent, d.spentBy, d.omitted = map[*program.Func]int{}, map[edge]int{}, map[edge]bool{}
@@ -96,8 +82,9 @@ func (d *Driver) follow(c *interp.Call) *flow.Value {
 	d.Isolated = false
 	essential := c.Frame == nil || d.essential(c)
 	switch {
-	case c.Frame != nil && recursion(c) > 1:
-	case essential && (c.Frame == nil || c.Frame.Depth < maxDepth) && d.affords(c):
+	case c.Frame != nil && recursion(c) >= d.Budget.Of(budget.Recursion):
+		// Its statements have been judged in the rounds before.
+	case essential && (c.Frame == nil || c.Frame.Depth < d.Budget.Of(budget.Depth)) && d.affords(c):
 		return d.runEssential(c)
 	case essential:
 		if d.phase == requests && d.reachesSQL.Has(fn) {
@@ -116,36 +103,52 @@ func (d *Driver) follow(c *interp.Call) *flow.Value {
 func (d *Driver) affords(c *interp.Call) bool {
 	if d.phase == requests && d.spent[c.Func] == 0 {
 		// The write that a handler ends with must not be lost to the costly work before it.
-		return d.Steps < d.Deadline+reserveSteps
+		return d.Steps < d.Deadline+d.Budget.Of(budget.FirstCalls)
 	}
 	if !d.isThrottled(c) {
 		return d.Steps < d.Deadline
 	}
 	// A dispatcher or a renderer does something else for each of its callers.
-	return d.phase == requests && d.Steps < d.Deadline && d.spentBy[edgeOf(c)] < repeatSteps && d.throttled < throttledSteps
+	return d.phase == requests && d.Steps < d.Deadline && d.spentBy[edgeOf(c)] < d.Budget.Of(budget.Function) && d.throttled < d.Budget.Of(budget.Repeats)
 }
 
 func (d *Driver) isThrottled(c *interp.Call) bool {
-	return d.spent[c.Func] >= repeatSteps && (d.phase != wiring || !d.reachesRouting.Has(c.Func))
+	return d.spent[c.Func] >= d.Budget.Of(budget.Function) && (d.phase != wiring || !d.reachesRouting.Has(c.Func))
 }
 
-// leaveOut stands in for a call that may reach SQL. It may be a check, so it is presumed to be one.
+// leaveOut stands in for a call that may reach SQL. What it would have done becomes a question, unless
+// it has run before and is now given nothing that needs a check.
 func (d *Driver) leaveOut(c *interp.Call) *flow.Value {
-	if !d.omitted[edgeOf(c)] {
+	if !d.omitted[edgeOf(c)] && (d.spent[c.Func] == 0 || flow.NewList(d.Inputs(c)...).Has&(flow.FromCaller|flow.FromRow) != 0) {
 		d.omitted[edgeOf(c)] = true
-		d.Unfollowed++
+		d.cutOff(c.Site)
 	}
-	result := d.skip(c)
-	d.guesser.LeftOut(c, result)
-	return result
+	return d.skip(c)
+}
+
+func (d *Driver) cutOff(at interp.Site) {
+	d.Unfollowed++
+	d.Record(&trace.CutOff{Moment: d.Now(at)})
+}
+
+// Abandoned implements interp.Host.
+func (d *Driver) Abandoned() {
+	if d.phase == requests && d.lastCall.Frame != nil && !d.omitted[edge{}] {
+		d.omitted[edge{}] = true
+		d.cutOff(d.lastCall)
+	}
 }
 
 // Megamorphic implements interp.Host. Any of the targets may be a check.
 func (d *Driver) Megamorphic(c *interp.Call, targets []*program.Func) *flow.Value {
-	if d.phase == requests && slices.ContainsFunc(targets, d.reachesSQL.Has) {
-		return d.guesser.Marked(c, d.leaveOut)
+	if d.phase != requests || !slices.ContainsFunc(targets, d.reachesSQL.Has) {
+		return d.Opaque(c)
 	}
-	return d.Opaque(c)
+	return d.observer.Marked(c, func(c *interp.Call) *flow.Value {
+		result := d.skip(c)
+		d.observer.LeftOut(c, result)
+		return result
+	})
 }
 
 // Defers implements interp.Host. What libraries do at exit (close, unlock, roll back) changes no verdict.
@@ -201,7 +204,9 @@ func recursion(c *interp.Call) (n int) {
 func (d *Driver) run(c *interp.Call) *flow.Value {
 	d.entered[c.Func.Index] = true
 	outer := d.Running
-	d.Running = c.Func
+	if d.Running = c.Func; c.Frame != nil {
+		d.lastCall = c.Site
+	}
 	result := c.Run()
 	d.Running = outer
 	if d.phase == wiring && d.At != nil {
@@ -230,12 +235,12 @@ func (d *Driver) runEssential(c *interp.Call) *flow.Value {
 
 // runHelper runs a call that cannot reach SQL. One that overruns badly is abandoned.
 func (d *Driver) runHelper(c *interp.Call) *flow.Value {
-	budget := helperSteps
-	if d.phase == wiring || d.phase == requests && calls.NamesCheck(c.Method) {
-		budget = decisiveSteps
+	allowance := d.Budget.Of(budget.Helper)
+	if d.phase == wiring || d.phase == requests && d.observer.MayDecide(c) {
+		allowance = d.Budget.Of(budget.Decision)
 	}
 	start := d.At
-	d.helperDeadline, d.Cutoff = min(d.Steps+budget, max(d.Steps, d.Deadline)), d.Steps+overrun*budget
+	d.helperDeadline, d.Cutoff = min(d.Steps+allowance, max(d.Steps, d.Deadline)), d.Steps+overrun*allowance
 	result := d.run(c)
 	abandoned := d.Steps > d.Cutoff
 	d.helperDeadline, d.Cutoff = 0, 0

@@ -99,7 +99,7 @@ func (d *Driver) startRequest(at *flow.Point, root models.RootContext, r *models
 	d.At, d.Events, d.shown = at, nil, 0
 	d.Request, d.routed = d.NewRequest(), routed{}
 	d.Store(&d.Request.Values, flow.Modelled(root))
-	d.guesser.BeginRequest(root)
+	d.observer.BeginRequest(root)
 	d.followRoute(r, models.Exchange{Context: flow.Modelled(root)}, way{})
 	d.Request, d.Events = nil, nil
 	d.Rewind(mark)
@@ -145,7 +145,7 @@ func (d *Driver) followRoute(r *models.Route, x models.Exchange, w way) {
 		d.dispatch(r.Sub, x, w)
 		return
 	}
-	if handlers := d.Alternatives(cmp.Or(r.Handler, flow.Zero)); len(handlers) > interp.MaxTargets {
+	if handlers := d.Alternatives(cmp.Or(r.Handler, flow.Zero)); len(handlers) > d.MaxTargets() {
 		// This is a table of routes that are not told tryWay, so each goes by its handler's name.
 		for _, handler := range handlers {
 			one := *r

@@ -327,7 +327,7 @@ func (s *State) Get(m, key *Value) (value, found *Value) {
 	if all == nil {
 		all = content.Remember(anyKey, True, NewList(keys...))
 	}
-	found = condition(Member, all, key)
+	found = s.condition(Member, all, key)
 	return s.Select(found, s.Either(values...), Zero), found
 }
 

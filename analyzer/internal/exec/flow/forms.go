@@ -1,6 +1,10 @@
 package flow
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
+)
 
 // Decision fixes a join to one arm.
 type Decision struct {
@@ -17,7 +21,7 @@ func (j *Join) On(arm int) Decisions { return Decisions{{j, arm}} }
 // Leaves returns the values that v can be on the paths where the condition can hold, and whether
 // there were few enough to list.
 func (s *State) Leaves(v, condition *Value) (leaves []*Value, complete bool) {
-	fuel := 4 * queryFuel
+	fuel := 4 * s.Budget.Of(budget.Query)
 	var visit func(int, *Value) bool
 	visit = func(_ int, v *Value) bool {
 		if fuel--; !s.consistent() || s.Truth(condition) == No {
@@ -50,9 +54,6 @@ type enumeration struct {
 	tried   map[Decision]bool
 }
 
-// maxForms bounds how many forms of one statement are looked at.
-const maxForms = 64
-
 // EachForm calls visit several times, and within each call Decide fixes the choices that it meets
 // in another way: first for the shortest text, then taking each other arm alone, and last for the
 // longest text. That grows with the number of choices, and not with their combinations.
@@ -74,8 +75,11 @@ func (s *State) EachForm(visit func() (keep func(Decisions))) {
 	}
 	queue := run(nil, false)
 	several := len(queue) > 1
-	for count := 1; len(queue) > 0 && count < maxForms; count++ {
+	for count := 1; len(queue) > 0 && count < s.Budget.Of(budget.Forms); count++ {
 		queue = append(queue[1:], run(queue[0], false)...)
+	}
+	if len(queue) > 0 {
+		s.Budget.Reach(budget.Forms)
 	}
 	if several {
 		run(nil, true)

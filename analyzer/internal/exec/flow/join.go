@@ -3,6 +3,8 @@ package flow
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 )
 
 // maxArms is the width of an Arms mask. Wider joins are nested.
@@ -40,6 +42,9 @@ type Join struct {
 	memo     liveMemo
 	choices  choices
 }
+
+// Predates reports whether the join was made before the point.
+func (j *Join) Predates(p *Point) bool { return j.id < p.id }
 
 // Fork returns a join for an outcome that the program does not decide, such as a query's.
 func (s *State) Fork(arms int) *Join {
@@ -233,13 +238,10 @@ func (s *State) Arms(choice *Value, visit func(arm int, v *Value) bool) bool {
 	return true
 }
 
-// queryFuel bounds the nodes that one question about a value may visit.
-const queryFuel = 256
-
 // Map applies f to each value that v can be. If those are too many, it returns nil. Where f
 // returns nil, the result does not exist; if it exists nowhere, Map returns nil too.
 func (s *State) Map(v *Value, f func(*Value) *Value) *Value {
-	fuel := queryFuel
+	fuel := s.Budget.Of(budget.Query)
 	mapped := s.mapLeaves(v, f, &fuel)
 	if fuel < 0 {
 		return nil

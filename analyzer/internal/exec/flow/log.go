@@ -1,6 +1,10 @@
 package flow
 
-import "sort"
+import (
+	"sort"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
+)
 
 // Point is a place in the log, and so the state of a path.
 type Point struct {
@@ -31,6 +35,9 @@ type State struct {
 	// OnAssume is told of each elementary condition that a path takes to be true or false.
 	OnAssume func(condition *Value, holds bool)
 
+	// OnCondition is told of each new comparison.
+	OnCondition func(condition *Value)
+	Budget      budget.Budget
 	// Steps measures the work that has been done, in units of about a simple instruction.
 	Steps int
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 )
 
 // Names of the parts of a value other than its fields.
@@ -28,6 +30,12 @@ func position(name string) (int, bool) {
 	i, err := strconv.Atoi(name[1:])
 	return i, err == nil && i >= 0
 }
+
+// LastElement is the name of the last element of a list whose length is not known.
+const LastElement = "#last"
+
+// IsPosition reports whether a name is that of one element of a list.
+func IsPosition(name string) bool { return strings.HasPrefix(name, "#") }
 
 // IsPiece reports whether a value is one of the pieces that some text was split into.
 func (v *Value) IsPiece() bool {
@@ -222,13 +230,12 @@ func (s *State) Update(p *Value, change func(*Value) *Value) {
 
 // updateEach changes each place that p can address, on the arms where it does.
 func (s *State) updateEach(p *Value, change func(*Value) *Value) {
-	const maxTargets = 16
 	targets := slices.DeleteFunc(s.Alternatives(p), (*Value).IsConstant)
 	if len(targets) == 1 {
 		s.Update(targets[0], change)
 		return
 	}
-	for _, target := range targets[:min(len(targets), maxTargets)] {
+	for _, target := range targets[:min(len(targets), s.Budget.Of(budget.Stores))] {
 		s.Update(target, func(old *Value) *Value {
 			changed := change(old)
 			chosen := s.Map(p, func(alt *Value) *Value {

@@ -3,23 +3,19 @@ package flow
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 )
-
-// liveFuel bounds the later joins that are consulted to find what is left of one. Past it, arms
-// count as live, which loses precision but nothing else.
-const liveFuel = 120
-
-// proofLiveFuel takes its place during a proof, where an impossible path would be a false error.
-const proofLiveFuel = 600
 
 // Tested reports whether any path has ruled out an arm.
 func (j *Join) Tested() bool { return len(j.narrowed.writes) > 0 }
 
 // Live returns the arms that the current path has not ruled out.
 func (s *State) Live(j *Join) Arms {
-	fuel := liveFuel
+	fuel := s.Budget.Of(budget.Live)
 	if s.proof.deadline != 0 {
-		fuel = proofLiveFuel
+		// An impossible path would here be a false error, and elsewhere only loses precision.
+		fuel = s.Budget.Of(budget.LiveInProof)
 	}
 	return s.live(j, &fuel)
 }
@@ -126,7 +122,7 @@ func (s *State) narrow(j *Join, arms Arms, through *passage) bool {
 
 // prune rules out the arms, at any depth, on which a value fails a test.
 func (s *State) prune(v *Value, allowed func(leaf *Value) bool) {
-	fuel := queryFuel
+	fuel := s.Budget.Of(budget.Query)
 	var possible func(v *Value) bool
 	possible = func(v *Value) bool {
 		if fuel--; v == nil || fuel < 0 {

@@ -39,7 +39,7 @@ type exclusion struct {
 }
 
 // Always reports whether a claim holds on every path that leads here and takes the arms that are
-// fixed. A proof that takes more than the steps counts as holding, and sets exhausted. The steps are
+// fixed. A proof that takes more than the steps fails, and sets exhausted. The steps are
 // not charged to the program.
 func (s *State) Always(steps int, claim func() Paths) (holds, exhausted bool) {
 	p, start := &s.proof, s.Steps
@@ -58,7 +58,7 @@ func (s *State) Always(steps int, claim func() Paths) (holds, exhausted bool) {
 	}
 	exhausted = s.Exhausted()
 	p.deadline, s.Steps = 0, start
-	return holds || exhausted, exhausted
+	return holds && !exhausted, exhausted
 }
 
 // spend counts one step of the current proof, and reports whether it may go on.

@@ -1,5 +1,7 @@
 package flow
 
+import "github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
+
 // Truth is the set of answers that the question "is this value other than zero?" can have.
 type Truth uint8
 
@@ -17,12 +19,9 @@ func truthOf(b bool) Truth {
 	return No
 }
 
-// truthFuel bounds the nodes that one question of truth may visit.
-const truthFuel = 96
-
 // Truth says whether a value is true, or not nil, empty or zero, on the current path.
 func (s *State) Truth(v *Value) Truth {
-	fuel := truthFuel
+	fuel := s.Budget.Of(budget.Truth)
 	return s.truth(v, &fuel)
 }
 
@@ -55,7 +54,7 @@ func (s *State) truth(v *Value, fuel *int) Truth {
 
 // Assume takes a value to be true or false from here on, and reports whether it can be.
 func (s *State) Assume(v *Value, holds bool) bool {
-	fuel := queryFuel
+	fuel := s.Budget.Of(budget.Query)
 	return s.assume(v, holds, &fuel)
 }
 
@@ -209,7 +208,7 @@ func (s *State) compare(a, b *Value, kind Kind, leaves func(a, b *Value) *Value)
 	if a.Kind != Choice && b.Kind != Choice {
 		return leaves(a, b)
 	}
-	const maxPairs = 48
+	maxPairs := s.Budget.Of(budget.Pairs)
 	pairs := 0
 	result := s.Map(a, func(x *Value) *Value {
 		return s.Map(b, func(y *Value) *Value {
@@ -220,7 +219,7 @@ func (s *State) compare(a, b *Value, kind Kind, leaves func(a, b *Value) *Value)
 		})
 	})
 	if result == nil || pairs > maxPairs {
-		return condition(kind, a, b)
+		return s.condition(kind, a, b)
 	}
 	return result
 }
@@ -241,7 +240,7 @@ func (s *State) equalLeaves(a, b *Value) *Value {
 	case a.IsConstant(), a.Kind == Object && b.Kind == Object, a.Model == Sentinel && b.Model == Sentinel:
 		return Zero
 	}
-	return condition(Equal, a, b)
+	return s.condition(Equal, a, b)
 }
 
 type sentinel struct{}
@@ -262,7 +261,7 @@ func (s *State) Less(a, b *Value) *Value {
 		case b.Kind == Number && b.Int == 1:
 			return Negate(a)
 		}
-		return condition(Less, a, b)
+		return s.condition(Less, a, b)
 	})
 }
 
@@ -280,12 +279,12 @@ func (s *State) Contains(list, x *Value) *Value {
 	if exact && len(elements) == 0 {
 		return Zero
 	}
-	return condition(Member, list, x)
+	return s.condition(Member, list, x)
 }
 
 // condition returns the one value that stands for a comparison, so that a second test of it agrees
 // with the first.
-func condition(kind Kind, a, b *Value) *Value {
+func (s *State) condition(kind Kind, a, b *Value) *Value {
 	name := string(rune(kind))
 	if c := a.Recall(name, b); c != nil {
 		return c
@@ -294,6 +293,9 @@ func condition(kind Kind, a, b *Value) *Value {
 		return c
 	}
 	c := New(kind, "", a, b)
+	if s.OnCondition != nil {
+		s.OnCondition(c)
+	}
 	// The shorter-lived operand keeps it, so that it is released with its request.
 	if a.IsConstant() || !b.IsConstant() && b.Has&(FromCaller|FromRow) != 0 {
 		return b.Remember("'"+name, a, c)

@@ -1,21 +1,21 @@
 package flow
 
+import "github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
+
 // Walk calls visit with v and each value inside it, through memory, and looks inside a value only
 // if visit returns true. While it is inside an arm of a choice, the join is fixed to that arm.
-// Values that have none of the origins are passed over.
-func (s *State) Walk(v *Value, origins Origin, visit func(*Value) bool) {
-	w := walker{State: s, origins: origins | FromHeap, visit: visit, fuel: walkFuel}
+// Values that have none of the origins are passed over. It reports whether the budget let it finish.
+func (s *State) Walk(v *Value, origins Origin, visit func(*Value) bool) (whole bool) {
+	w := walker{State: s, origins: origins | FromHeap, visit: visit, fuel: s.Budget.Of(budget.Walk)}
 	w.walk(0, v)
+	return w.fuel >= 0
 }
 
 // WalkPaths is Walk, except that it visits a value again for each way that leads to it.
 func (s *State) WalkPaths(v *Value, origins Origin, visit func(*Value) bool) {
-	w := walker{State: s, origins: origins | FromHeap, visit: visit, fuel: walkFuel, again: true}
+	w := walker{State: s, origins: origins | FromHeap, visit: visit, fuel: s.Budget.Of(budget.Walk), again: true}
 	w.walk(0, v)
 }
-
-// walkFuel bounds the values that one Walk visits, since a pointer can lead to the whole server.
-const walkFuel = 4000
 
 type walker struct {
 	*State
@@ -32,6 +32,7 @@ func (w *walker) walk(_ int, v *Value) bool {
 		return true
 	}
 	if w.fuel--; w.fuel < 0 {
+		w.Budget.Reach(budget.Walk)
 		return false
 	}
 	if w.seen == nil {

@@ -189,7 +189,7 @@ type Callback func(c *Call) *flow.Value
 func (Callback) IsModel() {}
 
 func (m *Machine) apply(call Call, fn *flow.Value) *flow.Value {
-	return m.Split(fn, func(fn *flow.Value) *flow.Value {
+	return m.split(fn, m.maxTargetsOf(&call), func(fn *flow.Value) *flow.Value {
 		c := call
 		fn = m.Resolve(fn.Unboxed())
 		if callback, ok := fn.Model.(Callback); ok {
@@ -237,7 +237,7 @@ func (m *Machine) invoke(call Call) *flow.Value {
 			}
 		}
 	}
-	return m.Split(call.Args[0], func(receiver *flow.Value) *flow.Value {
+	return m.split(call.Args[0], m.maxTargetsOf(&call), func(receiver *flow.Value) *flow.Value {
 		c := call.On(receiver)
 		if receiver.Kind == flow.Boxed {
 			return m.concrete(c, receiver.Args[0], receiver.Type)

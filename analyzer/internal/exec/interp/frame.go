@@ -3,13 +3,11 @@ package interp
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 )
-
-// maxIterations bounds a loop over a list whose length is known, such as a table of routes.
-const maxIterations = 1024
 
 // Frame is one run of a function.
 type Frame struct {
@@ -137,7 +135,7 @@ func (f *Frame) loop(step program.Step) {
 		if last {
 			f.waiting[step.Block] = nil
 		}
-		run.leaving = run.leaving || run.Repeats || run.iteration >= maxIterations || f.m.Steps > f.m.Deadline
+		run.leaving = run.leaving || run.Repeats || run.iteration >= f.m.Budget.Of(budget.Iterations) || f.m.Steps > f.m.Deadline
 	}
 	f.loops = f.loops[:len(f.loops)-1]
 }

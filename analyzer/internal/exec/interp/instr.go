@@ -39,12 +39,12 @@ func (f *Frame) evaluate(in *ir.Instr) *flow.Value {
 		}
 		return flow.Part(arg(0), fieldName(f.Type(in.Of), in.Name))
 	case ir.IndexAddr:
-		return flow.Address(arg(0), elementName(arg(1)))
+		return f.elementAddress(in)
 	case ir.IndexOf:
 		if !f.Type(in.Of).IsList() && f.Type(in.Type).Kind == ir.Int {
 			return flow.New(flow.Derived, "index", arg(0))
 		}
-		return m.Read(flow.Address(arg(0), elementName(arg(1))))
+		return m.Read(f.elementAddress(in))
 	case ir.Reslice:
 		return f.reslice(in)
 	case ir.MakeSlice:
@@ -177,11 +177,22 @@ func fieldName(of *program.Type, name string) string {
 	return flow.Pointee
 }
 
-func elementName(index *flow.Value) string {
-	if index.IsConstant() {
-		return flow.Position(index.Int)
+// elementAddress returns the address that an index gives. A loop runs once for all of the caller's
+// list, so an index stands for every element unless the source fixes it as the first, the last or the like.
+func (f *Frame) elementAddress(in *ir.Instr) *flow.Value {
+	list, index := f.value(in.Args[0]), f.value(in.Args[1])
+	if content := f.m.Current(list); content.Kind == flow.Symbol && content.Source == flow.FromCaller {
+		if in.Args[1] < 0 {
+			return f.m.NewObject("", flow.Part(content, flow.Position(index.Int)))
+		}
+		if index.Kind == flow.Sum && index.Args[0].Kind == flow.Length && index.Args[1].Int == -1 && len(f.loops) == 0 {
+			return f.m.NewObject("", flow.Part(content, flow.LastElement))
+		}
 	}
-	return flow.AnyElement
+	if index.IsConstant() {
+		return flow.Address(list, flow.Position(index.Int))
+	}
+	return flow.Address(list, flow.AnyElement)
 }
 
 func withOk(value, ok *flow.Value, commaOk bool) *flow.Value {

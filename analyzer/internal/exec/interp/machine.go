@@ -21,6 +21,8 @@ type Host interface {
 	Opaque(c *Call) *flow.Value
 	// Megamorphic handles a call that has too many targets to merge. Its first argument selects the target.
 	Megamorphic(c *Call, targets []*program.Func) *flow.Value
+	// Abandoned is told that the present path ends for want of budget.
+	Abandoned()
 	// Defers reports whether a deferred call of a library or of an interface is worth making.
 	Defers(at Site) bool
 	// Global returns the first content of a package-level variable.
@@ -45,8 +47,6 @@ type Machine struct {
 	// RunsIsolated asks for the targets of calls that have too many to merge, and Isolated says that the
 	// call being entered is one.
 	RunsIsolated, Isolated bool
-	// Unfollowed counts the calls that the machine or its host has left out to bound the work.
-	Unfollowed int
 
 	globals map[string]*flow.Value
 	consts  [][]*flow.Value

@@ -3,19 +3,9 @@ package interp
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
-)
-
-const (
-	// MaxTargets bounds the functions that one call is taken to reach.
-	MaxTargets = 12
-	// maxNesting bounds the indirect calls that are under way, and overtime the steps that they may
-	// take past the Deadline. A host bounds the functions that it enters; these two stop a model that
-	// calls itself, or multiplies its calls, without entering any.
-	maxNesting = 4000
-	overtime   = 2_000_000
 )
 
 // megamorphic is the Model of what stands in for a choice of too many targets.
@@ -28,8 +18,24 @@ func IsMegamorphic(v *flow.Value) bool { return v.Model == megamorphic{} }
 
 // Split runs a call once for each value that its receiver or function can be.
 func (m *Machine) Split(v *flow.Value, run func(*flow.Value) *flow.Value) *flow.Value {
-	if m.Steps++; m.nesting >= maxNesting || m.Steps > m.Deadline+overtime {
-		m.Unfollowed++
+	return m.split(v, m.MaxTargets(), run)
+}
+
+// MaxTargets bounds the functions that one call is taken to reach.
+func (m *Machine) MaxTargets() int { return m.Budget.Of(budget.Targets) }
+
+// maxTargetsOf allows more to a call in a request that only says yes or no, since it may be a check.
+func (m *Machine) maxTargetsOf(c *Call) int {
+	if results := c.Result.Members(); m.RunsIsolated && len(results) > 0 && !slices.ContainsFunc(results, func(t *program.Type) bool { return !t.IsVerdict() }) {
+		return m.Budget.Of(budget.VerdictTargets)
+	}
+	return m.MaxTargets()
+}
+
+func (m *Machine) split(v *flow.Value, most int, run func(*flow.Value) *flow.Value) *flow.Value {
+	// These two stop a model that calls itself, or multiplies its calls, without entering any function.
+	if m.Steps++; !m.Budget.Allows(budget.Nesting, m.nesting) || !m.Budget.Allows(budget.Overtime, m.Steps-m.Deadline) {
+		m.Host.Abandoned()
 		m.At = nil
 		return flow.Zero
 	}
@@ -40,7 +46,7 @@ func (m *Machine) Split(v *flow.Value, run func(*flow.Value) *flow.Value) *flow.
 	}
 	alternatives := slices.DeleteFunc(m.Alternatives(v), (*flow.Value).IsConstant)
 	switch n := len(alternatives); {
-	case n > MaxTargets:
+	case n > most:
 		m.isolate(v, n, func(i int) {
 			if m.Restrict(v, alternatives[i]) {
 				run(alternatives[i])
@@ -82,7 +88,7 @@ func (m *Machine) isolate(v *flow.Value, n int, run func(i int)) {
 
 // finishMegamorphic finishes a call that has too many targets to merge.
 func (m *Machine) finishMegamorphic(c *Call, targets []*program.Func) *flow.Value {
-	if v := c.Args[0]; slices.ContainsFunc(c.Result.Members(), isVerdict) {
+	if v := c.Args[0]; slices.ContainsFunc(c.Result.Members(), (*program.Type).IsVerdict) {
 		if IsMegamorphic(v) {
 			v = v.Args[0]
 		}
@@ -93,8 +99,6 @@ func (m *Machine) finishMegamorphic(c *Call, targets []*program.Func) *flow.Valu
 	}
 	return m.Host.Megamorphic(c, targets)
 }
-
-func isVerdict(t *program.Type) bool { return t.IsError() || t.Kind == ir.Bool }
 
 // functionsOf returns the first-party functions among what a megamorphic value stands in for.
 func (m *Machine) functionsOf(standIn *flow.Value) (funcs []*program.Func) {
@@ -123,7 +127,7 @@ func (m *Machine) unresolved(c Call) *flow.Value {
 		// The wiring that sets it was not seen, but it is likely one object at every call.
 		receiver = flow.Once(m.unset, c.Recv.Name, flow.Unknown)
 	}
-	if n := len(implementers); n > MaxTargets {
+	if n := len(implementers); n > m.maxTargetsOf(&c) {
 		if !IsMegamorphic(receiver) {
 			c = c.On(receiver)
 			m.isolate(receiver, n, func(i int) { m.method(c, receiver, implementers[i], true) })

@@ -127,10 +127,5 @@ func Each[E Event](events []Event) func(yield func(E) bool) {
 // DriverError is the Name of an error that comes from the database, other than "no rows".
 const DriverError = "driver error"
 
-// Test is a call of a first-party function that takes something untrusted and says yes or no.
-type Test struct {
-	Moment
-	Func    *program.Func
-	Args    []*flow.Value
-	Success *flow.Value
-}
+// CutOff is a call that may reach SQL, and that the budget did not allow.
+type CutOff struct{ Moment }

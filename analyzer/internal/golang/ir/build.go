@@ -58,6 +58,7 @@ func Build(src Source) (pkg *Package, err error) {
 		b.declareGlobals(file)
 		b.collectDirectives(file)
 	}
+	b.declareConstants()
 	b.compileFunctions()
 	return b.out, nil
 }

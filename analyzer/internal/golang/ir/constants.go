@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
+	"strings"
 )
 
 // SSA keeps only the value of a constant, but a role or a visibility is known by its name.
@@ -63,5 +64,25 @@ func addName(names map[int64]string, declared *types.Const) {
 		names[value] = ""
 	} else if exact {
 		names[value] = declared.Name()
+	}
+}
+
+// maxWord bounds the text of a Constant.
+const maxWord = 64
+
+func (b *builder) declareConstants() {
+	scope := b.Types.Scope()
+	for _, name := range scope.Names() {
+		c, ok := scope.Lookup(name).(*types.Const)
+		if !ok || b.fileIndex[b.Fset.File(c.Pos())] == nil {
+			continue
+		}
+		word := name
+		if c.Val().Kind() == constant.String {
+			word = constant.StringVal(c.Val())
+		}
+		if word != "" && len(word) <= maxWord && !strings.ContainsAny(word, " \t\n") {
+			b.out.Constants = append(b.out.Constants, Constant{b.objectName(c), word})
+		}
 	}
 }

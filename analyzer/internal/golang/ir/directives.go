@@ -42,14 +42,14 @@ func (b *builder) collectDirectives(file *sourceFile) {
 				lines = b.layoutOf(file)
 			}
 			at := file.pos(comment.Pos())
-			directive := Directive{Text: text, File: file.index, Pos: at, From: at.Line, To: at.Line}
+			directive := Directive{Text: text, File: file.index, Pos: at, From: at.Line, To: at.Line, Line: at.Line}
 			subject := comment.Pos()
 			if code, ok := lines.code[at.Line]; ok && code < comment.Pos() {
 				subject = code
 				directive.Target = b.target(lines.first[at.Line], lines)
 			} else if below := lines.first[file.pos(group.End()-1).Line+1]; below != nil {
 				subject = below.Pos()
-				directive.To = file.pos(below.End() - 1).Line
+				directive.Line, directive.To = file.pos(subject).Line, file.pos(below.End()-1).Line
 				directive.Target = b.target(below, lines)
 				if decl, ok := below.(*ast.GenDecl); ok && len(decl.Specs) == 1 {
 					subject = decl.Specs[0].Pos()

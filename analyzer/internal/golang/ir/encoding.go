@@ -154,6 +154,10 @@ func (c *coder) pkg(p *Package) {
 		number(c, &g.Type)
 		c.texts(&g.Embeds)
 	})
+	list(c, &p.Constants, func(c *coder, k *Constant) {
+		c.text(&k.Name)
+		c.text(&k.Word)
+	})
 	list(c, &p.Directives, (*coder).directive)
 }
 
@@ -195,6 +199,7 @@ func (c *coder) directive(d *Directive) {
 	c.place(&d.File, &d.Pos)
 	number(c, &d.From)
 	number(c, &d.To)
+	number(c, &d.Line)
 	c.text(&d.Function)
 	c.text(&d.Target)
 }

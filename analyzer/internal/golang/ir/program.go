@@ -22,6 +22,7 @@ type Package struct {
 	// variables and calls "path.init#1" and so on. It has no guard and calls no other package's init.
 	Funcs      []*Func
 	Globals    []Global
+	Constants  []Constant
 	Directives []Directive
 }
 
@@ -122,6 +123,10 @@ type Global struct {
 	// they are relative to the project's root.
 	Embeds []string
 }
+
+// Constant is a package-level constant that may be a role or a scope. Its Word is its text if that is
+// one short word, and for a number its own unqualified name.
+type Constant struct{ Name, Word string }
 
 // Func is a function with a body.
 type Func struct {
@@ -313,6 +318,8 @@ type Directive struct {
 	// From and To are the lines that it covers: its own if it trails code, and otherwise also those
 	// of the statement below it or the declaration that it documents.
 	From, To int32
+	// Line is that of the code which it trails or stands above.
+	Line int32
 	// Function is the Declared name of the function that contains it or that it documents.
 	Function string
 	// Target names what it documents, if anything: a function, method, type, variable, constant,

@@ -24,6 +24,7 @@ type Program struct {
 	byMethod     map[string][]*Decl
 	implementers map[*Type][]*Decl
 	effects      *effects
+	constants    map[string][]string
 }
 
 // Package is a summary with its types resolved.
@@ -113,6 +114,20 @@ func (p *Program) Closure(roots ...*Package) []*Package {
 
 // Func returns the first-party function of that name, or nil.
 func (p *Program) Func(name string) *Func { return p.funcs[name] }
+
+// ConstantsFor returns the qualified names of the first-party constants that stand for a word: the
+// strings that spell it, and the numbers that are called so.
+func (p *Program) ConstantsFor(word string) []string {
+	if p.constants == nil {
+		p.constants = map[string][]string{}
+		for _, pkg := range p.Packages {
+			for _, c := range pkg.Constants {
+				p.constants[c.Word] = append(p.constants[c.Word], c.Name)
+			}
+		}
+	}
+	return p.constants[word]
+}
 
 // Decls returns the first-party named types, in the order of Packages.
 func (p *Program) Decls() []*Decl {

@@ -178,3 +178,6 @@ func (p *Program) Implementers(iface *Type) []*Decl {
 	}
 	return found
 }
+
+// IsVerdict reports whether a result of the type can only say yes or no.
+func (t *Type) IsVerdict() bool { return t.IsError() || t.Kind == ir.Bool }

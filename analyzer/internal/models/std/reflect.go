@@ -165,7 +165,7 @@ func callsReflected(e *models.Env, c *interp.Call) *flow.Value {
 	last := len(given) - 1
 	return e.Split(given[last], func(message *flow.Value) *flow.Value {
 		fitting := slices.DeleteFunc(slices.Clone(candidates), func(fn *flow.Value) bool { return !accepts(fn, last, message) })
-		if len(fitting) == 0 || len(fitting) > interp.MaxTargets {
+		if len(fitting) == 0 || len(fitting) > e.MaxTargets() {
 			return e.Host.Megamorphic(c, e.FunctionsIn(callee))
 		}
 		return applyReflected(e, c, e.Either(fitting...), append(given[:last:last], message))

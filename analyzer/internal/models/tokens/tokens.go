@@ -160,7 +160,7 @@ func addSignatures(t models.Table) {
 		t.Add(pkg, names, func(e *models.Env, c *interp.Call) *flow.Value {
 			result := flow.Unknown()
 			success := e.Success(c.Result.Members(), result)
-			e.Authorizer.SignatureChecked(success, c.Args[1:]...)
+			e.Authorizer.SignatureChecked(c.Site, success, e.Input(c.Arg(0)), c.Args[1:]...)
 			recordVerification(e, c.Site, flow.NewList(c.Args...), success)
 			return result
 		})
@@ -178,7 +178,7 @@ func addSignatures(t models.Table) {
 func comparesSecrets(e *models.Env, c *interp.Call) *flow.Value {
 	a, b := e.Snapshot(c.Arg(0)), e.Snapshot(c.Arg(1))
 	equal := e.Equal(a, b)
-	e.Authorizer.SecretsCompared(equal, a, b)
+	e.Authorizer.SecretsCompared(c.Site, equal, a, b)
 	recordVerification(e, c.Site, flow.NewList(a, b), equal)
 	return equal
 }

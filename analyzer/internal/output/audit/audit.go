@@ -28,8 +28,8 @@ type Audit struct {
 	Entries    []Entry      `json:"entry_points"`
 	Statements []Statement  `json:"statements"`
 	Unreadable []Statement  `json:"unreadable"`
-	// Presumed lists the calls that are taken to be checks, though they could not be followed.
-	Presumed []finding.Place `json:"presumed_checks"`
+	// Questions has the first finding of each.
+	Questions []finding.Finding `json:"questions"`
 	// Unforced names the tables whose owning role bypasses their row security.
 	Unforced     []string      `json:"unforced_tables"`
 	Suppressions []Suppression `json:"suppressions"`
@@ -80,7 +80,7 @@ type Suppression struct {
 func New(root string, result *engine.Result, covers func(file string) bool) *Audit {
 	a := &Audit{
 		Tables: Tables(result.Schema), Entries: []Entry{}, Statements: []Statement{}, Unreadable: []Statement{},
-		Presumed: []finding.Place{}, Unforced: []string{}, Suppressions: []Suppression{},
+		Questions: []finding.Finding{}, Unforced: []string{}, Suppressions: []Suppression{},
 	}
 	for _, e := range result.Audit.Entries {
 		if covers(e.Handler.File) {
@@ -96,9 +96,9 @@ func New(root string, result *engine.Result, covers func(file string) bool) *Aud
 			a.Statements = append(a.Statements, Statement{Place: s.Place, SQL: text, Verdicts: verdicts(s.Forms)})
 		}
 	}
-	for _, at := range result.Audit.Presumed {
-		if covers(at.File) {
-			a.Presumed = append(a.Presumed, at)
+	for _, fault := range finding.Faults(result.Findings) {
+		if fault[0].Answers != nil && covers(fault[0].File) {
+			a.Questions = append(a.Questions, fault[0])
 		}
 	}
 	for _, t := range confine.Unforced(result.Schema) {

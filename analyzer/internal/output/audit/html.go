@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
 )
@@ -43,7 +44,7 @@ func (a *Audit) HTML(w io.Writer) error {
 		anchors[s.Place] = i
 	}
 	tmpl, err := template.New("page").Funcs(template.FuncMap{
-		"place": place, "describe": describe, "count": report.Count, "join": strings.Join, "visible": report.Harmless,
+		"place": place, "describe": describe, "count": naming.Count, "join": strings.Join, "visible": report.Harmless,
 		"tableAnchor": func(name string) int { return slices.IndexFunc(a.Tables, func(t Table) bool { return t.Name == name }) },
 		"anchor":      func(at finding.Place) int { return anchors[at] },
 	}).Parse(pageSource)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
 )
@@ -50,7 +51,7 @@ func (a *Audit) Text(w io.Writer) error {
 	})
 	section(p, "Tables", a.Tables, func(t Table) { p.line("  %s: %s, since %s", t.Name, t.Ownership(), t.Why) })
 	section(p, "SQL that could not be read", a.Unreadable, func(s Statement) { p.line("  %s  %s: %s", place(s.Place), s.Problem, s.SQL) })
-	section(p, "Calls presumed to be checks", a.Presumed, func(at finding.Place) { p.line("  %s  in %s", place(at), at.Function) })
+	section(p, "Questions", a.Questions, func(q finding.Finding) { p.line("  %s  %s", place(q.Place), q.Message) })
 	section(p, "Tables with row security but no FORCE", a.Unforced, func(name string) { p.line("  %s", name) })
 	section(p, "Directives", a.Suppressions, func(s Suppression) {
 		p.line("  %s  %s", place(s.Place), s.Directive())
@@ -88,5 +89,5 @@ func (s Suppression) Effect() string {
 	if s.Hides == nil {
 		return "holds " + until
 	}
-	return "hides " + report.Count(*s.Hides, "path") + " " + until
+	return "hides " + naming.Count(*s.Hides, "path") + " " + until
 }

@@ -1,6 +1,11 @@
 // Package finding defines what tenantvet reports.
 package finding
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Severity is the level of a finding.
 type Severity string
 
@@ -46,13 +51,19 @@ type Finding struct {
 	CorrectedSQL string `json:"corrected_sql,omitempty"`
 	// Query is where a generator's input holds the statement.
 	Query *Place `json:"query,omitempty"`
-	// Group is the guard directive that would clear this error along with others.
-	Group       string `json:"group,omitempty"`
+	// Answers are the two ways to answer a question.
+	Answers *Answers `json:"answers,omitempty"`
+	// Fault is shared by the findings that one edit would clear, or that hang on one question.
+	Fault string `json:"fault"`
+	// Cause is where that fault starts, or what the question is about.
+	Cause       *Step  `json:"cause,omitempty"`
 	Fingerprint string `json:"fingerprint"`
 	Path        []Step `json:"path"`
 
 	// Handler is the function of the entry point.
 	Handler Place `json:"-"`
+	// Writes says that the statement changes rows.
+	Writes bool `json:"-"`
 	// Unrouted says that the entry point's registration was not found.
 	Unrouted bool `json:"-"`
 	// Statement is the call that supplies the SQL.
@@ -65,6 +76,36 @@ type Finding struct {
 	Principals []Spelling `json:"-"`
 	// Repair says how to mend Statement. It and Principals are only set on request.
 	Repair *Repair `json:"-"`
+}
+
+// Answers says what to write in answer to a question.
+type Answers struct {
+	Yes string `json:"yes"`
+	No  string `json:"no"`
+}
+
+// Faults groups findings by their fault, in the order of first appearance. Within a group, an error
+// comes before a warning, and a write before a read.
+func Faults(findings []Finding) (faults [][]Finding) {
+	index := map[string]int{}
+	for _, f := range findings {
+		if i, ok := index[f.Fault]; ok && f.Fault != "" {
+			faults[i] = append(faults[i], f)
+		} else {
+			index[f.Fault], faults = len(faults), append(faults, []Finding{f})
+		}
+	}
+	for _, fault := range faults {
+		slices.SortStableFunc(fault, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.Severity, b.Severity), b.harm()-a.harm()) })
+	}
+	return faults
+}
+
+func (f *Finding) harm() int {
+	if f.Writes {
+		return 1
+	}
+	return 0
 }
 
 // Spelling leads to a value from a variable or call in a function's source.

@@ -54,6 +54,11 @@ func (r *Report) details(f finding.Finding, dir string) (details []detail) {
 	if f.CorrectedSQL == "" {
 		add("sql:", sqlLines(f.SQL)...)
 	}
+	if f.Answers != nil {
+		add("yes:", f.Answers.Yes)
+		add("no:", f.Answers.No)
+		return details
+	}
 	add("fix:", append([]string{f.Advice}, sqlLines(f.CorrectedSQL)...)...)
 	return details
 }

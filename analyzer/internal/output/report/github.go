@@ -20,7 +20,7 @@ func (r *Report) GitHub(w io.Writer) error {
 	for _, problem := range r.Problems {
 		fmt.Fprintf(&out, "::error title=tenantvet::%s\n", escapeMessage.Replace(Harmless(problem)))
 	}
-	for _, f := range r.ordered() {
+	for _, f := range r.leading() {
 		fmt.Fprintf(&out, "::%s file=%s,line=%d,col=%d,title=tenantvet %s::%s\n", f.Severity,
 			escapeProperty.Replace(Harmless(r.from(repository, f.File))), f.Line, max(f.Column, 1), f.Rule,
 			escapeMessage.Replace(r.explanation(f, repository)))

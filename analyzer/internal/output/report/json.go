@@ -17,6 +17,11 @@ func (r *Report) Relocated() []finding.Finding {
 		for j := range f.Path {
 			f.Path[j].File = r.from(r.Dir, f.Path[j].File)
 		}
+		if f.Cause != nil {
+			cause := *f.Cause
+			cause.File = r.from(r.Dir, cause.File)
+			f.Cause = &cause
+		}
 		if f.Query != nil {
 			query := *f.Query
 			query.File = r.from(r.Dir, query.File)

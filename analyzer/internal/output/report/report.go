@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/workspace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
@@ -43,7 +44,11 @@ type Stats struct {
 	OwnerColumns []string `json:"owner_columns"`
 	// UnreadTables names the tables whose DDL leaves their columns to run time.
 	UnreadTables []string `json:"unread_tables,omitempty"`
-	// Unfollowed counts the calls and proofs that were decided in the program's favour, to bound the work.
+	// Proved, Violated and Undecided count accesses: one entry point reaching one table in one statement.
+	Proved    int `json:"proved"`
+	Violated  int `json:"violated"`
+	Undecided int `json:"undecided"`
+	// Unfollowed counts the calls that were left out to bound the work.
 	Unfollowed  int  `json:"unfollowed"`
 	NoPrincipal bool `json:"no_principal"`
 	// Baselined counts the findings that the baseline accepts, and Fixed its entries that accept none.
@@ -69,6 +74,14 @@ var Formats = map[string]func(*Report, io.Writer) error{
 func (r *Report) ordered() []finding.Finding {
 	findings := slices.Clone(r.Findings)
 	slices.SortStableFunc(findings, func(x, y finding.Finding) int { return cmp.Compare(x.Severity, y.Severity) })
+	return findings
+}
+
+// leading returns the first finding of each fault and question, with errors first.
+func (r *Report) leading() (findings []finding.Finding) {
+	for _, fault := range finding.Faults(r.ordered()) {
+		findings = append(findings, fault[0])
+	}
 	return findings
 }
 
@@ -111,17 +124,14 @@ func (r *Report) sourceLine(place finding.Place) (before, after string) {
 
 // Coverage says in one line how much was checked.
 func (s Stats) Coverage() string {
-	read := fmt.Sprintf("%s read, %d not read", Count(s.Statements-s.Unreadable, "statement"), s.Unreadable)
-	if s.Unfollowed > 0 {
-		read += fmt.Sprintf(", %s presumed", Count(s.Unfollowed, "check"))
-	}
+	read := fmt.Sprintf("%s read, %d not read", naming.Count(s.Statements-s.Unreadable, "statement"), s.Unreadable)
 	line := fmt.Sprintf("Checked %s (%s), %s, %s.",
-		Count(s.OwnedTables, "owned table"), strings.Join(s.OwnerColumns, ", "), Count(s.EntryPoints, "entry point"), read)
+		naming.Count(s.OwnedTables, "owned table"), strings.Join(s.OwnerColumns, ", "), naming.Count(s.EntryPoints, "entry point"), read)
 	if s.OwnedTables == 0 {
 		line = fmt.Sprintf("No table has an owner column, so nothing was checked against one (%s; %s). Set owner_columns or schema in .tenantvet.yaml.",
-			Count(s.EntryPoints, "entry point"), read)
-	} else if s.NoPrincipal && s.EntryPoints > 0 {
-		line += " No authentication was found, so path findings are warnings."
+			naming.Count(s.EntryPoints, "entry point"), read)
+	} else if accesses := s.Proved + s.Violated + s.Undecided; accesses > 0 {
+		line += fmt.Sprintf(" Of %s, %d proved, %d violated, %d undecided.", naming.Count(accesses, "access"), s.Proved, s.Violated, s.Undecided)
 	}
 	if len(s.UnreadTables) > 0 {
 		line += fmt.Sprintf(" Could not read the columns of %s.", strings.Join(fewTables(s.UnreadTables), ", "))
@@ -136,12 +146,4 @@ func fewTables(items []string) []string {
 		return append(items[:shown:shown], fmt.Sprintf("and %d more tables", hidden))
 	}
 	return items
-}
-
-// Count spells a number of things.
-func Count(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return fmt.Sprintf("%d %s", n, thing)
 }

@@ -22,7 +22,7 @@ func sample(t *testing.T) *Report {
 	unchecked := finding.Finding{
 		Rule: "unchecked-id", Severity: finding.Error, Message: `path value "id" picks a row of docs unchecked`, Place: handler,
 		Entry: "DELETE /docs/{id}", Table: "docs", SQL: "DELETE FROM docs -- 100%\n\t::warning::WHERE id = $1",
-		Advice: "Check the ID.", Group: "//tenantvet:guard on api.allowed", Fingerprint: "aa",
+		Advice: "Check the ID.", Fault: "store/delete.go:3", Fingerprint: "aa",
 		Path: []finding.Step{{Place: handler, Note: "passes it on"}, {Place: statement}},
 	}
 	other := unchecked

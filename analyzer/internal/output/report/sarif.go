@@ -32,7 +32,7 @@ func (r *Report) SARIF(w io.Writer) error {
 		})
 	}
 	repository := r.repository()
-	for _, f := range r.ordered() {
+	for _, f := range r.leading() {
 		results = append(results, r.sarifResult(f, repository))
 	}
 	for _, problem := range r.Problems {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 )
 
@@ -31,28 +32,31 @@ type textWriter struct {
 	out strings.Builder
 }
 
-// Text writes for a person: errors, then warnings, then totals and coverage.
+// Text writes for a person: errors, questions and warnings, then totals and coverage.
 func (r *Report) Text(w io.Writer) error {
 	t := &textWriter{Report: r}
-	var errs, warnings []finding.Finding
-	for _, f := range r.Findings {
-		if f.Severity == finding.Error {
-			errs = append(errs, f)
-		} else {
-			warnings = append(warnings, f)
+	var errs, questions, warnings [][]finding.Finding
+	for _, fault := range finding.Faults(r.Findings) {
+		switch {
+		case fault[0].Severity == finding.Error:
+			errs = append(errs, fault)
+		case fault[0].Answers != nil:
+			questions = append(questions, fault[:1])
+		default:
+			warnings = append(warnings, fault)
 		}
 	}
-	for _, group := range grouped(errs) {
-		t.group(group)
+	for _, fault := range slices.Concat(errs, questions) {
+		t.group(fault)
 	}
 	if len(warnings) > maxWarnings && !r.AllWarnings {
 		t.counts(warnings)
 	} else {
-		for _, f := range warnings {
-			t.group([]finding.Finding{f})
+		for _, fault := range warnings {
+			t.group(fault)
 		}
 	}
-	t.totals(len(errs), len(warnings))
+	t.totals(len(errs), len(questions), len(warnings))
 	_, err := io.WriteString(w, t.out.String())
 	return err
 }
@@ -73,19 +77,6 @@ func styleOf(severity finding.Severity) string {
 	return yellow
 }
 
-// grouped gathers the errors that one guard directive would clear.
-func grouped(errs []finding.Finding) (groups [][]finding.Finding) {
-	index := map[string]int{}
-	for _, f := range errs {
-		if i, ok := index[f.Group]; ok && f.Group != "" {
-			groups[i] = append(groups[i], f)
-		} else {
-			index[f.Group], groups = len(groups), append(groups, []finding.Finding{f})
-		}
-	}
-	return groups
-}
-
 // group shows the first finding in full, and the rest in a line each.
 func (t *textWriter) group(group []finding.Finding) {
 	first := group[0]
@@ -95,13 +86,8 @@ func (t *textWriter) group(group []finding.Finding) {
 	details := t.details(first, t.Dir)
 	label := "also:"
 	for _, f := range group[1:] {
-		details = append(details, detail{label, fmt.Sprintf("%s %s [%s]", t.position(f.Place), cmp.Or(f.Entry, f.Function), f.Rule)})
+		details = append(details, detail{label, strings.Join(slices.DeleteFunc([]string{t.position(f.Place), cmp.Or(f.Entry, f.Function), f.Table, "[" + f.Rule + "]"}, func(s string) bool { return s == "" }), " ")})
 		label = ""
-	}
-	if first.Group != "" {
-		details = append(details,
-			detail{"guard:", fmt.Sprintf("If the value is in fact checked, one directive clears %s:", Count(len(group), "error"))},
-			detail{"", first.Group})
 	}
 	for _, d := range details {
 		t.line("  ", t.styled(faint, fmt.Sprintf("%-7s", d.label)), Harmless(d.text))
@@ -135,9 +121,10 @@ func (t *textWriter) source(f finding.Finding) {
 	}
 }
 
-func (t *textWriter) counts(warnings []finding.Finding) {
+func (t *textWriter) counts(warnings [][]finding.Finding) {
 	rules, tables := map[string]int{}, map[string]map[string]int{}
-	for _, f := range warnings {
+	for _, fault := range warnings {
+		f := fault[0]
 		if rules[f.Rule]++; tables[f.Rule] == nil {
 			tables[f.Rule] = map[string]int{}
 		}
@@ -145,7 +132,7 @@ func (t *textWriter) counts(warnings []finding.Finding) {
 			tables[f.Rule][f.Table]++
 		}
 	}
-	t.line(t.styled(yellow, Count(len(warnings), "warning")), ", by rule and table (-all lists them):")
+	t.line(t.styled(yellow, naming.Count(len(warnings), "warning")), ", by rule and table (-all lists them):")
 	for _, rule := range commonestFirst(rules) {
 		var parts []string
 		for _, table := range commonestFirst(tables[rule]) {
@@ -162,13 +149,17 @@ func commonestFirst(counts map[string]int) []string {
 	})
 }
 
-func (t *textWriter) totals(errs, warnings int) {
-	totals := fmt.Sprintf("%s, %s.", Count(errs, "error"), Count(warnings, "warning"))
+func (t *textWriter) totals(errs, questions, warnings int) {
+	counts := []string{naming.Count(errs, "error"), naming.Count(warnings, "warning")}
+	if questions > 0 {
+		counts = slices.Insert(counts, 1, naming.Count(questions, "question"))
+	}
+	totals := strings.Join(counts, ", ") + "."
 	if t.Stats.Baselined > 0 {
 		totals += fmt.Sprintf(" The baseline accepts %d more.", t.Stats.Baselined)
 	}
 	if t.Stats.Fixed > 0 {
-		totals += fmt.Sprintf(" Run tenantvet baseline -prune to forget %s now fixed.", Count(t.Stats.Fixed, "finding"))
+		totals += fmt.Sprintf(" Run tenantvet baseline -prune to forget %s now fixed.", naming.Count(t.Stats.Fixed, "finding"))
 	}
 	if len(t.Problems) > 0 {
 		totals += " Some of the project could not be loaded."

@@ -14,6 +14,10 @@ import (
 // FileName is the name that Load looks for.
 const FileName = ".tenantvet.yaml"
 
+// MaxBudget is the most that the bounds can be multiplied by. Past it, the depth of calls would
+// overflow the stack.
+const MaxBudget = 20
+
 // Config is a project's settings. The zero value infers everything.
 // Table and column names are lower-cased.
 type Config struct {
@@ -27,6 +31,8 @@ type Config struct {
 	// Schema lists files, folders and globs.
 	Schema       []string
 	OwnerColumns []string
+	// SingleTenant says that owner_columns is set, and empty.
+	SingleTenant bool
 	Tables       map[string]Table
 	// AuditTables may be written by a read-only tool.
 	AuditTables       []string
@@ -42,6 +48,10 @@ type Config struct {
 	Guards []string
 	// Principals are qualified functions whose results are trusted identity, or types that are.
 	Principals []string
+	// Operators name what marks someone who runs the installation, and NoChecks what protects nothing.
+	Operators, NoChecks []string
+	// Budget multiplies every bound on the work, unless it is 0.
+	Budget int
 	// Roots are patterns of packages that are linked as a main package is.
 	Roots []string
 	Sinks []Sink
@@ -63,6 +73,8 @@ type Table struct {
 	Shared bool
 	// Private lists columns that no response may carry.
 	Private []string
+	// Secret lists columns whose values are credentials, and Public those that open a row to everyone.
+	Secret, Public []string
 	// Owner lists owner columns, all of which are required.
 	Owner []string
 	// Line is where the table is named in the file.

@@ -30,7 +30,7 @@ func (d *decoder) settings(n *yaml.Node) {
 	d.object("the configuration", n, fields{
 		"dialect":            d.choice(&dialect, "postgres", "sqlite", "mysql"),
 		"schema":             d.list(&d.Schema, d.glob),
-		"owner_columns":      d.list(&d.OwnerColumns, d.name),
+		"owner_columns":      d.ownerColumns,
 		"tables":             func(key string, n *yaml.Node) { d.pairs(key, n, d.table) },
 		"audit_tables":       d.list(&d.AuditTables, d.name),
 		"idempotent_deletes": d.flag(&d.IdempotentDeletes),
@@ -39,11 +39,25 @@ func (d *decoder) settings(n *yaml.Node) {
 		"exclude":            d.list(&d.Exclude, d.glob),
 		"guards":             d.list(&d.Guards, d.qualified),
 		"principals":         d.list(&d.Principals, d.qualified),
+		"operators":          d.list(&d.Operators, d.qualified),
+		"no_checks":          d.list(&d.NoChecks, d.text),
+		"budget":             d.budget,
 		"roots":              d.list(&d.Roots, d.text),
 		"sinks":              d.sinks,
 		"entry_points":       d.list(&d.EntryPoints, d.qualified),
 	})
 	d.Dialect = syntax.Dialect(dialect)
+}
+
+func (d *decoder) ownerColumns(key string, n *yaml.Node) {
+	d.list(&d.OwnerColumns, d.name)(key, n)
+	d.SingleTenant = len(d.OwnerColumns) == 0
+}
+
+func (d *decoder) budget(key string, n *yaml.Node) {
+	if n.ShortTag() != "!!int" || n.Decode(&d.Budget) != nil || d.Budget < 1 || d.Budget > MaxBudget {
+		d.fail(n, "%s must be a whole number from 1 to %d, not %q", key, MaxBudget, n.Value)
+	}
 }
 
 func (d *decoder) table(key, n *yaml.Node) {
@@ -54,6 +68,8 @@ func (d *decoder) table(key, n *yaml.Node) {
 		"global":  d.flag(&t.Global),
 		"shared":  d.flag(&t.Shared),
 		"private": d.list(&t.Private, d.name),
+		"secret":  d.list(&t.Secret, d.name),
+		"public":  d.list(&t.Public, d.name),
 		"owner":   d.list(&t.Owner, d.name),
 	})
 	switch {

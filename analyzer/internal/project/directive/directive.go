@@ -22,6 +22,8 @@ const (
 	Public     Kind = "public"
 	Guard      Kind = "guard"
 	Principal  Kind = "principal"
+	Operator   Kind = "operator"
+	NoCheck    Kind = "no-check"
 )
 
 // Directive is one comment.
@@ -35,10 +37,13 @@ type Directive struct {
 	finding.Place
 	// Problem says why the directive has no effect. It is empty for a good one.
 	Problem string
-	// Hidden counts the findings that it hides.
+	// Hidden counts the findings that it hides, or the questions that it answers.
 	Hidden int
 
-	from, to int
+	// from and to are the lines that it covers, and line is that of the code which it stands at.
+	from, to, line int
+	// answers says that it stands at a statement, where it can only answer a question.
+	answers bool
 	// copied marks a directive in generated code, whose original is reported in its place.
 	copied bool
 }
@@ -81,12 +86,12 @@ func (d *Directive) check(rules []string, now time.Time, dated bool) string {
 				return fmt.Sprintf("ignore directive names %q, which is no rule", name)
 			}
 		}
-	case Privileged, Public, Principal:
+	case Privileged, Public, Principal, Operator, NoCheck:
 		if len(d.Names) > 0 {
 			return fmt.Sprintf("%s directive takes no argument, and has %q; a reason follows \" -- \"", d.Kind, d.Names[0])
 		}
 	default:
-		return fmt.Sprintf("%q is no directive; use ignore, privileged, public, guard or principal", d.Kind)
+		return fmt.Sprintf("%q is no directive; use ignore, privileged, public, guard, principal, operator or no-check", d.Kind)
 	}
 	if dated {
 		if _, err := time.Parse(time.DateOnly, d.Until); err != nil {
@@ -97,7 +102,7 @@ func (d *Directive) check(rules []string, now time.Time, dated bool) string {
 		}
 	}
 	switch {
-	case d.Kind == Principal:
+	case d.Kind == Principal, d.Kind == NoCheck:
 	case d.Reason == "":
 		return fmt.Sprintf("%s directive gives no reason after \" -- \"", d.Kind)
 	case placeholder.MatchString(d.Reason):

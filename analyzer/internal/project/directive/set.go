@@ -19,11 +19,12 @@ type Set struct {
 	// All lists every directive that has been seen, good or bad.
 	All []*Directive
 
-	rules   []string
-	now     time.Time
-	ignores map[string][]*Directive
-	marks   map[mark]*Directive
-	inSQL   map[sqlKey]*Directive
+	rules []string
+	now   time.Time
+	// byFile holds the directives that stand at lines, and marks those on declarations.
+	byFile map[string][]*Directive
+	marks  map[mark]*Directive
+	inSQL  map[sqlKey]*Directive
 }
 
 type mark struct {
@@ -39,17 +40,16 @@ type sqlKey struct {
 
 // Collect reads the directives in a program's Go source, and those that the config stands in for.
 func Collect(p *program.Program, cfg *config.Config, rules []string, now time.Time) *Set {
-	s := &Set{rules: rules, now: now, ignores: map[string][]*Directive{}, marks: map[mark]*Directive{}, inSQL: map[sqlKey]*Directive{}}
+	s := &Set{rules: rules, now: now, byFile: map[string][]*Directive{}, marks: map[mark]*Directive{}, inSQL: map[sqlKey]*Directive{}}
 	for _, pkg := range p.Packages {
 		for _, found := range pkg.Directives {
 			s.addGo(p, pkg, found)
 		}
 	}
-	for _, name := range cfg.Guards {
-		s.mark(p, &Directive{Kind: Guard}, name)
-	}
-	for _, name := range cfg.Principals {
-		s.mark(p, &Directive{Kind: Principal}, name)
+	for kind, names := range map[Kind][]string{Guard: cfg.Guards, Principal: cfg.Principals, Operator: cfg.Operators, NoCheck: cfg.NoChecks} {
+		for _, name := range names {
+			s.mark(p, &Directive{Kind: kind}, name)
+		}
 	}
 	return s
 }
@@ -58,7 +58,8 @@ func (s *Set) addGo(p *program.Program, pkg *program.Package, found ir.Directive
 	d := parse(found.Text, s.rules, s.now)
 	file := pkg.Files[found.File]
 	d.Place = finding.Place{File: file.Path, Line: int(found.Pos.Line), Column: int(found.Pos.Column), Function: found.Function}
-	d.from, d.to, d.copied = int(found.From), int(found.To), file.Generated
+	d.from, d.to, d.line, d.copied = int(found.From), int(found.To), int(found.Line), file.Generated
+	d.answers = found.Target == "" && d.Kind != Ignore && d.Kind != Public
 	s.All = append(s.All, d)
 	if d.Problem == "" && d.Kind != Ignore {
 		d.Problem = misplaced(p, d, found.Target)
@@ -66,7 +67,7 @@ func (s *Set) addGo(p *program.Program, pkg *program.Package, found ir.Directive
 	switch {
 	case d.Problem != "":
 	case d.Kind == Ignore:
-		s.ignores[d.File] = append(s.ignores[d.File], d)
+		s.byFile[d.File] = append(s.byFile[d.File], d)
 	default:
 		s.mark(p, d, found.Target)
 	}
@@ -75,7 +76,7 @@ func (s *Set) addGo(p *program.Program, pkg *program.Package, found ir.Directive
 func misplaced(p *program.Program, d *Directive, target string) string {
 	fn := p.Func(target)
 	switch {
-	case target == "" && d.Kind == Public:
+	case target == "" && (d.Kind == Public || d.Kind != Privileged && d.Function != "" && len(d.Names) == 0):
 		return ""
 	case target == "":
 		return fmt.Sprintf("%s directive documents no declaration", d.Kind)
@@ -92,7 +93,7 @@ func misplaced(p *program.Program, d *Directive, target string) string {
 
 func (s *Set) mark(p *program.Program, d *Directive, target string) {
 	if target == "" {
-		s.ignores[d.File] = append(s.ignores[d.File], d)
+		s.byFile[d.File] = append(s.byFile[d.File], d)
 		return
 	}
 	s.marks[mark{d.Kind, target}] = d
@@ -120,12 +121,23 @@ func (s *Set) On(kind Kind, name string) *Directive {
 // Covering returns the directives of that kind whose lines include the place.
 func (s *Set) Covering(kind Kind, at finding.Place) []*Directive {
 	var found []*Directive
-	for _, d := range s.ignores[at.File] {
+	for _, d := range s.byFile[at.File] {
 		if d.Kind == kind && d.from <= at.Line && at.Line <= d.to {
 			found = append(found, d)
 		}
 	}
 	return found
+}
+
+// AnswersAt reports whether a directive of that kind stands at the place's own line, and counts it as used.
+func (s *Set) AnswersAt(kind Kind, at finding.Place) bool {
+	for _, d := range s.byFile[at.File] {
+		if d.Kind == kind && d.line == at.Line {
+			d.Hidden++
+			return true
+		}
+	}
+	return false
 }
 
 // InText returns the directives in a statement's text. They are reported at the given place.
@@ -173,7 +185,7 @@ func (d *Directive) Hides(rule string) bool {
 	return d.Kind == Ignore && d.Problem == "" && slices.Contains(d.Names, rule)
 }
 
-// Idle reports whether the directive is a good ignore, written by hand, that hides nothing.
+// Idle reports whether the directive is a good one, written by hand, that hides or answers nothing.
 func (d *Directive) Idle() bool {
-	return d.Kind == Ignore && d.Problem == "" && d.Hidden == 0 && !d.copied
+	return (d.Kind == Ignore || d.answers) && d.Problem == "" && d.Hidden == 0 && !d.copied
 }

@@ -3,11 +3,12 @@ package boundary
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -40,12 +41,6 @@ func PrincipalFromArgs() checker.Rule {
 	}
 }
 
-var (
-	claimFlag  = naming.New(`(?i)^(x-)?((user|caller|actor)[-_]?)?(is[-_]?|as[-_]?)?(admin(istrator)?|super[-_]?(user|admin)|staff|root|privileged)$`)
-	claimField = naming.New(`(?i)^(x-)?((user|caller|actor|my)[-_]?)?(roles?|scopes?|permissions?)$`)
-	claimValue = naming.New(`(?i)admin|super|owner|root|staff|manager|editor|:\w`)
-)
-
 // claimsThatGrant finds a role or flag from the caller without which a statement is never reached.
 // One that is also stored or searched for is data.
 func claimsThatGrant(p *checker.Pass) {
@@ -59,7 +54,7 @@ func claimsThatGrant(p *checker.Pass) {
 			continue
 		}
 		for s := range trace.Each[*trace.Statement](p.NewEvents()) {
-			if p.At(s); p.Prover.Truth(condition) != flow.Yes || p.Prover.Checked(claim, authz.ToWrite) && condition.Kind != flow.Equal || p.Prover.Administrator() {
+			if p.At(s); p.Prover.Truth(condition) != flow.Yes || p.Prover.Checked(claim, authz.ToWrite) && condition.Kind != flow.Equal || p.Prover.MayBeOperator() {
 				continue
 			}
 			if r, ok := checker.FirstOwned(s); ok && !testsPrincipalToo(p, branch, s) {
@@ -82,9 +77,9 @@ func claimIn(p *checker.Pass, condition *flow.Value) *flow.Value {
 	}
 	switch {
 	case subject.Source != flow.FromCaller:
-	case claimFlag.MatchString(subject.Name) && (against == nil || against.IsConstant()):
+	case conventions.ClaimedFlag.Matches(subject.Name) && (against == nil || against.IsConstant()):
 		return subject
-	case claimField.MatchString(subject.Name) && against != nil && against.IsConstant() && claimValue.MatchString(against.Name):
+	case conventions.ClaimedRole.Matches(subject.Name) && against != nil && against.IsConstant() && (conventions.HighRole.Matches(against.Name) || strings.Contains(against.Name, ":")):
 		return subject
 	}
 	return nil
@@ -97,7 +92,7 @@ func testsPrincipalToo(p *checker.Pass, claim *trace.Branch, s *trace.Statement)
 	between := events[slices.Index(events, trace.Event(claim))+1:]
 	for _, event := range between[:max(0, slices.Index(between, trace.Event(s)))] {
 		if b, ok := event.(*trace.Branch); ok && b.Condition.Has&(flow.FromPrincipal|flow.FromRow) != 0 {
-			if subject, against := authz.Operands(b.Condition); slices.ContainsFunc(p.Prover.Names(subject), authz.NamesPermission) || against != nil && claimValue.MatchString(against.Name) {
+			if subject, against := authz.Operands(b.Condition); slices.ContainsFunc(p.Prover.Names(subject), conventions.Permission.Matches) || against != nil && conventions.HighRole.Matches(against.Name) {
 				return true
 			}
 		}
@@ -155,7 +150,7 @@ func ownersThatLeave(p *checker.Pass) {
 		var owner *flow.Value
 		if !p.Prover.Holds(flow.NewList(call.Args...), func(v *flow.Value) bool {
 			owner = v
-			return v.Source == flow.FromCaller && ownership.OwnerLikeName(v.Name) && !v.HasAttachments() && !p.Prover.Checked(v, authz.ToWrite)
+			return v.Source == flow.FromCaller && ownership.OwnerLikeName(v.Name) && !authz.HasFacts(v) && !p.Prover.Checked(v, authz.ToWrite)
 		}) || reachesSQL(p, owner) {
 			continue
 		}
@@ -181,7 +176,7 @@ func chosenSettings(p *checker.Pass) {
 			}
 			// The membership itself may have to be read under the setting.
 			cause := p.Prover.BlameValue(value, authz.ToWrite)
-			if cause == nil || cause.Chosen == nil || cause.Chosen.HasAttachments() {
+			if cause == nil || cause.Chosen == nil || authz.HasFacts(cause.Chosen) {
 				continue
 			}
 			if added := p.AddPath(s.Site, setting.Name, "runs the statement", checker.Diagnosis{

@@ -25,7 +25,7 @@ func PrivateColumn() checker.Rule {
 			for response := range trace.Each[*trace.Response](p.NewEvents()) {
 				p.At(response)
 				sent(p, response, func(column *flow.Value, deleted []string) {
-					if r, name := privateSource(column, deleted); name != "" && !p.Prover.Administrator() {
+					if r, name := privateSource(column, deleted); name != "" && !p.Prover.MayBeOperator() {
 						addPrivate(p, response, r, name)
 					}
 				})

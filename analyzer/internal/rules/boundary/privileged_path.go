@@ -18,7 +18,7 @@ func PrivilegedPath() checker.Rule {
 			}
 			for _, event := range p.NewEvents() {
 				name, statement := privilegeUsed(p, event)
-				if p.At(event); name == "" || p.Prover.Administrator() {
+				if p.At(event); name == "" || p.Prover.MayBeOperator() {
 					continue
 				}
 				if p.IsPublic() && (statement == nil || len(statement.Variants) == 0 || !statement.Variants[0].Writes()) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
@@ -92,9 +93,9 @@ func readKey(p *checker.Pass, read *trace.CacheRead) (key cacheKey, known bool) 
 func mayIdentify(v *flow.Value) bool {
 	if c := statement.ColumnOfValue(v); c != nil {
 		source, plain := c.Plain()
-		return plain && source.Ref.Table.Owned() && !versionName.MatchString(v.Name) && !authz.NamesPermission(v.Name)
+		return plain && source.Ref.Table.Owned() && !conventions.Version.Matches(v.Name) && !conventions.Permission.Matches(v.Name)
 	}
-	return flow.LooksLikeID(v.Name) || !authz.NamesPermission(v.Name)
+	return flow.LooksLikeID(v.Name) || !conventions.Permission.Matches(v.Name)
 }
 
 // leaves returns the unknowns that a value is computed from.
@@ -119,8 +120,8 @@ var (
 // ownerLeftOut names the owner that a reference's rows depend on and that the key lacks, if any.
 func ownerLeftOut(p *checker.Pass, key cacheKey, r authz.Reach) string {
 	l := p.Prover
-	if r.Ref.Access != confine.Read || !r.Ref.Exposed && len(r.Execution.Columns()) > 0 && len(r.Variant.Verdict().Refs) > 1 || l.Administrator() ||
-		!l.Confined(r.Execution, r.Variant, r.Ref, authz.ToWrite) {
+	if r.Ref.Access != confine.Read || !r.Ref.Exposed && len(r.Execution.Columns()) > 0 && len(r.Variant.Verdict().Refs) > 1 || l.MayBeOperator() ||
+		!l.Confined(r, authz.ToWrite) {
 		return ""
 	}
 	if len(key.scopes) == 0 && authz.PerTenant(r.Execution.Conn) && !covers(p, key, r.Execution.Conn, 0) {
@@ -130,7 +131,9 @@ func ownerLeftOut(p *checker.Pass, key cacheKey, r authz.Reach) string {
 		return ""
 	}
 	// A key with the tenant in it is still too wide for a person's own rows.
-	perTenant := !slices.ContainsFunc(key.scopes, func(v *flow.Value) bool { return !checker.TenantName.MatchString(v.Name) })
+	perTenant := !slices.ContainsFunc(key.scopes, func(v *flow.Value) bool {
+		return !conventions.Tenant.Matches(v.Name) && !conventions.Group.Matches(v.Name)
+	})
 	keyed := false
 	for predicate := range authz.Predicates(r.Ref.Filter) {
 		if predicate.Role == confine.Session && len(key.scopes) == 0 {
@@ -149,7 +152,7 @@ func ownerLeftOut(p *checker.Pass, key cacheKey, r authz.Reach) string {
 		}
 	}
 	// The row was found by a key alone, and is the principal's by a check that only a miss makes.
-	if len(key.scopes) == 0 && (keyed || slices.ContainsFunc(r.Execution.Columns(), (*flow.Value).HasAttachments)) && checkedOnMissAlone(p, r) {
+	if len(key.scopes) == 0 && (keyed || slices.ContainsFunc(r.Execution.Columns(), authz.HasFacts)) && checkedOnMissAlone(p, r) {
 		return checker.OwnerOf(r.Ref.Table)
 	}
 	return ""
@@ -199,7 +202,7 @@ func trustsHit(p *checker.Pass, fill *trace.CacheFill) (used bool) {
 			tested = e.Condition
 			used = used || decision
 		case *trace.Unfollowed:
-			if checker.PermissionTest.MatchString(e.Name) {
+			if conventions.Check.Matches(e.Name) {
 				tested = flow.NewList(e.Args...)
 			}
 		case *trace.Statement:
@@ -215,7 +218,7 @@ func trustsHit(p *checker.Pass, fill *trace.CacheFill) (used bool) {
 }
 
 func isChecked(p *checker.Pass, v *flow.Value) bool {
-	return checker.IsChosen(v) && v.HasAttachments() && p.Prover.Checked(v, authz.ToRead) && !p.Prover.Administrator()
+	return checker.IsChosen(v) && authz.HasFacts(v) && p.Prover.Checked(v, authz.ToRead) && !p.Prover.MayBeOperator()
 }
 
 // isDecision reports whether what is cached is a yes or a no, or a role, that a membership gave.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
@@ -46,15 +47,13 @@ func addStale(p *checker.Pass, fill *trace.CacheFill, r authz.Reach) {
 }
 
 var (
-	membershipName = naming.New(`(?i)member|collaborator|participant|permission|role|acl|grant|access|(user|account)s?_(org|team|workspace|tenant)|(org|organi[sz]ation|team|workspace|tenant)s?_(user|account)`)
-	versionName    = naming.New(`(?i)version|epoch|generation|^gen$|revision|^rev$|expir|ttl|deadline|updated_?at|^(Now|Since|Until)$`)
-	evictionName   = naming.New(`^(delete|clear|H?Del|Delete\w*|LoadAndDelete|CompareAndDelete|Remove\w*|Purge|Clear|Flush\w*|Reset|Invalidate\w*|P?Expire\w*|Unlink|SRem)$`)
+	evictionName = naming.New(`^(delete|clear|H?Del|Delete\w*|LoadAndDelete|CompareAndDelete|Remove\w*|Purge|Clear|Flush\w*|Reset|Invalidate\w*|P?Expire\w*|Unlink|SRem)$`)
 )
 
 // membershipRead returns the reference by which a statement looks up what a person belongs to.
 func membershipRead(s *trace.Statement) (authz.Reach, bool) {
 	for r := range authz.Reaches(s.Execution) {
-		if r.Ref.Access != confine.Read || !membershipName.MatchString(r.Ref.Table.Name) {
+		if r.Ref.Access != confine.Read || !conventions.Grant.Matches(r.Ref.Table.Name) {
 			continue
 		}
 		for predicate := range authz.Predicates(r.Ref.Filter) {
@@ -71,7 +70,7 @@ func membershipRead(s *trace.Statement) (authz.Reach, bool) {
 func isVersioned(p *checker.Pass, fill *trace.CacheFill) bool {
 	p.At(fill)
 	if p.Mentions(flow.NewList(fill.Key, fill.Value), flow.FromUnknown, func(v *flow.Value) bool {
-		return versionName.MatchString(v.Name) && (v.Source != flow.FromRow || p.MentionsValue(fill.Key, v))
+		return conventions.Version.Matches(v.Name) && (v.Source != flow.FromRow || p.MentionsValue(fill.Key, v))
 	}) {
 		return true
 	}
@@ -89,7 +88,7 @@ func isVersioned(p *checker.Pass, fill *trace.CacheFill) bool {
 
 func readsVersion(p *checker.Pass, fn *program.Func, depth int) bool {
 	for in := range fn.Instrs {
-		if (in.Op == ir.FieldAddr || in.Op == ir.FieldOf) && versionName.MatchString(in.Name) {
+		if (in.Op == ir.FieldAddr || in.Op == ir.FieldOf) && conventions.Version.Matches(in.Name) {
 			return true
 		}
 		if callee := p.Program.Func(in.Name); in.Op == ir.Call && callee != nil && depth > 0 && readsVersion(p, callee, depth-1) {
@@ -97,7 +96,7 @@ func readsVersion(p *checker.Pass, fn *program.Func, depth int) bool {
 		}
 	}
 	return slices.ContainsFunc(fn.Consts, func(c ir.Const) bool {
-		return c.Kind == ir.GlobalConst && versionName.MatchString(program.ShortName(c.Text))
+		return c.Kind == ir.GlobalConst && conventions.Version.Matches(program.ShortName(c.Text))
 	})
 }
 

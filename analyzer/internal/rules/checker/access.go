@@ -10,7 +10,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
-// Protection names what keeps an access within the tenant.
+// Protection sums up the facts that keep an access within the tenant.
 type Protection string
 
 // The protections.
@@ -30,44 +30,103 @@ const (
 	OwnerTest     Protection = "owner"
 )
 
-// Access is an entry point's use of an owned table.
+// Access is an entry point's use of an owned table in one statement.
 type Access struct {
-	Table      string     `json:"table"`
-	Write      bool       `json:"write"`
+	Table   string `json:"table"`
+	Write   bool   `json:"write"`
+	Verdict string `json:"verdict"`
+	// Protection, Detail, Check and Facts are set only on request.
 	Protection Protection `json:"protection"`
-	// Detail names the column or the rule.
+	// Detail names the column, the rule or the question.
 	Detail    string        `json:"detail,omitempty"`
 	Statement finding.Place `json:"statement"`
-	// Check is the statement that checked the key, if that is known.
+	// Check is where the key was checked, if it was.
 	Check finding.Place `json:"check,omitzero"`
+	// Facts are those that the proof used.
+	Facts []Fact `json:"facts,omitempty"`
+
+	reports []*Report
 }
 
-// accesses lists what an entry point does after its middleware. It is given the trace's findings.
-func (p *Pass) accesses(added []*Report) []Access {
-	defer func(before int) { p.Prover.Unproved = before }(p.Prover.Unproved)
-	accesses := []Access{}
+// Fact is one step of a proof.
+type Fact struct {
+	Kind  string `json:"kind"`
+	Basis string `json:"basis"`
+	// Column is the one that a statement tests, if the fact is about that.
+	Column string `json:"column,omitempty"`
+	finding.Place
+}
+
+// listAccesses lists what an entry point does after its middleware, and whatever else it has reports on.
+func (p *Pass) listAccesses(added []*Report) []*Access {
+	accesses := []*Access{}
+	find := func(at finding.Place, table string, write bool) (a *Access, isNew bool) {
+		i := slices.IndexFunc(accesses, func(a *Access) bool { return a.Statement == at && a.Table == table && a.Write == write })
+		if i < 0 {
+			accesses = append(accesses, &Access{Table: table, Write: write, Statement: at})
+			return accesses[len(accesses)-1], true
+		}
+		return accesses[i], false
+	}
 	for s := range trace.Each[*trace.Statement](p.Events[min(p.Entry.Own, len(p.Events)):]) {
 		for r := range authz.Reaches(s.Execution) {
 			if s.OnlyPrepared || !r.Ref.Table.Owned() || r.Ref.Access == confine.Read && !r.Ref.Exposed {
 				continue
 			}
-			a := Access{Table: r.Ref.Table.Name, Write: r.Ref.Access != confine.Read, Statement: s.Supplier.Place()}
-			i := slices.IndexFunc(added, func(f *Report) bool {
-				return f.Entry != "" && f.Statement == a.Statement && f.Table == a.Table && (f.Hidden() || f.Severity == finding.Error)
-			})
-			if p.At(s); i < 0 {
-				p.protect(&a, r)
-			} else if a.Protection, a.Detail = Reported, added[i].Rule; added[i].Hidden() || slices.Contains(p.Config.Disable, a.Detail) || p.Config.Excludes(added[i].File) {
-				a.Protection = Suppressed
-			}
-			if !slices.Contains(accesses, a) {
-				accesses = append(accesses, a)
+			if a, isNew := find(s.Supplier.Place(), r.Ref.Table.Name, r.Ref.Access != confine.Read); isNew && p.Explains {
+				p.At(s)
+				p.protect(a, r)
 			}
 		}
+	}
+	for _, r := range added {
+		if r.Entry == "" || r.Statement.File == "" || r.Severity != finding.Error && r.Rule != UndecidedName {
+			continue
+		}
+		i := slices.IndexFunc(accesses, func(a *Access) bool { return a.Statement == r.Statement && a.Table == r.Table })
+		if i < 0 {
+			i, accesses = len(accesses), append(accesses, &Access{Table: r.Table, Write: r.Writes, Statement: r.Statement})
+		}
+		accesses[i].reports = append(accesses[i].reports, r)
 	}
 	return accesses
 }
 
+// Accesses returns those of each entry point in turn. It is valid after Findings.
+func (c *Checker) Accesses() [][]Access {
+	all := make([][]Access, len(c.accesses))
+	for i, accesses := range c.accesses {
+		all[i] = []Access{}
+		for _, a := range accesses {
+			if a.conclude(); a.Verdict != authz.Proved.String() || a.Protection != "" || len(a.reports) == 0 || !c.Explains {
+				all[i] = append(all[i], *a)
+			}
+		}
+	}
+	return all
+}
+
+// conclude gives an access the worst verdict of the reports on it.
+func (a *Access) conclude() {
+	worst := &Report{}
+	for _, r := range a.reports {
+		if r.verdict > worst.verdict || r.verdict == worst.verdict && !r.accepted {
+			worst = r
+		}
+	}
+	if a.Verdict = worst.verdict.String(); worst.verdict == authz.Proved {
+		return
+	}
+	a.Protection, a.Detail, a.Check, a.Facts = Reported, worst.Rule, finding.Place{}, nil
+	if worst.verdict == authz.Undecided {
+		a.Protection, a.Detail = Unproven, worst.Doubts[0].Question().Text
+	}
+	if worst.accepted {
+		a.Protection = Suppressed
+	}
+}
+
+// protect says why an access is safe, if it is, by the facts that prove it where it runs.
 func (p *Pass) protect(a *Access, r authz.Reach) {
 	switch {
 	case authz.PerTenant(r.Execution.Conn):
@@ -76,55 +135,47 @@ func (p *Pass) protect(a *Access, r authz.Reach) {
 		a.Protection = Exempt
 	case r.Ref.Access == confine.Insert:
 		a.Protection = NewRow
-	case p.Prover.Satisfied(r.Execution, r.Variant, r.Ref.Filter):
-		p.protectByPredicate(a, r)
-	case p.Prover.Confined(r.Execution, r.Variant, r.Ref, authz.ToRead) && p.Prover.Administrator():
-		a.Protection = Administrator
-	case a.Write && p.Prover.Confined(r.Execution, r.Variant, r.Ref, authz.ToWrite):
-		a.Protection, a.Detail = CheckedKey, "or an administrator"
-	case a.Write:
-		a.Protection = Unproven
-	case p.IsPublic():
+	case !a.Write && r.Ref.Table.Shared():
 		a.Protection = Public
 	default:
-		a.Protection = Afterwards
+		j := p.Prover.Judge(p.Prover.RowsClaim(r, authz.Purpose(a.Write)))
+		if a.Protection = Afterwards; j.Verdict != authz.Violated && len(j.Facts) > 0 {
+			a.summarize(j.Facts, r)
+		} else if p.IsPublic() && !a.Write {
+			a.Protection = Public
+		}
+	}
+}
+
+func (a *Access) summarize(facts []*authz.Fact, r authz.Reach) {
+	a.Protection = ServersKey
+	var test *confine.KeyPredicate
+	for _, f := range facts {
+		if f.Site.Frame == nil {
+			continue
+		}
+		shown := Fact{Kind: f.Kind.String(), Basis: f.Basis().String(), Place: f.Site.Place()}
+		if f.Predicate != nil {
+			shown.Column = f.Predicate.Ref.Table.Name + "." + f.Predicate.Column
+		}
+		if !slices.Contains(a.Facts, shown) {
+			a.Facts = append(a.Facts, shown)
+		}
+		switch own := f.Site == r.Execution.Supplier; {
+		case own && f.Predicate != nil && (test == nil || f.Predicate.Role < test.Role):
+			test, a.Detail = f.Predicate, shown.Column
+		case f.Kind == authz.Operator:
+			a.Protection = Administrator
+		case f.Kind == authz.FoundRow || f.Kind == authz.Equal || f.Kind == authz.Authorized:
+			a.Check = shown.Place
+		}
+	}
+	if a.Protection == ServersKey && test != nil && (a.Check.File != "" || test.Param == confine.NoParam || r.Variant.Values[test.Param].Has&(flow.FromCaller|flow.FromPrincipal|flow.FromRow|flow.FromHeap) != 0) {
+		a.Protection = predicateProtections[test.Role]
 	}
 }
 
 var predicateProtections = map[confine.Role]Protection{
 	confine.Owner: OwnerTest, confine.Session: Database, confine.Parent: CheckedKey, confine.Key: CheckedKey,
 	confine.Secret: Credential, confine.Login: Credential, confine.Public: Public,
-}
-
-// protectByPredicate names the part of a satisfied filter that does the work, an owner test before a key.
-func (p *Pass) protectByPredicate(a *Access, r authz.Reach) {
-	var best *confine.KeyPredicate
-	for part := range authz.Parts(r.Ref.Filter) {
-		if part.Op == confine.Keyed && (best == nil || part.Predicate.Role < best.Role) && p.Prover.Satisfied(r.Execution, r.Variant, part) {
-			best = part.Predicate
-		}
-	}
-	if best == nil {
-		a.Protection, a.Detail = Unproven, "a condition is not understood"
-		return
-	}
-	a.Protection, a.Detail = predicateProtections[best.Role], best.Ref.Table.Name+"."+best.Column
-	if a.Protection != CheckedKey && a.Protection != OwnerTest {
-		return
-	}
-	if best.Param == confine.NoParam || !p.isTraced(r.Variant.Values[best.Param]) {
-		a.Protection = ServersKey
-	} else if check := p.Prover.CheckOf(r.Variant.Values[best.Param], r.Execution); check != nil && !check.Identifies {
-		a.Check = check.Supplier.Place()
-	}
-}
-
-// isTraced reports whether a value is known to come from the request, the principal or a row.
-func (p *Pass) isTraced(v *flow.Value) (traced bool) {
-	const origins = flow.FromCaller | flow.FromPrincipal | flow.FromRow
-	p.Prover.Walk(v, origins, func(v *flow.Value) bool {
-		traced = traced || v.Has&origins != 0
-		return !traced
-	})
-	return traced
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
@@ -31,12 +32,15 @@ type Checker struct {
 	Focused bool
 	// Repairs, if it is not nil, makes findings say how to mend them.
 	Repairs Repairs
-	// OnAccesses, if set, is told what each entry point does to owned tables.
-	OnAccesses func([]Access)
+	// Explains asks for the facts behind each access.
+	Explains bool
 
 	current *Rule
 	reports []*Report
 	byKey   map[key]*Report
+	// accesses are those of each entry point, and questions what the released reports hang on.
+	accesses  [][]*Access
+	questions []question
 	// withdrawn holds the findings that some trace has shown to be wrong.
 	withdrawn map[key]bool
 	// weaknesses are those of the schema's row security, once a rule has asked.
@@ -59,10 +63,13 @@ type Report struct {
 	key key
 	// Directives are those that cover some step of the finding, whichever rules they name.
 	Directives []*directive.Directive
-	// suspects are the guard directives that would each clear the finding.
-	suspects []string
-	// openTable names the table, if the finding is about a read of it by someone who has not signed in.
-	openTable string
+	// Doubts, if there are any, make the report a question unless the program or the user removes them.
+	Doubts []*authz.Doubt
+	// crosses says that the report is of a Violation.
+	crosses bool
+	// verdict and accepted are set on release. An accepted report is hidden by a directive or the config.
+	verdict  authz.Verdict
+	accepted bool
 	// Holds, if set, decides after the last trace whether the finding stands.
 	Holds func() bool
 }
@@ -76,25 +83,27 @@ func (r *Report) Hidden() bool {
 type Pass struct {
 	*Checker
 	*trace.Trace
+	// Unsearched lists the responses that were too large to search for foreign rows.
+	Unsearched []interp.Site
 }
 
 // Observe applies the rules to a trace.
 func (c *Checker) Observe(t *trace.Trace) {
 	defer c.Prover.Pause()()
-	p := &Pass{c, t}
+	p := &Pass{Checker: c, Trace: t}
 	defer p.review(len(c.reports))
 	for s := range trace.Each[*trace.Statement](p.NewEvents()) {
 		// A bad directive is reported even where there is nothing to hide.
 		p.DirectivesIn(s.Execution)
+	}
+	if t.Entry != nil {
+		p.reportViolations()
 	}
 	c.each(func(r *Rule) {
 		if r.Watch != nil {
 			r.Watch(p)
 		}
 	})
-	if t.Entry != nil {
-		p.reportViolations()
-	}
 }
 
 // review gathers what was asked for beyond findings, given how many there were before the trace.
@@ -102,9 +111,20 @@ func (p *Pass) review(earlier int) {
 	if p.Repairs != nil {
 		p.gatherRepairs(p.reports[earlier:])
 	}
-	if p.OnAccesses != nil && p.Entry != nil {
-		p.OnAccesses(p.accesses(p.reports[earlier:]))
+	if p.Entry != nil {
+		p.accesses = append(p.accesses, p.listAccesses(p.reports[earlier:]))
+		var relied []*authz.Doubt
+		for _, r := range p.reports[earlier:] {
+			relied = append(relied, r.Doubts...)
+		}
+		p.Prover.FinishEntry(relied)
 	}
+}
+
+// IsOperator reports whether the caller is proved to be an operator at the present point.
+func (p *Pass) IsOperator() (proved bool) {
+	p.Prover.Solidly(func() { proved = p.Prover.MayBeOperator() })
+	return proved
 }
 
 func (c *Checker) each(do func(*Rule)) {
@@ -137,46 +157,6 @@ func (c *Checker) Add(at finding.Place, detail string, d Diagnosis) *Report {
 	}
 	c.byKey[k], c.reports = r, append(c.reports, r)
 	return r
-}
-
-// Findings returns what the rules have found and no directive hides.
-func (c *Checker) Findings() []finding.Finding {
-	var findings []finding.Finding
-	// The last rule judges the directives by what they hid of the others.
-	c.each(func(rule *Rule) {
-		findings = append(findings, c.release()...)
-		if rule.Finish != nil {
-			rule.Finish(c)
-		}
-	})
-	return append(findings, c.release()...)
-}
-
-func (c *Checker) release() []finding.Finding {
-	var findings []finding.Finding
-	soften(c.reports)
-	group(c.reports)
-	for _, r := range c.reports {
-		if c.withdrawn[r.key] || r.Holds != nil && !r.Holds() {
-			continue
-		}
-		hidden := false
-		for i, d := range r.Directives {
-			if d.Hides(r.Rule) && !slices.Contains(r.Directives[:i], d) {
-				d.Hidden++
-				hidden = true
-			}
-		}
-		if r.Entry != "" && (!c.Prover.SawPrincipal || r.Unrouted && c.HasMain) {
-			r.Severity = finding.Warning
-		}
-		if !hidden {
-			c.repair(&r.Finding)
-			findings = append(findings, r.Finding)
-		}
-	}
-	c.reports = nil
-	return findings
 }
 
 // Rule returns the name of the rule that is running.

@@ -223,12 +223,12 @@ func (p *Pass) meantToCross(r authz.Reach, added []*Report) bool {
 			}
 		}
 	}
-	if p.Exempt(r.Execution) || p.IsPublic() || p.Prover.Administrator() {
+	if p.Exempt(r.Execution) || p.IsPublic() || p.Prover.MayBeOperator() {
 		return true
 	}
 	if reported || p.Prover.Satisfied(r.Execution, r.Variant, r.Ref.Filter) {
 		return false
 	}
 	// A read that is no fault is judged afterwards, and a write is let through as an administrator's.
-	return !ChangesRows(r.Ref) || p.Prover.Confined(r.Execution, r.Variant, r.Ref, authz.ToWrite)
+	return !ChangesRows(r.Ref) || p.Prover.Confined(r, authz.ToWrite)
 }

@@ -42,5 +42,5 @@ const TakeFromPrincipal = "Take the value from the verified principal, or first 
 // RefersToOwned reports whether a column can point at another tenant's row. People are not data.
 func RefersToOwned(t *ownership.Table, column string) bool {
 	target := t.Reference(column)
-	return target != nil && target.Owned() && !target.Shared() && !target.IsTenants() && !slices.Contains(t.Owners, column) && !t.ReferenceIncludesOwner(column)
+	return t.Role(column) == ownership.Parent && target != nil && target.Owned() && !target.Shared() && !target.IsTenants() && !slices.Contains(t.Owners, column) && !t.ReferenceIncludesOwner(column)
 }

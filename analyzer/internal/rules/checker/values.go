@@ -6,7 +6,6 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
@@ -27,14 +26,6 @@ func (p *Pass) MentionsValue(v, part *flow.Value) bool {
 // After returns the events that follow one.
 func (p *Pass) After(event trace.Event) []trace.Event {
 	return p.Events[slices.Index(p.Events, event)+1:]
-}
-
-// Elementary strips the negations from a condition.
-func Elementary(condition *flow.Value) *flow.Value {
-	for condition.Kind == flow.Not {
-		condition = condition.Args[0]
-	}
-	return condition
 }
 
 // Binding is a value that a statement takes for its caller's identity.
@@ -69,15 +60,3 @@ func (p *Pass) IdentitiesBound(s *trace.Statement) (bound []Binding) {
 }
 
 func IsChosen(v *flow.Value) bool { return v.Source == flow.FromCaller }
-
-// Names that rules of several families go by.
-var (
-	PermissionTest = naming.New(`(?i:authori[sz]|allow|permi[st]|access|scope|member|guard|policy)|^(?i:may|can|gate)([A-Z]|$)|(May|Can)([A-Z]|$)`)
-	// refusalTest marks a function whose true is no permission.
-	refusalTest = naming.New(`(?i)limit|quota|throttl|rate|ban|block|den[iy]|revok|suspend|missing|lack|skip|need|disallow|unauth|record|log|touch|cache`)
-	TenantName  = naming.New(`(?i)tenant|workspace|org|team|company`)
-)
-
-func IsPermissionTest(name string) bool {
-	return PermissionTest.MatchString(name) && !refusalTest.MatchString(name)
-}

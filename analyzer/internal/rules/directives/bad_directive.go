@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 )
 
@@ -19,6 +20,10 @@ func BadDirective() checker.Rule {
 				var added *checker.Report
 				if d.Problem != "" {
 					added = c.Add(d.Place, d.Problem, checker.Diagnosis{Message: d.Problem, Advice: "Write it as in //tenantvet:ignore RULE -- why this is safe. Until then it hides nothing."})
+				} else if c.Whole && d.Idle() && d.Kind != directive.Ignore {
+					added = c.Add(d.Place, "", checker.Diagnosis{
+						Message: fmt.Sprintf("%s directive documents no declaration, and answers no question at its line", d.Kind), Advice: "Move it or remove it.",
+					})
 				} else if c.Whole && d.Idle() && !disabled {
 					added = c.Add(d.Place, "", checker.Diagnosis{Message: fmt.Sprintf("ignore directive for %s hides nothing", strings.Join(d.Names, ", ")), Advice: "Remove it."})
 				}

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
-	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -42,11 +43,6 @@ func FailOpenIdentity() checker.Rule {
 	}
 }
 
-var (
-	identityName = naming.New(`(?i)^(sub|subject|azp|cid|claims|token|principal|identity|caller)$|client|^(app|user|account|role|scope)s?(_?id)?$`)
-	nobodyName   = naming.New(`(?i)anon|guest|nobody|none|unknown|public|^[-0]*$|^-\d`)
-)
-
 // checkAllowance reports a permission test that says yes to a caller whom it does not know.
 func checkAllowance(p *checker.Pass, absence *trace.Absence) {
 	function := program.ShortName(absence.Site.Frame.Func.Declared)
@@ -56,7 +52,7 @@ func checkAllowance(p *checker.Pass, absence *trace.Absence) {
 	if absence.Entry != nil {
 		state = "unknown"
 	}
-	if name != "" && (absence.Allows && checker.IsPermissionTest(function) || absence.Entry != nil && skipsList(p, absence)) {
+	if name != "" && (absence.Allows && conventions.Check.Matches(function) || absence.Entry != nil && skipsList(p, absence)) {
 		p.Add(absence.Site.Place(), "", checker.Diagnosis{
 			Message: fmt.Sprintf("%s allows a caller whose %s is %s", function, name, state),
 			Advice:  "Refuse a caller that cannot be identified, and list each client that is trusted.",
@@ -69,7 +65,7 @@ func checkAllowance(p *checker.Pass, absence *trace.Absence) {
 func skipsList(p *checker.Pass, absence *trace.Absence) bool {
 	l := p.Prover
 	for test := range trace.Each[*trace.Branch](p.After(absence)) {
-		member := checker.Elementary(test.Condition)
+		member := authz.Elementary(test.Condition)
 		if p.At(test); member.Kind != flow.Member || test.Site.Frame != absence.Site.Frame || l.Truth(l.Load(&absence.Missing)) != flow.No ||
 			l.Current(member.Args[0]) != l.Current(absence.Entry) {
 			continue
@@ -90,7 +86,7 @@ func identityNameOf(p *checker.Pass, subject *flow.Value) string {
 		if v = v.Unboxed(); v.Kind == flow.Object {
 			return "identity"
 		}
-		if v.Kind == flow.Symbol && (identityName.MatchString(v.Name) || ownership.OwnerLikeName(v.Name)) {
+		if v.Kind == flow.Symbol && (conventions.Identity.Matches(v.Name) || ownership.OwnerLikeName(v.Name)) {
 			return v.Name
 		}
 	}
@@ -130,11 +126,11 @@ func checkDefaults(p *checker.Pass, b checker.Binding) {
 // describeDefault spells a value that is the same for every caller, unless it stands for nobody.
 func describeDefault(v *flow.Value) string {
 	switch v = v.Unboxed(); {
-	case v.Kind == flow.String && !nobodyName.MatchString(v.Name):
+	case v.Kind == flow.String && !conventions.Nobody.Matches(v.Name) && strings.Trim(v.Name, "0-") != "" && v.Name[0] != '-':
 		return strconv.Quote(v.Name)
 	case v.Kind == flow.Number && v.Int > 0:
 		return strconv.FormatInt(v.Int, 10)
-	case v.Kind == flow.Symbol && v.Has == flow.FromUnknown && authz.NamesDefault(v.Name):
+	case v.Kind == flow.Symbol && v.Has == flow.FromUnknown && conventions.Default.Matches(v.Name):
 		return v.Name
 	}
 	return ""

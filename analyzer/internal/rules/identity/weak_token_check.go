@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
@@ -88,7 +89,7 @@ func mayBeVerified(p *checker.Pass, token *trace.Token, use trace.Event) bool {
 				return true
 			}
 		case *trace.Unfollowed:
-			if verifyingName.MatchString(e.Name) && sameToken(flow.NewList(e.Args...)) {
+			if conventions.Verifier.Matches(e.Name) && sameToken(flow.NewList(e.Args...)) {
 				return true
 			}
 		case *trace.Statement:
@@ -102,17 +103,12 @@ func mayBeVerified(p *checker.Pass, token *trace.Token, use trace.Event) bool {
 	return false
 }
 
-var (
-	verifyingName = naming.New(`(?i)verif|valid|introspect|authenticat|check|parse|userinfo|review`)
-	audienceName  = naming.New(`(?i)^(aud|audiences?|resource)$`)
-)
-
 // checkAudience reports a comparison of the host in a token's audience, if no test looks at the rest.
 func checkAudience(p *checker.Pass, host *trace.Host) {
 	var audience *flow.Value
 	if p.At(host); !p.Mentions(host.URL, flow.FromPrincipal, func(v *flow.Value) bool {
 		audience = v
-		return audienceName.MatchString(v.Name)
+		return conventions.Audience.Matches(v.Name)
 	}) {
 		return
 	}

@@ -50,7 +50,7 @@ func roleTaken(p *checker.Pass, s *trace.Statement) (string, bool) {
 
 // checkUnderRole reports a switch of role if the statement relies on the policies that it lifts.
 func checkUnderRole(p *checker.Pass, role string, switched, s *trace.Statement) bool {
-	if p.At(s); p.Exempt(s.Execution) || !p.Prover.Assume(p.Prover.Load(&switched.Ran), true) || p.Prover.Administrator() {
+	if p.At(s); p.Exempt(s.Execution) || !p.Prover.Assume(p.Prover.Load(&switched.Ran), true) || p.Prover.MayBeOperator() {
 		return false
 	}
 	for r := range authz.Reaches(s.Execution) {

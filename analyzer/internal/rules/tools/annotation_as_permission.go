@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 )
@@ -75,11 +76,9 @@ func reachesWork(p *checker.Pass, annotation *trace.Annotation, condition *flow.
 	return false
 }
 
-var readOnlyMode = naming.New(`(?i)read_?only|allow_?writes?`)
-
 func isAccessTest(p *checker.Pass, condition *flow.Value) bool {
 	return trace.AnnotationIn(condition) == nil &&
-		(condition.Has&flow.FromPrincipal != 0 || slices.ContainsFunc(p.Prover.Names(condition), readOnlyMode.MatchString))
+		(condition.Has&flow.FromPrincipal != 0 || slices.ContainsFunc(p.Prover.Names(condition), conventions.ReadOnlyMode.Matches))
 }
 
 // demand describes what the paths to a point require of a test: its outcome, and the constant that it
@@ -91,7 +90,7 @@ func demand(p *checker.Pass, at *flow.Point, test *flow.Value) []*flow.Value {
 		return nil
 	}
 	demand := []*flow.Value{flow.Bool(truth == flow.Yes)}
-	for _, operand := range checker.Elementary(p.Prover.Resolve(test)).Args {
+	for _, operand := range authz.Elementary(p.Prover.Resolve(test)).Args {
 		if operand != nil && p.Prover.Resolve(operand).Kind == flow.String {
 			demand = append(demand, p.Prover.Resolve(operand))
 		}

@@ -79,12 +79,12 @@ func hasFailed(p *checker.Pass, s *trace.Statement) bool {
 // probe returns the reference by which a statement reads whichever row the caller names.
 func probe(p *checker.Pass, s *trace.Statement) (authz.Reach, bool) {
 	// A row that is never compared with anything has no answer of its own.
-	if p.At(s); !p.Prover.SawPrincipal || !slices.ContainsFunc(s.Columns(), (*flow.Value).HasAttachments) {
+	if p.At(s); !p.Prover.SawPrincipal || !slices.ContainsFunc(s.Columns(), authz.HasFacts) {
 		return authz.Reach{}, false
 	}
 	for r := range authz.Reaches(s.Execution) {
 		if r.Ref.Access != confine.Read || !r.Ref.OneRow || !r.Ref.Table.Owned() || r.Ref.Table.IsUsers() || p.Exempt(s.Execution) ||
-			p.Prover.Confined(r.Execution, r.Variant, r.Ref, authz.ToRead) {
+			p.Prover.Confined(r, authz.ToRead) {
 			continue
 		}
 		if cause := p.Prover.BlameReach(r, authz.ToRead); cause != nil && cause.Chosen != nil && cause.Execution == s.Execution {
@@ -110,7 +110,7 @@ func answersDiffer(p *checker.Pass, r authz.Reach, statements []*trace.Statement
 			return false
 		}
 		a.fuel -= proofCost
-		own := l.Confined(r.Execution, r.Variant, r.Ref, authz.ToRead)
+		own := l.Confined(r, authz.ToRead)
 		checked = checked || own
 		return own
 	}

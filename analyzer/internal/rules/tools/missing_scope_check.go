@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
@@ -46,11 +46,11 @@ func testsPermission(p *checker.Pass) bool {
 	for _, event := range p.Events {
 		switch e := event.(type) {
 		case *trace.Branch:
-			if p.At(e); e.Condition.Has&flow.FromPrincipal != 0 && slices.ContainsFunc(p.Prover.Names(e.Condition), authz.NamesPermission) {
+			if p.At(e); e.Condition.Has&flow.FromPrincipal != 0 && slices.ContainsFunc(p.Prover.Names(e.Condition), conventions.Permission.Matches) {
 				return true
 			}
 		case *trace.Unfollowed:
-			if e.Unresolved && (e.Remote || flow.NewList(e.Args...).Has&flow.FromPrincipal != 0) && checker.IsPermissionTest(e.Name) {
+			if e.Unresolved && (e.Remote || flow.NewList(e.Args...).Has&flow.FromPrincipal != 0) && conventions.Check.Matches(e.Name) {
 				return true
 			}
 		}

@@ -40,12 +40,12 @@ func (s *Schema) override(name string, settings config.Table) error {
 	if t == nil {
 		return fmt.Errorf("unknown table %q", name)
 	}
-	for _, column := range slices.Concat(settings.Owner, settings.Private, []string{settings.Via}) {
+	for _, column := range slices.Concat(settings.Owner, settings.Private, settings.Secret, settings.Public, []string{settings.Via}) {
 		if t.addColumns(column); column != "" && !t.Has(column) {
 			return fmt.Errorf("table %s has no column %q", t.Name, column)
 		}
 	}
-	t.private, t.shared = settings.Private, settings.Shared
+	t.private, t.secret, t.public, t.shared = settings.Private, settings.Secret, settings.Public, settings.Shared
 	if t.global = settings.Global; t.global {
 		t.Why = "the config says that it is global"
 	}

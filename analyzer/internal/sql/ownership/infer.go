@@ -30,6 +30,7 @@ func Infer(cat *catalog.Catalog, cfg *config.Config, statements []*syntax.Statem
 		return nil, err
 	}
 	findOwners(s, index, cfg.OwnerColumns, slices.Concat(learned, s.learnFromPolicies()))
+	s.markChecked(learned)
 	s.findParents()
 	for _, t := range s.Tables {
 		t.classify()

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
@@ -14,17 +15,9 @@ type Learned struct {
 	Table, Column string
 	// As is the name of the claim, field or column that holds the same value, if that is known.
 	As string
+	// Parent says instead that the column is bound to a key that the program has checked.
+	Parent bool
 }
-
-var (
-	// incidentalWords name what a principal carries besides its identity.
-	incidentalWords = setOf(`permission scope session token key request trace device nonce jti exp iat iss issuer aud
-		audience version ip city theme category avatar image picture default preferred`)
-	// contactWords describe a person, and are often data about someone else.
-	contactWords = setOf("name email mail phone login title")
-	// identityWords are names, other than keys, under which an identity is stored.
-	identityWords = setOf("user owner creator author username subject sub namespace realm")
-)
 
 // boundColumn is a column that is to be an owner.
 type boundColumn struct {
@@ -41,7 +34,7 @@ func (o *ownerSearch) accept(learned []Learned) []boundColumn {
 	var bound []boundColumn
 	for _, l := range learned {
 		t := o.schema.Table(l.Table)
-		if t == nil || t.global || t.ownersFixed || !t.Has(l.Column) || t.has(tenant) || isIncidental(l.As) || !o.canOwn(t, l) {
+		if t == nil || l.Parent || t.global || t.ownersFixed || !t.Has(l.Column) || t.has(tenant) || isIncidental(l.As) || !o.canOwn(t, l) {
 			continue
 		}
 		kind, target := o.kindOf(t, l.Column), t.Reference(l.Column)
@@ -81,12 +74,12 @@ func (t *Table) refersTo(target *Table) bool {
 }
 
 func isIncidental(name string) bool {
-	return mentions(name, incidentalWords) || mentions(name, lookupWords)
+	return conventions.Incidental.Matches(name) || conventions.SharedList.Matches(name)
 }
 
 func (o *ownerSearch) namesUser(name string) bool {
 	folded := strings.Join(naming.Words(name), "")
-	return ownerWord(folded, holderWords) == "user" || folded != "" && folded == fold(o.userKey)
+	return ownerWord(folded, conventions.Holder) == "user" || folded != "" && folded == fold(o.userKey)
 }
 
 // sameStem reports whether two names are one, but for spelling and an ID at the end: Brand and brand_id.
@@ -105,9 +98,9 @@ func (o *ownerSearch) canOwn(t *Table, l Learned) bool {
 	switch {
 	case column == t.key() && t.Reference(column) == nil, t.family(column) == dataType, t == o.users && keyStem(column) == nil:
 		return false
-	case ownerWord(column, partyWords) != "":
+	case ownerWord(column, conventions.Party) != "":
 		return true
-	case mentions(column, bystanderWords), isIncidental(column), t.polymorphic(column):
+	case conventions.Bystander.Matches(column), isIncidental(column), t.polymorphic(column):
 		return false
 	case keyStem(column) != nil || t.Reference(column) != nil:
 		return o.users != nil && t.Reference(column) == o.users || o.standsAlone(t, column) && !o.isChild(t.Reference(column))
@@ -115,11 +108,11 @@ func (o *ownerSearch) canOwn(t *Table, l Learned) bool {
 		return !t.isOwnKey(column)
 	}
 	parts := naming.Words(column)
-	if len(parts) > 0 && (identityWords[parts[0]] || tenantWords[parts[0]] || groupWords[parts[0]]) {
+	if len(parts) > 0 && (conventions.StoredIdentity.Lists(parts[0]) || conventions.Tenant.Lists(parts[0]) || conventions.Group.Lists(parts[0])) {
 		return len(parts) == 1 || slices.Contains([]string{"email", "name", "subject", "sub", "slug"}, parts[1])
 	}
 	// Any other word, such as shop, must be the principal's word too, and be all that the schema has.
-	return sameStem(l.As, column) && !mentions(column, contactWords) && !t.unique(column) && !slices.ContainsFunc(o.schema.Tables, o.hasOwner) &&
+	return sameStem(l.As, column) && !conventions.Contact.Matches(column) && !t.unique(column) && !slices.ContainsFunc(o.schema.Tables, o.hasOwner) &&
 		slices.ContainsFunc(o.schema.Tables, func(other *Table) bool { return other != t && other != o.users && other.Has(column) })
 }
 
@@ -130,7 +123,7 @@ func (o *ownerSearch) isChild(t *Table) bool {
 		switch {
 		case c == t.key() || parent == t || parent != nil && (parent == o.users || slices.Contains(o.ancestors(parent), t)):
 			return false
-		case ownerWord(c, groupWords) != "":
+		case ownerWord(c, conventions.Group) != "":
 			return !t.optional(c)
 		}
 		return parent != nil && (t.links[c].declared || !t.optional(c)) && !isIncidental(c) && o.hasOwner(parent)
@@ -151,7 +144,7 @@ func (o *ownerSearch) ownBound() {
 		if inTenant[b.table] {
 			continue
 		}
-		isKey := b.column == "uid" || keyStem(b.column) != nil && ownerWord(b.column, partyWords) == ""
+		isKey := b.column == "uid" || keyStem(b.column) != nil && ownerWord(b.column, conventions.Party) == ""
 		o.eachColumn(func(t *Table, column string) {
 			if column != b.column || inTenant[t] {
 				return

@@ -5,13 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 )
-
-// roleWords may stand before a table's name in a column that refers to it, as in parent_issue_id.
-// Another word before a text key, as in stripe_customer_id, usually marks a key of some other system.
-var roleWords = setOf(`parent child source target related root from to original previous prev next last first
-	current default primary linked base active old new owner by main origin destination`)
 
 // nounIndex finds the table that a column's name refers to.
 type nounIndex struct {
@@ -104,7 +100,7 @@ func (x *nounIndex) guess(t *Table, column string) *Table {
 	}
 	for i := 1; i < len(stem); i++ {
 		target := nearest(t, x.whole[strings.Join(stem[i:], "")])
-		if target != nil && t.fits(column, target, true) && (roleWords[stem[i-1]] || t.surrogate(column)) {
+		if target != nil && t.fits(column, target, true) && (conventions.Relation.Lists(stem[i-1]) || t.surrogate(column)) {
 			return target
 		}
 	}

@@ -3,27 +3,18 @@ package ownership
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
-)
-
-var (
-	memberWords = setOf("member membership collaborator participant")
-	// rosterWords mark a table that lists the people who have to do with a parent row.
-	rosterWords = setOf(`member membership collaborator participant subscriber watcher assignee assigned share invite
-		invitation invitee grant permission perm access acl user role admin owner manager moderator facilitator leader
-		maintainer contributor editor reviewer approver guest recipient mention`)
-	// rightWords name what a member may do.
-	rightWords = setOf("role permission perm right privilege admin access acl policy rule grant scope")
 )
 
 // IsMembership reports whether the table lists users as the members of something.
 func (t *Table) IsMembership() bool {
-	return slices.ContainsFunc(t.Columns, t.NamesPerson) && (mentions(t.noun(), memberWords) || t.grantsRights())
+	return slices.ContainsFunc(t.Columns, t.NamesPerson) && (conventions.Member.Matches(t.noun()) || t.grantsRights())
 }
 
 // grantsRights recognises a table such as project_users or users_projects that gives each user a role.
 func (t *Table) grantsRights() bool {
-	return slices.ContainsFunc(t.Columns, func(c string) bool { return mentions(c, rightWords) }) &&
+	return slices.ContainsFunc(t.Columns, func(c string) bool { return conventions.Right.Matches(c) }) &&
 		slices.ContainsFunc(t.Columns, func(c string) bool {
 			stem := keyStem(c)
 			rest := slices.DeleteFunc(naming.Words(t.noun()), func(w string) bool { return slices.Contains(stem, naming.Singular(w)) })
@@ -34,8 +25,8 @@ func (t *Table) grantsRights() bool {
 // isRoster reports whether the table's one owner column lists people whom others put there.
 func (t *Table) isRoster() bool {
 	parts := naming.Words(t.noun())
-	return len(t.Parents) > 0 && !t.optional(t.Parents[0].Column) && (ownerWord(t.Owners[0], holderWords) == "user" || t.Owners[0] == "uid") &&
-		len(parts) > 0 && (rosterWords[parts[len(parts)-1]] || t.grantsRights())
+	return len(t.Parents) > 0 && !t.optional(t.Parents[0].Column) && (ownerWord(t.Owners[0], conventions.Holder) == "user" || t.Owners[0] == "uid") &&
+		len(parts) > 0 && (conventions.Roster.Lists(parts[len(parts)-1]) || t.grantsRights())
 }
 
 // tenantsByMembership finds the tenants of a schema that has no name for them: what users are members
@@ -66,7 +57,7 @@ func (o *ownerSearch) tenantsByMembership() {
 // groupOf returns the link to what a table lists the members of.
 func (o *ownerSearch) groupOf(t *Table) (Link, bool) {
 	// Those who take part in something, such as an event, need not be the only ones who may see it.
-	listsMembers := mentions(t.noun(), memberWords) && !mentions(t.noun(), setOf("participant")) || t.grantsRights()
+	listsMembers := conventions.Member.Of(t.noun()) == conventions.Fact || t.grantsRights()
 	if !listsMembers || !slices.ContainsFunc(t.Columns, func(c string) bool { return o.personWord(t, c) == "user" }) {
 		return Link{}, false
 	}
@@ -90,7 +81,7 @@ func (o *ownerSearch) groupOf(t *Table) (Link, bool) {
 // hasContents tells a tenant from a group that only hands out rights.
 func (o *ownerSearch) hasContents(group *Table) bool {
 	return slices.ContainsFunc(o.schema.Tables, func(t *Table) bool {
-		if t == group || t == o.users || t.key() == "" || mentions(t.noun(), rosterWords) || mentions(t.noun(), rightWords) {
+		if t == group || t == o.users || t.key() == "" || conventions.Roster.Matches(t.noun()) || conventions.Right.Matches(t.noun()) {
 			return false
 		}
 		return slices.ContainsFunc(t.Columns, func(c string) bool { return t.Reference(c) == group && !t.optional(c) })

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 )
 
@@ -16,37 +17,13 @@ const (
 	person
 )
 
-type wordSet map[string]bool
-
-func setOf(list string) wordSet {
-	set := wordSet{}
-	for _, w := range strings.Fields(list) {
-		set[w] = true
-	}
-	return set
-}
-
 var (
-	// tenantWords always name a tenant.
-	tenantWords = setOf("tenant workspace org organization organisation")
-	// groupWords name a tenant unless their own table belongs to someone else.
-	groupWords = setOf("team account company")
-	// holderWords name the person whose row it is.
-	holderWords = setOf("user owner owneruser ownedby")
-	// creatorWords name the person who made the row.
-	creatorWords = setOf("creator creatoruser createdby createdbyuser author authoruser")
-	// partyWords name a person who is the owner only of a row that nobody else owns.
-	partyWords = setOf("recipient receiver sender uploader uploadedby")
-	// bystanderWords name people who merely deal with a row.
-	bystanderWords = setOf("assignee assigned reviewer approver inviter invitee actor editor modifier updater by")
 	// userNouns are what the table of users is called, the likeliest first.
 	userNouns = []string{"user", "appuser", "authuser", "useraccount", "account", "profile", "person", "member", "identity"}
 
 	keySuffixes = []string{"uuid", "guid", "ulid", "uid", "id"}
 	// labelSuffixes identify a tenant in schemas that have no surrogate key for it.
 	labelSuffixes = []string{"hash", "slug", "key", "code", "ref", ""}
-
-	privateNames = setOf("password passwordhash hashedpassword passworddigest encryptedpassword internalnote internalnotes")
 )
 
 // OwnerLikeName reports whether a column, field, argument or header is named like an owner column,
@@ -61,7 +38,7 @@ func OwnerLikeName(name string) bool {
 		return true
 	}
 	return slices.ContainsFunc(stems(folded), func(stem string) bool {
-		return tenantWords[stem] || groupWords[stem] || holderWords[stem] || creatorWords[stem]
+		return conventions.Tenant.Lists(stem) || conventions.Group.Lists(stem) || conventions.Holder.Lists(stem) || conventions.Creator.Lists(stem)
 	})
 }
 
@@ -72,7 +49,7 @@ func fold(column string) string { return naming.Fold(usual(column)) }
 func usual(column string) string {
 	prefix, rest, _ := strings.Cut(column, "_")
 	switch {
-	case prefix == "id" && (tenantWords[rest] || groupWords[rest] || holderWords[rest]):
+	case prefix == "id" && (conventions.Tenant.Lists(rest) || conventions.Group.Lists(rest) || conventions.Holder.Lists(rest)):
 		return rest + "_id"
 	case (len(prefix) == 1 || prefix == "fk") && len(rest) > len("uuid") && strings.HasSuffix(rest, "id"):
 		return rest
@@ -103,7 +80,7 @@ func keyStem(column string) []string {
 // tenantLabel returns the tenant word of a name such as workspace_slug or tenant, or "".
 func tenantLabel(folded string) string {
 	for _, suffix := range labelSuffixes {
-		if stem, ok := strings.CutSuffix(folded, suffix); ok && tenantWords[stem] {
+		if stem, ok := strings.CutSuffix(folded, suffix); ok && conventions.Tenant.Lists(stem) {
 			return stem
 		}
 	}
@@ -111,21 +88,17 @@ func tenantLabel(folded string) string {
 }
 
 // ownerWord returns the word of the set that a column is the key of, or "".
-func ownerWord(column string, set wordSet) string {
+func ownerWord(column string, set *conventions.Convention) string {
 	folded := fold(column)
 	for _, stem := range stems(folded) {
-		if set[stem] {
+		if set.Lists(stem) {
 			return stem
 		}
 	}
-	if set[folded] && strings.HasSuffix(folded, "by") {
+	if set.Lists(folded) && strings.HasSuffix(folded, "by") {
 		return folded
 	}
 	return ""
-}
-
-func mentions(name string, set wordSet) bool {
-	return slices.ContainsFunc(naming.Words(name), func(w string) bool { return set[w] || set[naming.Singular(w)] })
 }
 
 func containsAny(s string, parts ...string) bool {

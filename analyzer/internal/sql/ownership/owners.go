@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-)
 
-// peopleWords are further names for the person who signs in.
-var peopleWords = setOf("username subject sub uid member person profile employee student player")
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+)
 
 // ownerSearch finds owner columns, from the surest evidence to the weakest.
 type ownerSearch struct {
@@ -77,12 +76,12 @@ func (o *ownerSearch) ownEverywhere(name string, kind ownerKind, why string) {
 
 // kindByName classifies a column that is already known to be an owner.
 func kindByName(column string) ownerKind {
-	for _, set := range []wordSet{holderWords, creatorWords, partyWords, peopleWords} {
-		if !mentions(column, tenantWords) && (mentions(column, set) || ownerWord(column, set) != "") {
+	for _, set := range []*conventions.Convention{conventions.Holder, conventions.Creator, conventions.Party, conventions.Person} {
+		if !conventions.Tenant.Matches(column) && (set.Matches(column) || ownerWord(column, set) != "") {
 			return person
 		}
 	}
-	if mentions(column, bystanderWords) {
+	if conventions.Bystander.Matches(column) {
 		return person
 	}
 	return tenant
@@ -111,7 +110,7 @@ func (o *ownerSearch) findUserKey() string {
 		return ""
 	}
 	key, balance := o.users.key(), 0
-	if !mentions(key, peopleWords) {
+	if !conventions.Person.Matches(key) {
 		return ""
 	}
 	for _, t := range o.schema.Tables {
@@ -217,7 +216,7 @@ func (o *ownerSearch) personWord(t *Table, column string) string {
 	if column == o.userKey {
 		return "user"
 	}
-	word := ownerWord(column, holderWords) + ownerWord(column, creatorWords)
+	word := ownerWord(column, conventions.Holder) + ownerWord(column, conventions.Creator)
 	// Beside a repo or a user_id, a bare owner is a name at some other service.
 	if word == "" && t.Definition != nil && (column == "creator" || column == "owner" && !t.Has("repo") && !t.Has("user_id")) {
 		word = column
@@ -234,8 +233,8 @@ func (o *ownerSearch) people() {
 	o.eachColumn(func(t *Table, column string) {
 		word := o.personWord(t, column)
 		switch {
-		case word == "", t.IsTenants() && !holderWords[word], t == o.users && column != t.key():
-		case !t.owned && (o.configured || tenants && creatorWords[word] && t.optional(column)):
+		case word == "", t.IsTenants() && !conventions.Holder.Lists(word), t == o.users && column != t.key():
+		case !t.owned && (o.configured || tenants && conventions.Creator.Lists(word) && t.optional(column)):
 			// It makes no table owned, though it confines one that a parent makes so.
 			t.kinds[column] = person
 		default:
@@ -259,9 +258,9 @@ func (o *ownerSearch) people() {
 func (o *ownerSearch) isParty(t *Table, column string) bool {
 	link := t.links[column]
 	if link.Table == nil {
-		return ownerWord(column, partyWords) != ""
+		return ownerWord(column, conventions.Party) != ""
 	}
-	return link.Table == o.users && link.declared && (!mentions(column, bystanderWords) || ownerWord(column, partyWords) != "")
+	return link.Table == o.users && link.declared && (!conventions.Bystander.Matches(column) || ownerWord(column, conventions.Party) != "")
 }
 
 func (t *Table) mayBeChild(users *Table) bool {
@@ -283,11 +282,11 @@ func (o *ownerSearch) rank() {
 	for _, t := range o.schema.Tables {
 		weight := func(column string) int {
 			switch {
-			case t.kinds[column] == tenant && (t.holds != tenant || t.Reference(column) != nil || ownerWord(column, tenantWords) != "" && column != t.key()):
+			case t.kinds[column] == tenant && (t.holds != tenant || t.Reference(column) != nil || ownerWord(column, conventions.Tenant) != "" && column != t.key()):
 				return 0
 			case t.IsTenants() && column == t.key():
 				return 1
-			case ownerWord(column, holderWords) != "" || column == o.userKey:
+			case ownerWord(column, conventions.Holder) != "" || column == o.userKey:
 				return 2
 			}
 			return 3

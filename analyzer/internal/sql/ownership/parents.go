@@ -3,6 +3,8 @@ package ownership
 import (
 	"fmt"
 	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 )
 
 // findParents spreads ownership from owner columns to children, a generation at a time, so that
@@ -11,7 +13,7 @@ func (s *Schema) findParents() {
 	for _, t := range s.Tables {
 		t.inTenant = t.has(tenant)
 		for _, link := range t.links {
-			if t.IsMembership() && !link.Table.global && !mentions(link.Column, lookupWords) {
+			if t.IsMembership() && !link.Table.global && !conventions.SharedList.Matches(link.Column) {
 				link.Table.hasMembers = true
 			}
 		}
@@ -46,7 +48,7 @@ func (s *Schema) adopt(optional bool) bool {
 		}
 		if len(t.Parents) == 0 {
 			// An optional column that is merely named like a key is too little to go on.
-			if links := t.ownedLinks(); len(links) > 0 && (!t.optional(links[0].Column) || optional && links[0].declared) {
+			if links := t.ownedLinks(); len(links) > 0 && (!t.optional(links[0].Column) || optional && (links[0].declared || links[0].checked)) {
 				t.Parents = links[:1:1]
 			}
 		}
@@ -95,6 +97,17 @@ func (t *Table) listParents() {
 	for _, l := range t.ownedLinks() {
 		if len(t.Parents) == 0 || t.Parents[0].Column != l.Column {
 			t.Parents = append(t.Parents, l)
+		}
+	}
+}
+
+// markChecked marks the links that the program has shown to lead to a parent.
+func (s *Schema) markChecked(learned []Learned) {
+	for _, l := range learned {
+		if t := s.Table(l.Table); l.Parent && t != nil && t.Reference(l.Column) != nil {
+			link := t.links[l.Column]
+			link.checked = true
+			t.links[l.Column] = link
 		}
 	}
 }

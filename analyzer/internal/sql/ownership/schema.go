@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog"
 )
@@ -56,8 +57,9 @@ type Table struct {
 	links    map[string]Link
 	roles    map[string]Role
 	families map[string]family
-	private  []string
-	shared   bool
+	// private, secret and public are the columns that the config says are so.
+	private, secret, public []string
+	shared                  bool
 }
 
 // Link is a column that holds the key of another table's row.
@@ -69,6 +71,8 @@ type Link struct {
 
 	// declared marks a foreign key, and loose a guess from part of a name.
 	declared, loose bool
+	// checked says that the program reaches the rows by this column after checking what it refers to.
+	checked bool
 	// beside holds the other columns of a composite foreign key.
 	beside []string
 }
@@ -119,8 +123,8 @@ func (s *Schema) HasTenants() bool {
 func (s *Schema) FindsPerson(t *Table, column string) bool {
 	switch {
 	case t == s.users:
-		return column == t.key() || t.unique(column) || mentions(column, contactWords) || mentions(column, identityWords)
-	case ownerWord(column, holderWords) == "user":
+		return column == t.key() || t.unique(column) || conventions.Contact.Matches(column) || conventions.StoredIdentity.Matches(column)
+	case ownerWord(column, conventions.Holder) == "user":
 		return t.unique(column) || t.IsMembership()
 	}
 	return s.users == nil && !t.IsTenants() && t.isOwnKey(column) && (t.signsIn() || t.Has("email"))
@@ -169,6 +173,41 @@ func (t *Table) MayRefer(column string, target *Table) bool {
 	return !linked || link.loose || link.Table == target
 }
 
+// KeyedTable returns the table whose rows a column's values pick, or nil if that is not sure. A key
+// that is itself a reference picks the rows that it refers to.
+func (t *Table) KeyedTable(column string) *Table {
+	for seen := []*Table{t}; ; seen = append(seen, t) {
+		link, linked := t.links[column]
+		switch {
+		case linked && (link.loose || slices.Contains(seen[:len(seen)-1], link.Table)):
+			return nil
+		case linked:
+			t, column = link.Table, link.Key
+		case column == t.key():
+			return t
+		default:
+			return nil
+		}
+	}
+}
+
+// IsKey reports whether the column is the one by which other tables refer to this one.
+func (t *Table) IsKey(column string) bool { return column == t.key() }
+
+// IsUnique reports whether no two rows have the same value in the column.
+func (t *Table) IsUnique(column string) bool { return t.unique(column) }
+
+// ReferenceIsDeclared reports whether the column is a foreign key.
+func (t *Table) ReferenceIsDeclared(column string) bool { return t.links[column].declared }
+
+// DeclaredGlobal reports whether the config says that the table has no owner.
+func (t *Table) DeclaredGlobal() bool { return t.global }
+
+// IsPolymorphic reports whether another column says which table this one refers to.
+func (t *Table) IsPolymorphic(column string) bool {
+	return !t.links[column].declared && t.polymorphic(column)
+}
+
 // ReferenceIncludesOwner reports whether the column is in a foreign key with an owner column, so
 // that the database refuses a foreign row.
 func (t *Table) ReferenceIncludesOwner(column string) bool {
@@ -183,7 +222,7 @@ func (t *Table) HoldsUUID(column string) bool { return t.family(column) == uuidT
 
 // Private reports whether no response may carry the column.
 func (t *Table) Private(column string) bool {
-	return slices.Contains(t.private, column) || privateNames[fold(column)]
+	return slices.Contains(t.private, column) || conventions.Private.Lists(fold(column))
 }
 
 func (t *Table) has(kind ownerKind) bool {

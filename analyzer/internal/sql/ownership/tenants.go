@@ -1,11 +1,15 @@
 package ownership
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+)
 
 func (o *ownerSearch) tenantsByName() {
 	const why = "it has a tenant column"
 	o.eachColumn(func(t *Table, column string) {
-		if ownerWord(column, tenantWords) != "" {
+		if ownerWord(column, conventions.Tenant) != "" {
 			t.own(column, tenant, why)
 		}
 	})
@@ -25,7 +29,7 @@ func (o *ownerSearch) tenantsByName() {
 
 func (o *ownerSearch) tenantsByGroupName() {
 	o.eachColumn(func(t *Table, column string) {
-		if word := ownerWord(column, groupWords); word != "" && !t.has(tenant) && o.standsAlone(t, column) {
+		if word := ownerWord(column, conventions.Group); word != "" && !t.has(tenant) && o.standsAlone(t, column) {
 			t.own(column, o.kindOf(t, column), "it has a tenant column")
 		}
 	})
@@ -61,7 +65,7 @@ func (o *ownerSearch) standsAlone(t *Table, column string) bool {
 		return t.Definition == nil || !t.optional(column)
 	}
 	return !target.global && !slices.ContainsFunc(target.Columns, func(c string) bool {
-		return ownerWord(c, tenantWords) != "" || o.personWord(target, c) == "user" ||
+		return ownerWord(c, conventions.Tenant) != "" || o.personWord(target, c) == "user" ||
 			c != target.key() && (target.kinds[c] == tenant || o.isBound(c) && c != column)
 	})
 }

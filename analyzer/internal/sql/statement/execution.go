@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
@@ -45,6 +46,8 @@ type Execution struct {
 	Draft   string
 	// Unbound says that it is not known what the statement does with its arguments.
 	Unbound bool
+	// Truncated says that it has more forms than the budget allows.
+	Truncated bool
 	// Gaps are the fragments of the text that are not known.
 	Gaps []*flow.Value
 	// Outcome says whether a row matched.
@@ -57,6 +60,10 @@ type Execution struct {
 	InTransaction bool
 	// Anonymous says that no principal had been established yet.
 	Anonymous bool
+	// NoSignIn says that none had been on any path.
+	NoSignIn bool
+	// Repeats is an earlier run with the same text and values, whose outcome this one shares.
+	Repeats *Execution
 	// Proved says that the statement was confined when it ran.
 	Proved bool
 	// Identifies says that the row describes the principal.
@@ -88,7 +95,7 @@ func (r *Reader) Execute(s *flow.State, request Request) *Execution {
 	e.Count.NonZero, e.matched = true, e.By(flow.True, flow.Zero, flow.Zero)
 	var misfits []*Variant
 	var head *flow.Value
-	s.EachForm(func() func(flow.Decisions) {
+	readForm := func() func(flow.Decisions) {
 		renderer := flow.Renderer{State: s}
 		text, parsed, err := r.read(newDraft(renderer.Text(request.Text), renderer.Holes))
 		if renderer.Overflowed() {
@@ -113,7 +120,8 @@ func (r *Reader) Execute(s *flow.State, request Request) *Execution {
 				}
 			}
 		}
-	})
+	}
+	e.Truncated = s.Budget.Cuts(budget.Forms, func() { s.EachForm(readForm) })
 	if e.Unbound = len(e.Variants) == 0; e.Unbound {
 		e.Variants = misfits
 	}
@@ -211,6 +219,11 @@ func carries(s *flow.State, arg, head *flow.Value, depth int) bool {
 // By returns the value that depends on the statement's outcome as given.
 func (e *Execution) By(found, noRow, failed *flow.Value) *flow.Value {
 	return e.Outcome.Choose(found, noRow, failed)
+}
+
+// Repeat makes the statement find whatever an earlier one did.
+func (e *Execution) Repeat(earlier *Execution) {
+	e.Repeats, e.Outcome, e.matched = earlier, earlier.Outcome, earlier.matched
 }
 
 // Matched returns the condition that a row matched.

@@ -37,6 +37,7 @@ type Parsed struct {
 	judgedFor *ownership.Schema
 	// places finds the verdict's outputs by name.
 	places map[string]int
+	tests  []Test
 }
 
 // Verdict returns what the statement can reach under the reader's present schema.

@@ -118,10 +118,11 @@ func (l *linker) report(own *unit) (diagnostics Diagnostics, err error) {
 		return nil, err
 	}
 	placer := newPlacer(l)
-	for _, f := range l.project.baseline.Match(findings).New {
-		if placer.reported[markOf(f)] || !l.answersFor(f) || !f.Severity.Reaches(finding.Severity(l.project.config.MinSeverity)) {
-			continue
-		}
+	findings = slices.DeleteFunc(l.project.baseline.Match(findings).New, func(f finding.Finding) bool {
+		return placer.reported[markOf(f)] || !l.answersFor(f) || !f.Severity.Reaches(finding.Severity(l.project.config.MinSeverity))
+	})
+	for _, fault := range finding.Faults(findings) {
+		f := fault[0]
 		diagnostic, err := placer.diagnostic(f)
 		if err != nil {
 			return nil, err

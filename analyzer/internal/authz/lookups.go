@@ -13,24 +13,26 @@ import (
 // What the outcome of a statement shows about the values that keyed it. Each function that returns
 // flow.Paths makes a claim, and gives paths on which it holds.
 
-// witnessed is the claim that a statement has found a row of the principal's by the symbol.
-func (l *Prover) witnessed(symbol *flow.Value, e *statement.Execution) flow.Paths {
+// foundRow is the claim that a statement has found a row of the principal's by the symbol, as a key of the domain.
+func (p *Prover) foundRow(symbol *flow.Value, e *statement.Execution, want domain) flow.Paths {
 	keyed := func(v *statement.Variant, ref *confine.Ref) flow.Paths {
 		refs := []*confine.Ref{ref}
 		if verdict := v.Verdict(); !slices.Contains(verdict.Matched, ref) {
 			// What is joined to a row, or counted beside it, speaks for that row's key too.
 			refs = append(refs, verdict.Matched...)
 		}
-		return flow.Some(refs, func(ref *confine.Ref) flow.Paths { return l.keyedBy(symbol, e, v, ref) })
+		return some(p, refs, func(ref *confine.Ref) flow.Paths { return p.keyedBy(symbol, want, Reach{e, v, ref}) })
 	}
 	shownBy := func(matched func(*statement.Variant) []*confine.Ref) flow.Paths {
-		return flow.Each(l.State, e.Variants, func(v *statement.Variant) flow.Paths {
-			return either(flow.Some(matched(v), func(ref *confine.Ref) flow.Paths {
-				if !ref.Table.Owned() || ref.Table.Shared() || ref.Access == confine.Insert {
-					return flow.NoPaths
-				}
-				return l.both(keyed(v, ref), func() flow.Paths { return l.rowOwned(e, v, ref) })
-			}), func() flow.Paths { return l.Outside(v.Decisions) })
+		return flow.Each(p.State, e.Variants, func(v *statement.Variant) flow.Paths {
+			return p.first(func() flow.Paths {
+				return some(p, matched(v), func(ref *confine.Ref) flow.Paths {
+					if !ref.Table.Owned() || ref.Table.Shared() || ref.Access == confine.Insert {
+						return flow.NoPaths
+					}
+					return p.both(keyed(v, ref), func() flow.Paths { return p.rowOwned(Reach{e, v, ref}) })
+				})
+			}, func() flow.Paths { return p.Outside(v.Decisions) })
 		})
 	}
 	byColumn := func(column *flow.Value) flow.Paths {
@@ -39,12 +41,14 @@ func (l *Prover) witnessed(symbol *flow.Value, e *statement.Execution) flow.Path
 		if !column.Touched() || column.NonZero || len(matched(e.Variants[0])) == 0 {
 			return flow.NoPaths
 		}
-		return l.both(l.positive(column), func() flow.Paths { return shownBy(matched) })
+		return p.both(p.positive(column), func() flow.Paths { return shownBy(matched) })
 	}
-	return l.both(l.ended(e, statement.Found), func() flow.Paths {
-		return either(shownBy(func(v *statement.Variant) []*confine.Ref { return v.Verdict().Matched }), func() flow.Paths {
-			return flow.Some(e.Columns(), byColumn)
-		})
+	return p.both(p.ended(e, statement.Found), func() flow.Paths {
+		return p.first(
+			func() flow.Paths {
+				return shownBy(func(v *statement.Variant) []*confine.Ref { return v.Verdict().Matched })
+			},
+			func() flow.Paths { return some(p, e.Columns(), byColumn) })
 	})
 }
 
@@ -67,24 +71,26 @@ func shownByColumn(c *statement.Column, v *statement.Variant) []*confine.Ref {
 
 // positive is the claim that a count or EXISTS was found to be other than zero, or to equal what the
 // program expected.
-func (l *Prover) positive(column *flow.Value) flow.Paths {
-	return l.Or(l.Is(column, true), l.someNote(column, func(n *note) flow.Paths {
-		return l.both(flow.PathsIf(n.peer != nil), func() flow.Paths { return l.Is(n.condition, true) })
+func (p *Prover) positive(column *flow.Value) flow.Paths {
+	return p.Or(p.Is(column, true), p.someFact(column, func(f *Fact) flow.Paths {
+		return p.both(flow.PathsIf(f.peer != nil), func() flow.Paths { return p.Is(f.condition, true) })
 	}))
 }
 
 // keyedBy is the claim that a match of the reference speaks for the symbol. Under an owner test, some
 // match says nothing of the rest of a list, unless the matches were counted against it.
-func (l *Prover) keyedBy(symbol *flow.Value, e *statement.Execution, v *statement.Variant, ref *confine.Ref) flow.Paths {
-	return flow.Some(slices.Collect(Predicates(ref.Filter)), func(predicate *confine.KeyPredicate) flow.Paths {
+func (p *Prover) keyedBy(symbol *flow.Value, want domain, r Reach) flow.Paths {
+	return some(p, slices.Collect(Predicates(r.Ref.Filter)), func(predicate *confine.KeyPredicate) flow.Paths {
 		if predicate.Param == confine.NoParam {
 			return flow.NoPaths
 		}
-		paths := l.formOf(v.Values[predicate.Param], symbol)
-		if paths == flow.NoPaths || !predicate.Many || ref.Filter.Op == confine.Keyed || !standsForMany(symbol, v, predicate) {
+		paths := p.both(p.formOf(r.Variant.Values[predicate.Param], symbol), func() flow.Paths {
+			return p.fits(shownBy(predicate), want, r.Execution.Supplier)
+		})
+		if paths == flow.NoPaths || !predicate.Many || r.Ref.Filter.Op == confine.Keyed || !standsForMany(symbol, r.Variant, predicate) {
 			return paths
 		}
-		return l.both(paths, func() flow.Paths { return l.countedAfter(e) })
+		return p.both(paths, func() flow.Paths { return p.countedAfter(r.Execution) })
 	})
 }
 
@@ -107,31 +113,31 @@ func standsForMany(symbol *flow.Value, v *statement.Variant, predicate *confine.
 	return many
 }
 
-func (l *Prover) countedAfter(e *statement.Execution) flow.Paths {
-	return l.someNote(l.counting, func(n *note) flow.Paths {
-		return l.both(flow.PathsIf(n.at.After(e.Ran.Written())), func() flow.Paths { return l.Is(n.condition, true) })
+func (p *Prover) countedAfter(e *statement.Execution) flow.Paths {
+	return p.someFact(p.counting, func(f *Fact) flow.Paths {
+		return p.both(flow.PathsIf(f.at.After(e.Ran.Written())), func() flow.Paths { return p.Is(f.condition, true) })
 	})
 }
 
 // formOf is the claim that a value is the symbol in some form.
-func (l *Prover) formOf(v, symbol *flow.Value) flow.Paths {
-	if l.Steps++; v.Has&(symbol.Source|flow.FromHeap) == 0 || l.Exhausted() {
+func (p *Prover) formOf(v, symbol *flow.Value) flow.Paths {
+	if p.Steps++; v.Has&(symbol.Has&untrusted|flow.FromHeap) == 0 || p.Exhausted() {
 		return flow.NoPaths
 	}
-	return l.Where(v, func(v *flow.Value) flow.Paths {
-		if v.Kind == flow.Symbol && v.Source&untrusted != 0 || v.Kind == flow.Derived {
+	return p.Where(v, func(v *flow.Value) flow.Paths {
+		if v.Kind == flow.Symbol && v.Source&untrusted != 0 || rootOf(v).Kind == flow.Derived {
 			return flow.PathsIf(v == symbol)
 		}
 		parts := flow.Inside(v)
 		if v.Kind == flow.Object || v.Kind == flow.Pointer {
-			parts = []*flow.Value{l.Read(v)}
+			parts = []*flow.Value{p.Read(v)}
 		}
-		return flow.Some(parts, func(part *flow.Value) flow.Paths { return l.formOf(part, symbol) })
+		return flow.Some(parts, func(part *flow.Value) flow.Paths { return p.formOf(part, symbol) })
 	})
 }
 
 // vacant is the claim that a key names no row at all, as a look-up by that key alone has shown.
-func (l *Prover) vacant(key *flow.Value, predicate *confine.KeyPredicate) flow.Paths {
+func (p *Prover) vacant(key *flow.Value, predicate *confine.KeyPredicate) flow.Paths {
 	if predicate.Role != confine.Key && predicate.Role != confine.Parent {
 		return flow.NoPaths
 	}
@@ -139,16 +145,16 @@ func (l *Prover) vacant(key *flow.Value, predicate *confine.KeyPredicate) flow.P
 	if parent := table.Reference(column); parent != nil {
 		table, column = parent, table.ReferenceKey(column)
 	}
-	return l.Where(key, func(key *flow.Value) flow.Paths {
-		sources := l.sources(key, false)
+	return p.Where(key, func(key *flow.Value) flow.Paths {
+		sources := p.sources(key, false)
 		if len(sources) != 1 {
 			return flow.NoPaths
 		}
-		return l.someNote(sources[0], func(n *note) flow.Paths {
-			if n.witness == nil || !looksUp(n.witness, table, column) {
+		return p.someFact(sources[0], func(f *Fact) flow.Paths {
+			if f.lookup == nil || !looksUp(f.lookup, table, column) {
 				return flow.NoPaths
 			}
-			return l.ended(n.witness, statement.NoRow)
+			return p.ended(f.lookup, statement.NoRow)
 		})
 	})
 }
@@ -163,6 +169,6 @@ func looksUp(e *statement.Execution, table *ownership.Table, column string) bool
 }
 
 // ended is the claim that a statement was run, and had that outcome.
-func (l *Prover) ended(e *statement.Execution, outcome int) flow.Paths {
-	return l.both(l.Took(e.Outcome, outcome), func() flow.Paths { return l.Is(l.Load(&e.Ran), true) })
+func (p *Prover) ended(e *statement.Execution, outcome int) flow.Paths {
+	return p.both(p.Took(e.Outcome, outcome), func() flow.Paths { return p.Is(p.Load(&e.Ran), true) })
 }

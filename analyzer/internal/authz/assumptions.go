@@ -1,0 +1,55 @@
+package authz
+
+import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+)
+
+// excused is the claim that a path need not be judged: it is assumed away, or is an operator's.
+func (p *Prover) excused() flow.Paths {
+	if !p.excusing {
+		return flow.NoPaths
+	}
+	return p.first(func() flow.Paths { return p.someFact(p.assumptions, p.holds) }, p.isOperator)
+}
+
+func (p *Prover) assume(f Fact) {
+	f.Kind = Assumed
+	p.Attach(p.assumptions, &f)
+}
+
+// Cached is told that a cache is being filled. It assumes away the paths that have looked in it, and leave
+// out both this and the statement that loads the entry. A hit stands for the miss that stored it, and
+// the miss is judged.
+func (p *Prover) Cached(looked *flow.Value, loader *statement.Execution) {
+	filled := new(flow.Cell)
+	p.Store(filled, flow.True)
+	p.assume(Fact{Site: loader.Supplier, condition: looked, skipped: []*flow.Cell{filled, &loader.Ran}, at: p.At})
+}
+
+// assumeOwnerSet is told of a value that is used as an owner. If the server supplies it, it is an ID
+// whatever its name, and so is never empty.
+func (p *Prover) assumeOwnerSet(v *flow.Value, at interp.Site) {
+	for _, id := range p.Alternatives(p.Snapshot(v)) {
+		if id.Has&untrusted == 0 && !id.NonZero && id.Touched() && p.Truth(id) != flow.Yes {
+			p.assume(Fact{Site: at, condition: flow.Negate(id)})
+		}
+	}
+}
+
+// assumeOwnRow is told of a statement that loads the principal. One with no row would have the zero ID,
+// and is not a case that programs are written for.
+func (p *Prover) assumeOwnRow(e *statement.Execution) {
+	ran := p.Flag()
+	p.assume(Fact{Site: e.Supplier, condition: e.By(flow.Zero, ran, ran)})
+}
+
+// assumeKeySet is told of a key that a statement leaves out when it is zero. It is not, where an
+// earlier statement has found a row by it.
+func (p *Prover) assumeKeySet(key *flow.Value, at interp.Site) {
+	key = p.Snapshot(key)
+	if sources := p.sources(key, false); len(sources) == 1 && key.Touched() && HasFacts(sources[0]) {
+		p.assume(Fact{Site: at, condition: flow.Negate(key), foundBy: sources[0]})
+	}
+}

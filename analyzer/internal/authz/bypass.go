@@ -1,0 +1,100 @@
+package authz
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+)
+
+// A bypass is a test that lets some paths past a check which the others pass.
+
+// Branch is told of each test that the program makes, before either outcome is assumed.
+func (p *Prover) Branch(at interp.Site, condition *flow.Value, start *flow.Point) {
+	p.branch = at
+	if test := Elementary(condition); test.Kind == flow.Choice && test.Join.Predates(start) {
+		p.recordSetting(condition)
+		p.recordSetting(flow.Negate(condition))
+	}
+}
+
+// Elementary strips the negations from a condition.
+func Elementary(condition *flow.Value) *flow.Value {
+	for condition.Kind == flow.Not {
+		condition = condition.Args[0]
+	}
+	return condition
+}
+
+// isSetting reports whether a condition tests something of the server's that has a name. One with no
+// name is a failure, which a caller may be able to cause.
+func isSetting(condition *flow.Value) bool {
+	subject := condition
+	if condition.Kind == flow.Equal {
+		subject = condition.Args[0]
+	}
+	return condition.Has&^flow.FromHeap == flow.FromUnknown && subject.Name != "" && subject.Model != flow.Sentinel && !strings.HasPrefix(subject.Name, "is ")
+}
+
+func (p *Prover) recordSetting(condition *flow.Value) {
+	if p.branch.Frame != nil {
+		p.Attach(p.settings, &Fact{Kind: Operator, Site: p.branch, condition: condition})
+	}
+}
+
+// maxBypasses bounds the settings that are tried for one claim, the earliest first.
+const maxBypasses = 12
+
+// settingsOnPath returns the settings that the proof's example depends on.
+func (p *Prover) settingsOnPath() (on []*Fact) {
+	for f := range factsOf(p.settings) {
+		if len(on) < maxBypasses && p.Is(f.condition, true) != flow.NoPaths && p.Truth(f.condition) == flow.Maybe {
+			on = append(on, f)
+		}
+	}
+	return on
+}
+
+// tryBypasses proves a claim again with each of the settings assumed off. The rest of the paths must
+// pass a check: a setting that merely switches a feature on opens nothing.
+func (p *Prover) tryBypasses(c Claim, settings []*Fact) outcome {
+	for _, setting := range settings {
+		assumed, holds := *setting, c
+		assumed.Doubt = p.doubtAt(ServerSetting, setting.Site)
+		holds.holds = func() flow.Paths {
+			return p.first(func() flow.Paths { return p.use(&assumed, p.Is(assumed.condition, true)) }, c.holds)
+		}
+		if o := p.try(budget.Proof, holds); o.holds && slices.ContainsFunc(o.facts, func(f *Fact) bool { return f != &assumed && f.Kind != Assumed }) {
+			return o
+		}
+	}
+	return outcome{}
+}
+
+// Bypass returns a test of the principal that lets some path here past a check that the other paths
+// pass, as in "member || other". It returns nil if there is none.
+func (p *Prover) Bypass(r Reach) *flow.Value {
+	var tests []*flow.Value
+	for f := range factsOf(p.attributes) {
+		if p.Truth(f.condition) == flow.Maybe && !slices.Contains(tests, f.condition) {
+			tests = append(tests, f.condition)
+		}
+	}
+	passed := func(test *flow.Value) flow.Paths { return p.Is(test, true) }
+	explain := func(tests ...*flow.Value) bool {
+		return p.MayHold(Claim{excusable: true, holds: func() flow.Paths {
+			return p.first(func() flow.Paths { return flow.Some(tests, passed) }, func() flow.Paths { return p.rowOwned(r) })
+		}})
+	}
+	if r.Execution == nil || len(tests) == 0 || !explain(tests...) {
+		return nil
+	}
+	for _, test := range tests {
+		if !p.MayHold(Claim{excusable: true, holds: func() flow.Paths { return passed(test) }}) && explain(test) {
+			return test
+		}
+	}
+	return nil
+}

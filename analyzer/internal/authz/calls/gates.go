@@ -1,0 +1,163 @@
+package calls
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+)
+
+// What a call that is not followed may show. None of it proves anything until the user says so.
+
+func (a *Observer) gateOf(c *interp.Call) authz.Gate {
+	g := authz.Gate{Site: c.Site, Callee: c.Name, CutOff: c.Func != nil, FirstParty: c.Func != nil || c.Recv != nil && c.Recv.Base().Decl != nil}
+	if strings.HasPrefix(c.Name, ".") {
+		// An interface with no name cannot be named in an answer.
+		g.Callee = ""
+	}
+	return g
+}
+
+var (
+	randomSource    = naming.New(`^crypto/rand\.|nanoid|/uniuri\.|securecookie\.GenerateRandomKey`)
+	passwordLibrary = naming.New(`/(bcrypt|argon2\w*|scrypt|totp|hotp|passlib|crypt)\.`)
+)
+
+// Called implements models.Authorizer.
+func (a *Observer) Called(o models.OpaqueCall, result *flow.Value) {
+	g, success := a.gateOf(o.Call), a.Success(o.Result.Members(), result)
+	if randomSource.MatchString(o.Name) {
+		a.eachOutput(o, result, func(v *flow.Value) { v.Model = authz.Random{} })
+	}
+	if !a.InRequest() || o.Logs {
+		return
+	}
+	if o.Standard || o.Converts {
+		if result.Kind == flow.Derived && o.Result.Kind == ir.Bool && result.Model == nil {
+			result.Model = authz.Predicate{}
+		}
+		return
+	}
+	if !isPure(o) {
+		a.eachOutput(o, result, func(v *flow.Value) { a.Prover.MayReplace(g, v) })
+	}
+	if success != nil && o.Has&flow.FromRow != 0 && o.Has&flow.FromCaller != 0 {
+		a.Prover.MayVerify(g, passwordLibrary.MatchString(o.Name), success, o.Inputs)
+	}
+	a.mayCheck(o.Call, g, success)
+}
+
+// isPure reports whether a call can only compute from its arguments: it has no connection to ask, and
+// no principal to go by.
+func isPure(o models.OpaqueCall) bool {
+	return o.Func == nil && o.Context == nil && o.Has&flow.FromPrincipal == 0 &&
+		(o.Recv == nil || o.Recv.Base().Decl == nil && o.Recv.Kind != ir.Interface)
+}
+
+// eachOutput visits the values that a call has returned, or has stored through its arguments.
+func (a *Observer) eachOutput(o models.OpaqueCall, result *flow.Value, visit func(*flow.Value)) {
+	outputs := []*flow.Value{result}
+	if result.Kind == flow.Tuple {
+		outputs = slices.Clone(result.Args)
+	}
+	for i := 0; o.Fills && i < len(o.Args); i++ {
+		outputs = append(outputs, a.Input(o.Args[i]))
+	}
+	for _, v := range outputs {
+		if (v.Kind == flow.Derived || v.Kind == flow.Converted) && v.Name == o.Method && v.Model == nil {
+			visit(v)
+		}
+	}
+}
+
+// mayCheck records that a call may tie what it is given to the principal. It must be able to find the
+// principal: among its arguments, or in a context if it is the program's own or is named like a check.
+func (a *Observer) mayCheck(c *interp.Call, g authz.Gate, success *flow.Value) {
+	inputs := a.Inputs(c)
+	for _, captured := range c.Captured() {
+		inputs = append(inputs, a.Input(captured))
+	}
+	var hasContext, hasRequest, hasWriter bool
+	for i := range c.Args {
+		t := c.ArgType(i)
+		hasRequest = hasRequest || t.Is("net/http.Request")
+		hasContext = hasContext || hasRequest || models.IsContext(t) || t.Base().Decl == nil && strings.HasSuffix(t.Base().Name, "Context") || t.Is(fiberContext)
+		hasWriter = hasWriter || t.Name == "net/http.ResponseWriter"
+	}
+	named := conventions.Check.Matches(c.Method)
+	onlyVerdict := !slices.ContainsFunc(c.Result.Members(), func(t *program.Type) bool { return !t.IsVerdict() })
+	if !a.Prover.MayIdentify(flow.NewList(inputs...)) && (!hasContext || !named && (!g.FirstParty || !onlyVerdict && !g.CutOff)) {
+		return
+	}
+	if success == nil && named && g.CutOff {
+		// Its verdict is of a type of its own.
+		success = flow.True
+	}
+	if success == nil || hasWriter && !named && !g.FirstParty {
+		return
+	}
+	if named {
+		a.Prover.Permit()
+		a.Prover.PromoteByName(g, success, a.Prover.Names(flow.NewList(inputs...)))
+	}
+	a.promoteByName(c, g, success)
+	if hasRequest && onlyVerdict || a.Prover.Holds(flow.NewList(inputs...), a.isOfURL) {
+		inputs = append(inputs, a.PathParameters())
+	}
+	a.Prover.MayAuthorize(g, success, inputs...)
+}
+
+const fiberContext = "github.com/gofiber/fiber.Ctx"
+
+// isOfURL reports whether a value is the request's path, which holds the path's parameters.
+func (a *Observer) isOfURL(v *flow.Value) bool {
+	return v == a.Request.URL || v.Parent() == a.Request.URL
+}
+
+// LeftOut is told of a call that may reach SQL, and that the driver does not run.
+func (a *Observer) LeftOut(c *interp.Call, result *flow.Value) {
+	if success := a.Success(c.Result.Members(), result); success != nil && a.InRequest() {
+		g := a.gateOf(c)
+		g.CutOff = true
+		a.mayCheck(c, g, success)
+	}
+}
+
+// Returned is told of the result of each call of a first-party function.
+func (a *Observer) Returned(c *interp.Call, result *flow.Value) {
+	if a.At != nil && a.InRequest() && len(c.Func.Results) > 0 && conventions.Question.Matches(c.Method) {
+		a.promoteByName(c, authz.Gate{Site: c.Site, Callee: c.Name, FirstParty: true}, a.Success(resultTypes(c), result))
+	}
+}
+
+// promoteByName takes a function that is named like a test for an operator at its word. It is not, if
+// the caller chooses what it tests or it asks about one thing, such as a project.
+func (a *Observer) promoteByName(c *interp.Call, g authz.Gate, success *flow.Value) {
+	if success == nil || success.IsConstant() || !conventions.Question.Matches(c.Method) || !conventions.Operator.Matches(c.Method) && !conventions.Admin.Matches(c.Method) {
+		return
+	}
+	chosen := func(v *flow.Value) bool { return v.Has&flow.FromPrincipal == 0 && !authz.IsCredential(v) }
+	if !a.Prover.Holds(flow.NewList(a.Inputs(c)...), chosen) && !a.Prover.ShowsItsMark(success) {
+		a.Prover.PromoteByName(g, success, []string{c.Method})
+	}
+}
+
+// MayDecide reports whether a call returns a verdict, and can find the principal. Such a one is worth more steps.
+func (a *Observer) MayDecide(c *interp.Call) bool {
+	if !slices.ContainsFunc(c.Result.Members(), (*program.Type).IsVerdict) {
+		return false
+	}
+	for i, arg := range c.Args {
+		if t := c.ArgType(i); models.IsContext(t) || t.Is("net/http.Request") || a.Input(arg).Has&flow.FromPrincipal != 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,191 @@
+package authz
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
+)
+
+// Some statements reach foreign rows in a way that the program means, or may mean.
+
+// Use is a read or write whose proof has failed.
+type Use struct {
+	Reach
+	// Cause is nil if none could be shown.
+	Cause *Blame
+	// Sent says that the rows go to the caller, and Stranger that the caller need not have signed in.
+	Sent, Stranger bool
+}
+
+// Excuse revises the judgement of a use by what the program seems to mean.
+func (p *Prover) Excuse(j Judgement, u Use) Judgement {
+	e, cause := u.Execution, u.Cause
+	byDesign := Judgement{Verdict: Proved, Facts: []*Fact{{Kind: Public, Site: e.Supplier}}}
+	var d *Doubt
+	switch {
+	case cause == nil:
+		// The proof has failed, but no one value or row can be shown to be at fault.
+		d = p.doubtAt(UnclearSQL, e.Supplier)
+	case u.Ref.Access == confine.Read && p.isDirectory(u.Reach, cause):
+		byName := cause.Predicate != nil && cause.Predicate.Role == confine.Login
+		if len(u.Variant.Verdict().Refs) > 1 && !byName || byName && (!e.Anonymous || u.Variant.Verdict().AlwaysRow) {
+			return byDesign
+		}
+		d = p.DoubtAboutTable(OpenTable, u.Reach)
+	case cause.Chosen == nil && cause.Execution != nil:
+		if isHousekeeping(cause.Reach) || countsTenants(cause.Reach) {
+			return byDesign
+		}
+		d = p.doubtAboutUnkeyed(cause.Reach, u.Sent)
+	}
+	if j.Verdict == Undecided {
+		return j
+	}
+	if d == nil && u.Stranger && !p.Schema.HasTenants() && cause.Execution != nil {
+		// A blog or a forum shows people's rows to anyone.
+		d = p.DoubtAboutTable(OpenTable, cause.Reach)
+		d.anonymous = true
+	}
+	switch {
+	case d == nil || d.answer == no:
+		return j
+	case d.answer == yes:
+		return byDesign
+	}
+	return Judgement{Verdict: Undecided, Doubts: []*Doubt{d}}
+}
+
+// isDirectory reports whether a read only finds a person, who belongs to no one tenant or is looked for by name.
+func (p *Prover) isDirectory(r Reach, cause *Blame) bool {
+	t := r.Ref.Table
+	byName := cause.Predicate != nil && cause.Predicate.Role == confine.Login && cause.Execution == r.Execution
+	return t.IsUsers() && (byName || !t.InTenant() && p.Schema.HasTenants()) || byName && r.Variant.Verdict().AlwaysRow
+}
+
+// doubtAboutUnkeyed returns the doubt about a reference that no key of the caller's picks, or nil if
+// it is plainly open.
+func (p *Prover) doubtAboutUnkeyed(r Reach, sent bool) *Doubt {
+	e := r.Execution
+	switch {
+	case findsTenant(r):
+		return p.doubtAt(LoginLookup, e.Supplier)
+	case p.hasUnusualKey(r), p.isJoinedByID(r), r.Ref.Access == confine.Upsert:
+		return p.doubtAt(UnclearSQL, e.Supplier)
+	case !r.Variant.Writes() && len(r.Variant.Params) == 0 && conventions.Settings.Matches(r.Variant.Verdict().Refs[0].Table.Name):
+		return p.DoubtAboutTable(OpenTable, r)
+	case r.Ref.Access == confine.Read && r.Variant.Writes() && len(r.Variant.Verdict().Refs) > 2:
+		return p.doubtAt(UnclearSQL, e.Supplier)
+	case r.Ref.Access == confine.Read && !sent && argumentsOf(e).Has&flow.FromCaller == 0:
+		// Rows that are listed only to be worked through may be a job's, whatever started it.
+		return p.doubtAt(Sweep, e.Supplier)
+	}
+	return nil
+}
+
+// hasUnusualKey reports whether a statement picks rows by something that is named like a key, in a way
+// that gives no predicate: an element of an array, a JSON member or an outside system's ID. The value
+// must not be the caller's unchecked choice.
+func (p *Prover) hasUnusualKey(r Reach) bool {
+	keyed := map[string]bool{}
+	for _, ref := range r.Variant.Verdict().Refs {
+		for predicate := range Predicates(ref.Filter) {
+			keyed[predicate.Column] = true
+		}
+	}
+	return slices.ContainsFunc(r.Variant.Tests(), func(test statement.Test) bool {
+		named := slices.ContainsFunc(test.Literals, conventions.KeyLike.Matches) || slices.ContainsFunc(test.Columns, func(column string) bool {
+			return conventions.KeyLike.Matches(column) && !keyed[column] && !r.Ref.Table.UniquePerOwner(column)
+		})
+		return named && (r.Execution.Anonymous || p.Checked(r.Variant.Values[test.Param], ToRead))
+	})
+}
+
+// findsTenant reports whether a statement looks a tenant up, as by its host name, before there is a principal.
+func findsTenant(r Reach) bool {
+	return r.Execution.Anonymous && r.Ref.Access == confine.Read && r.Ref.Table.IsTenants() && len(r.Variant.Params) > 0
+}
+
+// countsTenants reports whether a read with no parameters only asks if the server has any tenants or
+// users, and how many.
+func countsTenants(r Reach) bool {
+	t := r.Ref.Table
+	return !r.Variant.Writes() && len(r.Variant.Params) == 0 && t.IsTenants() && (r.Variant.Verdict().AlwaysRow || takesFirstRow(r.Variant))
+}
+
+func takesFirstRow(v *statement.Variant) bool {
+	query, ok := v.Body.(*syntax.Select)
+	if !ok {
+		return false
+	}
+	filter, ok := query.Limit.(*syntax.Literal)
+	return ok && filter.Value == "1"
+}
+
+// isHousekeeping reports whether a write only sweeps rows that are old or orphaned, as a request may do in passing.
+func isHousekeeping(r Reach) (sweeps bool) {
+	if r.Ref.Access == confine.Read || flow.NewList(r.Variant.Values...).Has&flow.FromCaller != 0 {
+		return false
+	}
+	syntax.Walk(r.Variant.Body, func(n syntax.Node) bool {
+		if op, ok := n.(*syntax.Op); ok {
+			sweeps = sweeps || testsExpiry(op) || r.Ref.Access == confine.Delete && len(r.Variant.Params) == 0 && testsAbsence(op)
+		}
+		return !sweeps
+	})
+	return sweeps
+}
+
+// testsExpiry reports whether an operator asks if a row's time has run out.
+func testsExpiry(op *syntax.Op) bool {
+	side, ordered := map[string]int{"<": 0, "<=": 0, ">": 1, ">=": 1}[op.Name]
+	if !ordered || len(op.Args) != 2 {
+		return false
+	}
+	column, ok := op.Args[side].(*syntax.Column)
+	return ok && conventions.Expiry.Matches(column.Name)
+}
+
+// testsAbsence reports whether an operator is NOT EXISTS, or NOT IN with a subquery.
+func testsAbsence(op *syntax.Op) bool {
+	if op.Name != syntax.OpNot {
+		return false
+	}
+	tested := op.Args[0]
+	if in, ok := tested.(*syntax.Quantified); ok {
+		tested = in.Right
+	}
+	_, ok := tested.(*syntax.Subquery)
+	return ok
+}
+
+// isJoinedByID reports whether a reference is matched with a confined one by a column that is named
+// like an ID, and that the schema shows neither to be a key nor to be unique only within a tenant.
+func (p *Prover) isJoinedByID(r Reach) (joined bool) {
+	isID := func(e syntax.Expr) bool {
+		c, ok := e.(*syntax.Column)
+		t := r.Ref.Table
+		return ok && r.Ref.MayHold(c) && !slices.Contains(t.PrimaryKey, c.Name) &&
+			t.Reference(c.Name) == nil && !slices.Contains(t.Owners, c.Name) &&
+			strings.HasSuffix(strings.ToLower(c.Name), "id") && !t.UniquePerOwner(c.Name)
+	}
+	syntax.Walk(r.Variant.Body, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Op:
+			joined = joined || n.Name == syntax.OpEq && slices.ContainsFunc(n.Args, isID)
+		case *syntax.Quantified:
+			joined = joined || isID(n.Left)
+		}
+		return !joined
+	})
+	verdict := r.Variant.Verdict()
+	return joined && slices.ContainsFunc(verdict.Refs, func(ref *confine.Ref) bool {
+		// The optional side of an outer join limits nothing on the other.
+		limits := slices.Contains(verdict.Matched, ref) || !slices.Contains(verdict.Matched, r.Ref)
+		return limits && ref.Table.Owned() && p.Satisfied(r.Execution, r.Variant, ref.Filter)
+	})
+}

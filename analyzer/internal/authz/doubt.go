@@ -1,0 +1,192 @@
+package authz
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+)
+
+// Cause is a kind of reason for which an access is undecided.
+type Cause uint8
+
+// The causes. Where a proof can do with either of two doubts, it asks about the earlier.
+const (
+	// UnfollowedCall is a gate whose code was not run.
+	UnfollowedCall Cause = iota
+	// UnclearTest is a gate that was followed, and is not understood.
+	UnclearTest
+	// UnclearSQL is a condition of a statement that is not understood.
+	UnclearSQL
+	// LostValue is what code that was not run has made of the caller's value.
+	LostValue
+	OperatorMark
+	PublicMark
+	LoginLookup
+	Ownerless
+	ServerSetting
+	Secret
+	// OpenTable is a table whose rows the program seems to show to everyone.
+	OpenTable
+	// Sweep is a statement that works through the rows of all tenants, none of which the caller picks.
+	Sweep
+	// RandomColumn is a Secret that only the values stored in the column can show.
+	RandomColumn
+	GuessedOwner
+	NoOwners
+	NoSchema
+	NoPrincipal
+	Unrouted
+	NoRoutes
+	UnreadSQL
+	OutOfBudget
+)
+
+// answer is what the user has said of a doubt.
+type answer uint8
+
+const (
+	unanswered answer = iota
+	yes
+	no
+)
+
+// Doubt is one question: something that a proof needs, and that is not known.
+type Doubt struct {
+	Cause Cause
+	// Name is what the config calls the subject. A doubt about one line, or the whole program, has none.
+	Name  string
+	Place finding.Place
+
+	// form says what the name is of.
+	form   form
+	answer answer
+	// cutOff says that more work would have removed the doubt.
+	cutOff bool
+	// claimed says that an OperatorMark is a plain "admin" among the claims of a token.
+	claimed bool
+	// anonymous says that an OpenTable is shown to callers who have not signed in.
+	anonymous bool
+	// ordinary holds the entry points that speak against the guess, and relying those that need it.
+	ordinary, relying map[int]bool
+}
+
+// form is a kind of thing that a doubt can be about.
+type form uint8
+
+const (
+	line form = iota
+	// declaration is one of the program's, which can take a directive.
+	declaration
+	// outside is named only in the config.
+	outside
+)
+
+// doubts holds one Doubt for each subject.
+type doubts struct {
+	byKey  map[doubtKey]*Doubt
+	bySite map[siteKey]*Doubt
+}
+
+type doubtKey struct {
+	cause Cause
+	name  string
+	line  int
+}
+
+type siteKey struct {
+	cause Cause
+	instr *ir.Instr
+}
+
+// affirmedBy gives the directive that answers yes, where that is not a guard.
+var affirmedBy = map[Cause]directive.Kind{
+	LostValue: directive.Principal, OperatorMark: directive.Operator, ServerSetting: directive.Operator,
+	PublicMark: directive.Public, LoginLookup: directive.Public, Sweep: directive.Public,
+}
+
+func (c Cause) affirmation() directive.Kind { return cmp.Or(affirmedBy[c], directive.Guard) }
+
+// doubtAt returns the doubt about a line. In generated code, that is the line which calls it.
+func (p *Prover) doubtAt(cause Cause, at interp.Site) *Doubt {
+	for at.Frame != nil && at.Frame.Func.Generated() && at.Frame.From.Frame != nil {
+		at = at.Frame.From
+	}
+	if d := p.bySite[siteKey{cause, at.Instr}]; d != nil {
+		return d
+	}
+	place := placeOf(at)
+	d := p.intern(doubtKey{cause, place.File, place.Line}, func() *Doubt {
+		d := &Doubt{Cause: cause, Place: place}
+		if p.Directives.AnswersAt(directive.NoCheck, place) {
+			d.answer = no
+		} else if p.Directives.AnswersAt(cause.affirmation(), place) {
+			d.answer = yes
+		}
+		return d
+	})
+	p.bySite[siteKey{cause, at.Instr}] = d
+	return d
+}
+
+// doubtAbout returns the doubt about something that has a name, which is first met at the site.
+func (p *Prover) doubtAbout(cause Cause, name string, of form, at interp.Site) *Doubt {
+	return p.intern(doubtKey{cause: cause, name: name}, func() *Doubt {
+		d := &Doubt{Cause: cause, Name: name, form: of, Place: placeOf(at)}
+		if fn := p.Program.Func(name); fn != nil {
+			d.Place = fn.Place(fn.Pos)
+		}
+		if p.Directives.On(directive.NoCheck, name) != nil {
+			d.answer = no
+		} else if p.Directives.On(cause.affirmation(), name) != nil {
+			d.answer = yes
+		}
+		return d
+	})
+}
+
+// doubtAboutColumn returns the doubt about a column that a statement uses.
+func (p *Prover) doubtAboutColumn(cause Cause, t *ownership.Table, column string, e *statement.Execution) *Doubt {
+	return p.doubtAbout(cause, t.Name+"."+column, outside, e.Supplier)
+}
+
+// DoubtAboutTable returns the doubt about a table that a statement uses.
+func (p *Prover) DoubtAboutTable(cause Cause, r Reach) *Doubt {
+	return p.doubtAbout(cause, r.Ref.Table.Name, outside, r.Execution.Supplier)
+}
+
+// DoubtAboutProgram returns the one doubt of a cause that has a single answer for the whole program.
+// It has no place of its own.
+func (p *Prover) DoubtAboutProgram(cause Cause) *Doubt {
+	return p.intern(doubtKey{cause: cause}, func() *Doubt { return &Doubt{Cause: cause, cutOff: cause == OutOfBudget} })
+}
+
+func (p *Prover) intern(key doubtKey, create func() *Doubt) *Doubt {
+	if p.byKey == nil {
+		p.byKey, p.bySite = map[doubtKey]*Doubt{}, map[siteKey]*Doubt{}
+	}
+	if p.byKey[key] == nil {
+		p.byKey[key] = create()
+	}
+	return p.byKey[key]
+}
+
+func placeOf(at interp.Site) finding.Place {
+	if at.Frame == nil {
+		return finding.Place{}
+	}
+	return at.Place()
+}
+
+// ID tells the doubt from all others, and stays the same while its subject does.
+func (d *Doubt) ID() string {
+	if d.Name == "" {
+		return fmt.Sprint(d.Cause, " ", d.Place.File, ":", d.Place.Line)
+	}
+	return fmt.Sprint(d.Cause, " ", d.Name)
+}

@@ -1,0 +1,147 @@
+package authz
+
+import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+)
+
+// Some doubts are removed by the rest of the program, which is known only after the last entry point.
+
+// evidence is what all the entry points together have shown.
+type evidence struct {
+	// entry counts the entry points that have been judged.
+	entry int
+	// drawn says of a column, by its qualified name, whether all that is stored there is random.
+	drawn map[string]bool
+	// carriesTenant says that authentication itself names the caller's tenant.
+	carriesTenant bool
+	// filled holds, for a table that has no owner, a column that holds the principal.
+	filled map[*ownership.Table]string
+}
+
+// FinishEntry is told of the doubts that an entry point's accesses hang on.
+func (p *Prover) FinishEntry(relied []*Doubt) {
+	for _, d := range relied {
+		d.relying = with(d.relying, p.entry)
+	}
+	p.entry++
+}
+
+func with(entries map[int]bool, entry int) map[int]bool {
+	if entries == nil {
+		entries = map[int]bool{}
+	}
+	entries[entry] = true
+	return entries
+}
+
+// minOpenEntries is how many entry points must show a table to strangers before that may be a design.
+// Fewer are more likely a slip.
+const minOpenEntries = 3
+
+// Weigh returns the verdict of what hangs on a doubt, now that the whole program is known.
+func (p *Prover) Weigh(d *Doubt) Verdict {
+	switch {
+	case d.answer == yes:
+		return Proved
+	case d.answer == no:
+		return Violated
+	case d.Cause == RandomColumn && !p.drawn[d.Name]:
+		return Violated
+	case (d.Cause == Secret || d.Cause == RandomColumn) && p.drawn[d.Name] && len(d.ordinary) == 0:
+		return Proved
+	case d.Cause == OperatorMark && len(d.ordinary) > max(1, len(d.relying)):
+		// Those who have the mark mostly keep to their own tenant, so it is a role within one.
+		return Violated
+	case d.claimed && p.carriesTenant:
+		// A token that names a tenant gives roles within it.
+		return Violated
+	case d.Cause == OpenTable && d.anonymous && len(d.relying) < minOpenEntries:
+		return Violated
+	}
+	return Undecided
+}
+
+// keptToOwner is told that a statement is confined by an owner test, which an operator would not need.
+func (p *Prover) keptToOwner() {
+	for f := range factsOf(p.operators) {
+		if d := f.Doubt; d != nil && !d.ordinary[p.entry] && p.Truth(f.condition) == flow.Yes {
+			d.ordinary = with(d.ordinary, p.entry)
+		}
+	}
+}
+
+// Random is the Model of what a cryptographic generator yields.
+type Random struct{}
+
+// IsModel implements flow.Model.
+func (Random) IsModel() {}
+
+// recordStores keeps what a statement shows of the columns that it writes.
+func (p *Prover) recordStores(v *statement.Variant) {
+	for _, ref := range v.Verdict().Refs {
+		for _, store := range ref.Stores {
+			if store.Param == confine.NoParam {
+				continue
+			}
+			t, value := ref.Table, v.Values[store.Param]
+			if role := t.Role(store.Column); role == ownership.Key || role == ownership.Secret || conventions.Password.Matches(store.Column) {
+				p.recordDrawn(t.Name+"."+store.Column, value)
+			}
+			if !conventions.Bystander.Matches(store.Column) {
+				p.recordFilled(t, store.Column, value)
+			}
+		}
+	}
+}
+
+func (p *Prover) recordDrawn(column string, value *flow.Value) {
+	random := false
+	p.Walk(value, flow.FromUnknown, func(v *flow.Value) bool {
+		random = random || v.Model == Random{}
+		return !random
+	})
+	// A value that is merely unknown, or is written back, says nothing either way.
+	if !random && value.Has&flow.FromCaller == 0 {
+		return
+	}
+	if p.drawn == nil {
+		p.drawn = map[string]bool{}
+	}
+	if before, seen := p.drawn[column]; before || !seen {
+		p.drawn[column] = random
+	}
+}
+
+// recordFilled is told of a column that is given a value, or compared with one.
+func (p *Prover) recordFilled(t *ownership.Table, column string, value *flow.Value) {
+	if t.Owned() || t.DeclaredGlobal() || value.Has&flow.FromPrincipal == 0 || p.filled[t] != "" || t.Role(column) == ownership.Secret {
+		return
+	}
+	if id := p.symbolOf(value); id != nil && id.Model != (Unseen{}) && !conventions.Incidental.Matches(id.Name) && !conventions.SharedList.Matches(id.Name) {
+		if p.filled == nil {
+			p.filled = map[*ownership.Table]string{}
+		}
+		p.filled[t] = column
+	}
+}
+
+// GuessedOwner returns the doubt whether a table has an owner after all, since the program keeps the
+// principal in it or in a table that it refers to. It returns nil if there is no such sign.
+func (p *Prover) GuessedOwner(t *ownership.Table) *Doubt {
+	for seen := []*ownership.Table{t}; len(seen) > 0 && !t.DeclaredGlobal(); seen = seen[1:] {
+		if column := p.filled[seen[0]]; column != "" {
+			return p.doubtAbout(GuessedOwner, seen[0].Name+"."+column, outside, interp.Site{})
+		}
+		for _, column := range seen[0].Columns {
+			if parent := seen[0].Reference(column); parent != nil && seen[0] == t && parent != t {
+				seen = append(seen, parent)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,202 @@
+package authz
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+)
+
+// A gate is a test that a path must pass, and that depends both on the principal and on a key or its
+// row. One that is not understood becomes a guessed fact on the paths that pass it. So a gate whose
+// failure does not refuse covers nothing, and one that clears an access is found by proving again.
+
+// Gate is a call that was not followed.
+type Gate struct {
+	Site interp.Site
+	// Callee is its qualified name, and FirstParty says that the program declares it.
+	Callee     string
+	FirstParty bool
+	// CutOff says that it was left out to bound the work.
+	CutOff bool
+}
+
+func (p *Prover) doubtAboutCall(cause Cause, g Gate) (d *Doubt) {
+	switch {
+	case g.Callee == "" || strings.Contains(g.Callee, "$"):
+		d = p.doubtAt(cause, g.Site)
+	case g.FirstParty:
+		d = p.doubtAbout(cause, g.Callee, declaration, g.Site)
+	default:
+		d = p.doubtAbout(cause, g.Callee, outside, g.Site)
+	}
+	d.cutOff = d.cutOff || g.CutOff
+	return d
+}
+
+// MayAuthorize records that a call may check the values wherever it succeeds.
+func (p *Prover) MayAuthorize(g Gate, success *flow.Value, values ...*flow.Value) {
+	if p.Holds(flow.NewList(values...), isForeignToPrincipal) {
+		p.recordThrough(Fact{Kind: Authorized, Site: g.Site, condition: p.here(success), Doubt: p.doubtAboutCall(UnfollowedCall, g)}, values...)
+	}
+}
+
+// MayReplace records that a call, which is no mere conversion, may return something other than what
+// the caller chose.
+func (p *Prover) MayReplace(g Gate, result *flow.Value) {
+	if result.Kind == flow.Derived && isComputed(result) && !HasFacts(result) {
+		p.Attach(result, &Fact{Kind: Authorized, Site: g.Site, condition: flow.True, Doubt: p.doubtAboutCall(LostValue, g)})
+	}
+}
+
+// unclearTest records a test that holds, of the principal against something that a row holds or that
+// the caller sent. It may speak for the keys by which the row was found.
+func (p *Prover) unclearTest(condition, subject *flow.Value) {
+	var tested []*flow.Value
+	for _, source := range p.sources(subject, true) {
+		c := statement.ColumnOfValue(source)
+		switch {
+		case !isForeignToPrincipal(source):
+		case c == nil && condition.Kind == flow.Derived:
+			tested = append(tested, source)
+		case c != nil && (condition.Kind == flow.Derived || !isKeyOfOwnedRow(source)):
+			tested = append(tested, rootOf(source), argumentsOf(c.Execution))
+		}
+	}
+	if at := p.siteOf(condition); len(tested) > 0 && at.Frame != nil {
+		p.recordThrough(Fact{Kind: Authorized, Site: at, condition: condition, Doubt: p.doubtAt(UnclearTest, at)}, tested...)
+	}
+}
+
+// isKeyOfOwnedRow reports whether a value is an owner or a key, a comparison of which is understood.
+func isKeyOfOwnedRow(v *flow.Value) bool {
+	source, plain := statement.PlainSource(v)
+	role := ownership.None
+	if plain && source.Ref.Table.Owned() {
+		role = source.Ref.Table.Role(source.Column)
+	}
+	return role == ownership.Owner || role == ownership.Parent || role == ownership.Key
+}
+
+// MayIdentify reports whether a value holds a part of the principal that can tell one caller from another.
+func (p *Prover) MayIdentify(v *flow.Value) (found bool) {
+	p.Walk(v, flow.FromPrincipal, func(v *flow.Value) bool {
+		if v.Kind == flow.Symbol && v.Has&flow.FromPrincipal != 0 && v.Source != 0 {
+			incidental := conventions.Incidental.Matches(v.Name) || conventions.SharedList.Matches(v.Name)
+			found = found || !incidental || conventions.Permission.Matches(v.Name) || flow.LooksLikeID(v.Name)
+			return false
+		}
+		return !found && v.Kind != flow.Length
+	})
+	return found
+}
+
+// asked is attached to the count of a statement that puts a question about the principal and some keys
+// to the database, where the rows that it reads do not show the answer.
+type asked struct{}
+
+func (asked) IsModel() {}
+
+// recordUnreadTests records the ways in which a statement may test the principal without any predicate
+// showing it: in text that is not known, inside a document, or in a table that has no owner.
+func (p *Prover) recordUnreadTests(e *statement.Execution) {
+	arguments := argumentsOf(e)
+	if e.Unbound && e.Args != nil {
+		arguments = p.Current(e.Args)
+	}
+	if (arguments.Has|flow.NewList(e.Gaps...).Has)&flow.FromPrincipal == 0 {
+		return
+	}
+	unread := e.Unbound || hasUnseenScope(e) || slices.ContainsFunc(e.Variants, p.testsPrincipalUnread)
+	if !unread {
+		if slices.ContainsFunc(e.Variants, p.computesForPrincipal) {
+			p.Attach(e.Count, asked{})
+		}
+		return
+	}
+	f := Fact{Kind: Authorized, Site: e.Supplier, condition: flow.True, Doubt: p.doubtAt(UnclearSQL, e.Supplier)}
+	p.Attach(e.Count, asked{})
+	if rows := f; len(e.Variants) > 0 {
+		p.Attach(e.Count, &rows)
+	}
+	if len(e.Variants) == 0 || !e.Variants[0].Verdict().AlwaysRow {
+		f.condition = e.By(p.Flag(), flow.Zero, flow.Zero)
+		p.recordThrough(f, arguments)
+	}
+}
+
+// answerTest records a test of what such a statement has answered.
+func (p *Prover) answerTest(condition *flow.Value, holds bool) {
+	operands := []*flow.Value{condition}
+	if condition.Kind == flow.Equal || condition.Kind == flow.Less {
+		operands = condition.Args
+	}
+	if !holds && condition.Kind != flow.Less {
+		return
+	}
+	for _, column := range p.sources(flow.NewList(operands...), false) {
+		c := statement.ColumnOfValue(column)
+		if c == nil || !isAsked(c.Execution) {
+			continue
+		}
+		if source, plain := c.Plain(); !plain || !source.Ref.Table.Owned() {
+			p.recordThrough(Fact{Kind: Authorized, Site: c.Supplier, condition: p.Flag(), Doubt: p.doubtAt(UnclearSQL, c.Supplier)}, argumentsOf(c.Execution))
+		}
+	}
+}
+
+func isAsked(e *statement.Execution) bool {
+	for model := range e.Count.Attachments {
+		if model == (asked{}) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasUnseenScope reports whether a statement has a condition that is made from the principal in a way
+// that cannot be read. The form without it may be one that the program never runs.
+func hasUnseenScope(e *statement.Execution) bool {
+	if flow.NewList(e.Gaps...).Has&flow.FromPrincipal == 0 {
+		return false
+	}
+	for r := range Reaches(e) {
+		for part := range Parts(r.Ref.Filter) {
+			if part.Op == confine.Unknown {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// testsPrincipalUnread reports whether a statement sets the principal against a column, or gives it to
+// a function of the database's, where no predicate or stored value accounts for that.
+func (p *Prover) testsPrincipalUnread(v *statement.Variant) bool {
+	read := map[int]bool{}
+	for _, ref := range v.Verdict().Refs {
+		for predicate := range Predicates(ref.Filter) {
+			read[predicate.Param] = read[predicate.Param] || predicate.Ref.Table.Owned()
+		}
+		for _, store := range ref.Stores {
+			read[store.Param] = true
+		}
+	}
+	return slices.ContainsFunc(v.Tests(), func(test statement.Test) bool {
+		return !read[test.Param] && v.Values[test.Param].Has&flow.FromCaller == 0 && p.MayIdentify(v.Values[test.Param])
+	})
+}
+
+// computesForPrincipal reports whether a read works out a level or a label from several tables, one of
+// which it picks by the principal. A count or an EXISTS is understood, and is not meant.
+func (p *Prover) computesForPrincipal(v *statement.Variant) bool {
+	verdict := v.Verdict()
+	return !v.Writes() && len(verdict.Refs) > 1 &&
+		slices.ContainsFunc(verdict.Outputs, func(o confine.Output) bool { return !o.Plain && len(o.Matched) == 0 && len(o.Narrowed) == 0 }) &&
+		slices.ContainsFunc(v.Tests(), func(test statement.Test) bool { return p.MayIdentify(v.Values[test.Param]) })
+}

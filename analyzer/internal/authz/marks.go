@@ -1,0 +1,95 @@
+package authz
+
+import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+)
+
+// Marks that open a row to everyone.
+
+// opens is the claim that a predicate on a public mark lets no row through that the caller may not have.
+func (p *Prover) opens(e *statement.Execution, v *statement.Variant, predicate *confine.KeyPredicate) flow.Paths {
+	t := predicate.Ref.Table
+	return p.first(
+		func() flow.Paths { return p.refusedAfterwards(e, predicate) },
+		func() flow.Paths {
+			if t.Role(predicate.Column) == ownership.Owner {
+				return p.ownerless(e, flow.AllPaths)
+			}
+			if p.writing {
+				return flow.NoPaths
+			}
+			mark := &Fact{Kind: Public, Site: e.Supplier, Predicate: predicate}
+			if t.Role(predicate.Column) == ownership.PublicMark && t.Openness(predicate.Column) != conventions.Fact {
+				mark.Doubt = p.doubtAboutColumn(PublicMark, t, predicate.Column, e)
+			}
+			if predicate.Param == confine.NoParam {
+				return p.use(mark, flow.AllPaths)
+			}
+			return p.use(mark, p.isOpenValue(predicate.Column, v.Values[predicate.Param]))
+		})
+}
+
+// refusedAfterwards is the claim that the program has read the mark, and found that the row lacks it.
+func (p *Prover) refusedAfterwards(e *statement.Execution, predicate *confine.KeyPredicate) flow.Paths {
+	return flow.Some(e.Columns(), func(column *flow.Value) flow.Paths {
+		if source, plain := statement.PlainSource(column); !plain || source.Ref != predicate.Ref || source.Column != predicate.Column {
+			return flow.NoPaths
+		}
+		opensWhenZero := predicate.Ref.Table.Role(predicate.Column) == ownership.Owner || conventions.Closed.Matches(predicate.Column)
+		return p.Is(column, opensWhenZero)
+	})
+}
+
+// isOpenValue is the claim that a public mark is tested against a value that the server chose, and
+// that is not known to mean "private".
+func (p *Prover) isOpenValue(column string, v *flow.Value) flow.Paths {
+	return p.Where(v, func(v *flow.Value) flow.Paths {
+		if v = p.Known(p.Snapshot(v)); !v.IsConstant() {
+			return flow.PathsIf(v.Has&flow.FromCaller == 0)
+		}
+		if v.Kind == flow.String || v.Name != "" {
+			return flow.PathsIf(!conventions.Closed.Matches(v.Name))
+		}
+		return flow.PathsIf(v.NonZero != conventions.Closed.Matches(column))
+	})
+}
+
+// markTest records a test that finds a row open to everyone, or may do so.
+func (p *Prover) markTest(subject, against *flow.Value, holds bool) {
+	if subject.Has&flow.FromRow == 0 || subject.Has&flow.FromPrincipal != 0 || against != nil && !against.IsConstant() {
+		return
+	}
+	for _, column := range p.sources(subject, false) {
+		source, plain := statement.PlainSource(column)
+		if !plain || !source.Ref.Table.Owned() {
+			continue
+		}
+		t, name := source.Ref.Table, source.Column
+		strength := t.Openness(name)
+		switch {
+		case strength != conventions.None && against != nil:
+			name = against.Name
+		case strength != conventions.None:
+		case against != nil:
+			continue
+		case !holds && conventions.Password.Of(name) == conventions.Fact && !t.IsUsers():
+			// A row that has a password only when its owner sets one is otherwise open by its link.
+			p.Attach(column, &Fact{Kind: Public, Site: p.branch, condition: p.Flag(), Doubt: p.doubtAt(PublicMark, p.branch)})
+			continue
+		case t.IsTenants() || !p.isFlag(column) || conventions.Status.Matches(name):
+			continue
+		}
+		if holds == conventions.Closed.Matches(name) {
+			continue
+		}
+		mark := &Fact{Kind: Public, Site: p.branch, condition: p.Flag()}
+		if strength != conventions.Fact {
+			mark.Doubt = p.doubtAboutColumn(PublicMark, t, source.Column, statement.ColumnOfValue(column).Execution)
+		}
+		p.Attach(column, mark)
+	}
+}

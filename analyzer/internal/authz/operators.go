@@ -1,0 +1,310 @@
+package authz
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+)
+
+// isOperator is the claim that the path has passed a test for an operator.
+func (p *Prover) isOperator() flow.Paths {
+	return p.attempt(goal{value: p.operators}, func() flow.Paths { return p.someFact(p.operators, p.holds) })
+}
+
+// Promote makes the paths on which the condition holds an operator's.
+func (p *Prover) Promote(at interp.Site, basis Basis, condition *flow.Value) {
+	p.Attach(p.operators, &Fact{Kind: Operator, basis: basis, Site: at, condition: p.here(condition)})
+}
+
+// PromoteByName is Promote for a call that is named like a test for an operator, or is given such a name.
+func (p *Prover) PromoteByName(g Gate, success *flow.Value, names []string) {
+	f := &Fact{Kind: Operator, Site: g.Site}
+	switch strength := p.operatorStrength(names, p.Schema.HasTenants()); {
+	case strength == conventions.None, p.Directives.On(directive.NoCheck, g.Callee) != nil:
+		return
+	case strength == conventions.Guess:
+		f.Doubt = p.doubtAboutCall(OperatorMark, g)
+		f.Doubt.claimed = !slices.ContainsFunc(names, conventions.Operator.Matches)
+	}
+	f.condition = p.here(success)
+	p.Attach(p.operators, f)
+}
+
+// ShowsItsMark reports whether a test reads a role or flag of a row, which is then judged for what it is.
+func (p *Prover) ShowsItsMark(test *flow.Value) (shows bool) {
+	p.Walk(test, flow.FromRow, func(v *flow.Value) bool {
+		source, plain := statement.PlainSource(v)
+		shows = shows || plain && (source.Ref.Table.IsMembership() || source.Ref.Table.InTenant() || source.Ref.Table.IsFlag(source.Column))
+		return !shows
+	})
+	return shows
+}
+
+// operatorStrength says how surely the names in a test mark an operator. A plain "admin" is in doubt where
+// it may be only a tenant's.
+func (p *Prover) operatorStrength(names []string, mayBeTenants bool) (strength conventions.Strength) {
+	for _, name := range names {
+		strength = max(strength, conventions.Operator.Of(name))
+		if conventions.Admin.Matches(name) && mayBeTenants {
+			strength = max(strength, conventions.Guess)
+		} else if conventions.Admin.Matches(name) {
+			return conventions.Fact
+		}
+	}
+	return strength
+}
+
+// field is attached to a part of the principal that has been read from a field of the program's.
+type field struct {
+	name string
+	flag bool
+}
+
+func (field) IsModel() {}
+
+// FieldRead is told of a value of the principal's, or of a row, that is read from a field with that qualified name.
+func (p *Prover) FieldRead(name string, flag bool, v *flow.Value) {
+	for _, alt := range p.Alternatives(v) {
+		if f := (field{name, flag}); alt.Kind == flow.Symbol && !slices.Contains(fieldsOf(alt), f) {
+			p.Attach(alt, f)
+		}
+	}
+}
+
+func fieldsOf(v *flow.Value) (fields []field) {
+	for model := range v.Attachments {
+		if f, ok := model.(field); ok {
+			fields = append(fields, f)
+		}
+	}
+	return fields
+}
+
+// isFlag reports whether the schema or the program holds a value as a boolean.
+func (p *Prover) isFlag(v *flow.Value) bool {
+	source, plain := statement.PlainSource(v)
+	return plain && source.Ref.Table.IsFlag(source.Column) || slices.ContainsFunc(fieldsOf(v), func(f field) bool { return f.flag })
+}
+
+// principalTest classifies a test of the principal's flags, roles or scopes.
+func (p *Prover) principalTest(condition *flow.Value, holds bool) {
+	subject, against := Operands(condition)
+	if slices.ContainsFunc(p.Names(condition), conventions.Permission.Matches) {
+		p.Permit()
+	}
+	if !holds || flow.LooksLikeID(subject.Name) && against == nil {
+		return
+	}
+	if mark, ok := p.operatorMark(subject, against, p.siteOf(condition)); ok {
+		mark.condition = condition
+		p.Attach(p.operators, &mark)
+		if mark.Doubt == nil {
+			return
+		}
+	}
+	if against != nil && against.IsConstant() && (against.Name != "" || !flow.LooksLikeID(subject.Name)) && subject.Has&flow.FromPrincipal != 0 && isAttribute(subject) {
+		p.Attach(p.attributes, &Fact{Kind: Equal, condition: condition})
+	}
+}
+
+// isAttribute reports whether a value has a name that the program or its schema gave it.
+func isAttribute(v *flow.Value) bool { return v.Name != "" && v.Name[0] != '(' }
+
+// levelTest records a role that is found to rank no lower than an operator's.
+func (p *Prover) levelTest(less *flow.Value, holds bool) {
+	role, level := less.Args[0], less.Args[1]
+	if holds {
+		role, level = level, role
+	}
+	if level.Kind != flow.Number || level.Name == "" || role.Has&(flow.FromPrincipal|flow.FromRow) == 0 {
+		return
+	}
+	if mark, ok := p.operatorMark(role, level, p.siteOf(less)); ok {
+		mark.condition = p.Flag()
+		p.Attach(p.operators, &mark)
+	}
+}
+
+// operatorMark returns the fact that a test shows, if it finds a mark of an operator or may do so. A
+// row's mark counts only if the row is the caller's.
+func (p *Prover) operatorMark(subject, against *flow.Value, at interp.Site) (mark Fact, ok bool) {
+	mark = Fact{Kind: Operator, Site: at, peer: subject}
+	holder, onUser := p.markHolder(subject)
+	if holder == inMembership {
+		return mark, false
+	}
+	declarations := p.declarationsOf(subject, against)
+	for _, d := range declarations {
+		if p.Directives.On(directive.NoCheck, d.name) != nil {
+			return mark, false
+		}
+		if p.Directives.On(directive.Operator, d.name) != nil {
+			mark.basis = Declared
+			return mark, true
+		}
+	}
+	names := p.Names(subject)
+	if against != nil {
+		names = append(names, p.Names(against)...)
+	}
+	flag := against == nil && p.isFlag(subject)
+	if holder == ofTenantUser && !flag {
+		// A user's role among the users of one tenant is that tenant's to give.
+		names = slices.DeleteFunc(names, func(name string) bool { return !conventions.Operator.Matches(name) })
+	}
+	strength := p.operatorStrength(names, p.Schema.HasTenants())
+	switch {
+	case holder == inOtherRow:
+		return mark, false
+	case strength == conventions.Fact:
+		return mark, true
+	case strength == conventions.Guess && against == nil && !flag && subject.Kind != flow.Derived && subject.Name != flow.AnyElement:
+		return mark, false
+	case strength == conventions.None && (!flag || !onUser || conventions.Status.Matches(subject.Name)):
+		return mark, false
+	}
+	if mark.Doubt = p.doubtAt(OperatorMark, at); len(declarations) > 0 {
+		mark.Doubt = p.doubtAbout(OperatorMark, declarations[0].name, declarations[0].form, at)
+	}
+	mark.Doubt.claimed = holder == inClaim && !slices.ContainsFunc(names, conventions.Operator.Matches)
+	return mark, true
+}
+
+// holder is where a mark is kept.
+type holder uint8
+
+const (
+	inClaim holder = iota
+	// ofUser is a row that says who a person or a key is, and ofTenantUser one of a user within a tenant.
+	ofUser
+	ofTenantUser
+	inOtherRow
+	inMembership
+)
+
+// markHolder says where a tested value comes from, and whether that is the principal's own row.
+func (p *Prover) markHolder(subject *flow.Value) (h holder, onUser bool) {
+	for _, column := range p.sources(subject, true) {
+		source, plain := statement.PlainSource(column)
+		if !plain {
+			continue
+		}
+		t, own := source.Ref.Table, column.Has&flow.FromPrincipal != 0
+		switch {
+		case t.IsUsers() && t.InTenant():
+			h = max(h, ofTenantUser)
+		case t.IsUsers():
+			h = max(h, ofUser)
+		case t.IsMembership():
+			h = inMembership
+		case own && t.InTenant():
+			h = max(h, ofTenantUser)
+		case own, !t.InTenant() && len(t.Parents) == 0 && conventions.Permission.Matches(t.Name+" "+source.Column):
+			h = max(h, ofUser)
+		default:
+			h = max(h, inOtherRow)
+		}
+		onUser = onUser || own && (t.IsUsers() || conventions.SessionTable.Matches(t.Name))
+	}
+	return h, onUser
+}
+
+// declared is a name under which a user can speak of a mark.
+type declared struct {
+	name string
+	form form
+}
+
+// declarationsOf returns the names of a test's mark, the one to ask about first.
+func (p *Prover) declarationsOf(subject, against *flow.Value) (found []declared) {
+	value := ""
+	switch {
+	case against == nil:
+	case against.IsConstant():
+		value = "=" + cmp.Or(against.Name, strconv.FormatInt(against.Int, 10))
+		for _, name := range p.Program.ConstantsFor(against.Name) {
+			found = append(found, declared{name, declaration})
+		}
+	default:
+		subject, value = against, ""
+	}
+	for subject.Kind == flow.Converted && len(subject.Args) == 1 || subject.Parent() != nil && (subject.Name == flow.AnyElement || subject.Name == flow.Pointee) {
+		subject = subject.Args[0]
+	}
+	var own []declared
+	if source, plain := statement.PlainSource(subject); plain {
+		own = append(own, declared{source.Ref.Table.Name + "." + source.Column + value, outside})
+	}
+	for _, f := range fieldsOf(subject) {
+		if own = append(own, declared{f.name + value, outside}); value == "" {
+			own[len(own)-1].form = declaration
+		}
+	}
+	// A word that several constants spell is better known by what it is compared with.
+	if len(found) == 1 {
+		return append(found, own...)
+	}
+	return append(own, found...)
+}
+
+// listedOperator records a comparison of the principal's login with one that the server is set up with.
+func (p *Prover) listedOperator(condition, login, listed *flow.Value) {
+	if login.Has&flow.FromPrincipal != 0 && conventions.Login.Matches(login.Name) &&
+		listed.Has&(flow.FromCaller|flow.FromPrincipal) == 0 && !p.Holds(listed, isOwnedColumn) {
+		p.Promote(p.siteOf(condition), Derived, condition)
+	}
+}
+
+func isOwnedColumn(v *flow.Value) bool {
+	c := statement.ColumnOfValue(v)
+	if c == nil {
+		return false
+	}
+	source, plain := c.Plain()
+	return !plain || source.Ref.Table.Owned()
+}
+
+// ComparedRole records a comparison of a role with an operator's. The role may come from the server's
+// own settings, or be a constant on some paths, where no test is ever assumed.
+func (p *Prover) ComparedRole(at interp.Site, role, constant, equal *flow.Value) {
+	if constant.Kind != flow.String || conventions.Operator.Of(constant.Name) != conventions.Fact {
+		return
+	}
+	holder, _ := p.markHolder(role)
+	sources := p.sources(role, true)
+	chosen := slices.ContainsFunc(sources, func(v *flow.Value) bool { return v.Source == flow.FromCaller })
+	if !chosen && holder < inOtherRow && (role.Has&flow.FromPrincipal != 0 || len(sources) == 0) {
+		if _, ok := p.operatorMark(role, constant, at); ok {
+			p.Promote(at, Derived, equal)
+		}
+	}
+}
+
+// Names returns the names of the fields, functions and constants that a tested value is made of.
+func (p *Prover) Names(v *flow.Value) []string {
+	var names []string
+	var visit func(v *flow.Value, depth int)
+	visit = func(v *flow.Value, depth int) {
+		if v == nil || depth > 4 || len(names) > 32 {
+			return
+		}
+		if v = p.Snapshot(v); v.Name != "" && v.Kind != flow.Record {
+			names = append(names, v.Name)
+		}
+		inside := v.Kind != flow.Record && v.Kind != flow.Native && v.Kind != flow.Closure
+		if v.Kind == flow.Symbol {
+			inside = v.Name == flow.AnyElement || v.Name == flow.Pointee
+		}
+		for i := 0; inside && i < len(v.Args); i++ {
+			visit(v.Args[i], depth+1)
+		}
+	}
+	visit(v, 0)
+	return names
+}

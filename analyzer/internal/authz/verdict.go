@@ -1,0 +1,170 @@
+package authz
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+)
+
+// Verdict is the answer to a claim.
+type Verdict uint8
+
+// The verdicts, from the best to the worst.
+const (
+	// Proved says that solid facts show the claim on every path.
+	Proved Verdict = iota
+	// Undecided says that it takes a guess, or more work than the budget allows.
+	Undecided
+	// Violated says that it fails on some path, whatever is guessed.
+	Violated
+)
+
+func (v Verdict) String() string { return [...]string{"proved", "undecided", "violated"}[v] }
+
+// Judgement is a verdict with its reasons.
+type Judgement struct {
+	Verdict Verdict
+	// Facts are those that the proof used.
+	Facts []*Fact
+	// Doubts are what an undecided claim hangs on. It needs them all.
+	Doubts []*Doubt
+}
+
+// Purpose is what a value or row is wanted for.
+type Purpose bool
+
+// The purposes. A public row may be read by anyone, but not written.
+const (
+	ToRead  Purpose = false
+	ToWrite Purpose = true
+)
+
+// Claim is something that should hold on every path that leads to the present point.
+type Claim struct {
+	holds   func() flow.Paths
+	purpose Purpose
+	// excusable says that the claim need not hold for an operator.
+	excusable bool
+	// failed, if set, is called on each path on which the claim fails.
+	failed func()
+}
+
+// ValueClaim is the claim that nothing in a value is the caller's unchecked choice or another tenant's data.
+func (p *Prover) ValueClaim(v *flow.Value, purpose Purpose) Claim {
+	return p.keyClaim(v, domain{}, purpose)
+}
+
+func (p *Prover) keyClaim(v *flow.Value, want domain, purpose Purpose) Claim {
+	return Claim{holds: func() flow.Paths { return p.owned(v, want) }, purpose: purpose, excusable: true}
+}
+
+// RowsClaim is the claim that a reference has reached only the principal's rows.
+func (p *Prover) RowsClaim(r Reach, purpose Purpose) Claim {
+	return Claim{holds: func() flow.Paths { return p.Or(p.rowOwned(r), p.skipped(r.Execution)) }, purpose: purpose, excusable: true}
+}
+
+// ResultClaim is the claim that all that a statement has read may be shown.
+func (p *Prover) ResultClaim(e *statement.Execution) Claim {
+	return Claim{excusable: true, holds: func() flow.Paths {
+		return p.first(func() flow.Paths { return p.rowsOwned(e) }, func() flow.Paths { return p.readNothing(e) })
+	}}
+}
+
+// StoreClaim is the claim that the owner or reference which a statement writes is the principal's.
+func (p *Prover) StoreClaim(r Reach, store confine.Store) Claim {
+	e, t := r.Execution, r.Ref.Table
+	return Claim{excusable: true, holds: func() flow.Paths {
+		return p.first(
+			func() flow.Paths { return p.Or(p.skipped(e), p.Outside(r.Variant.Decisions)) },
+			func() flow.Paths { return p.owned(r.Variant.Values[store.Param], domainOf(t, store.Column)) },
+			func() flow.Paths { return p.confines(e, r.Variant, store.Filter) },
+			func() flow.Paths {
+				if !t.IsPolymorphic(store.Column) {
+					return flow.NoPaths
+				}
+				return p.guess(Authorized, p.doubtAt(UnclearSQL, e.Supplier), e)
+			})
+	}}
+}
+
+// OperatorClaim is the claim that the caller runs the whole installation.
+func (p *Prover) OperatorClaim() Claim { return Claim{holds: p.isOperator, purpose: ToWrite} }
+
+// Judge gives a claim one of the three verdicts.
+func (p *Prover) Judge(c Claim) Judgement {
+	var opened []*Fact
+	c.failed = func() { opened = p.settingsOnPath() }
+	o := p.try(budget.Proof, c)
+	c.failed = nil
+	if !o.holds && !o.exhausted && c.excusable {
+		o = p.tryBypasses(c, opened)
+	}
+	switch {
+	case o.exhausted:
+		return Judgement{Verdict: Undecided, Doubts: []*Doubt{p.DoubtAboutProgram(OutOfBudget)}}
+	case !o.holds:
+		return Judgement{Verdict: Violated}
+	}
+	if len(doubtsOf(o.facts)) > 0 {
+		o = p.withFewestDoubts(c, o)
+	}
+	if open := doubtsOf(o.facts); len(open) > 0 {
+		return Judgement{Undecided, o.facts, open}
+	}
+	return Judgement{Verdict: Proved, Facts: o.facts}
+}
+
+// withFewestDoubts proves a claim again without each of its doubts, so that each that is left is a cause.
+func (p *Prover) withFewestDoubts(c Claim, o outcome) outcome {
+	var solid outcome
+	if p.Solidly(func() { solid = p.try(budget.Proof, c) }); solid.holds {
+		return solid
+	}
+	defer func() { p.barred = nil }()
+	var needed []*Doubt
+	for {
+		open := slices.DeleteFunc(doubtsOf(o.facts), func(d *Doubt) bool { return slices.Contains(needed, d) })
+		// A lone doubt is needed. If the program may yet refute it, another that would do is looked for.
+		if len(open) == 0 || len(open)+len(needed) == 1 && open[0].Cause < OperatorMark {
+			return o
+		}
+		last := open[len(open)-1]
+		p.barred = append(p.barred, last)
+		if without := p.try(budget.Proof, c); without.holds && !slices.Contains(doubtsOf(without.facts), last) {
+			o = without
+		} else {
+			p.barred, needed = p.barred[:len(p.barred)-1], append(needed, last)
+		}
+	}
+}
+
+// MayHold reports whether a claim is not violated. Within Solidly, it reports whether it is proved.
+func (p *Prover) MayHold(c Claim) bool {
+	o := p.try(budget.Proof, c)
+	return o.holds || o.exhausted && !p.solid
+}
+
+// Checked is MayHold for a ValueClaim.
+func (p *Prover) Checked(v *flow.Value, purpose Purpose) bool {
+	return p.MayHold(p.ValueClaim(v, purpose))
+}
+
+// Confined is MayHold for a RowsClaim.
+func (p *Prover) Confined(r Reach, purpose Purpose) bool {
+	return r.Execution.Proved || p.MayHold(p.RowsClaim(r, purpose))
+}
+
+// MayBeOperator is MayHold for the OperatorClaim.
+func (p *Prover) MayBeOperator() bool { return HasFacts(p.operators) && p.MayHold(p.OperatorClaim()) }
+
+// Satisfied reports whether one part of a statement's filter may confine a read by itself.
+func (p *Prover) Satisfied(e *statement.Execution, v *statement.Variant, part *confine.RowFilter) bool {
+	return p.MayHold(p.filterClaim(e, v, part, ToRead))
+}
+
+func (p *Prover) filterClaim(e *statement.Execution, v *statement.Variant, part *confine.RowFilter, purpose Purpose) Claim {
+	return Claim{holds: func() flow.Paths { return p.Or(p.confines(e, v, part), p.Outside(v.Decisions)) }, purpose: purpose}
+}

@@ -1,0 +1,110 @@
+package checker
+
+import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+)
+
+// readViolations finds the unconfined reads whose result reaches a response or a write before it has
+// been tied to the principal.
+func (p *Pass) readViolations() []*Violation {
+	s := leakSearch{Pass: p, suspects: map[*statement.Execution]bool{}, doubted: map[*statement.Execution]bool{}}
+	for read := range trace.Each[*trace.Statement](p.Events) {
+		if !read.Proved && len(read.Columns()) > 0 && !p.Exempt(read.Execution) {
+			s.suspects[read.Execution] = true
+		}
+	}
+	if len(s.suspects) == 0 || p.IsPublic() {
+		return nil
+	}
+	for _, event := range p.NewEvents() {
+		if values := usedBy(event); len(values) > 0 && len(s.suspects) > 0 {
+			s.search(event, flow.NewList(values...))
+		}
+	}
+	return s.found
+}
+
+// leakSearch looks for the rows of unconfined reads in what an entry point sends or stores.
+type leakSearch struct {
+	*Pass
+	// suspects are the reads that have no error yet, and doubted those of them that have a question.
+	suspects, doubted map[*statement.Execution]bool
+	found             []*Violation
+}
+
+func (s *leakSearch) search(event trace.Event, value *flow.Value) {
+	s.At(event)
+	type reading struct {
+		*statement.Execution
+		arms uint64
+	}
+	verdicts := map[reading]authz.Verdict{}
+	whole := s.Prover.Walk(value, flow.FromRow, func(v *flow.Value) bool {
+		c := statement.ColumnOfValue(v)
+		if c == nil || !s.suspects[c.Execution] {
+			// What an error mentions in passing is no use of the row.
+			return c == nil && s.IsOutput(v) && v.Model != flow.Sentinel
+		}
+		read := reading{c.Execution, s.Prover.Forcing()}
+		if _, asked := verdicts[read]; !asked {
+			verdicts[read] = s.Prover.Judge(s.Prover.ResultClaim(c.Execution)).Verdict
+		}
+		if verdicts[read] == authz.Violated || verdicts[read] == authz.Undecided && !s.doubted[c.Execution] {
+			s.judge(v, c, event)
+		}
+		return false
+	})
+	if !whole && event.When().Site.Frame != nil {
+		s.Unsearched = append(s.Unsearched, event.When().Site)
+	}
+}
+
+func (s *leakSearch) judge(v *flow.Value, c *statement.Column, use trace.Event) {
+	j := s.Prover.Judge(s.Prover.ValueClaim(v, authz.ToRead))
+	if j.Verdict == authz.Proved || j.Verdict == authz.Undecided && s.doubted[c.Execution] {
+		return
+	}
+	leak, foreign := &Violation{use: use.When()}, false
+	_, leak.Sent = use.(*trace.Response)
+	// A foreign row that a write returns is reported as that write.
+	if s.asFailed(j.Doubts, func() { leak.Reach, foreign = s.Prover.Foreign(c, authz.ToRead) }); !foreign || leak.Ref.Access != confine.Read {
+		return
+	}
+	if leak = s.explain(leak, j, func() *authz.Blame { return s.Prover.BlameReach(leak.Reach, authz.ToRead) }); leak == nil {
+		return
+	}
+	if len(leak.doubts) == 0 {
+		delete(s.suspects, c.Execution)
+	} else if s.doubted[c.Execution] {
+		return
+	}
+	s.found, s.doubted[c.Execution] = append(s.found, leak), true
+}
+
+// IsOutput reports whether what is inside a value goes with it when it is sent or stored.
+func (p *Pass) IsOutput(v *flow.Value) bool {
+	return v.Kind != flow.Closure && v.Kind != flow.Native && !v.Predates(p.Start)
+}
+
+// usedBy returns the values that an event sends to the caller, or stores where a tenant can read
+// them. A global table, such as a cache, is no such place.
+func usedBy(event trace.Event) []*flow.Value {
+	var values []*flow.Value
+	switch e := event.(type) {
+	case *trace.Response:
+		values = append(values, e.Value)
+	case *trace.Statement:
+		for r := range authz.Reaches(e.Execution) {
+			for _, store := range r.Ref.Stores {
+				if store.Param != confine.NoParam && r.Ref.Table.Owned() && r.Ref.Table.Reference(store.Column) == nil {
+					values = append(values, r.Variant.Values[store.Param])
+				}
+			}
+		}
+	}
+	return values
+}

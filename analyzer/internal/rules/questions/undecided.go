@@ -1,0 +1,138 @@
+// Package questions reports what leaves accesses neither proved nor violated.
+package questions
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
+)
+
+// Undecided raises the questions that no failed proof does: about code and SQL that were not read, and
+// about tables whose owners are not known. The checker asks the rest under the same name.
+func Undecided() checker.Rule {
+	served := false
+	return checker.Rule{
+		Name: checker.UndecidedName, Severity: finding.Warning,
+		Summary: "a question: something leaves accesses neither proved nor violated",
+		Watch: func(p *checker.Pass) {
+			if p.Entry == nil {
+				return
+			}
+			served = true
+			for _, event := range p.NewEvents() {
+				switch e := event.(type) {
+				case *trace.CutOff:
+					askAt(p, e.Moment, authz.OutOfBudget, "is not followed")
+				case *trace.Statement:
+					askOfStatement(p, e)
+				}
+			}
+			for _, site := range p.Unsearched {
+				askAt(p, trace.Moment{At: p.Start, Site: site}, authz.OutOfBudget, "sends a value that is too large to search")
+			}
+		},
+		Finish: func(c *checker.Checker) {
+			if !served && c.HasMain && !c.Focused {
+				askForRoutes(c)
+			}
+		},
+	}
+}
+
+// askAt raises a question about the whole program, at one of the places that it concerns. What only an
+// operator reaches needs none.
+func askAt(p *checker.Pass, at trace.Moment, cause authz.Cause, note string) *checker.Report {
+	if p.At(at); p.Privilege(at.Site) != "" || p.IsOperator() {
+		return nil
+	}
+	added := p.AddPath(at.Site, fmt.Sprint(cause, at.Site.Place()), note, checker.Diagnosis{})
+	if added != nil {
+		added.Statement, added.Doubts = at.Site.Place(), []*authz.Doubt{p.Prover.DoubtAboutProgram(cause)}
+	}
+	return added
+}
+
+func askOfStatement(p *checker.Pass, s *trace.Statement) {
+	supplied := trace.Moment{At: s.At, Site: s.Supplier}
+	switch {
+	case s.OnlyPrepared || p.Exempt(s.Execution):
+	case s.Problem != nil:
+		if mayReachRows(s.Draft) && hasOwners(p.Schema) {
+			if added := askAt(p, supplied, authz.UnreadSQL, "runs SQL that could not be read: "+s.Problem.Error()); added != nil {
+				added.SQL = checker.Display(strings.ReplaceAll(s.Draft, syntax.Hole, "…"))
+			}
+		}
+	default:
+		if _, owned := checker.FirstOwned(s); owned && s.Truncated {
+			askAt(p, supplied, authz.OutOfBudget, "runs a statement that has more forms than were judged")
+		}
+		for r := range authz.Reaches(s.Execution) {
+			if !r.Ref.Table.Owned() && !r.Ref.Table.DeclaredGlobal() && !p.Config.SingleTenant && (r.Ref.Exposed || checker.ChangesRows(r.Ref)) {
+				askOfOwner(p, supplied, r)
+			}
+		}
+	}
+}
+
+// mayReachRows is false of text that starts as a command which reads and changes no rows.
+func mayReachRows(draft string) bool {
+	tokens := syntax.Tokens(draft[:min(len(draft), 200)], "")
+	return len(tokens) == 0 || !tokens[0].Is("create", "alter", "drop", "grant", "revoke", "set", "reset", "show", "pragma", "vacuum",
+		"analyze", "savepoint", "release", "rollback", "begin", "commit", "listen", "unlisten", "notify", "lock", "refresh", "comment")
+}
+
+func hasOwners(s *ownership.Schema) bool {
+	return slices.ContainsFunc(s.Tables, (*ownership.Table).Owned)
+}
+
+// askOfOwner asks about a table that shows no owner, if the rest of the program leaves that in doubt.
+func askOfOwner(p *checker.Pass, at trace.Moment, r authz.Reach) {
+	t, values := r.Ref.Table, flow.NewList(r.Variant.Values...)
+	var picks, confined bool
+	for _, test := range r.Variant.Tests() {
+		picks = picks || values.Args[test.Param].Has&flow.FromCaller != 0
+		confined = confined || values.Args[test.Param].Has&flow.FromPrincipal != 0
+	}
+	blind := !hasOwners(p.Schema)
+	if p.At(at); confined || !blind && !picks && len(r.Variant.Tests()) > 0 || p.Prover.IsCredentialLookup(r.Execution) {
+		return
+	}
+	added := askAt(p, at, authz.NoOwners, "runs the statement")
+	if added == nil {
+		return
+	}
+	p.Attach(added, r)
+	added.Holds = func() bool {
+		switch guessed := p.Prover.GuessedOwner(t); {
+		case guessed != nil:
+			added.Doubts[0] = guessed
+		case !blind && picks && t.Definition == nil:
+			added.Doubts[0] = p.Prover.DoubtAboutProgram(authz.NoSchema)
+		default:
+			return blind
+		}
+		return true
+	}
+}
+
+// askForRoutes asks about the first server that listens, in a program that has owned tables.
+func askForRoutes(c *checker.Checker) {
+	for _, fn := range c.Program.Funcs {
+		for in := range fn.Instrs {
+			if in.Op == ir.Call && strings.HasPrefix(in.Name, "net/http.") && strings.Contains(in.Name, ".ListenAndServe") && hasOwners(c.Schema) {
+				added := c.Add(fn.Place(in.Pos), "", checker.Diagnosis{})
+				added.Doubts = []*authz.Doubt{c.Prover.DoubtAboutProgram(authz.NoRoutes)}
+				return
+			}
+		}
+	}
+}
