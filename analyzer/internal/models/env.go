@@ -30,7 +30,7 @@ type Env struct {
 	Request *Request
 	// Families holds what each family keeps for the whole run.
 	Families States
-	// NoRows is the error by which every driver says that a query found nothing.
+	// NoRows is the error by which every driver but pgx says that a query found nothing.
 	NoRows *flow.Value
 
 	registry Registry
@@ -75,11 +75,11 @@ func (e *Env) Record(event trace.Event) { e.Events = append(e.Events, event) }
 // Global returns the content of a library's variable.
 func (e *Env) Global(name string, t *program.Type) *flow.Value {
 	short := program.ShortName(name)
-	if t.IsError() && (short == "ErrNoRows" || short == "ErrRecordNotFound") {
-		return e.NoRows
-	}
 	if known, ok := e.registry.Table[program.Unversioned(name)]; ok {
 		return known.Model(e, nil)
+	}
+	if t.IsError() && (short == "ErrNoRows" || short == "ErrRecordNotFound") {
+		return e.NoRows
 	}
 	if t.IsError() || strings.HasPrefix(short, "Err") {
 		return sentinel(short)

@@ -3,6 +3,7 @@ package pgxpools
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"net/http"
@@ -83,4 +84,29 @@ func (s *Server) dedicated(_ http.ResponseWriter, r *http.Request) {
 
 func (s *Server) spliced(_ http.ResponseWriter, r *http.Request) {
 	s.pool.Exec(r.Context(), fmt.Sprintf("SET app.org_id TO '%d'", org(r))) // want "rls-session-setting"
+}
+
+const dropTicket = "DELETE FROM tickets WHERE id = $1 AND org_id = $2 RETURNING id"
+
+var errNoTicket = errors.New("no such ticket")
+
+func (s *Server) DropComparing(ctx context.Context, orgID, id int64) error {
+	if s.pool.QueryRow(ctx, dropTicket, id, orgID).Scan(&id) == sql.ErrNoRows { // want "ignored-zero-rows"
+		return errNoTicket
+	}
+	return nil
+}
+
+func (s *Server) DropComparingOwn(ctx context.Context, orgID, id int64) error {
+	if s.pool.QueryRow(ctx, dropTicket, id, orgID).Scan(&id) == pgx.ErrNoRows {
+		return errNoTicket
+	}
+	return nil
+}
+
+func (s *Server) DropUnwrapping(ctx context.Context, orgID, id int64) error {
+	if errors.Is(s.pool.QueryRow(ctx, dropTicket, id, orgID).Scan(&id), sql.ErrNoRows) {
+		return errNoTicket
+	}
+	return nil
 }

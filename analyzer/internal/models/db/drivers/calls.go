@@ -20,6 +20,7 @@ const (
 )
 
 var driversRows = []models.Row{
+	{Owner: PGXPath, Names: "ErrNoRows", Model: pgxNoRows},
 	{Owner: PGXPath + ".Batch", Names: "Queue", Model: queue, Role: models.Sink},
 	{Owner: PGXPath, Names: "CollectRows AppendRows CollectOneRow CollectExactlyOneRow", Model: collect},
 	{Owner: PGXPath, Names: "ForEachRow", Model: forEachRow},
@@ -175,7 +176,7 @@ func Configured(e *models.Env, c *interp.Call) *flow.Value {
 			values = c.Last()
 		}
 		run := e.Execute(statement.Request{Site: c.Site, Text: c.Arg(first + s.SQL), Args: values})
-		return outcome(e, c, run, run.By(flow.Zero, e.Either(flow.Zero, e.NoRows), models.DriverError()))
+		return outcome(e, c, run, run.By(flow.Zero, e.Either(flow.Zero, configuredNoRows(e, c.Site)), models.DriverError()))
 	}
 	return nil
 }

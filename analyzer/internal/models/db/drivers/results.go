@@ -67,7 +67,7 @@ func ScanEach(e *models.Env, run *statement.Execution, destinations *flow.Value)
 
 // RowError is the error of a call that wants one row.
 func RowError(e *models.Env, run *statement.Execution) *flow.Value {
-	return e.Resolve(run.By(flow.Zero, e.NoRows, models.DriverError()))
+	return e.Resolve(run.By(flow.Zero, noRowsAt(e, run.Site), models.DriverError()))
 }
 
 // Scan stores a value where a destination points, on the paths where a row was found.

@@ -8,7 +8,7 @@ import (
 
 var sqlxRows = []models.Row{
 	{Owner: sqlx, Names: "NewDb", Model: models.Returns(0)},
-	{Owner: "github.com/georgysavva/scany/pgxscan", Names: "NotFound", Model: models.IsNoRows},
+	{Owner: "github.com/georgysavva/scany/pgxscan", Names: "NotFound", Model: isPGXNoRows},
 	{Owner: "github.com/georgysavva/scany/sqlscan", Names: "NotFound", Model: models.IsNoRows},
 }
 
