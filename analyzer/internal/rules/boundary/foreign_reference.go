@@ -12,7 +12,7 @@ func ForeignReference() checker.Rule {
 		Name: "foreign-reference", Severity: finding.Error,
 		Summary: "a key that the caller chooses is stored as a reference to a row that may be another tenant's",
 		Names: func(_ *checker.Pass, c *checker.Violation) *checker.Diagnosis {
-			if c.Store == nil || !checker.RefersToOwned(c.Ref.Table, c.Store.Column) || c.Cause.ChoosesOwner() {
+			if c.Store == nil || c.Cause.Chosen == nil || !checker.RefersToOwned(c.Ref.Table, c.Store.Column) || c.Cause.ChoosesOwner() {
 				return nil
 			}
 			target := c.Ref.Table.Reference(c.Store.Column)

@@ -21,6 +21,7 @@ func PrincipalFromArgs() checker.Rule {
 		Summary: "a value that the caller chooses is used as the caller's identity",
 		Names: func(_ *checker.Pass, c *checker.Violation) *checker.Diagnosis {
 			switch predicate := c.Cause.Predicate; {
+			case c.Cause.Chosen == nil:
 			case c.Connection:
 				return &checker.Diagnosis{Message: fmt.Sprintf("%s picks the tenant's database for %s, unchecked", c.Chosen(), checker.Action(c.Ref)), Advice: checker.TakeFromPrincipal}
 			case c.Store != nil && checker.IsPrimaryOwner(c.Ref, c.Store.Column):
