@@ -56,7 +56,9 @@ type Finding struct {
 	// Fault is shared by the findings that one edit would clear, or that hang on one question.
 	Fault string `json:"fault"`
 	// Cause is where that fault starts, or what the question is about.
-	Cause       *Step  `json:"cause,omitempty"`
+	Cause *Step `json:"cause,omitempty"`
+	// Dormant says that a write by key is checked on every path, and that its rows never change owner.
+	Dormant     bool   `json:"dormant,omitempty"`
 	Fingerprint string `json:"fingerprint"`
 	Path        []Step `json:"path"`
 
