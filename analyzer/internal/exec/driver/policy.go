@@ -82,7 +82,7 @@ func (d *Driver) follow(c *interp.Call) *flow.Value {
 	d.Isolated = false
 	essential := c.Frame == nil || d.essential(c)
 	switch {
-	case c.Frame != nil && recursion(c) >= d.Budget.Of(budget.Recursion):
+	case c.Frame != nil && recursion(c) >= d.maxRecursion(c):
 		// Its statements have been judged in the rounds before.
 	case essential && (c.Frame == nil || c.Frame.Depth < d.Budget.Of(budget.Depth)) && d.affords(c):
 		return d.runEssential(c)
@@ -186,6 +186,16 @@ func (d *Driver) isClosureIn(v *flow.Value, set program.Set) bool {
 	}
 	fn := d.Program.Func(v.Name)
 	return fn != nil && set.Has(fn)
+}
+
+// maxRecursion is how many runs of the callee may be under way. A wrapper round a router is entered
+// once for each level of groups.
+func (d *Driver) maxRecursion(c *interp.Call) int {
+	const maxGroupDepth = 8
+	if d.phase == wiring && d.reachesRouting.Has(c.Func) && (c.Func.IsClosure() || slices.ContainsFunc(c.Args, d.leadsToRouting)) {
+		return maxGroupDepth
+	}
+	return d.Budget.Of(budget.Recursion)
 }
 
 // recursion counts the runs of the callee that the same call has started and that are under way.
