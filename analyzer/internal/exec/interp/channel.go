@@ -2,7 +2,6 @@ package interp
 
 import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 )
 
 // channel is the Model of a channel. A goroutine runs where it is started, so a receive sees what the
@@ -40,13 +39,21 @@ func (m *Machine) receive(from *flow.Value) *flow.Value {
 }
 
 // selected returns the result of a select: the chosen case, a flag, and a value for each receive.
-func (m *Machine) selected(channels []*flow.Value, result *program.Type) *flow.Value {
-	const first = 2
-	onlyReceives := len(result.Members()) == first+len(channels)
-	return Each(result, func(i int, _ *program.Type) *flow.Value {
-		if i < first || !onlyReceives {
-			return flow.Unknown()
+func (m *Machine) selected(cases string, args []*flow.Value) *flow.Value {
+	members, sent := []*flow.Value{flow.Unknown(), flow.Unknown()}, args[len(cases):]
+	for i, direction := range cases {
+		if direction == 'r' {
+			members = append(members, m.receive(args[i]))
+		} else {
+			m.send(args[i], sent[0])
+			sent = sent[1:]
 		}
-		return m.receive(channels[i-first])
-	})
+	}
+	return flow.New(flow.Tuple, "", members...)
+}
+
+// IsChannel reports whether a value is a channel that the program was seen to make.
+func IsChannel(v *flow.Value) bool {
+	_, ok := v.Model.(*channel)
+	return ok
 }

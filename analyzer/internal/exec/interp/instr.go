@@ -75,7 +75,7 @@ func (f *Frame) evaluate(in *ir.Instr) *flow.Value {
 	case ir.Binary:
 		return m.binary(in.Name, arg(0), arg(1), f.Type(in.Type))
 	case ir.Select:
-		return m.selected(f.values(in.Args), f.Type(in.Type))
+		return m.selected(in.Name, f.values(in.Args))
 	case ir.Extract:
 		return m.Member(arg(0), int(in.Index))
 	case ir.Closure:

@@ -61,6 +61,13 @@ func (c *compiler) operation(source ssa.Instruction) Instr {
 		for _, state := range in.States {
 			instr.Args = append(instr.Args, c.operand(state.Chan))
 		}
+		for _, state := range in.States {
+			if state.Send == nil {
+				instr.Name += "r"
+			} else {
+				instr.Name, instr.Args = instr.Name+"s", append(instr.Args, c.operand(state.Send))
+			}
+		}
 		return instr
 	case *ssa.Extract:
 		return Instr{Op: Extract, Index: int32(in.Index), Args: c.operands(in.Tuple)}

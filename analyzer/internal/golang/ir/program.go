@@ -241,7 +241,8 @@ const (
 	Binary
 	// Send [channel, value].
 	Send
-	// Select yields a tuple that starts with the index of the chosen case. Args are the channels.
+	// Select yields a tuple that starts with the index of the chosen case. Name has an "r" or
+	// an "s" for each case that receives or sends. Args are the channels, and then the values that are sent.
 	Select
 	// Extract [tuple] takes the member Index.
 	Extract
