@@ -75,10 +75,11 @@ type Statement struct {
 	OnlyPrepared bool
 }
 
-// Response is a value that is sent to the caller.
+// Response is a value that leaves the process.
 type Response struct {
 	Moment
 	Value *flow.Value
+	To    Destination
 }
 
 // Branch is a test of something that the caller, the principal or a tool's annotation decides.

@@ -23,6 +23,9 @@ func PrivateColumn() checker.Rule {
 				return
 			}
 			for response := range trace.Each[*trace.Response](p.NewEvents()) {
+				if response.To != trace.ToCaller {
+					continue
+				}
 				p.At(response)
 				sent(p, response, func(column *flow.Value, deleted []string) {
 					if r, name := privateSource(column, deleted); name != "" && !p.Prover.MayBeOperator() {
