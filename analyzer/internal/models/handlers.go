@@ -81,7 +81,7 @@ func (e *Env) methodsOf(receiver *flow.Value, iface *program.Type, name string, 
 		if alt.Kind == flow.Boxed && alt.Type.Base().Decl != nil {
 			method, _ := alt.Type.Base().Decl.Method(name)
 			report(e.Program.Func(method.Func))
-		} else if iface != nil {
+		} else if iface != nil && (iface.Decl != nil || alt.Kind != flow.Derived && iface.Name != "net/http.Handler") {
 			for _, fn := range e.Program.Targets(iface, name) {
 				report(fn)
 			}

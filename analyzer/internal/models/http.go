@@ -16,9 +16,9 @@ func (e *Env) Handle(r *Router, site interp.Site, method string, pattern, handle
 	return added
 }
 
-// ListenHTTP records that the program serves requests with a handler.
-func (e *Env) ListenHTTP(handler *flow.Value) {
-	e.listen(&Route{Handler: handler, Serve: ServeHTTPRoute})
+// ListenHTTP records that the program serves requests with a handler. With no site, other code does.
+func (e *Env) ListenHTTP(site interp.Site, handler *flow.Value) {
+	e.listen(site, &Route{Handler: handler, Serve: ServeHTTPRoute})
 }
 
 // ServeHTTPRoute calls a handler that takes a writer and a request.
@@ -59,18 +59,22 @@ func (e *Env) ServeHTTP(site interp.Site, handler, w, r *flow.Value) {
 	e.Split(handler, func(h *flow.Value) *flow.Value {
 		_, isCallback := h.Model.(interp.Callback)
 		middleware, isStack := h.Model.(HandlerStack)
-		switch target, isRouter := h.Model.(*Router); {
+		switch target := AsRouter(h); {
 		case interp.IsMegamorphic(h):
 		case isStack:
 			middleware.Serve(e, site, w, r)
-		case isRouter:
+		case target != nil:
 			e.Arrive(target, site, Exchange{Context: e.ContextOf(r)})
 		case h.Kind == flow.Boxed && h.Type.Base().Decl != nil:
 			e.Invoke(site, h, "ServeHTTP", w, r)
 		case h.Kind == flow.Boxed:
 			e.ServeHTTP(site, h.Args[0], w, r)
+		case e.takesConnection(h):
+			e.Apply(site, h, flow.New(flow.Derived, "connection", w, e.Input(r)))
 		case h.Kind == flow.Closure || isCallback:
 			e.Apply(site, h, w, r)
+		case h.Kind == flow.Record:
+			e.serveInner(site, flow.Inside(h), w, r)
 		case h.Kind == flow.Object && e.Read(h) != h:
 			e.ServeHTTP(site, e.Read(h), w, r)
 		case h.Kind == flow.Derived || h.Kind == flow.Converted:
@@ -92,11 +96,10 @@ func (e *Env) serveInner(site interp.Site, args []*flow.Value, w, r *flow.Value)
 	for _, arg := range args {
 		e.EachWrapped(arg, func(v *flow.Value) {
 			fn := e.Program.Func(v.Name)
-			_, isRouter := v.Model.(*Router)
 			switch {
 			case v.Kind == flow.Closure && fn != nil && isHTTPMiddleware(fn):
 				middleware = append(middleware, v)
-			case isRouter, v.Kind == flow.Closure && fn != nil && e.IsHandler(fn), v.Kind == flow.Boxed && len(e.FunctionsIn(v)) > 0:
+			case AsRouter(v) != nil, e.takesConnection(v), v.Kind == flow.Closure && fn != nil && e.IsHandler(fn), v.Kind == flow.Boxed && len(e.FunctionsIn(v)) > 0:
 				if handler == nil || e.Alternatives(handler)[0] != e.Alternatives(arg)[0] {
 					handler = arg
 				}
@@ -116,6 +119,12 @@ func (e *Env) serveInner(site interp.Site, args []*flow.Value, w, r *flow.Value)
 	if e.At != nil {
 		e.ServeHTTP(site, handler, w, r)
 	}
+}
+
+// takesConnection reports whether a value is a function that serves the connection to which a request is upgraded.
+func (e *Env) takesConnection(v *flow.Value) bool {
+	fn := e.Program.Func(v.Name)
+	return v.Kind == flow.Closure && fn != nil && len(ParamTypes(fn)) == 1 && strings.HasSuffix(ParamTypes(fn)[0].Base().Name, ".Conn")
 }
 
 func isHTTPMiddleware(fn *program.Func) bool {

@@ -15,8 +15,22 @@ type Request struct {
 	Start *flow.Point
 	// What the caller chooses.
 	Path, Parameters, Header, Cookies, Body, URL, Arguments, Meta, Fields *flow.Value
+	// Form has the fields of a form. They are apart from the query's Parameters, unless the route is Bodiless.
+	Form *flow.Value
+	// Bodiless says that the route whose handler is running takes only methods that have no form in their body.
+	Bodiless bool
+	// firstRead has, for each name, what was first read of the form or the query under it.
+	firstRead map[string]*flow.Cell
+	// Root is the context with which the request came in.
+	Root RootContext
 	// Method is a choice among HTTPMethods, which the route narrows.
 	Method *flow.Value
+	// Match is what is known of the routing while the present middleware or handler runs.
+	Match Match
+	// Unmatched are the path parameters that were read before it was known whether the route has them.
+	Unmatched []*flow.Value
+	// Answered is true once the response has been begun.
+	Answered flow.Cell
 	// Stripped is true where the router sees another path than middleware has.
 	Stripped flow.Cell
 	// Arrivals are the routers that the code which is running has handed the request to.
@@ -49,7 +63,7 @@ func (e *Env) NewRequest() *Request {
 		Writer: flow.Source(flow.FromWriter, "response"), Token: flow.Source(flow.FromPrincipal, "token"),
 		peer: flow.Source(flow.FromPrincipal, "TLS"),
 	}
-	r.Method = e.anyMethod()
+	r.Method, r.Form, r.firstRead = e.anyMethod(), chosen(r.Parameters.Name), map[string]*flow.Cell{}
 	r.Writer.NonZero, r.Header.NonZero, r.URL.NonZero, r.Body.NonZero = true, true, true, true
 	return r
 }
@@ -64,6 +78,7 @@ func (e *Env) CurrentRequest() *Request {
 		Path: flow.Unknown(), Parameters: flow.Unknown(), Header: flow.Unknown(), Cookies: flow.Unknown(),
 		Body: flow.Unknown(), URL: flow.Unknown(), Arguments: flow.Unknown(), Meta: flow.Unknown(),
 		Fields: flow.Unknown(), Writer: Writer(), Token: flow.Unknown(), peer: flow.Unknown(), Method: flow.Unknown(),
+		Form: flow.Unknown(),
 	}
 }
 
@@ -76,7 +91,32 @@ func (e *Env) Keyed(source, key *flow.Value) *flow.Value {
 		key = flow.Text(name)
 	}
 	value, _ := e.Get(source, key)
-	return value
+	if r := e.Request; r != nil && (value.Parent() == r.Form || value.Parent() == r.Parameters) {
+		return e.sameInFormAndQuery(value)
+	}
+	return e.AsMatched(value)
+}
+
+// sameInFormAndQuery makes a form's field and the query's parameter one value, where the form is the query.
+func (e *Env) sameInFormAndQuery(v *flow.Value) *flow.Value {
+	first := e.Request.firstRead[v.Name]
+	if first == nil {
+		first = &flow.Cell{}
+		e.Request.firstRead[v.Name] = first
+	}
+	for _, earlier := range e.Alternatives(e.Load(first)) {
+		if earlier.Name == v.Name && earlier.Kind == flow.Symbol {
+			if e.Request.Bodiless {
+				return earlier
+			}
+			return v
+		}
+	}
+	if e.Request.Bodiless {
+		return flow.Part(e.Request.Parameters, v.Name)
+	}
+	e.Store(first, v)
+	return v
 }
 
 // HeaderKey spells a header's name as net/http does.
@@ -94,12 +134,15 @@ const ContextField = "(context)"
 func (e *Env) HTTPRequest(ctx *flow.Value) *flow.Value {
 	r := e.CurrentRequest()
 	content := flow.Source(0, "request")
+	// What a library makes of the whole request is the caller's, and holds no principal.
+	content.Remember("TLS", nil, r.peer)
 	for _, f := range [...]struct {
 		name  string
 		value *flow.Value
 	}{
-		{"Form", r.Parameters}, {"PostForm", r.Parameters}, {"MultipartForm", r.Parameters}, {"RequestURI", r.URL},
-		{"Method", r.Method}, {"TLS", r.peer}, {"Body", r.Body}, {"URL", r.URL}, {"Header", r.Header}, {ContextField, ctx},
+		{"Form", r.Form}, {"PostForm", r.Form}, {"MultipartForm", r.Form}, {"RequestURI", r.URL},
+		{"Method", r.Method}, {"Body", r.Body}, {"URL", r.URL}, {"Header", r.Header},
+		{"Host", flow.Part(r.Header, "Host")}, {"Trailer", r.Header}, {ContextField, ctx},
 	} {
 		content = flow.With(content, f.name, f.value)
 	}

@@ -19,6 +19,9 @@ type Router struct {
 	Layers []Layer
 	// Early counts the layers that stay in front of the others.
 	Early int
+	// MatchesLast says that all the layers run before the path is matched against the routes. Otherwise
+	// only the early ones do.
+	MatchesLast bool
 	// Prefixed is the middleware that applies to later routes by their paths.
 	Prefixed []Prefixed
 	Routes   []*Route
@@ -95,12 +98,24 @@ func (e *Env) RouterOf(v *flow.Value) *Router {
 	holder := flow.Modelled(e.NewRouter())
 	if v.Kind == flow.Object && e.Read(v) == flow.Zero {
 		e.Write(v, holder)
-	} else if known := v.Recall("(router)", nil); known != nil {
+	} else if known := v.Recall(routerPart, nil); known != nil {
 		holder = known
 	} else {
-		v.Remember("(router)", nil, holder)
+		v.Remember(routerPart, nil, holder)
 	}
 	return holder.Model.(*Router)
+}
+
+// routerPart is where a value from unknown code keeps the router that it has turned out to be.
+const routerPart = "(router)"
+
+// AsRouter returns the router that a value is, or has turned out to be, or nil.
+func AsRouter(v *flow.Value) *Router {
+	if known := v.Recall(routerPart, nil); known != nil {
+		v = known
+	}
+	r, _ := v.Model.(*Router)
+	return r
 }
 
 func (r *Router) last() *Router {
@@ -110,16 +125,17 @@ func (r *Router) last() *Router {
 	return r
 }
 
-// markBuilt records that the wiring has come this far in building a router, and so those around it.
-func (e *Env) markBuilt(r *Router) {
+// Rebuilt records that the wiring has come this far in building a router, and so those around it.
+func (e *Env) Rebuilt(r *Router) {
 	for seen := map[*Router]bool{}; r != nil && !seen[r]; r = r.parent {
 		r.At, seen[r] = e.At, true
 	}
+	e.Installed()
 }
 
 // AddRoute adds a route as it is.
 func (e *Env) AddRoute(r *Router, added *Route) {
-	if e.markBuilt(r); added.Sub != nil {
+	if e.Rebuilt(r); added.Sub != nil {
 		added.Sub.parent = r
 	}
 	r = r.last()
@@ -141,7 +157,7 @@ func (e *Env) AddHandler(r *Router, added *Route) {
 		r.reads[added.Pattern] = added
 	}
 	e.EachWrapped(added.Handler, func(v *flow.Value) {
-		if sub, ok := v.Model.(*Router); ok {
+		if sub := AsRouter(v); sub != nil && sub != r {
 			sub.Nested, sub.parent = true, r
 		}
 	})
@@ -302,28 +318,6 @@ type Arrival struct {
 func (e *Env) Arrive(target *Router, site interp.Site, x Exchange) {
 	if e.Request != nil && !target.Serving {
 		e.Request.Arrivals = append(e.Request.Arrivals, Arrival{x, target, e.At, site})
-	}
-}
-
-// Wiring is what a program has registered.
-type Wiring struct {
-	Routers   []*Router
-	Listeners []Listener
-	// Families holds what each family keeps until the wiring has been served.
-	Families States
-}
-
-// Listener is a route by which the program serves requests, with the state in which it starts to.
-type Listener struct {
-	Route *Route
-	At    *flow.Point
-}
-
-// listen records that the wiring, as it stands now, serves requests by the route.
-func (e *Env) listen(r *Route) {
-	same := func(old Listener) bool { return old.Route.Handler == r.Handler && old.Route.Sub == r.Sub }
-	if e.Request == nil && !slices.ContainsFunc(e.Wiring.Listeners, same) {
-		e.Wiring.Listeners = append(e.Wiring.Listeners, Listener{r, e.At})
 	}
 }
 

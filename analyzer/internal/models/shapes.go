@@ -41,6 +41,15 @@ func ParamTypes(fn *program.Func) []*program.Type {
 	return types
 }
 
+// ResultTypes returns the types of a function's results.
+func ResultTypes(fn *program.Func) []*program.Type {
+	types := make([]*program.Type, len(fn.Results))
+	for i, id := range fn.Results {
+		types[i] = fn.Package.Type(id)
+	}
+	return types
+}
+
 // ShapeOf returns the kind of handler that a function is, or nil.
 func (e *Env) ShapeOf(fn *program.Func) *HandlerShape {
 	shape, ok := e.shaped[fn]

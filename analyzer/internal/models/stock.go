@@ -47,7 +47,7 @@ func Responds(e *Env, c *interp.Call) *flow.Value {
 
 // StartsServer is the model of a method by which a router starts to serve.
 func StartsServer(e *Env, c *interp.Call) *flow.Value {
-	e.listen(&Route{Sub: e.RouterOf(c.Arg(0))})
+	e.listen(c.Site, &Route{Sub: e.RouterOf(c.Arg(0))})
 	return c.Yield()
 }
 
@@ -76,6 +76,7 @@ type Source func(*Request) *flow.Value
 var (
 	PathSource      Source = func(r *Request) *flow.Value { return r.Path }
 	ParameterSource Source = func(r *Request) *flow.Value { return r.Parameters }
+	FormSource      Source = func(r *Request) *flow.Value { return r.Form }
 	HeaderSource    Source = func(r *Request) *flow.Value { return r.Header }
 	CookieSource    Source = func(r *Request) *flow.Value { return r.Cookies }
 	BodySource      Source = func(r *Request) *flow.Value { return r.Body }

@@ -76,6 +76,16 @@ func (e *Env) ListedRole(c *interp.Call) (Role, bool) {
 	return known.role, ok
 }
 
+// Listed returns the names that the table gives a role.
+func (e *Env) Listed(role Role) (names []string) {
+	for name, known := range e.registry.Table {
+		if known.role == role {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // Object is the Model of a library value that implements its own methods, whatever interface or
 // wrapper they are called through. It returns nil for a method that it lacks.
 type Object interface {

@@ -153,10 +153,24 @@ func Remembered(name string, inputs []*flow.Value, compute func() *flow.Value) *
 			variable = append(variable, input)
 		}
 	}
-	if len(variable) != 1 || variable[0].Has&(flow.FromCaller|flow.FromPrincipal|flow.FromRow) == 0 {
+	// The result is kept with a value of the request's, so that it is released with that.
+	first := slices.IndexFunc(variable, func(v *flow.Value) bool { return v.Has&(flow.FromCaller|flow.FromPrincipal|flow.FromRow) != 0 })
+	if first < 0 {
 		return compute()
 	}
-	return flow.Once(variable[0], name, compute)
+	holder := variable[first]
+	for i, other := range variable {
+		if i == first {
+			continue
+		}
+		step := name + flow.Position(int64(i))
+		next := holder.Recall(step, other)
+		if next == nil {
+			next = holder.Remember(step, other, flow.Unknown())
+		}
+		holder = next
+	}
+	return flow.Once(holder, name, compute)
 }
 
 // RememberedEach is Remembered for each of the caller's values that a lone input can be. Code that falls

@@ -101,7 +101,7 @@ func (s *Server) Routes(mux *http.ServeMux) {
 			w.Write([]byte(url))
 		}
 	})
-	mux.HandleFunc("/parsed", func(w http.ResponseWriter, r *http.Request) {
+	mux.HandleFunc("GET /parsed", func(w http.ResponseWriter, r *http.Request) {
 		if id, err := uuid.Parse(r.URL.Query().Get("id")); err == nil && s.owns(r, id) {
 			s.clear(r.FormValue("id"))
 		}

@@ -61,7 +61,7 @@ func (d *depot) fallsBack(raw string) (string, bool) {
 
 func (d *depot) errorDropped(raw string) (string, bool) {
 	var c claims
-	jwt.ParseWithClaims(raw, &c, d.key) // want "weak-token-check: .*never tested"
+	jwt.ParseWithClaims(raw, &c, d.key) // want "weak-token-check: .*does not refuse"
 	return c.AccountID, true
 }
 

@@ -49,6 +49,8 @@ type Driver struct {
 	registrars []*program.Func
 	// deployed marks the packages that some command is built from.
 	deployed map[*program.Package]bool
+	// dead marks the functions of those packages that nothing can call.
+	dead program.Set
 	// embedded and assigned describe the first-party package variables.
 	embedded map[string]*flow.Value
 	assigned map[string]bool
@@ -78,6 +80,7 @@ func New(opts Options) *Driver {
 func (d *Driver) survey() {
 	p := d.Program
 	var relaying []*program.Func
+	d.Survey()
 	for _, fn := range p.Funcs {
 		var roles [models.Routing + 1]bool
 		relays := false
@@ -89,7 +92,7 @@ func (d *Driver) survey() {
 			roles[models.Sink] = roles[models.Sink] || d.RunsGenerated(fn, in)
 			d.findAssignments(fn, in)
 		}
-		if roles[models.Sink] || slices.ContainsFunc(d.Options.Config.Sinks, func(s config.Sink) bool { return callsDirectly(fn, s.Function) }) {
+		if roles[models.Sink] || slices.ContainsFunc(d.Options.Config.Sinks, func(s config.Sink) bool { return fn.Calls(s.Function) }) {
 			d.sinks = append(d.sinks, fn)
 		}
 		if roles[models.Routing] {
@@ -100,19 +103,13 @@ func (d *Driver) survey() {
 		}
 	}
 	d.reachesSQL, d.reachesRouting = p.Reaching(d.sinks), p.Reaching(d.registrars)
+	if producers := d.Producers(d.reachesSQL); len(producers) > 0 {
+		d.reachesSQL = p.Reaching(slices.Concat(d.sinks, producers))
+	}
 	d.relays = make(program.Set, len(p.Funcs))
 	for _, fn := range relaying {
 		d.relays[fn.Index] = true
 	}
-}
-
-func callsDirectly(fn *program.Func, name string) bool {
-	for in := range fn.Instrs {
-		if in.Op == ir.Call && in.Name == name {
-			return true
-		}
-	}
-	return false
 }
 
 // findAssignments finds the variables whose address is used, outside their package's initialiser,
@@ -166,6 +163,9 @@ func (d *Driver) Global(name string, t *program.Type) *flow.Value {
 func (d *Driver) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
 	if d.phase == wiring && at.Instr.Op == ir.FieldAddr && d.reachesRouting.Has(at.Frame.Func) {
 		d.havocSwitch(at, result)
+	}
+	if d.phase == wiring && len(d.Wiring.Listeners) > 0 {
+		d.watchRunningServers(at)
 	}
 	d.recordPathTest(at, result)
 	return d.observer.Evaluated(at, d.Models.Evaluated(at, result))

@@ -3,8 +3,10 @@ package driver
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 )
@@ -25,8 +27,9 @@ func (d *Driver) Entries() {
 			d.entered[fn.Index] = true
 		}
 	}
-	d.deployed = d.commandPackages()
+	d.deployed = p.Deployed()
 	d.registrars = slices.DeleteFunc(d.registrars, d.isScaffolding)
+	d.dropDeadWiring()
 	start := d.At
 	d.inMain = true
 	for _, pkg := range p.Packages {
@@ -77,7 +80,7 @@ func (d *Driver) looseWiring() *program.Func {
 }
 
 func (d *Driver) mayWire(fn *program.Func) bool {
-	return !d.entered.Has(fn) && !d.IsHandler(fn) && !awaitsService(fn) && !d.isScaffolding(fn)
+	return !d.entered.Has(fn) && !d.IsHandler(fn) && !awaitsService(fn) && !d.isScaffolding(fn) && (d.dead == nil || !d.dead.Has(fn))
 }
 
 // awaitsService reports whether a function is generated to register whatever service it is given.
@@ -87,16 +90,6 @@ func awaitsService(fn *program.Func) bool {
 		t := fn.Package.Type(p.Type)
 		return t.Kind == ir.Interface && t.Decl != nil && t.Decl.Package.Files[t.Decl.File].Generated
 	})
-}
-
-// commandPackages returns the packages that some command is built from.
-func (d *Driver) commandPackages() map[*program.Package]bool {
-	commands := slices.DeleteFunc(slices.Clone(d.Program.Packages), func(pkg *program.Package) bool { return pkg.Name != "main" })
-	built := map[*program.Package]bool{}
-	for _, pkg := range d.Program.Closure(commands...) {
-		built[pkg] = true
-	}
-	return built
 }
 
 // isScaffolding reports whether a function is there only for tests. Its routes are not the program's,
@@ -153,7 +146,7 @@ func (d *Driver) keepInstances(result *flow.Value) {
 }
 
 func calledDirectly(fn *program.Func) bool {
-	return slices.ContainsFunc(fn.Callers, func(caller *program.Func) bool { return !caller.Generated() && callsDirectly(caller, fn.Name) })
+	return slices.ContainsFunc(fn.Callers, func(caller *program.Func) bool { return !caller.Generated() && caller.Calls(fn.Name) })
 }
 
 func (d *Driver) serveUnregistered(fn *program.Func, start *flow.Point) {
@@ -167,4 +160,30 @@ func (d *Driver) serveUnregistered(fn *program.Func, start *flow.Point) {
 		}
 	}
 	d.serveByShape(fn, receiver, args[len(fn.Params):])
+}
+
+// watchRunningServers is told of each instruction of the wiring once a server has started.
+func (d *Driver) watchRunningServers(at interp.Site) {
+	switch in := at.Instr; {
+	case in.Mode == ir.Go:
+		d.Spawned(in)
+	case in.Op == ir.MapUpdate, in.Op == ir.Store && at.Operand(0).Name != flow.AnyElement && !strings.HasPrefix(at.Operand(0).Name, "#"):
+		// Elements are left out, since the operands of a message on the way to an exit are stored in those.
+		if v := at.Operand(len(in.Args) - 1); v.Kind == flow.Boxed || v.Kind == flow.Closure || v.Kind == flow.Object || v.Kind == flow.Native {
+			d.Installed()
+		}
+	}
+}
+
+// dropDeadWiring forgets the functions of a command that register routes and that nothing can call.
+// It keeps them all if nothing else registers any, since then the command is not what serves.
+func (d *Driver) dropDeadWiring() {
+	live := d.Program.Live()
+	if !slices.ContainsFunc(d.registrars, func(fn *program.Func) bool { return d.deployed[fn.Package] && live.Has(fn) }) {
+		return
+	}
+	d.dead = make(program.Set, len(live))
+	for _, fn := range d.Program.Funcs {
+		d.dead[fn.Index] = d.deployed[fn.Package] && !live.Has(fn)
+	}
 }

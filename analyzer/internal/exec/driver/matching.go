@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -46,6 +47,26 @@ func (d *Driver) assumeRoute(r *models.Route, prefix string) {
 	}
 }
 
+// assumeParameters gives the request the parameters of the route's pattern, and tells middleware that
+// has already read one whether it had a value.
+func (d *Driver) assumeParameters(r *models.Route, w way) {
+	_, path := r.Target(w.prefix)
+	match := w.matched(path)
+	passesOn := d.leadsToRouter(r.Handler)
+	if r.Tool != nil || r.Method == models.MethodRPC || r.Method == models.MethodUnregistered {
+		match = models.Match{Pattern: w.prefix}
+	} else if r.Site.Frame == nil && !passesOn {
+		// A router that is not understood may lie behind this handler.
+		match.Complete = false
+	}
+	d.Request.Match = match
+	for _, parameter := range d.Request.Unmatched {
+		if has := match.Has(parameter.Name); has == flow.Yes || has == flow.No && !passesOn {
+			d.AssumeIfPossible(parameter, has == flow.Yes)
+		}
+	}
+}
+
 func (d *Driver) hasOpenPathTest() bool {
 	return slices.ContainsFunc(d.pathTests, func(t pathTest) bool { return d.Truth(t.condition) == flow.Maybe })
 }
@@ -59,6 +80,7 @@ func (d *Driver) assumeMethods(methods string) {
 		}
 		arms |= 1 << i
 	}
+	d.Request.Bodiless = !strings.Contains(methods, http.MethodPost) && !strings.Contains(methods, http.MethodPut) && !strings.Contains(methods, http.MethodPatch)
 	d.Narrow(d.Request.Method.Join, arms)
 }
 
@@ -76,8 +98,8 @@ func (d *Driver) assumeOutcome(test pathTest) {
 		sure = sure || test.prefix && strings.HasPrefix(fixed, text) || whole && text == fixed
 		possible = possible || !whole && strings.HasPrefix(text, fixed)
 	}
-	if before := d.At; (sure || !possible) && !d.Assume(test.condition, sure) {
-		d.At = before
+	if sure || !possible {
+		d.AssumeIfPossible(test.condition, sure)
 	}
 }
 

@@ -37,6 +37,15 @@ type way struct {
 	prefix string
 	// through names the middleware so far.
 	through string
+	// outer has the patterns of the routes whose handlers have passed the request on to another router.
+	outer string
+	// traced says that the request has been followed from where the program listens.
+	traced bool
+}
+
+// matched returns what is known of the path's parameters once a pattern has been matched.
+func (w way) matched(pattern string) models.Match {
+	return models.Match{Pattern: pattern, Outer: w.outer, Complete: w.traced}
 }
 
 // past returns the way after the named functions.
@@ -50,7 +59,11 @@ func (w way) past(names []string) way {
 // RouteCount returns how many routes have been registered and not yet served.
 func (d *Driver) RouteCount() (n int) {
 	for _, r := range d.Wiring.Routers {
-		n += len(r.Routes)
+		for _, route := range r.Routes {
+			if route.Sub == nil {
+				n++
+			}
+		}
 	}
 	return n
 }
@@ -64,12 +77,12 @@ func (d *Driver) forgetRoutes() {
 // served is taken to stand behind authentication.
 func (d *Driver) serveWiring() {
 	for _, l := range d.Wiring.Listeners {
-		d.startRequest(l.At, models.Served, l.Route)
+		d.startRequest(l.At, models.Served, l.Route, way{traced: !l.Offered})
 	}
 	for _, nested := range []bool{false, true} {
 		for i := 0; i < len(d.Wiring.Routers); i++ {
 			if r := d.Wiring.Routers[i]; !r.Reached && r.Nested == nested && len(r.Routes) > 0 {
-				d.startRequest(r.At, models.Assumed, &models.Route{Sub: r})
+				d.startRequest(r.At, models.Assumed, &models.Route{Sub: r}, way{})
 			}
 		}
 	}
@@ -91,16 +104,17 @@ func (d *Driver) serveByShape(fn *program.Func, receiver *flow.Value, free []*fl
 	if shape.Declared {
 		r.Method = ""
 	}
-	d.startRequest(d.At, models.Assumed, r)
+	d.startRequest(d.At, models.Assumed, r, way{})
 }
 
-func (d *Driver) startRequest(at *flow.Point, root models.RootContext, r *models.Route) {
+func (d *Driver) startRequest(at *flow.Point, root models.RootContext, r *models.Route, w way) {
 	mark := d.Mark()
 	d.At, d.Events, d.shown = at, nil, 0
 	d.Request, d.routed = d.NewRequest(), routed{}
+	d.Request.Root = root
 	d.Store(&d.Request.Values, flow.Modelled(root))
 	d.observer.BeginRequest(root)
-	d.followRoute(r, models.Exchange{Context: flow.Modelled(root)}, way{})
+	d.followRoute(r, models.Exchange{Context: flow.Modelled(root)}, w)
 	d.Request, d.Events = nil, nil
 	d.Rewind(mark)
 }
@@ -113,8 +127,12 @@ func (d *Driver) dispatch(r *models.Router, x models.Exchange, w way) {
 	r.Reached, r.Serving = true, true
 	defer func() { r.Serving = false }()
 	w.prefix = models.JoinPath(w.prefix, r.Prefix)
-	for _, l := range r.Layers {
+	for i, l := range r.Layers {
 		next, before := &models.Router{}, d.At
+		d.Request.Match = w.matched(w.prefix)
+		// Middleware that runs after the match serves many routes, so each of those decides later.
+		d.Request.Match.Complete = w.traced && (r.MatchesLast || i < r.Early)
+		d.markRelaying(l.Value)
 		d.Request.Arrivals = nil
 		d.begin(requests)
 		l.Run(d.Env, l, x, next)
@@ -134,8 +152,9 @@ func (d *Driver) dispatch(r *models.Router, x models.Exchange, w way) {
 // tryWay sends the request one way, and then takes back all that happened.
 func (d *Driver) tryWay(run func()) {
 	mark, events, tests := d.Mark(), len(d.Events), len(d.pathTests)
+	unmatched := len(d.Request.Unmatched)
 	run()
-	d.pathTests = d.pathTests[:tests]
+	d.pathTests, d.Request.Unmatched = d.pathTests[:tests], d.Request.Unmatched[:unmatched]
 	d.Rewind(mark)
 	d.Events, d.shown = d.Events[:events], min(d.shown, events)
 }
@@ -146,7 +165,7 @@ func (d *Driver) followRoute(r *models.Route, x models.Exchange, w way) {
 		return
 	}
 	if handlers := d.Alternatives(cmp.Or(r.Handler, flow.Zero)); len(handlers) > d.MaxTargets() {
-		// This is a table of routes that are not told tryWay, so each goes by its handler's name.
+		// This is a table of routes that are not told apart, so each goes by its handler's name.
 		for _, handler := range handlers {
 			one := *r
 			one.Handler, one.Method, one.Pattern = handler, models.MethodRPC, ""
@@ -163,11 +182,13 @@ func (d *Driver) followRoute(r *models.Route, x models.Exchange, w way) {
 	d.Request.Arrivals = nil
 	d.begin(requests)
 	d.assumeRoute(r, w.prefix)
+	d.assumeParameters(r, w)
+	d.markRelaying(r.Handler)
 	entry.MaybeExempt = d.hasOpenPathTest()
 	result := r.Serve(d.Env, r, x)
-	d.route = ""
+	d.route, d.Request.Bodiless = "", false
 	if result != nil && d.At != nil {
-		d.Respond(interp.Site{}, result)
+		d.Respond(interp.Site{}, d.withErrorText(r, result))
 	}
 	if arrivals := d.Request.Arrivals; len(arrivals) > 0 {
 		d.passOn(arrivals, r, w)
@@ -178,6 +199,16 @@ func (d *Driver) followRoute(r *models.Route, x models.Exchange, w way) {
 		d.Observe(&trace.Trace{Entry: entry, Events: d.Events, Fresh: d.shown, Result: result, End: d.At, Start: d.Request.Start})
 		d.shown = len(d.Events)
 	}
+}
+
+// withErrorText returns a handler's result as the caller sees it. Tool and RPC servers send an error's text.
+func (d *Driver) withErrorText(r *models.Route, result *flow.Value) *flow.Value {
+	if r.Tool == nil && r.Method != models.MethodRPC || result.Kind != flow.Tuple || len(result.Args) == 0 {
+		return result
+	}
+	members := slices.Clone(result.Args)
+	members[len(members)-1] = d.ErrorText(members[len(members)-1])
+	return flow.New(flow.Tuple, "", members...)
 }
 
 // repeats records a visit to a route, and reports whether an earlier one makes it needless.
@@ -199,6 +230,8 @@ func (d *Driver) repeats(r *models.Route, label string, w way) bool {
 func (d *Driver) passOn(arrivals []models.Arrival, from *models.Route, w way) {
 	if from.Method == models.MethodMounted {
 		w.prefix = models.JoinPath(w.prefix, from.Pattern)
+	} else {
+		w.outer += from.Pattern + "/"
 	}
 	for i, a := range arrivals {
 		if slices.ContainsFunc(arrivals[:i], func(earlier models.Arrival) bool { return earlier.Target == a.Target }) {
@@ -226,6 +259,13 @@ func (d *Driver) gather(arrivals []models.Arrival, target *models.Router) (model
 	return models.Exchange{Context: join.Choose(contexts...), Carrier: join.Choose(carriers...)}, true
 }
 
+// markRelaying has the functions of a handler followed, whatever their signatures are.
+func (d *Driver) markRelaying(handler *flow.Value) {
+	for _, fn := range d.FunctionsIn(handler) {
+		d.relays[fn.Index] = true
+	}
+}
+
 func (d *Driver) functionNames(v *flow.Value) []string {
 	var names []string
 	for _, fn := range d.FunctionsIn(v) {
@@ -236,8 +276,7 @@ func (d *Driver) functionNames(v *flow.Value) []string {
 
 func (d *Driver) leadsToRouter(handler *flow.Value) (found bool) {
 	d.EachWrapped(handler, func(v *flow.Value) {
-		_, isRouter := v.Model.(*models.Router)
-		found = found || isRouter
+		found = found || models.AsRouter(v) != nil
 	})
 	return found
 }

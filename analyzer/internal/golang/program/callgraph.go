@@ -1,6 +1,8 @@
 package program
 
 import (
+	"go/token"
+	"slices"
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
@@ -43,6 +45,16 @@ func (p *Program) linkCallers() {
 			}
 		}
 	}
+}
+
+// Calls reports whether the function calls the named one directly.
+func (f *Func) Calls(name string) bool {
+	for in := range f.Instrs {
+		if in.Op == ir.Call && in.Name == name {
+			return true
+		}
+	}
+	return false
 }
 
 // Set is a set of functions.
@@ -89,4 +101,52 @@ func (p *Program) Implementations(name string) []*Func {
 		return nil
 	}
 	return p.Targets(d.Package.Type(d.Underlying), method)
+}
+
+// Live returns the functions that may run: those that a main or an initialiser leads to, or a package
+// that no command is built from, or a method that code outside the program can call through an interface.
+func (p *Program) Live() Set {
+	callees := make([][]*Func, len(p.Funcs))
+	for _, f := range p.Funcs {
+		for _, caller := range f.Callers {
+			callees[caller.Index] = append(callees[caller.Index], f)
+		}
+	}
+	live := make(Set, len(p.Funcs))
+	var visit func(*Func)
+	visit = func(f *Func) {
+		if f == nil || live.Has(f) {
+			return
+		}
+		live[f.Index] = true
+		for _, callee := range callees[f.Index] {
+			visit(callee)
+		}
+		for in := range f.Instrs {
+			if decl := f.Package.Type(in.Of).Base().Decl; in.Op == ir.Box && decl != nil {
+				for _, m := range decl.Methods {
+					if token.IsExported(m.Name) {
+						visit(p.funcs[m.Func])
+					}
+				}
+			}
+		}
+	}
+	deployed := p.Deployed()
+	for _, f := range p.Funcs {
+		if path := f.Package.Path; f.Name == path+".main" || f.Name == path+".init" || !deployed[f.Package] && !f.Package.SupportsTests() {
+			visit(f)
+		}
+	}
+	return live
+}
+
+// Deployed returns the packages that some command is built from.
+func (p *Program) Deployed() map[*Package]bool {
+	commands := slices.DeleteFunc(slices.Clone(p.Packages), func(pkg *Package) bool { return pkg.Name != "main" })
+	built := map[*Package]bool{}
+	for _, pkg := range p.Closure(commands...) {
+		built[pkg] = true
+	}
+	return built
 }

@@ -26,6 +26,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/xorm"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/inject"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/opaque"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models/queue"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/rpc"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/std"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/tokens"
@@ -35,13 +36,13 @@ import (
 
 // families lists the functions that fill the table.
 var families = []func(models.Table){
-	std.Register, inject.Register, tokens.Register, web.Register, rpc.Register, tools.Register,
+	std.Register, inject.Register, tokens.Register, web.Register, rpc.Register, tools.Register, queue.Register,
 	drivers.Register, bulk.Register, named.Register, squirrel.Register, sqlbuilder.Register, goqu.Register, dbr.Register,
 	gorm.Register, bun.Register, xorm.Register, ent.Register, gorp.Register,
 }
 
 // standIns replace functions of the program's own. They are tried in order.
-var standIns = []models.Model{drivers.Configured, drivers.Rebound, ent.StandIn, rpc.Registered}
+var standIns = []models.Model{drivers.Configured, drivers.Rebound, ent.StandIn, rpc.Registered, rpc.Dispatched}
 
 // Registry returns the models of every family.
 func Registry() models.Registry {
@@ -61,13 +62,25 @@ func Registry() models.Registry {
 // Models puts each of the driver's questions to the families that can answer it.
 type Models struct{ *models.Env }
 
+// Survey lets the families read the program before anything is run.
+func (m *Models) Survey() {
+	web.FindRouters(m.Env)
+	web.FindContextFallback(m.Env)
+	queue.FindWorkers(m.Env)
+}
+
+// Producers returns the functions that may queue a job for a worker in the set.
+func (m *Models) Producers(workers program.Set) []*program.Func {
+	return queue.Producers(m.Env, workers)
+}
+
 // RoleOf classifies a call by its name and types alone.
 func (m *Models) RoleOf(c *interp.Call) models.Role {
 	if role, ok := m.ListedRole(c); ok {
 		return role
 	}
 	switch {
-	case rpc.Registration(c) != nil:
+	case rpc.Registration(c) != nil || web.IsInferredRouting(m.Env, c):
 		return models.Routing
 	case drivers.IsCall(m.Env, c) || bulk.IsCopy(c) || unmodelled.MayRun(c):
 		return models.Sink

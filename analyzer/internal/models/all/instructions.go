@@ -1,6 +1,7 @@
 package all
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
@@ -8,8 +9,10 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/caches"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/drivers"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models/queue"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/tokens"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/tools"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models/web"
 )
 
 // Evaluated gives meaning to an instruction other than a call, and returns its result.
@@ -23,7 +26,21 @@ func (m *Models) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
 		if isWatchedField(in.Name) {
 			return m.fieldRead(at, in, at.Operand(0), result)
 		}
+	case in.Mode == ir.Go:
+		queue.Started(m.Env, at)
 	case m.Request == nil:
+	case in.Op == ir.MakeChan, in.Op == ir.Send, in.Op == ir.Select, in.Op == ir.Unary && in.Name == "<-":
+		return queue.OnChannel(m.Env, at, result)
+	case in.Op == ir.Assert:
+		return cmp.Or(tools.Asserted(m.Env, at), result)
+	case in.Op == ir.FieldAddr:
+		return cmp.Or(web.CarrierField(m.Env, at), result)
+	case in.Op == ir.Lookup && at.Operand(0) == m.Request.Path:
+		if !in.CommaOk {
+			return m.AsMatched(result)
+		}
+		value := m.AsMatched(m.Member(result, 0))
+		return flow.New(flow.Tuple, "", value, flow.IsSet(value))
 	case in.Op == ir.Lookup:
 		return caches.LookedUp(m.Env, at, result)
 	case in.Op == ir.MapUpdate:

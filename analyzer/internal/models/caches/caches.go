@@ -20,8 +20,8 @@ var (
 	cacheType       = naming.New(`(Cache|LRU|Map|MapOf|Client)$`)
 	remoteCache     = naming.New(`redis|valkey|memcache`)
 	lastingCache    = naming.New(`^sync\.|xsync|haxmap|concurrent-map|ristretto|golang-lru(/simplelru|/arc)?\.|groupcache/lru|redis|valkey`)
-	cacheReads      = naming.New(`^(H?Get|HasGet|HGetAll|SMembers|SIsMember|Peek|Load|GetIfPresent|GetEx|GetWithExpiration|Has|Contains|Exists)$`)
-	cacheFills      = naming.New(`^(H?Set|SAdd|Add|Put|Store|SetDefault|SetE[Xx]|SetNX|SetWith\w+|LoadOrStore|ContainsOrAdd|PeekOrAdd)$`)
+	cacheReads      = naming.New(`^(H?Get|H?MGet|GetDel|JSONGet|LRange|LoadAndDelete|GetAndDelete|HasGet|HGetAll|SMembers|SIsMember|Peek|Load|GetIfPresent|GetEx|GetWithExpiration|Has|Contains|Exists)$`)
+	cacheFills      = naming.New(`^(H?Set|SetXX|Swap|Replace|[LR]Push|SAdd|Add|Put|Store|SetDefault|SetE[Xx]|SetNX|SetWith\w+|LoadOrStore|ContainsOrAdd|PeekOrAdd)$`)
 	cacheLoadsAlone = naming.New(`^(Do|Fetch|GetOrFetch|GetOrSet|GetOrLoad|GetOrCompute|LoadOrCompute|Get)$`)
 )
 

@@ -2,7 +2,6 @@ package opaque
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
@@ -11,51 +10,12 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
 )
 
-// What a call with no model does besides returning: fill its destinations, or call back.
-
-// fill stores the call's data in the memory that its arguments address.
-func fill(e *models.Env, o models.OpaqueCall, data *flow.Value) {
-	for i, arg := range o.Args {
-		target := e.Resolve(arg).Unboxed()
-		accumulates := i == 0 && o.Recv != nil && target.Kind == flow.Derived && strings.HasPrefix(o.Method, "Write")
-		if !accumulates && (target.Kind != flow.Object && target.Kind != flow.Pointer || !fillable(o, i)) {
-			continue
-		}
-		if e.Request == nil || !target.Predates(e.Request.Start) {
-			e.Write(target, written(o, data))
-		}
-	}
-}
-
-// written returns what a call leaves in a destination. Encoding one value piece by piece leaves just
-// that value, however many pieces there are.
-func written(o models.OpaqueCall, data *flow.Value) *flow.Value {
-	if data.Kind == flow.Converted && len(data.Args) == 2 && o.Method == "Encode" {
-		return flow.New(flow.Converted, o.Method, data.Args[1])
-	}
-	return data
-}
-
-// fillable reports whether an argument looks like a destination rather than a source.
-func fillable(o models.OpaqueCall, i int) bool {
-	if i == 0 && o.Recv != nil {
-		return o.Recv.Kind == ir.Pointer && o.Method != "Bind" && !o.Recv.Is("net/http.Request")
-	}
-	switch t := o.ArgType(i); {
-	case t.Is("net/http.Request"), o.Method == "Set", o.Method == "Add", o.Method == "Store", strings.HasPrefix(o.Method, "Write"):
-		return false
-	case t.IsBytes(), strings.HasPrefix(o.Method, "Execute"), o.Method == "Encode", o.Method == "Render", o.Method == "Convert":
-		return t.Name == "io.Writer" || t.IsBytes() && i == 0 && (o.Method == "Encode" || o.Method == "Decode" || strings.HasPrefix(o.Method, "Read"))
-	}
-	return true
-}
-
 // runCallbacks calls the first-party functions among the arguments, as a retry, transaction or
 // iteration helper would. If one returns just what the call does, that is the call's result.
 func runCallbacks(e *models.Env, o models.OpaqueCall) *flow.Value {
-	for i, arg := range o.Args {
+	for _, arg := range callbacksOf(e, o) {
 		fn := e.Program.Func(arg.Unboxed().Name)
-		if arg.Unboxed().Kind != flow.Closure || fn == nil || o.Func != nil || i == 0 && o.Recv != nil || e.ShapeOf(fn) != nil {
+		if arg.Unboxed().Kind != flow.Closure || fn == nil || e.ShapeOf(fn) != nil {
 			continue
 		}
 		params := fn.Params
@@ -77,6 +37,35 @@ func runCallbacks(e *models.Env, o models.OpaqueCall) *flow.Value {
 	return nil
 }
 
+// callbacksOf returns the values that a library may call. Given a writer, it may also call the
+// functions that its receiver was made from, as a component does when it is rendered.
+func callbacksOf(e *models.Env, o models.OpaqueCall) []*flow.Value {
+	if o.Func != nil {
+		return nil
+	}
+	if o.Recv == nil || len(o.Args) == 0 {
+		return o.Args
+	}
+	receiver := e.Resolve(o.Args[0]).Unboxed()
+	switch {
+	case receiver.Kind == flow.Closure:
+		return o.Args
+	case receiver.Kind == flow.Derived && receiver.Has&flow.FromWriter == 0 && takesWriter(o):
+		return slices.Concat(receiver.Args, o.Args[1:])
+	}
+	return o.Args[1:]
+}
+
+func takesWriter(o models.OpaqueCall) bool {
+	for i := range o.Args {
+		if name := o.ArgType(i).Name; name == "io.Writer" || name == "net/http.ResponseWriter" {
+			return true
+		}
+	}
+	return false
+}
+
+// callbackArgument returns what a library gives a function of the program's. It is made from what the library was given.
 func callbackArgument(e *models.Env, o models.OpaqueCall, t *program.Type) *flow.Value {
 	switch {
 	case models.IsContext(t) && o.Context != nil:
@@ -86,7 +75,16 @@ func callbackArgument(e *models.Env, o models.OpaqueCall, t *program.Type) *flow
 	case o.Converts && len(o.Inputs) > 0 && o.Inputs[0].Kind != flow.Closure:
 		return e.Read(flow.Address(o.Inputs[0], flow.AnyElement))
 	}
-	return flow.Unknown()
+	for i, arg := range o.Args {
+		if t.Name == "io.Writer" && o.ArgType(i).Name == t.Name {
+			return arg
+		}
+	}
+	data := slices.DeleteFunc(slices.Clone(o.Inputs), func(v *flow.Value) bool { return v.Has&(origins|flow.FromWriter) == 0 || v.Kind == flow.Closure })
+	if len(data) == 0 || t.IsError() {
+		return flow.Unknown()
+	}
+	return flow.New(flow.Derived, o.Method, data...)
 }
 
 func sameResults(fn *program.Func, result *program.Type) bool {

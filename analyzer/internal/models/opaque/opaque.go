@@ -15,10 +15,16 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 )
 
-// Default is the model of a call that has no other. It takes a call to do what its name and types suggest, and takes
-// care that nothing which is merely unknown counts as the caller's choice.
+// Default is the model of a call that has no other. It takes a call to do what its name and types
+// suggest. What it returns or fills has the origins of its arguments.
 func Default(e *models.Env, c *interp.Call) *flow.Value {
 	if v := web.ThroughWrapper(e, c); v != nil {
+		return v
+	}
+	if v := web.Inferred(e, c); v != nil {
+		return v
+	}
+	if v := web.Wrapped(e, c); v != nil {
 		return v
 	}
 	if iterated(e, c) {
@@ -40,22 +46,26 @@ func Default(e *models.Env, c *interp.Call) *flow.Value {
 		}
 	}
 	if o.Logs {
-		return resultOf(e, o, func(*program.Type) *flow.Value { return flow.Unknown() })
+		return resultOf(o, func(*program.Type) *flow.Value { return flow.Unknown() })
+	}
+	if v := received(e, o); v != nil {
+		return v
 	}
 	web.OfferHandlers(e, c)
 	if o.Has&flow.FromWriter != 0 {
-		e.Respond(c.Site, flow.NewList(o.Inputs...))
-	} else if !o.Standard && !o.Converts {
+		writes(e, o)
+	} else if exports(e, o); !o.Standard && !o.Converts {
 		e.Record(&trace.Unfollowed{Moment: e.Now(c.Site), Name: c.Method, Args: o.Inputs, Unresolved: c.Func == nil, Remote: o.Context != nil})
 	}
 	if returned := runCallbacks(e, o); returned != nil {
 		return returned
 	}
 	data := dataOf(e, o)
-	if o.Fills && c.Func == nil {
+	if c.Func == nil {
 		fill(e, o, data)
+		writesThrough(e, o, data)
 	}
-	result := distinct(resultOf(e, o, func(t *program.Type) *flow.Value { return memberOf(e, o, t, data) }))
+	result := distinct(resultOf(o, func(t *program.Type) *flow.Value { return memberOf(e, o, t, data) }))
 	if o.Name == "strings.Cut" && data.Kind == flow.Converted && data.Has&flow.FromCaller != 0 {
 		result = flow.New(flow.Tuple, "", flow.Part(data, flow.Position(0)), flow.Part(data, flow.Position(1)), result.Args[2])
 	}
@@ -63,7 +73,7 @@ func Default(e *models.Env, c *interp.Call) *flow.Value {
 	return result
 }
 
-func resultOf(e *models.Env, o models.OpaqueCall, member func(*program.Type) *flow.Value) *flow.Value {
+func resultOf(o models.OpaqueCall, member func(*program.Type) *flow.Value) *flow.Value {
 	return interp.Each(o.Result, func(_ int, t *program.Type) *flow.Value {
 		if models.IsContext(t) && o.Context != nil {
 			return o.Context
@@ -80,7 +90,7 @@ func distinct(result *flow.Value) *flow.Value {
 	members := slices.Clone(result.Args)
 	for i, v := range result.Args {
 		if v.Kind == flow.Derived && slices.Contains(result.Args[:i], v) {
-			members[i] = flow.New(flow.Derived, v.Name, v.Args...)
+			members[i] = flow.Once(v, "(result)"+flow.Position(int64(i)), func() *flow.Value { return flow.New(flow.Derived, v.Name, v.Args...) })
 		}
 	}
 	return flow.New(flow.Tuple, "", members...)
@@ -115,7 +125,12 @@ func memberOf(e *models.Env, o models.OpaqueCall, t *program.Type, data *flow.Va
 	case t.Kind == ir.Bool && o.Result != t:
 		return flow.New(flow.Derived, o.Method, o.Inputs...)
 	case t.Kind == ir.Bool && data.Source != flow.FromCaller:
-		return models.Remembered(o.Name, o.Inputs, func() *flow.Value { return flow.New(flow.Derived, o.Method, o.Inputs...) })
+		return derived(e, o, o.Name+"?")
+	case t.Is("net/http.Request") && o.Recv != nil && len(o.Inputs) == 1:
+		// A connection knows the request that it was made from.
+		if i := slices.IndexFunc(o.Inputs[0].Args, isRequest); i >= 0 && o.Inputs[0].Kind == flow.Derived {
+			return e.NewObject("request", o.Inputs[0].Args[i])
+		}
 	}
 	return data
 }
@@ -125,11 +140,17 @@ func dataOf(e *models.Env, o models.OpaqueCall) *flow.Value {
 	if part := gotten(e, o); part != nil {
 		return part
 	}
-	if identity := e.Authorizer.IdentityFrom(o); identity != nil {
-		return identity
+	// A decoder that was made from the whole request reads its body, and not its credential.
+	if !o.Fills || !isRequest(soleSource(e, o.Inputs)) || e.Authorizer.NamesIdentity(o.Call) {
+		if identity := e.Authorizer.IdentityFrom(o); identity != nil {
+			return identity
+		}
+	}
+	if writer := opened(e, o); writer != nil {
+		return writer
 	}
 	if !o.Converts {
-		return flow.New(flow.Derived, o.Method, o.Inputs...)
+		return derived(e, o, o.Name)
 	}
 	return e.RememberedEach(o.Name, o.Inputs, func(inputs []*flow.Value) *flow.Value {
 		variable := slices.DeleteFunc(slices.Clone(inputs), (*flow.Value).IsConstant)
@@ -139,6 +160,29 @@ func dataOf(e *models.Env, o models.OpaqueCall) *flow.Value {
 		return v
 	})
 }
+
+// derived returns what a call computes in a way that is not known. One that takes no context, and
+// writes nothing, gives the same for the same inputs.
+func derived(e *models.Env, o models.OpaqueCall, name string) *flow.Value {
+	compute := func() *flow.Value { return flow.New(flow.Derived, o.Method, o.Inputs...) }
+	if o.Context != nil || o.Name == "" || o.Has&flow.FromWriter != 0 || statefulName.MatchString(o.Method) {
+		return compute()
+	}
+	var inputs []*flow.Value
+	for i, input := range o.Inputs {
+		if elements, exact := e.Elements(input); i == len(o.Inputs)-1 && o.Variadic() && exact {
+			for _, element := range elements {
+				inputs = append(inputs, e.Input(element))
+			}
+		} else {
+			inputs = append(inputs, input)
+		}
+	}
+	return models.Remembered(name, inputs, compute)
+}
+
+// statefulName matches the calls that give something else each time: they make an object, or take the next piece of one.
+var statefulName = naming.New(`^(New|Next|Read|Pop|Scan$|Token$|Generate|Rand|Open|Create|Begin|More$)`)
 
 func isDigest(v *flow.Value) bool { return v.Kind == flow.Derived && strings.HasPrefix(v.Name, "Sum") }
 

@@ -16,6 +16,7 @@ const (
 
 var connectRows = []models.Row{
 	{Owner: connect, Names: "WithInterceptors WithHandlerOptions WithOptions", Model: models.MakesOption},
+	{Owner: connect, Names: "WithConditionalHandlerOptions", Model: models.MakesOption},
 	{Owner: connect + ".UnaryInterceptorFunc", Names: "WrapStreamingHandler", Model: models.Returns(1)},
 	{Owner: connect, Names: "NewError", Model: models.MakesError},
 	{Owner: connect + ".Response", Names: "Header Trailer", Model: models.WriterSource.Whole},
@@ -58,8 +59,10 @@ func readsField(name string) models.Model {
 	}
 }
 
-func connectSpec(e *models.Env, _ *interp.Call) *flow.Value {
-	return flow.With(flow.With(flow.Unknown(), "IsClient", flow.Zero), "Procedure", procedureName(e))
+func connectSpec(e *models.Env, _ *interp.Call) *flow.Value { return specOf(procedureName(e)) }
+
+func specOf(procedure *flow.Value) *flow.Value {
+	return flow.With(flow.With(flow.Unknown(), "IsClient", flow.Zero), "Procedure", procedure)
 }
 
 func procedureName(e *models.Env) *flow.Value {
@@ -73,16 +76,19 @@ func procedureName(e *models.Env) *flow.Value {
 func addConnectMethod(e *models.Env, r *models.Router, c *interp.Call, p *procedure) {
 	if p != nil {
 		p.connects = true
-		addProcedure(e, r, c, p, connectInterceptors(e, c.Last()), interceptConnect)
+		addProcedure(e, r, c, p, connectInterceptors(e, c.Site, p, c.Last()), interceptConnect)
 	}
 }
 
-func connectInterceptors(e *models.Env, options *flow.Value) (interceptors []*flow.Value) {
+func connectInterceptors(e *models.Env, site interp.Site, p *procedure, options *flow.Value) (interceptors []*flow.Value) {
 	for _, element := range e.AllElements(options) {
 		if name, holder := models.ModelOf[models.Option](e, element); name == "WithInterceptors" {
 			interceptors = append(interceptors, e.AllElements(holder.Args[0])...)
+		} else if name == "WithConditionalHandlerOptions" {
+			chosen := e.ApplyOrUnknown(site, holder.Args[0], specOf(p.name))
+			interceptors = append(interceptors, connectInterceptors(e, site, p, chosen)...)
 		} else if holder != nil {
-			interceptors = append(interceptors, connectInterceptors(e, holder.Args[0])...)
+			interceptors = append(interceptors, connectInterceptors(e, site, p, holder.Args[0])...)
 		}
 	}
 	return interceptors
@@ -95,11 +101,7 @@ func interceptConnect(e *models.Env, p *procedure, l models.Layer, x models.Exch
 		}
 		return
 	}
-	passOn := models.Callback(func(c *interp.Call) *flow.Value {
-		e.Arrive(next, c.Site, models.Exchange{Context: c.Arg(0)})
-		return c.Yield()
-	})
-	if handler := e.Invoke(l.Site, l.Value, "WrapStreamingHandler", passOn); e.At != nil {
+	if handler := e.Invoke(l.Site, l.Value, "WrapStreamingHandler", continuesWithContext(e, next)); e.At != nil {
 		e.Apply(l.Site, handler, x.Context, flow.Modelled(&rpcStream{x.Context}))
 	}
 }

@@ -36,6 +36,8 @@ func Registration(c *interp.Call) models.Model {
 		return registersGRPCService
 	case named("New", "Handler") && len(c.Args) == 2 && c.ArgType(1).IsList() && c.ArgType(1).Elem.Is(connect+".HandlerOption"):
 		return servesConnectService
+	case strings.HasPrefix(c.Method, "New") && isServerConstructor(c):
+		return servesService
 	}
 	return nil
 }

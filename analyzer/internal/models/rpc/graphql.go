@@ -17,6 +17,7 @@ const gqlgen = "github.com/99designs/gqlgen/graphql"
 
 var graphQLRows = []models.Row{
 	{Owner: gqlgen + "/handler", Names: "New NewDefaultServer", Model: models.Returns(0), Role: models.Routing},
+	{Owner: gqlgen + "/handler.Server", Names: "AroundOperations AroundResponses AroundRootFields AroundFields", Model: addsHook, Role: models.Routing},
 	{Owner: "github.com/vektah/gqlparser/gqlerror", Names: "Errorf", Model: models.MakesError},
 }
 
@@ -28,6 +29,30 @@ func addGraphQL(t models.Table) {
 	t.Add(gqlgen, "GetOperationContext", func(e *models.Env, _ *interp.Call) *flow.Value {
 		r := e.CurrentRequest()
 		return e.NewObject("operation", flow.With(flow.With(flow.Unknown(), "Variables", r.Body), "Headers", r.Header))
+	})
+}
+
+// addsHook is the model of a method that puts func(ctx, next) in front of every resolver.
+func addsHook(e *models.Env, c *interp.Call) *flow.Value {
+	r := e.RouterOf(c.Arg(0))
+	at := len(r.Layers)
+	if c.Method == "AroundOperations" {
+		// An operation's hooks run before those of its fields, whichever were added first.
+		at = r.Early
+		r.Early++
+	}
+	r.Layers = slices.Insert(r.Layers, at, models.Layer{Value: c.Last(), Site: c.Site, Run: func(e *models.Env, l models.Layer, x models.Exchange, next *models.Router) {
+		e.Apply(l.Site, l.Value, x.Context, continuesWithContext(e, next))
+	}})
+	e.Rebuilt(r)
+	return flow.Zero
+}
+
+// continuesWithContext returns the next step of middleware that passes on only a context.
+func continuesWithContext(e *models.Env, next *models.Router) *flow.Value {
+	return models.Callback(func(c *interp.Call) *flow.Value {
+		e.Arrive(next, c.Site, models.Exchange{Context: c.Arg(0)})
+		return c.Yield()
 	})
 }
 
@@ -148,14 +173,10 @@ func directiveArguments(fn *program.Func) (args []*flow.Value) {
 
 func (code executor) appliesDirective(constants []*flow.Value, resolver *flow.Value) func(*models.Env, models.Layer, models.Exchange, *models.Router) {
 	return func(e *models.Env, l models.Layer, x models.Exchange, next *models.Router) {
-		passOn := models.Callback(func(c *interp.Call) *flow.Value {
-			e.Arrive(next, c.Site, models.Exchange{Context: c.Arg(0)})
-			return c.Yield()
-		})
 		if fns := e.FunctionsIn(resolver); len(fns) > 0 {
 			currentCall(e).typedFields = code.typedArguments(e.Request.Fields, fns[0])
 		}
-		e.Apply(l.Site, l.Value, append([]*flow.Value{x.Context, flow.Unknown(), passOn}, constants...)...)
+		e.Apply(l.Site, l.Value, append([]*flow.Value{x.Context, flow.Unknown(), continuesWithContext(e, next)}, constants...)...)
 		currentCall(e).typedFields = nil
 	}
 }

@@ -187,7 +187,9 @@ var grpcMiddlewareRows = []models.Row{
 	{Owner: grpcMiddleware, Names: "ChainUnaryServer ChainStreamServer", Model: models.Returns(0)},
 	{Owner: grpcMiddleware, Names: "WithUnaryServerChain WithStreamServerChain", Model: models.MakesOption},
 	{Owner: grpcMiddleware + ".WrappedServerStream", Names: "Context", Model: readsField("WrappedContext")},
-	{Owner: grpcMiddleware + "/interceptors/selector", Names: "UnaryServerInterceptor StreamServerInterceptor", Model: models.Returns(0)},
+	{Owner: grpcMiddleware + "/interceptors/selector", Names: "UnaryServerInterceptor StreamServerInterceptor", Model: selects},
+	{Owner: grpcMiddleware + "/interceptors/selector", Names: "MatchFunc", Model: models.Returns(0)},
+	{Owner: grpcMiddleware + "/interceptors.CallMeta", Names: "FullMethod", Model: func(e *models.Env, _ *interp.Call) *flow.Value { return procedureName(e) }},
 }
 
 func addGRPCMiddleware(t models.Table) {
@@ -211,7 +213,7 @@ func authenticatesRPC(e *models.Env, c *interp.Call) *flow.Value {
 		if streams {
 			ctx = e.Invoke(c.Site, c.Arg(1), "Context")
 		}
-		before, verdict := e.At, e.Apply(c.Site, authenticate, ctx)
+		before, verdict := e.At, authenticated(e, c, authenticate, ctx)
 		if e.At == nil || !e.Assume(e.Member(verdict, 1), false) {
 			e.At = before
 			return c.Yield()
@@ -223,6 +225,43 @@ func authenticatesRPC(e *models.Env, c *interp.Call) *flow.Value {
 		}
 		return c.Yield()
 	}, authenticate)
+}
+
+// authenticated runs the function that authenticates a call. A service may have one of its own.
+func authenticated(e *models.Env, c *interp.Call, authenticate, ctx *flow.Value) *flow.Value {
+	const override = "AuthFuncOverride"
+	if service := e.Resolve(e.Read(flow.Address(c.Arg(2), "Server"))); service.Kind == flow.Boxed && service.Type.Base().Decl != nil {
+		if _, ok := service.Type.Base().Decl.Method(override); ok {
+			return e.Invoke(c.Site, service, override, ctx, procedureName(e))
+		}
+	}
+	return e.Apply(c.Site, authenticate, ctx)
+}
+
+// selects is the model of an interceptor that runs another only for the calls that a matcher picks.
+func selects(e *models.Env, c *interp.Call) *flow.Value {
+	inner, matcher, streams := c.Arg(0), c.Arg(1), c.Method == "StreamServerInterceptor"
+	return models.Callback(func(c *interp.Call) *flow.Value {
+		ctx, call := c.Arg(0), flow.Unknown()
+		if streams {
+			ctx = e.Invoke(c.Site, c.Arg(1), "Context")
+		}
+		if name, ok := e.Constant(procedureName(e)); ok {
+			service, method, _ := strings.Cut(strings.TrimPrefix(name, "/"), "/")
+			call = flow.With(flow.With(call, "Service", flow.Text(service)), "Method", flow.Text(method))
+		}
+		picked := e.OrUnknown(func() *flow.Value {
+			if matcher.Kind == flow.Boxed && matcher.Type.Base().Decl != nil {
+				return e.Invoke(c.Site, matcher, "Match", ctx, call)
+			}
+			return e.Apply(c.Site, matcher, ctx, call)
+		})
+		// Where the method's name is not known, every call is taken to be picked.
+		if e.Truth(picked) == flow.No {
+			return e.Apply(c.Site, c.Last(), c.Arg(0), c.Arg(1))
+		}
+		return e.Apply(c.Site, inner, c.Args...)
+	}, inner)
 }
 
 func addGateway(t models.Table) {

@@ -9,6 +9,7 @@ func Register(t models.Table) {
 	addGRPC(t)
 	addOpenAPI(t)
 	addGraphQL(t)
+	addTwirp(t)
 }
 
 // Shapes are the signatures of the methods of services.

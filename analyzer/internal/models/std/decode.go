@@ -20,6 +20,7 @@ var decoderRows = []models.Row{
 	{Owner: "github.com/mitchellh/mapstructure", Names: "Decode WeakDecode", Model: decodes(0, 1, []string{"mapstructure"})},
 	{Owner: "github.com/go-viper/mapstructure", Names: "Decode WeakDecode", Model: decodes(0, 1, []string{"mapstructure"})},
 	{Owner: "io", Names: "ReadAll LimitReader NopCloser TeeReader", Model: models.Returns(0)},
+	{Owner: "io/ioutil", Names: "ReadAll NopCloser", Model: models.Returns(0)},
 	{Owner: "net/http", Names: "MaxBytesReader", Model: models.Returns(1)},
 	{Owner: "bytes", Names: "NewReader", Model: models.Returns(0)},
 	{Owner: "strings", Names: "NewReader", Model: models.Returns(0)},

@@ -31,6 +31,15 @@ func addReflection(t models.Table) {
 	t.Add("reflect", "ValueOf", func(e *models.Env, c *interp.Call) *flow.Value {
 		return reflected(e, c.Arg(0))
 	})
+	t.Add("reflect", "New", func(e *models.Env, c *interp.Call) *flow.Value {
+		of, ok := e.Resolve(c.Arg(0)).Model.(reflectedType)
+		if !ok {
+			return nil
+		}
+		variable := e.NewObject("", flow.Zero)
+		variable.Type = &program.Type{Kind: ir.Pointer, Elem: of.Type}
+		return reflected(e, flow.Box(variable, variable.Type))
+	})
 	t.Add("reflect", "Indirect", func(e *models.Env, c *interp.Call) *flow.Value {
 		if r, ok := e.Resolve(c.Arg(0)).Model.(*reflectedValue); ok {
 			return r.indirect(e)

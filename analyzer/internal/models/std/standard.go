@@ -24,6 +24,13 @@ var standardRows = []models.Row{
 func addStandard(t models.Table) {
 	t.AddRows("", standardRows)
 
+	addAtomics(t)
+	t.Add("error", "Error", func(e *models.Env, c *interp.Call) *flow.Value {
+		if text := e.ErrorText(c.Arg(0)); text != c.Arg(0) {
+			return text
+		}
+		return nil
+	})
 	t.Add("errors", "New", func(_ *models.Env, c *interp.Call) *flow.Value { return models.NewError(c.Arg(0)) })
 	t.Add("fmt", "Errorf", func(e *models.Env, c *interp.Call) *flow.Value {
 		return models.NewError(append([]*flow.Value{c.Arg(0)}, operandsOf(e, c.Arg(1))...)...)
@@ -94,6 +101,24 @@ func addStandard(t models.Table) {
 	t.Add("golang.org/x/sync/errgroup.Group", "Wait", func(e *models.Env, c *interp.Call) *flow.Value {
 		return e.FieldOf(c.Arg(0), groupError)
 	})
+}
+
+// addAtomics models the variables in which a handler or a setting is swapped while requests are served.
+func addAtomics(t models.Table) {
+	for _, owner := range []string{"sync/atomic.Value", "sync/atomic.Pointer"} {
+		t.Add(owner, "Store", func(e *models.Env, c *interp.Call) *flow.Value {
+			e.Write(c.Arg(0), c.Arg(1))
+			e.Installed()
+			return flow.Zero
+		})
+		t.Add(owner, "Load", func(e *models.Env, c *interp.Call) *flow.Value {
+			if stored := e.Read(c.Arg(0)); stored.Kind != flow.ZeroKind {
+				return stored
+			}
+			// Another goroutine may have set it.
+			return flow.Unknown()
+		})
+	}
 }
 
 // groupError is where an errgroup keeps its first error.

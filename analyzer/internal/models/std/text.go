@@ -2,6 +2,7 @@ package std
 
 import (
 	"net/textproto"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -133,6 +134,15 @@ func operandsOf(e *models.Env, list *flow.Value) []*flow.Value {
 	return operands
 }
 
+// textsOf is operandsOf for operands that are printed.
+func textsOf(e *models.Env, list *flow.Value) []*flow.Value {
+	operands := slices.Clone(operandsOf(e, list))
+	for i, operand := range operands {
+		operands[i] = e.ErrorText(operand)
+	}
+	return operands
+}
+
 func sprint(e *models.Env, list *flow.Value) *flow.Value {
 	return flow.Formatted("Sprint", func(r *flow.Renderer, a []*flow.Value) string {
 		var b strings.Builder
@@ -140,13 +150,13 @@ func sprint(e *models.Env, list *flow.Value) *flow.Value {
 			b.WriteString(r.Text(operand))
 		}
 		return b.String()
-	}, operandsOf(e, list)...)
+	}, textsOf(e, list)...)
 }
 
 func sprintln(e *models.Env, list *flow.Value) *flow.Value {
 	return flow.Formatted("Sprintln", func(r *flow.Renderer, a []*flow.Value) string {
 		return models.JoinText(r, []*flow.Value{flow.NewList(a...), flow.Text(" ")}) + "\n"
-	}, operandsOf(e, list)...)
+	}, textsOf(e, list)...)
 }
 
 // splitConstant returns the pieces of constant text, or nil.
@@ -173,7 +183,7 @@ func splitConstant(e *models.Env, c *interp.Call) *flow.Value {
 func sprintf(e *models.Env, format, list *flow.Value) *flow.Value {
 	v := flow.Formatted("Sprintf", func(r *flow.Renderer, a []*flow.Value) string {
 		return expandVerbs(r, r.Text(a[0]), a[1:])
-	}, append([]*flow.Value{format}, operandsOf(e, list)...)...)
+	}, append([]*flow.Value{format}, textsOf(e, list)...)...)
 	v.NonZero = format.Kind == flow.String && len(format.Name) > len("%s")
 	return v
 }

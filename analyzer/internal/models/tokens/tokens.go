@@ -18,6 +18,8 @@ func Register(t models.Table) {
 		for _, owner := range []string{pkg, pkg + ".Parser"} {
 			t.Add(owner, "Parse ParseWithClaims ParseUnverified", parseGolangJWT)
 		}
+		t.Add(pkg+"/request", "ParseFromRequest ParseFromRequestWithClaims", parseGolangJWTRequest)
+		t.Add(pkg+"/request", "WithClaims", models.MakesOption)
 	}
 	addJWX(t)
 	addOIDC(t)
@@ -86,10 +88,41 @@ func parseGolangJWT(e *models.Env, c *interp.Call) *flow.Value {
 	if c.Recv != nil {
 		first = 1
 	}
-	verifies := c.Method != "ParseUnverified" && !slices.ContainsFunc(c.Args, func(v *flow.Value) bool { return allowsUnsigned(e, v) })
-	claims, err := claimsOf(e, c.Site, c.Arg(first), verifies)
+	var target *flow.Value
 	if c.Method != "Parse" {
-		target := c.Arg(first + 1)
+		target = c.Arg(first + 1)
+	}
+	return golangJWT(e, c, c.Arg(first), target)
+}
+
+func parseGolangJWTRequest(e *models.Env, c *interp.Call) *flow.Value {
+	var target *flow.Value
+	if c.Method == "ParseFromRequestWithClaims" {
+		target = c.Arg(2)
+	} else if given := e.Options(c.Last(), "WithClaims"); len(given) > 0 {
+		target = given[0]
+	}
+	return golangJWT(e, c, models.HeaderSource.Read(e, flow.Text("Authorization")), target)
+}
+
+// golangJWT returns a token with its claims, which go in the target if there is one. They are there
+// beside any error, also where the signature is forged.
+func golangJWT(e *models.Env, c *interp.Call, raw, target *flow.Value) *flow.Value {
+	var claims, err *flow.Value
+	if c.Method == "ParseUnverified" || slices.ContainsFunc(c.Args, func(v *flow.Value) bool { return allowsUnsigned(e, v) }) {
+		claims, err = claimsOf(e, c.Site, raw, false)
+	} else {
+		// It is valid, forged, or signed but refused for its claims, as when it has expired.
+		outcome := e.Fork(3)
+		claims, err = e.Authorizer.Claims(), outcome.Choose(flow.Zero, models.NewError(), flow.Something("invalid claims"))
+		recordVerification(e, c.Site, raw, flow.Negate(err))
+		if e.Request != nil {
+			token := &trace.Token{Moment: e.Now(c.Site), Raw: raw, Failure: outcome.Choose(flow.Zero, flow.True, flow.Zero)}
+			claims.Model = token
+			e.Record(token)
+		}
+	}
+	if target != nil {
 		e.Write(e.Resolve(target).Unboxed(), claims)
 		claims = target
 	}

@@ -53,11 +53,16 @@ const mark3MCPServer = mark3Server + ".MCPServer"
 var mark3RegistrationRows = []models.Row{
 	{Owner: mark3MCP, Names: "WithReadOnlyHintAnnotation WithToolAnnotation", Model: models.MakesOption},
 	{Owner: mark3MCP, Names: "ToBoolPtr", Model: models.Returns(0)},
-	{Owner: mark3Server, Names: "WithToolHandlerMiddleware WithHTTPContextFunc WithSSEContextFunc WithStdioContextFunc", Model: models.MakesOption},
+	{Owner: mark3Server, Names: "WithToolHandlerMiddleware WithResourceHandlerMiddleware WithPromptHandlerMiddleware WithHTTPContextFunc WithSSEContextFunc WithStdioContextFunc", Model: models.MakesOption},
 	{Owner: mark3MCPServer, Names: "AddTools SetTools AddSessionTools AddTaskTools", Model: addsMark3("Tool"), Role: models.Routing},
 	{Owner: mark3MCPServer, Names: "AddPrompts SetPrompts", Model: addsMark3("Prompt"), Role: models.Routing},
 	{Owner: mark3MCPServer, Names: "AddResources SetResources AddSessionResources", Model: addsMark3("Resource"), Role: models.Routing},
 	{Owner: mark3MCPServer, Names: "AddResourceTemplates SetResourceTemplates AddSessionResourceTemplates", Model: addsMark3("Template"), Role: models.Routing},
+	{Owner: mark3MCPServer, Names: "RequestElicitation RequestURLElicitation RequestSampling RequestRoots", Model: fromClient},
+	{Owner: mark3Server + ".SessionWithClientInfo", Names: "GetClientInfo GetClientCapabilities", Model: fromClient},
+	{Owner: mark3Server + ".SessionWithElicitation", Names: "RequestElicitation", Model: fromClient},
+	{Owner: mark3Server + ".SessionWithSampling", Names: "RequestSampling", Model: fromClient},
+	{Owner: mark3Server + ".SessionWithRoots", Names: "ListRoots", Model: fromClient},
 	{Owner: mark3Server + ".SSEServer", Names: "SSEHandler MessageHandler", Model: models.Returns(0)},
 }
 
@@ -80,13 +85,18 @@ func addMark3Registration(t models.Table) {
 	})
 	t.AddAs(models.Routing, mark3Server, "NewMCPServer", func(e *models.Env, c *interp.Call) *flow.Value {
 		r := e.NewRouter()
-		r.Layers = e.LayersOf(c, flow.NewList(e.Options(c.Last(), "Middleware")...), wrapMark3Tool)
+		for _, option := range []string{"ToolHandlerMiddleware", "ResourceHandlerMiddleware", "PromptHandlerMiddleware"} {
+			if middleware := e.Options(c.Last(), option); len(middleware) > 0 {
+				groupOf(e, r, c.Site, kindOf(option)).Layers = e.LayersOf(c, flow.NewList(middleware...), wrapMark3Tool)
+			}
+		}
 		last := models.StateOf[lastMark3Server](&e.Wiring.Families)
 		last.server = flow.Modelled(r)
 		return last.server
 	})
 	t.AddAs(models.Routing, mark3MCPServer, "Use", func(e *models.Env, c *interp.Call) *flow.Value {
-		r := e.RouterOf(c.Arg(0))
+		r := groupOf(e, e.RouterOf(c.Arg(0)), c.Site, toolKind)
+		e.Rebuilt(r)
 		r.Layers = append(r.Layers, e.LayersOf(c, c.Last(), wrapMark3Tool)...)
 		return flow.Zero
 	})

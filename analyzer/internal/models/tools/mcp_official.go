@@ -18,6 +18,9 @@ const (
 var officialMCPRows = []models.Row{
 	{Owner: officialMCP, Names: "NewServer", Model: models.MakesRouter, Role: models.Routing},
 	{Owner: officialAuth, Names: "RequireBearerToken", Model: requireBearerToken},
+	{Owner: officialMCP + ".Server", Names: "AddReceivingMiddleware", Model: addsReceivingMiddleware, Role: models.Routing},
+	{Owner: officialMCP + ".ServerSession", Names: "Elicit CreateMessage CreateMessageWithTools ListRoots InitializeParams", Model: fromClient},
+	{Owner: officialMCP + ".ServerRequest", Names: "ClientInfo ClientCapabilities ProtocolVersion", Model: fromClient},
 }
 
 func addOfficialMCP(t models.Table) {
@@ -31,11 +34,6 @@ func addOfficialMCP(t models.Table) {
 	t.AddAs(models.Routing, officialMCP, "AddReceivingCustomMethod", func(e *models.Env, c *interp.Call) *flow.Value {
 		addTool(e, c, flow.With(flow.Zero, "Name", c.Arg(1)), c.Arg(2), serveOfficialTool)
 		return c.Yield()
-	})
-	t.AddAs(models.Routing, officialMCP+".Server", "AddReceivingMiddleware", func(e *models.Env, c *interp.Call) *flow.Value {
-		r := e.RouterOf(c.Arg(0))
-		r.Layers = slices.Concat(e.LayersOf(c, c.Last(), wrapOfficialTool), r.Layers)
-		return flow.Zero
 	})
 	t.AddAs(models.Routing, officialMCP, "NewStreamableHTTPHandler NewSSEHandler", func(e *models.Env, c *interp.Call) *flow.Value {
 		getServer := c.Arg(0)
@@ -56,9 +54,6 @@ func addOfficialMCP(t models.Table) {
 	for _, holder := range []string{".Meta", ".Params", ".CallToolParamsRaw"} {
 		t.Add(officialMCP+holder, "GetMeta", func(e *models.Env, _ *interp.Call) *flow.Value { return e.CurrentRequest().Meta })
 	}
-	t.Add(officialMCP+".ServerSession", "Elicit CreateMessage ListRoots InitializeParams", func(e *models.Env, c *interp.Call) *flow.Value {
-		return c.Yield(flow.Part(e.CurrentRequest().Meta, c.Method))
-	})
 	t.Add(officialAuth, "TokenInfoFromContext", func(e *models.Env, _ *interp.Call) *flow.Value {
 		e.Authorizer.TokenAccepted()
 		return e.CurrentRequest().Token
@@ -94,8 +89,12 @@ func addTool(e *models.Env, c *interp.Call, tool, handler *flow.Value, serve fun
 	if copied, ok := hint.Model.(*trace.Annotation); ok {
 		hint = e.Snapshot(copied.Actual)
 	}
-	e.AddRoute(server, &models.Route{
-		Site: c.Site, Pattern: e.PatternOf(e.FieldOf(tool, "Name")), Handler: handler, Serve: serve, TypeArgs: c.TypeArgs,
+	name, k := e.PatternOf(e.FieldOf(tool, "Name")), kindOf(c.Method)
+	if c.Method == "AddReceivingCustomMethod" {
+		k = kind{method: name}
+	}
+	e.AddRoute(groupOf(e, server, c.Site, k), &models.Route{
+		Site: c.Site, Pattern: name, Handler: handler, Serve: serve, TypeArgs: c.TypeArgs,
 		Tool: &trace.Tool{ReadOnly: e.Truth(hint) == flow.Yes, Server: slices.Index(known.servers, server) + 1, HintTests: known.hintTests},
 	})
 	known.hintTests = nil
@@ -112,7 +111,7 @@ func officialRequest(e *models.Env, x models.Exchange) *flow.Value {
 	r := e.Request
 	params := flow.With(flow.With(flow.With(r.Arguments, "Name", flow.Unknown()), "Meta", r.Meta), "Arguments", r.Arguments)
 	extra := flow.With(flow.With(flow.Unknown(), "TokenInfo", r.Token), "Header", r.Header)
-	return e.NewObject("request", flow.With(flow.With(flow.Unknown(), "Params", e.NewObject("", params)), "Extra", e.NewObject("", extra)))
+	return e.NewObject(requestName, flow.With(flow.With(flow.Unknown(), "Params", e.NewObject(paramsName, params)), "Extra", e.NewObject("", extra)))
 }
 
 func serveOfficialTool(e *models.Env, r *models.Route, x models.Exchange) *flow.Value {
@@ -146,8 +145,4 @@ func wrapTool(e *models.Env, l models.Layer, next *models.Router, args ...*flow.
 	if handler := e.Apply(l.Site, l.Value, passOn); e.At != nil {
 		e.Apply(l.Site, handler, args...)
 	}
-}
-
-func wrapOfficialTool(e *models.Env, l models.Layer, x models.Exchange, next *models.Router) {
-	wrapTool(e, l, next, x.Context, flow.Text("tools/call"), officialRequest(e, x))
 }

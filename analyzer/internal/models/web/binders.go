@@ -21,9 +21,18 @@ type binding struct {
 var (
 	jsonBinding   = binding{from: models.BodySource, tag: "json"}
 	xmlBinding    = binding{from: models.BodySource, tag: "xml"}
-	formBinding   = binding{from: models.ParameterSource, tag: "form"}
-	headerBinding = binding{from: models.HeaderSource, tag: "header", tagged: true}
+	formBinding   = binding{from: models.FormSource, tag: "form"}
+	headerBinding = binding{from: models.HeaderSource, tag: "header"}
 )
+
+// bodyBindings returns the bindings of a body in each of the formats, with JSON last.
+func bodyBindings(tags ...string) []binding {
+	bindings := []binding{formBinding}
+	for _, tag := range tags {
+		bindings = append(bindings, binding{from: models.BodySource, tag: tag})
+	}
+	return append(bindings, jsonBinding)
+}
 
 // binds makes the model of a method that fills its argument. A later binding overrides an earlier.
 func binds(bindings ...binding) models.Model {
@@ -36,9 +45,15 @@ func binds(bindings ...binding) models.Model {
 }
 
 func bind(e *models.Env, target *flow.Value, b binding) {
-	if !b.tagged {
-		e.Decode(target, b.from(e.CurrentRequest()), []string{b.tag})
-		return
+	r := e.CurrentRequest()
+	if source := b.from(r); !b.tagged {
+		if source == r.Form && r.Bodiless {
+			source = r.Parameters
+		}
+		if e.Decode(target, source, []string{b.tag}); source != r.Header {
+			return
+		}
+		// A header that a tag names is the one that Header.Get reads.
 	}
 	for _, alt := range e.Alternatives(target) {
 		if alt.Kind == flow.Boxed {

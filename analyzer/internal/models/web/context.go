@@ -18,6 +18,8 @@ type webContext struct {
 	locals *flow.Value
 	// entered is the context with which the request reached the framework.
 	entered *flow.Value
+	// origin holds the locals that the middleware of libraries has set.
+	origin *flow.Value
 	// method is that of the route whose handler is running.
 	method string
 	// next is the rest of the chain while middleware runs, and pending is true until the middleware
@@ -31,15 +33,25 @@ type webContext struct {
 
 func (*webContext) IsModel() {}
 
-// localsEnd is the Model of the start of the chain of locals. It leads on to the request's context.
+// localsEnd is the Model of the start of the chain of locals.
 type localsEnd struct{ *webContext }
+
+// contextFallback says whether a key that is not among the locals is looked for in the request's context.
+type contextFallback struct{ enabled bool }
+
+// FindContextFallback finds whether the program sets gin's ContextWithFallback.
+func FindContextFallback(e *models.Env) {
+	models.StateOf[contextFallback](&e.Families).enabled = len(e.Program.Containing(func(_ *program.Func, in *ir.Instr) bool {
+		return in.Op == ir.FieldAddr && in.Name == "ContextWithFallback"
+	})) > 0
+}
 
 // currentContext returns the framework's value for the request being served.
 func currentContext(e *models.Env) *webContext {
 	r := e.CurrentRequest()
 	w := models.StateOf[webContext](&r.Families)
 	if w.self == nil {
-		w.entered = flow.Unknown()
+		w.entered, w.origin = flow.Unknown(), flow.Modelled(models.Served)
 		content := flow.Source(0, "context")
 		// A call that is given the whole value is given the request, but is no response.
 		content.Remember("Writer", nil, r.Writer)
@@ -79,6 +91,10 @@ func (w *webContext) ContextValue(e *models.Env, _, key *flow.Value) *flow.Value
 }
 
 func (end localsEnd) ContextValue(e *models.Env, _, key *flow.Value) *flow.Value {
+	// The engine of a handler whose way in is not known may have the fallback.
+	if e.Request != nil && e.Request.Root == models.Served && !models.StateOf[contextFallback](&e.Families).enabled {
+		return e.ContextValue(end.origin, key)
+	}
 	end.searching = true
 	defer func() { end.searching = false }()
 	return e.ContextValue(end.context(e), key)

@@ -94,10 +94,13 @@ var echoContextRows = []models.Row{
 	{Owner: echoContext, Names: "Set", Model: setsLocal, Role: models.Relaying},
 	{Owner: echoContext, Names: "Param ParamOr", Model: pathParameter},
 	{Owner: echo, Names: "PathParam PathParamOr", Model: pathParameter},
-	{Owner: echoContext, Names: "QueryParam QueryParamOr FormValue FormValueOr FormFile", Model: requestParameter},
-	{Owner: echo, Names: "QueryParam QueryParamOr QueryParams QueryParamsOr FormValue FormValueOr FormValues FormValuesOr", Model: requestParameter},
+	{Owner: echoContext, Names: "QueryParam QueryParamOr", Model: requestParameter},
+	{Owner: echoContext, Names: "FormValue FormValueOr FormFile", Model: models.FormSource.Key},
+	{Owner: echo, Names: "QueryParam QueryParamOr QueryParams QueryParamsOr", Model: requestParameter},
+	{Owner: echo, Names: "FormValue FormValueOr FormValues FormValuesOr", Model: models.FormSource.Key},
 	{Owner: echoContext, Names: "ParamValues PathValues", Model: models.PathSource.Whole},
-	{Owner: echoContext, Names: "QueryParams FormParams FormValues MultipartForm", Model: models.ParameterSource.Whole},
+	{Owner: echoContext, Names: "QueryParams", Model: models.ParameterSource.Whole},
+	{Owner: echoContext, Names: "FormParams FormValues MultipartForm", Model: models.FormSource.Whole},
 	{Owner: echoContext, Names: "QueryString", Model: models.URLSource.Whole},
 	{Owner: echoContext, Names: "Cookie", Model: models.CookieSource.Key},
 	{Owner: echoContext, Names: "Cookies", Model: models.CookieSource.Whole},
@@ -118,11 +121,12 @@ func addEchoContext(t models.Table) {
 
 func addEchoBinders(t models.Table) {
 	path, query := binding{models.PathSource, "param", true}, binding{models.ParameterSource, "query", true}
-	form := binding{models.ParameterSource, "form", true}
-	t.Add(echoContext, "Bind", binds(path, query, form, jsonBinding))
+	form := binding{models.FormSource, "form", true}
+	// The caller picks the format by the content type, whatever the method is.
+	t.Add(echoContext, "Bind", binds(path, query, form, xmlBinding, jsonBinding))
 	for names, bind := range map[string]models.Model{
 		"BindPathParams BindPathValues": binds(path), "BindQueryParams": binds(query),
-		"BindHeaders": binds(headerBinding), "BindBody": binds(form, jsonBinding),
+		"BindHeaders": binds(binding{models.HeaderSource, "header", true}), "BindBody": binds(form, xmlBinding, jsonBinding),
 	} {
 		t.Add(echo, names, bind)
 		t.Add(echo+".DefaultBinder", names, func(e *models.Env, c *interp.Call) *flow.Value {
@@ -131,7 +135,7 @@ func addEchoBinders(t models.Table) {
 			return bind(e, &call)
 		})
 	}
-	for names, from := range map[string]models.Source{"PathParamsBinder PathValuesBinder": models.PathSource, "QueryParamsBinder FormFieldBinder": models.ParameterSource} {
+	for names, from := range map[string]models.Source{"PathParamsBinder PathValuesBinder": models.PathSource, "QueryParamsBinder": models.ParameterSource, "FormFieldBinder": models.FormSource} {
 		t.Add(echo, names, func(*models.Env, *interp.Call) *flow.Value { return flow.Modelled(&valueBinder{from}) })
 	}
 }

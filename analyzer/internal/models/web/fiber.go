@@ -32,7 +32,7 @@ func fiberGroupOf(e *models.Env, v *flow.Value) *fiberGroup {
 }
 
 func (g *fiberGroup) under(e *models.Env, path *flow.Value) *fiberGroup {
-	return &fiberGroup{g.app, models.JoinPath(g.prefix, rooted(e.PatternOf(path.Unboxed())))}
+	return &fiberGroup{g.app, models.JoinPath(g.prefix, rooted(e.PathOf(path.Unboxed())))}
 }
 
 func (g *fiberGroup) use(layers []models.Layer) {
@@ -54,6 +54,7 @@ func (g *fiberGroup) router(e *models.Env, site interp.Site) *models.Router {
 
 // isUnder reports whether every path that a pattern matches starts with the prefix.
 func isUnder(pattern, prefix string) bool {
+	pattern, prefix = strings.TrimSuffix(pattern, models.Unsure), strings.TrimSuffix(prefix, models.Unsure)
 	segments := strings.Split(strings.Trim(pattern, "/"), "/")
 	for i, want := range strings.Split(strings.Trim(prefix, "/"), "/") {
 		if want == "" || want == "*" {
@@ -140,6 +141,8 @@ func addFiber(t models.Table) {
 	})
 	t.Add(fiber+"/middleware/adaptor", "HTTPMiddleware", func(e *models.Env, c *interp.Call) *flow.Value {
 		middleware := c.Arg(0)
+		// The adaptor copies the values of the request's context into the locals.
+		models.StateOf[contextFallback](&e.Families).enabled = true
 		return models.Callback(func(c *interp.Call) *flow.Value {
 			aroundHTTP(e, c.Site, middleware, func(at interp.Site) { currentContext(e).proceed(e, at) })
 			return flow.Unknown()
@@ -247,14 +250,15 @@ var fiberRequestMethodRows = []models.Row{
 	{Names: "Cookies", Model: cookieValue},
 	{Names: "Body BodyRaw BodyStream", Model: models.BodySource.Whole},
 	{Names: "Path OriginalURL", Model: models.URLSource.Whole},
-	{Names: "BodyParser", Model: binds(formBinding, jsonBinding)},
+	{Names: "Host Hostname Subdomains BaseURL", Model: readsHeader("Host")},
+	{Names: "BodyParser", Model: binds(bodyBindings("xml")...)},
 	{Names: "ParamsParser", Model: binds(binding{from: models.PathSource, tag: "params"})},
-	{Names: "ReqHeaderParser", Model: binds(binding{models.HeaderSource, "reqHeader", true})},
+	{Names: "ReqHeaderParser", Model: binds(binding{from: models.HeaderSource, tag: "reqHeader"})},
 }
 
 func addFiberRequest(t models.Table) {
-	query, cookie := binding{from: models.ParameterSource, tag: "query"}, binding{models.CookieSource, "cookie", true}
-	uri := binding{models.PathSource, "uri", true}
+	query, cookie := binding{from: models.ParameterSource, tag: "query"}, binding{from: models.CookieSource, tag: "cookie"}
+	uri, body := binding{models.PathSource, "uri", true}, bodyBindings("xml", "msgpack", "cbor")
 	t.AddRows("", fiberRequestRows)
 	for _, ctx := range fiberContexts {
 		t.AddRows(ctx, fiberRequestMethodRows)
@@ -265,8 +269,8 @@ func addFiberRequest(t models.Table) {
 		t.Add(ctx, "CookieParser", binds(cookie))
 	}
 	for name, bindings := range map[string][]binding{
-		"JSON": {jsonBinding}, "XML": {xmlBinding}, "Form": {formBinding}, "Body": {formBinding, jsonBinding}, "Query": {query},
-		"URI": {uri}, "Header": {headerBinding}, "Cookie": {cookie}, "All": {cookie, headerBinding, query, formBinding, jsonBinding, uri},
+		"JSON": {jsonBinding}, "XML": {xmlBinding}, "Form": {formBinding}, "Body": body, "Query": {query},
+		"URI": {uri}, "Header": {headerBinding}, "Cookie": {cookie}, "All": slices.Concat([]binding{cookie, headerBinding, query}, body, []binding{uri}),
 	} {
 		t.Add(fiber+".Bind", name, binds(bindings...))
 	}

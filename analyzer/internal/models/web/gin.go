@@ -114,9 +114,9 @@ var ginRequestRows = []models.Row{
 	{Owner: ginContext, Names: "Param", Model: pathParameter},
 	{Owner: gin + ".Params", Names: "ByName Get", Model: models.PathSource.Key},
 	{Owner: ginContext, Names: "AddParam", Model: setsPathParameter},
-	{Owner: ginContext, Names: "Query DefaultQuery GetQuery QueryArray GetQueryArray QueryMap GetQueryMap PostForm DefaultPostForm GetPostForm " +
-		"PostFormArray GetPostFormArray PostFormMap GetPostFormMap FormFile", Model: models.ParameterSource.Key},
-	{Owner: ginContext, Names: "MultipartForm", Model: models.ParameterSource.Whole},
+	{Owner: ginContext, Names: "Query DefaultQuery GetQuery QueryArray GetQueryArray QueryMap GetQueryMap", Model: models.ParameterSource.Key},
+	{Owner: ginContext, Names: "PostForm DefaultPostForm GetPostForm PostFormArray GetPostFormArray PostFormMap GetPostFormMap FormFile", Model: models.FormSource.Key},
+	{Owner: ginContext, Names: "MultipartForm", Model: models.FormSource.Whole},
 	{Owner: ginContext, Names: "GetHeader", Model: models.HeaderSource.Key},
 	{Owner: ginContext, Names: "Cookie", Model: cookieValue},
 	{Owner: ginContext, Names: "GetRawData", Model: models.BodySource.Whole},
@@ -132,12 +132,12 @@ func addGinRequest(t models.Table) {
 		if currentContext(e).method == http.MethodGet {
 			return binds(formBinding)(e, c)
 		}
-		return binds(formBinding, jsonBinding)(e, c)
+		return binds(bodyBindings("xml", "yaml", "toml", "bson")...)(e, c)
 	}
 	byFormat := map[string]models.Model{
 		"": negotiated, "JSON": binds(jsonBinding), "XML": binds(xmlBinding), "Header": binds(headerBinding),
 		"YAML": binds(binding{from: models.BodySource, tag: "yaml"}), "TOML": binds(binding{from: models.BodySource, tag: "toml"}),
-		"Query": binds(formBinding), "Form": binds(formBinding), "FormPost": binds(formBinding), "FormMultipart": binds(formBinding),
+		"Query": binds(binding{from: models.ParameterSource, tag: "form"}), "Form": binds(formBinding), "FormPost": binds(formBinding), "FormMultipart": binds(formBinding),
 		"Uri": binds(binding{models.PathSource, "uri", true}),
 	}
 	for format, bind := range byFormat {

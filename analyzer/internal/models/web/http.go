@@ -2,9 +2,11 @@ package web
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
 )
@@ -19,7 +21,7 @@ var httpRows = []models.Row{
 	{Owner: "net/http.ServeMux", Names: "ServeHTTP", Model: models.ServesHTTP},
 	{Owner: httpRequest, Names: "PathValue", Model: pathParameter},
 	{Owner: httpRequest, Names: "SetPathValue", Model: setsPathParameter},
-	{Owner: httpRequest, Names: "FormValue PostFormValue FormFile", Model: requestParameter},
+	{Owner: httpRequest, Names: "FormValue PostFormValue FormFile", Model: models.FormSource.Key},
 }
 
 func addHTTP(t models.Table) {
@@ -46,7 +48,10 @@ func addHTTP(t models.Table) {
 		credentials := e.Keyed(e.CurrentRequest().Header, flow.Text("Authorization"))
 		return c.Yield(flow.Part(credentials, "user"), flow.Part(credentials, "password"))
 	})
-	t.Add(httpRequest, "ParseForm ParseMultipartForm UserAgent Referer", func(_ *models.Env, c *interp.Call) *flow.Value { return c.Yield() })
+	t.Add(httpRequest, "ParseForm ParseMultipartForm", models.UnknownResult)
+	t.Add(httpRequest, "UserAgent", readsHeader("User-Agent"))
+	t.Add(httpRequest, "Referer", readsHeader("Referer"))
+	t.Add(httpRequest, "MultipartReader", models.BodySource.Whole)
 	t.Add("net/url.URL", "Query", func(e *models.Env, c *interp.Call) *flow.Value {
 		if r := e.CurrentRequest(); c.Arg(0) == r.URL {
 			return r.Parameters
@@ -68,6 +73,12 @@ func addHTTP(t models.Table) {
 		e.Put(c.Arg(0), key, c.Arg(2))
 		return flow.Zero
 	}))
+}
+
+func readsHeader(name string) models.Model {
+	return func(e *models.Env, c *interp.Call) *flow.Value {
+		return c.Yield(models.HeaderSource.Read(e, flow.Text(name)))
+	}
 }
 
 func pathParameter(e *models.Env, c *interp.Call) *flow.Value {
@@ -117,7 +128,7 @@ func muxOrDefault(e *models.Env, handler *flow.Value) *flow.Value {
 
 func listens(handler models.Model) models.Model {
 	return func(e *models.Env, c *interp.Call) *flow.Value {
-		e.ListenHTTP(muxOrDefault(e, handler(e, c)))
+		e.ListenHTTP(c.Site, muxOrDefault(e, handler(e, c)))
 		return c.Yield()
 	}
 }
@@ -129,11 +140,45 @@ func OfferHandlers(e *models.Env, c *interp.Call) {
 	}
 	for i, arg := range c.Args {
 		if t := c.ArgType(i); t.Name == "net/http.Handler" && arg.Kind != flow.ZeroKind {
-			e.ListenHTTP(arg)
+			e.ListenHTTP(interp.Site{}, arg)
 		} else if t.Is("net/http.Server") && i > 0 {
-			e.ListenHTTP(muxOrDefault(e, e.FieldOf(arg, "Handler")))
+			e.ListenHTTP(c.Site, muxOrDefault(e, e.FieldOf(arg, "Handler")))
 		}
 	}
+}
+
+// Wrapped is the model of a library's call that is given a handler and returns one, and of that
+// one's ServeHTTP. It returns nil for any other call.
+func Wrapped(e *models.Env, c *interp.Call) *flow.Value {
+	if c.Func != nil {
+		return nil
+	}
+	if c.Method == "ServeHTTP" && len(c.Args) == 3 && c.ArgType(2).Is(httpRequest) {
+		return models.ServesHTTP(e, c)
+	}
+	isHandler := func(t *program.Type) bool { return strings.HasPrefix(t.Name, "net/http.Handler") }
+	for i := range c.Args {
+		// The arguments are kept as they are, since a handler is known by its type.
+		if results := c.Result.Members(); isHandler(c.ArgType(i)) && len(results) > 0 && (isHandler(results[0]) || isOwnWrapper(c, results[0])) {
+			wrapper := flow.New(flow.Derived, c.Method, c.Args...)
+			wrapper.NonZero = true
+			return c.Yield(wrapper)
+		}
+	}
+	if c.Name == "" && len(c.Args) == 2 && e.Resolve(c.Arg(0)).Kind != flow.Closure && isHandlerValue(e, c.Arg(1)) && (c.Result.Kind == ir.Invalid || isHandler(c.Result)) {
+		return flow.New(flow.Derived, c.Method, c.Args...)
+	}
+	return nil
+}
+
+// isOwnWrapper reports whether a call returns a handler in a type of its library's.
+func isOwnWrapper(c *interp.Call, result *program.Type) bool {
+	name := result.Base().Name
+	return result.Base().Decl == nil && (strings.HasSuffix(name, "Handler") || strings.HasSuffix(name, "Middleware")) && c.Recv == nil
+}
+
+func isHandlerValue(e *models.Env, v *flow.Value) bool {
+	return models.AsRouter(v.Unboxed()) != nil || v.Kind == flow.Boxed && slices.ContainsFunc(e.FunctionsIn(v), e.IsHandler)
 }
 
 // wholeServers are the routers that are seldom mounted behind the middleware of another.
@@ -144,9 +189,9 @@ func Offer(e *models.Env, v *flow.Value, t *program.Type) {
 	_, isRouter := models.ModelOf[*models.Router](e, v)
 	switch {
 	case t.Is("net/http.Server"):
-		e.ListenHTTP(muxOrDefault(e, e.FieldOf(v, "Handler")))
+		e.ListenHTTP(interp.Site{}, muxOrDefault(e, e.FieldOf(v, "Handler")))
 	case t.Name == "net/http.Handler" || t.Name == "net/http.HandlerFunc" || isRouter != nil && slices.ContainsFunc(wholeServers, t.Is):
-		e.ListenHTTP(v)
+		e.ListenHTTP(interp.Site{}, v)
 	}
 }
 

@@ -17,9 +17,17 @@ func usesHTTP(e *models.Env, c *interp.Call) *flow.Value {
 const chi = "github.com/go-chi/chi"
 
 var chiRows = []models.Row{
-	{Owner: chi, Names: "NewRouter NewMux", Model: models.MakesRouter, Role: models.Routing},
+	{Owner: chi, Names: "NewRouter NewMux", Model: makesChiMux, Role: models.Routing},
 	{Owner: chi, Names: "URLParam URLParamFromCtx", Model: pathParameter},
 	{Owner: chi + ".Context", Names: "URLParam", Model: pathParameter},
+	{Owner: chi + ".RouteParams", Names: "Add", Model: setsPathParameter},
+}
+
+// makesChiMux makes a router whose middleware sees only the parameters that outer routers have matched.
+func makesChiMux(e *models.Env, _ *interp.Call) *flow.Value {
+	r := e.NewRouter()
+	r.MatchesLast = true
+	return flow.Modelled(r)
 }
 
 var chiRouterRows = []models.Row{
@@ -51,7 +59,9 @@ func addChi(t models.Table) {
 			if c.Method == "Route" {
 				prefix = e.PathOf(c.Arg(1))
 			}
-			child := flow.Modelled(e.Group(e.RouterOf(c.Arg(0)), c.Site, prefix, nil))
+			group := e.Group(e.RouterOf(c.Arg(0)), c.Site, prefix, nil)
+			group.MatchesLast = c.Method == "Route"
+			child := flow.Modelled(group)
 			if c.Last().Kind != flow.ZeroKind {
 				e.Apply(c.Site, c.Last(), child)
 			}
@@ -95,6 +105,9 @@ func (g *gorillaRoute) Call(e *models.Env, c *interp.Call) *flow.Value {
 		g.route = e.Handle(g.router, c.Site, g.route.Method, flow.Text(g.route.Pattern), c.Arg(1))
 	case "Path", "PathPrefix":
 		g.route.Pattern += e.PathOf(c.Arg(1))
+	case "Host", "Queries":
+		// These have variables too, which the path does not show.
+		g.route.Pattern += models.Unsure
 	case "Methods":
 		g.route.Method = e.MethodOf(c.Arg(1))
 	case "Subrouter":

@@ -27,7 +27,7 @@ func addNegroni(t models.Table) {
 			case c.Method == "With":
 				return flow.Modelled(&stack{slices.Concat(s.handlers, e.AllElements(c.Last()))})
 			case c.Method == "Run":
-				e.ListenHTTP(holder)
+				e.ListenHTTP(c.Site, holder)
 			case c.Method == "Use" || c.Method == "UseFunc":
 				s.handlers = append(s.handlers, c.Last())
 			default:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
@@ -32,12 +33,12 @@ func WeakTokenCheck() checker.Rule {
 
 func checkToken(p *checker.Pass, token *trace.Token) {
 	p.At(token)
-	if token.Failure != nil && token.Failure.Touched() || !p.Prover.Holds(token.Raw, checker.IsChosen) || p.Reported(p.Rule(), token.Site.Place(), "") != nil {
+	if !p.Prover.Holds(token.Raw, checker.IsChosen) || p.Reported(p.Rule(), token.Site.Place(), "") != nil {
 		return
 	}
 	d := checker.Diagnosis{Message: "claims that are parsed without verifying the token's signature become %s", Advice: "Verify the signature, issuer, audience and expiry first, and build the principal from the verified claims."}
 	if token.Failure != nil {
-		d = checker.Diagnosis{Message: "the result of verifying the token is never tested, and its claims become %s", Advice: "Refuse the request when the parse returns an error."}
+		d = checker.Diagnosis{Message: "the result of verifying the token does not refuse the request, and its claims become %s", Advice: "Refuse the request when the parse returns an error."}
 	}
 	for _, event := range p.After(token) {
 		if use := identityFrom(p, token, event); use != "" {
@@ -55,7 +56,9 @@ func checkToken(p *checker.Pass, token *trace.Token) {
 func identityFrom(p *checker.Pass, token *trace.Token, event trace.Event) string {
 	unverified := func(v *flow.Value) bool {
 		p.At(event)
-		return p.Mentions(v, flow.FromPrincipal, func(v *flow.Value) bool { return v.Model == token && !mayBeVerified(p, token, event) })
+		return p.Mentions(v, flow.FromPrincipal, func(v *flow.Value) bool {
+			return v.Model == token && mayBeForged(p, token) && !mayBeVerified(p, token, event)
+		})
 	}
 	switch e := event.(type) {
 	case *trace.Identity:
@@ -70,6 +73,17 @@ func identityFrom(p *checker.Pass, token *trace.Token, event trace.Event) string
 		}
 	}
 	return ""
+}
+
+// mayBeForged reports whether the present path has let a token with a bad signature through.
+func mayBeForged(p *checker.Pass, token *trace.Token) bool {
+	if token.Failure == nil {
+		return true
+	}
+	refused, exhausted := p.Prover.Always(p.Prover.Budget.Of(budget.Lemma), func() flow.Paths {
+		return p.Prover.Where(token.Failure, func(v *flow.Value) flow.Paths { return flow.PathsIf(p.Prover.Truth(v) == flow.No) })
+	})
+	return !refused && !exhausted
 }
 
 // mayBeVerified reports whether something else may vouch for a token: before a use on the present

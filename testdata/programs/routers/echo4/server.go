@@ -31,7 +31,7 @@ func Serve() error {
 	api.Group("/inner").DELETE("/:id", drop)
 	api.PUT("/bound/:id", dropBound)
 	api.PUT("/overridden/:id", dropOverridden)
-	api.PUT("/chained/:id", dropChained)
+	api.PUT("/chained/:id/:other", dropChained)
 	e.Use(signIn) // Unlike a group's, this applies to the routes above.
 	return e.Start(":0")
 }
@@ -92,9 +92,11 @@ func add(c echo.Context) error {
 
 func addHidden(c echo.Context) error {
 	in := struct {
-		TeamID int64 `json:"-"`
-	}{team(c)}
+		TeamID int64 `json:"-" xml:"-"`
+		Other  int64 `json:"-"`
+	}{team(c), team(c)}
 	c.Bind(&in)
+	store.Add(in.Other, "") // want "principal-from-args: request body .Other"
 	return store.Add(in.TeamID, "")
 }
 
@@ -104,7 +106,7 @@ func name(c echo.Context) error {
 
 func dropBound(c echo.Context) error {
 	var in struct {
-		ID string `param:"id" json:"-"`
+		ID string `param:"id" json:"-" xml:"-"`
 	}
 	c.Bind(&in)
 	return store.Drop(in.ID)

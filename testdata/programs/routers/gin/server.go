@@ -84,7 +84,7 @@ func dropBeforeUse(c *gin.Context) { store.Drop(c.Param("id")) } // want "unchec
 
 func dropBound(c *gin.Context) {
 	var in struct {
-		ID    string `uri:"id"`
+		ID    string `uri:"id" header:"-"`
 		Other string `header:"x-other"`
 	}
 	c.ShouldBindUri(&in)

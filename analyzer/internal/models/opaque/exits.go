@@ -1,0 +1,155 @@
+package opaque
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
+)
+
+// The ways by which data leaves the process through a call that has no model.
+
+var (
+	standardExit = naming.New(`^(os\.WriteFile|io/ioutil\.WriteFile|os\.File\.Write\w*|net/smtp\.\S+|net/http\.(Client\.)?(Do|Get|Head|Post|PostForm)|` +
+		`net/http\.RoundTripper\.RoundTrip|net\.\w*Conn\.Write\w*|net/rpc\.Client\.\w+|os/exec\.Command\w*)$`)
+	// standardOpening matches the calls that return a writer to somewhere outside.
+	standardOpening = naming.New(`^(os\.(Root\.)?(Create|CreateTemp|OpenFile)|io/ioutil\.TempFile|net/smtp\.Client\.Data|net\.(Dialer\.)?Dial\w*|crypto/tls\.Dial\w*|os/exec\.Cmd\.StdinPipe)$`)
+	sendingName     = naming.New(`Send|Publish|Produce|Upload|Notify|Deliver|Broadcast|Emit|^Post|^PutObject|^Write(File|Message|JSON)`)
+	// judgingName matches the calls that only say whether their input is in order, or keep it for the process itself.
+	judgingName    = naming.New(`(?i)authori[sz]|allow|check|enforce|permi|polic|valid|verif|compare|match|assert|require|crypt|argon|otp|lock|limit|cache|redis|valkey|session|metric|observ|trac(e|ing)`)
+	lookingName    = naming.New(`^(Get|Head|Stat|Describe|List|Load|Lookup|Find|Fetch|Exists|Resolve|Wait|Acquire)`)
+	buildingName   = naming.New(`^(Set|Add|Append|With|Insert|Push|Put$|Attach|Store$|Delete$|Remove$)`)
+	respondingName = naming.New(`^(Write|Fprint|Copy|Serve|Execute)|^(Error|NotFound|Redirect|Encode)$`)
+)
+
+// outsideWriter is the name of a writer that is not the response.
+const outsideWriter = "file"
+
+// writes records what a call is given beside a writer.
+func writes(e *models.Env, o models.OpaqueCall) {
+	inputs := slices.Clone(o.Inputs)
+	if strings.HasPrefix(o.Name, "fmt.") {
+		for _, operand := range e.AllElements(o.Last()) {
+			if text := e.ErrorText(operand); text != operand {
+				inputs = append(inputs, text)
+			}
+		}
+	}
+	sent := flow.NewList(inputs...)
+	var elsewhere, answers bool
+	e.Walk(sent, flow.FromWriter, func(v *flow.Value) bool {
+		if v.Source == flow.FromWriter && v.Parent() == nil {
+			elsewhere, answers = elsewhere || v.Name == outsideWriter, answers || v.Name != outsideWriter
+		}
+		return !answers && v.Has&flow.FromWriter != 0
+	})
+	if elsewhere && !answers {
+		e.Record(&trace.Response{Moment: e.Now(o.Site), Value: sent, To: trace.Outside})
+		return
+	}
+	e.Respond(o.Site, sent)
+	copiesResponse(e, o, sent)
+	if e.Request != nil && o.Func == nil && (o.Standard || strings.HasPrefix(o.Method, "Write")) && respondingName.MatchString(o.Method) {
+		e.Store(&e.Request.Answered, flow.True)
+	}
+}
+
+// responseCopies are the buffers that a library copies the response to.
+type responseCopies struct{ buffers []*flow.Value }
+
+// copiesResponse adds what is sent to each buffer that has been given to a library beside the response.
+func copiesResponse(e *models.Env, o models.OpaqueCall, sent *flow.Value) {
+	if e.Request == nil {
+		return
+	}
+	copies := models.StateOf[responseCopies](&e.Request.Families)
+	if buffer, wrapped := bufferOf(e, o); buffer != nil && !wrapped && o.Func == nil && o.Recv != nil && len(o.Result.Members()) == 0 {
+		copies.buffers = append(copies.buffers, buffer)
+		return
+	}
+	data := slices.DeleteFunc(slices.Clone(sent.Args), func(v *flow.Value) bool { return v.Has&flow.FromWriter != 0 || v.IsConstant() })
+	for _, buffer := range copies.buffers {
+		if len(data) > 0 {
+			e.Update(buffer, func(old *flow.Value) *flow.Value { return flow.New(flow.Derived, o.Method, append(data, old)...) })
+		}
+	}
+}
+
+// exports records the data that a call may send out of the process.
+func exports(e *models.Env, o models.OpaqueCall) {
+	if e.Request == nil || o.Func != nil || o.Name == "" || o.Has&(flow.FromRow|flow.FromHeap) == 0 {
+		return
+	}
+	leaves := !o.Converts && (sendingName.MatchString(o.Method) || actsOutside(o))
+	if o.Standard {
+		leaves = standardExit.MatchString(o.Name) && !isConsole(o.Inputs[0])
+	}
+	if leaves {
+		e.Record(&trace.Response{Moment: e.Now(o.Site), Value: flow.NewList(o.Inputs...), To: trace.Outside})
+	}
+}
+
+// isConsole reports whether a file is the standard output or error, which are logs.
+func isConsole(file *flow.Value) bool { return file.Name == "Stdout" || file.Name == "Stderr" }
+
+// actsOutside reports whether a call hands data to another service. It takes a context, and neither
+// judges its input nor looks something up by it.
+func actsOutside(o models.OpaqueCall) bool {
+	results := o.Result.Members()
+	if slices.ContainsFunc(results, func(t *program.Type) bool { return t.Kind == ir.Bool || models.IsContext(t) }) ||
+		slices.ContainsFunc(o.Inputs, func(v *flow.Value) bool { return v.Kind == flow.Closure }) {
+		return false
+	}
+	for i := range o.Args {
+		if o.ArgType(i).IsError() {
+			return false
+		}
+	}
+	return o.Context != nil && !judgingName.MatchString(o.Name[strings.LastIndexByte(o.Name, '/')+1:]) && !lookingName.MatchString(o.Method)
+}
+
+// opened returns the writer that a call opens for the request, or nil.
+func opened(e *models.Env, o models.OpaqueCall) *flow.Value {
+	if e.Request == nil || !o.Standard || !standardOpening.MatchString(o.Name) {
+		return nil
+	}
+	writer := flow.Source(flow.FromWriter, outsideWriter)
+	writer.NonZero = true
+	return writer
+}
+
+// bufferPart is where a library's writer keeps the address of the buffer that it writes to.
+const bufferPart = "(buffer)"
+
+// bufferOf returns the buffer that a call's writer ends in, and whether a library's writer lies between. It is nil if there is none.
+func bufferOf(e *models.Env, o models.OpaqueCall) (buffer *flow.Value, wrapped bool) {
+	for i, arg := range o.Args {
+		arg = e.Resolve(arg).Unboxed()
+		if buffer = arg.Recall(bufferPart, nil); buffer != nil {
+			return buffer, true
+		}
+		if o.ArgType(i).Name == "io.Writer" && (arg.Kind == flow.Object || arg.Kind == flow.Pointer) {
+			return arg, false
+		}
+	}
+	return nil, false
+}
+
+// writesThrough adds a call's data to the buffer behind its writer. What the call returns writes there too.
+func writesThrough(e *models.Env, o models.OpaqueCall, data *flow.Value) {
+	buffer, wrapped := bufferOf(e, o)
+	if buffer == nil || o.Func != nil || o.Has&flow.FromWriter != 0 || isShared(e, buffer) {
+		return
+	}
+	if data.Recall(bufferPart, nil) == nil && data.Kind != flow.Symbol {
+		data.Remember(bufferPart, nil, buffer)
+	}
+	if (wrapped || !o.Fills) && o.Has&origins != 0 {
+		e.Update(buffer, func(old *flow.Value) *flow.Value { return flow.New(flow.Derived, o.Method, old, data) })
+	}
+}
