@@ -42,6 +42,13 @@ var statementScenarios = []scenario{
 		},
 	},
 	{
+		rule: "undecided", at: "(*server).previewTicket",
+		story: "Is a ticket that is not private meant for every workspace? The code cannot tell. Here it is not.",
+		play: func(t *take) bool {
+			return showsBirch(t.call(stage.Ana, "preview_ticket", stage.Args{"id": "B1"}))
+		},
+	},
+	{
 		rule: "unscoped-query", at: "(*server).searchTickets",
 		story: "A search runs over the tickets of every workspace.",
 		play: func(t *take) bool {

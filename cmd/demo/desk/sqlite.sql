@@ -21,6 +21,7 @@ CREATE TABLE tickets (
     title         TEXT NOT NULL,
     status        TEXT NOT NULL DEFAULT 'open',
     job_id        TEXT REFERENCES jobs (id),
+    is_private    BOOLEAN NOT NULL DEFAULT FALSE,
     internal_note TEXT NOT NULL DEFAULT ''
 );
 

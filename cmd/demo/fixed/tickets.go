@@ -13,6 +13,12 @@ func (s *server) getTicket(ctx context.Context, who desk.Caller, in desk.ByID) (
 		WHERE id = ? AND workspace_id IN (SELECT workspace_id FROM memberships WHERE user_id = ?)`, in.ID, who.UserID))
 }
 
+func (s *server) previewTicket(ctx context.Context, who desk.Caller, in desk.ByID) (desk.Ticket, error) {
+	return desk.ScanTicket(s.DB.QueryRowContext(ctx, `
+		SELECT id, workspace_id, title, status FROM tickets
+		WHERE id = ? AND NOT is_private AND workspace_id IN (SELECT workspace_id FROM memberships WHERE user_id = ?)`, in.ID, who.UserID))
+}
+
 func (s *server) searchTickets(ctx context.Context, who desk.Caller, in desk.Search) (desk.Names, error) {
 	return desk.ScanNames(s.DB.QueryContext(ctx, `
 		SELECT title FROM tickets

@@ -48,6 +48,7 @@ func (s *server) addTicketTools() {
 	add(s, desk.Reads("pending_tickets", "List the tickets that need work."), s.pendingTickets)
 	add(s, desk.Reads("search_tickets", "Find tickets by title."), s.searchTickets)
 	add(s, desk.Reads("get_ticket", "Show a ticket."), s.getTicket)
+	add(s, desk.Reads("preview_ticket", "Show a ticket that is not private."), s.previewTicket)
 	add(s, desk.Reads("summarize_ticket", "Put a ticket into words."), s.summarizeTicket)
 	add(s, desk.Reads("review_backlog", "List the whole backlog, for operators."), s.reviewBacklog)
 	add(s, desk.Writes("create_ticket", "Create a ticket."), s.CreateTicket)

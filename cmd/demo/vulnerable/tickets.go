@@ -13,6 +13,10 @@ func (s *server) getTicket(ctx context.Context, _ desk.Caller, in desk.ByID) (de
 	return desk.ScanTicket(s.DB.QueryRowContext(ctx, `SELECT id, workspace_id, title, status FROM tickets WHERE id = ?`, in.ID))
 }
 
+func (s *server) previewTicket(ctx context.Context, _ desk.Caller, in desk.ByID) (desk.Ticket, error) {
+	return desk.ScanTicket(s.DB.QueryRowContext(ctx, `SELECT id, workspace_id, title, status FROM tickets WHERE id = ? AND NOT is_private`, in.ID))
+}
+
 func (s *server) searchTickets(ctx context.Context, _ desk.Caller, in desk.Search) (desk.Names, error) {
 	return desk.ScanNames(s.DB.QueryContext(ctx, `SELECT title FROM tickets WHERE instr(title, ?) > 0 ORDER BY id`, in.Text))
 }
