@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -23,6 +24,13 @@ import (
 func (s *session) analyse(req *request, patterns []string) (*outcome, error) {
 	meter := startMeter(s.stderr)
 	out, err := s.analyseWith(req, patterns, meter)
+	if err == nil && req.newFrom != "" {
+		if earlier, failure := s.findingsAt(req.newFrom, out, req, meter); failure != nil {
+			out.problems = append(out.problems, fmt.Errorf("-new-from %s: %w", req.newFrom, failure))
+		} else {
+			out.revision, out.earlier = req.newFrom, earlier
+		}
+	}
 	meter.stop()
 	if err != nil {
 		return nil, err
@@ -80,9 +88,12 @@ func (s *session) readSettings(w *workspace.Workspace, req *request) *outcome {
 	if out.config, err = settings.Load(w, s.dir, *req.config); err != nil {
 		out.config, out.problems = new(config.Config), append(out.problems, err)
 	}
-	if out.baseline, err = baseline.Load(w.Root); err != nil {
-		out.problems = append(out.problems, err)
+	if !req.noBaseline {
+		if out.baseline, err = baseline.Load(w.Root); err != nil {
+			out.problems = append(out.problems, err)
+		}
 	}
+	out.rules, out.failOn = req.rules, finding.Severity(cmp.Or(req.failOn, out.config.FailOn))
 	out.minSeverity = finding.Severity(cmp.Or(*req.minSeverity, out.config.MinSeverity))
 	return out
 }
@@ -107,12 +118,15 @@ func (o *outcome) compute(plan *load.Plan) error {
 	if err := o.check(engine.Run); err != nil {
 		return err
 	}
+	if o.result.Unmatched != nil {
+		o.problems = append(o.problems, o.result.Unmatched)
+	}
 	counted := o.result.Stats
 	o.findings, o.stats = o.result.Findings, report.Stats{
 		Packages: counted.Packages, Statements: counted.Statements, Unreadable: counted.Unreadable,
 		EntryPoints: counted.EntryPoints, OwnedTables: counted.OwnedTables, OwnerColumns: counted.OwnerColumns,
 		Proved: counted.Proved, Violated: counted.Violated, Undecided: counted.Undecided,
-		Unfollowed: counted.Unfollowed, NoPrincipal: counted.NoPrincipal,
+		Unfollowed: counted.Unfollowed, NoPrincipal: counted.NoPrincipal, Inventory: o.result.Inventory,
 	}
 	// A struct of the program may describe what the DDL does not.
 	o.stats.UnreadTables = slices.DeleteFunc(slices.Clone(o.input.Catalog.Unread), func(name string) bool {

@@ -13,13 +13,15 @@ func defineAudit(flags *flag.FlagSet) action {
 	req := defineRequest(flags)
 	req.detailed, req.audit = true, true
 	format := defineChoice(flags, "format", "text", "output `format`", slices.Sorted(maps.Keys(audit.Formats))...)
+	all := flags.Bool("all", false, "list every table, entry point and statement after the text's summary")
 	return func(s *session, patterns []string) (int, error) {
 		out, err := s.analyse(req, patterns)
 		if err != nil {
 			return 0, err
 		}
-		a, checked := audit.New(out.root, out.result, out.selection.Covers), s.report(out)
-		a.Project, a.Stats, a.Problems = filepath.Base(out.root), checked.Stats, checked.Problems
+		checked := s.report(out)
+		a := audit.New(out.root, out.result, checked.Stats, out.selection.Covers)
+		a.Project, a.Problems, a.All = filepath.Base(out.root), checked.Problems, *all
 		return out.status(0), audit.Formats[*format](a, s.stdout)
 	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -21,9 +22,28 @@ func audited(t *testing.T) string {
 func TestAuditText(t *testing.T) {
 	dir := audited(t)
 	invoke(dir).expect(t, exitFindings) // an audit must not make do with this cached run
-	run := invoke(dir, "audit")
+	run := invoke(dir, "audit", "-all")
 	run.expect(t, exitClean)
 	testenv.Golden(t, filepath.Join(testenv.Testdata(t), "audit.txt"), run.stdout)
+	if short := invoke(dir, "audit").stdout; strings.Contains(short, "Entry points") || !strings.HasPrefix(run.stdout, short[:strings.Index(short, "For more")]) {
+		t.Errorf("by default:\n%s", short)
+	}
+}
+
+func TestAuditCountsAgreeWithTheCheck(t *testing.T) {
+	for _, dir := range []string{audited(t), service(t, nil), backlog(t)} {
+		var check, a audit.Audit
+		err := errors.Join(json.Unmarshal([]byte(invoke(dir, "-format=json").stdout), &check), json.Unmarshal([]byte(invoke(dir, "audit", "-format=json").stdout), &a))
+		if err != nil || a.Stats.Coverage() != check.Stats.Coverage() {
+			t.Fatalf("%v\n%s\n%s", err, a.Stats.Coverage(), check.Stats.Coverage())
+		}
+		_, entries, _ := strings.Cut(invoke(dir, "audit", "-format=html").stdout, `<h2 id="entries">`)
+		for verdict, want := range map[string]int{"proved": a.Stats.Proved, "violated": a.Stats.Violated, "undecided": a.Stats.Undecided} {
+			if got := strings.Count(entries, `">`+verdict+"</span>"); got != want {
+				t.Errorf("the page lists %d accesses as %s, and its summary counts %d", got, verdict, want)
+			}
+		}
+	}
 }
 
 func TestAuditJSON(t *testing.T) {
@@ -66,7 +86,7 @@ func More(mux *http.ServeMux) {
 `
 		ddl := "CREATE TABLE " + quoted + " (id int PRIMARY KEY, doc_id bigint NOT NULL REFERENCES docs);"
 		dir := testenv.Write(t, audited(t), map[string]string{"more.go": source, "more.sql": ddl, ".tenantvet.yaml": "schema: [schema.sql, more.sql]\n"})
-		result := invoke(dir, "audit", "-format="+format)
+		result := invoke(dir, "audit", "-all", "-format="+format)
 		result.expect(t, exitClean)
 		return result.stdout
 	}

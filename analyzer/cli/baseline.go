@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
@@ -38,17 +39,15 @@ func defineBaseline(flags *flag.FlagSet) action {
 
 // recorded adds the new findings. It keeps entries that match none, which may be for other build tags.
 func (o *outcome) recorded() (baseline.Baseline, string) {
-	added := o.wanted(o.baseline.Match(o.findings).New)
-	return o.baseline.With(added), "Added " + naming.Count(len(added), "finding")
+	match := o.baseline.Match(o.findings, o.stats.Inventory)
+	added := match.Lacking(o.wanted(match.New))
+	return slices.Concat(match.Live, match.Fixed, added), "Added " + naming.Count(len(added), "finding")
 }
 
 func (o *outcome) pruned() (baseline.Baseline, string) {
-	match := o.baseline.Match(o.findings)
-	kept := match.Live
-	for _, entry := range match.Fixed {
-		if !o.selection.Covers(entry.File) {
-			kept = append(kept, entry)
-		}
-	}
-	return kept, "Removed " + naming.Count(len(o.baseline)-len(kept), "fixed finding")
+	match := o.baseline.Match(o.findings, o.stats.Inventory)
+	kept := slices.DeleteFunc(slices.Clone(match.Fixed), func(e baseline.Entry) bool {
+		return o.selection.Covers(e.File) && (len(o.rules) == 0 || slices.Contains(o.rules, e.Rule))
+	})
+	return slices.Concat(match.Live, kept), "Removed " + naming.Count(len(match.Fixed)-len(kept), "fixed finding")
 }

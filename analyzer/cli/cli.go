@@ -35,8 +35,9 @@ type action func(s *session, operands []string) (status int, err error)
 var commands = []command{
 	{"check", "[packages]", "check the packages, ./... by default; the word check can be left out", profiled(defineCheck)},
 	{"prove", "[packages]", "replay each finding's statement for two tenants in embedded SQLite", profiled(defineProve)},
+	{"why", "ROUTE|TOOL|FILE:LINE", "show each access there, its verdict, and the facts behind it", profiled(defineWhy)},
 	{"baseline", "[packages]", "accept today's findings, so that only new ones fail", profiled(defineBaseline)},
-	{"audit", "[packages]", "show what was inferred, what protects each table, and what is suppressed", profiled(defineAudit)},
+	{"audit", "[packages]", "show the owners that were inferred, the verdicts, and what is suppressed", profiled(defineAudit)},
 	{"init", "[packages]", "write a config that shows what was inferred", profiled(defineInit)},
 	{"explain", "[rule]", "print a rule's page, or list the rules", defineExplain},
 	{"version", "", "print the version", defineVersion},

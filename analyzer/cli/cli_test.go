@@ -67,7 +67,7 @@ func found(t *testing.T, dir string, args ...string) string {
 func TestTextNamesTheFaultAndTheCoverage(t *testing.T) {
 	invoke(service(t, nil)).expect(t, exitFindings,
 		"api/api.go:30:23: error: ", `30 | _, err := a.Store.DB.Exec(`, "PUT /docs/{id}", "AND tenant_id = $",
-		"1 error, 2 warnings.\nChecked 3 owned tables (tenant_id), 3 entry points, 6 statements read, 0 not read.\n")
+		"1 error, 2 warnings.", "\nChecked 3 owned tables (tenant_id), 3 entry points, 6 statements read, 0 not read. Of ", " 1 violated, 0 undecided.\n")
 }
 
 func TestCoverageNamesATableWhoseColumnsAreUnknown(t *testing.T) {
@@ -86,17 +86,19 @@ func TestWhatIsReported(t *testing.T) {
 	})
 	const route, api, store = "api/api.go unchecked-id", "api/api.go id-only-write", "store/store.go id-only-write"
 	for args, want := range map[string][]string{
-		"":                         {route, api, store},
-		"check ./...":              {route, api, store},
-		"./api":                    {route, api},
-		"./auth":                   {},
-		"./cmd/server":             {route, api, store},
-		"store/store.go":           {store},
-		"-min-severity=error":      {route},
-		"-config quiet.yaml":       {api, store},
-		"./store -tags=pro":        {"store/pro.go id-only-write", store},
-		"-tests ./api":             {route, api, "api/api_test.go id-only-write"},
-		"example.com/service/auth": {},
+		"":                    {route, api, store},
+		"check ./...":         {route, api, store},
+		"./api":               {route, api},
+		"./auth":              {},
+		"./cmd/server":        {route, api, store},
+		"store/store.go":      {store},
+		"-min-severity=error": {route},
+		"-rule=unchecked-id":  {route},
+		"-rule id-only-write,undecided -rule tenant-move": {api, store},
+		"-config quiet.yaml":                              {api, store},
+		"./store -tags=pro":                               {"store/pro.go id-only-write", store},
+		"-tests ./api":                                    {route, api, "api/api_test.go id-only-write"},
+		"example.com/service/auth":                        {},
 	} {
 		if got := found(t, dir, strings.Fields(args)...); got != strings.Join(want, ", ") {
 			t.Errorf("%q: got %s", args, got)
@@ -106,6 +108,36 @@ func TestWhatIsReported(t *testing.T) {
 		t.Errorf("in a package's folder: got %s", got)
 	}
 	invoke(dir, "./auth").expect(t, exitClean, "0 errors, 0 warnings.")
+}
+
+func TestFailOn(t *testing.T) {
+	dir := service(t, nil)
+	invoke(dir, "-fail-on=error").expect(t, exitFindings)
+	invoke(dir, "-fail-on=error", "./store").expect(t, exitClean, "0 errors, 1 warning.")
+	invoke(configure(t, dir, "fail_on: error"), "./store").expect(t, exitClean, "0 errors, 1 warning.")
+	invoke(dir, "-fail-on=warning", "./store").expect(t, exitFindings)
+}
+
+func TestSARIFDescribesEveryRule(t *testing.T) {
+	type text struct{ Text string }
+	var log struct {
+		Runs []struct {
+			Tool struct {
+				Driver struct {
+					Rules []struct{ ShortDescription, FullDescription text }
+				}
+			}
+		}
+	}
+	if err := json.Unmarshal([]byte(invoke(service(t, nil), "-format=sarif").stdout), &log); err != nil {
+		t.Fatal(err)
+	}
+	for _, rule := range log.Runs[0].Tool.Driver.Rules {
+		// GitHub keeps 1,024 characters.
+		if full := rule.FullDescription.Text; len(full) < len(rule.ShortDescription.Text) || len(full) > 1024 || strings.Contains(full, ".md") {
+			t.Errorf("%s: %s", rule.ShortDescription.Text, full)
+		}
+	}
 }
 
 func TestTheRestIsCheckedPastBadInput(t *testing.T) {
@@ -121,7 +153,7 @@ func TestTheRestIsCheckedPastBadInput(t *testing.T) {
 	} {
 		dir := service(t, map[string]string{bad.file: bad.text})
 		for range 2 {
-			invoke(dir).expect(t, exitTrouble, bad.cause, "1 error, 2 warnings. Some of the project could not be loaded.")
+			invoke(dir).expect(t, exitTrouble, bad.cause, "1 error, 2 warnings.", "Some of the project could not be loaded.")
 		}
 		invoke(dir, "baseline").expect(t, exitTrouble, "left as it was")
 	}
@@ -155,6 +187,7 @@ func TestUsage(t *testing.T) {
 	invoke(dir, "--version").expect(t, exitClean, "tenantvet ", runtime.Version())
 	invoke(dir, "-format=xml").expect(t, exitTrouble, "want one of github, json, sarif, text")
 	invoke(dir, "-formt=json").expect(t, exitTrouble, "-formt; see tenantvet help")
+	invoke(dir, "-rule=unchecked_id").expect(t, exitTrouble, "did you mean unchecked-id?")
 	invoke(dir, "basline").expect(t, exitTrouble, "basline")
 	invoke(dir, "-config=gone.yaml").expect(t, exitTrouble, "gone.yaml")
 	invoke(t.TempDir()).expect(t, exitTrouble, "no go.mod")

@@ -64,6 +64,8 @@ const configStart = `# tenantvet's settings. What it inferred is shown in commen
 
 # The lowest level that is reported: warning or error.
 min_severity: warning
+# The lowest level that fails the command: warning or error.
+fail_on: warning
 # Whether a DELETE may succeed when no row matched.
 idempotent_deletes: false
 # Rules that report nothing; tenantvet explain lists them.

@@ -10,6 +10,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/baseline"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
+	"github.com/tenantvet/tenantvet/docs"
 )
 
 // outcome is an analysed project.
@@ -27,19 +28,47 @@ type outcome struct {
 	input  engine.Input
 	result *engine.Result
 
-	minSeverity finding.Severity
+	minSeverity, failOn finding.Severity
+	// rules, if there are any, are the only ones wanted.
+	rules []string
+	// earlier accepts the findings that the revision has.
+	revision string
+	earlier  baseline.Baseline
 }
 
-// wanted keeps the findings that are severe enough, and whose path touches the packages named.
+// wanted keeps the findings of the rules and levels asked for, whose path touches the packages named.
 func (o *outcome) wanted(findings []finding.Finding) []finding.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool {
-		touches := o.selection.Covers(f.File) ||
+		touches := o.selection.Covers(f.File) || o.selection.Covers(f.EditAt().File) ||
 			slices.ContainsFunc(f.Path, func(step finding.Step) bool { return o.selection.Covers(step.File) })
-		return !touches || !f.Severity.Reaches(o.minSeverity)
+		return !touches || !f.Severity.Reaches(o.minSeverity) || len(o.rules) > 0 && !slices.Contains(o.rules, f.Rule)
 	})
 }
 
-// status is the exit status of a run that shows so many findings.
+// failing counts the findings that are severe enough to fail a run.
+func (o *outcome) failing(findings []finding.Finding) (n int) {
+	for _, f := range findings {
+		if f.Severity.Reaches(o.failOn) {
+			n++
+		}
+	}
+	return n
+}
+
+// newSinceRevision keeps the findings that the revision lacks.
+func (o *outcome) newSinceRevision(findings []finding.Finding) []finding.Finding {
+	if len(o.earlier) == 0 {
+		return findings
+	}
+	// All are matched, since one that the baseline accepts would otherwise lend its twin an entry.
+	isNew := map[string]bool{}
+	for _, f := range o.earlier.Match(o.findings, o.stats.Inventory).New {
+		isNew[f.Fingerprint] = true
+	}
+	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return !isNew[f.Fingerprint] })
+}
+
+// status is the exit status of a run that shows so many failing findings.
 func (o *outcome) status(findings int) int {
 	switch {
 	case len(o.problems) > 0:
@@ -52,12 +81,14 @@ func (o *outcome) status(findings int) int {
 
 // report holds the findings that the user asked for and has not accepted.
 func (s *session) report(out *outcome) *report.Report {
-	match := out.baseline.Match(out.findings)
+	match := out.baseline.Match(out.findings, out.stats.Inventory)
+	unaccepted := out.wanted(match.New)
 	r := &report.Report{
-		Root: out.root, Dir: s.dir, Findings: out.wanted(match.New), Version: version(), Colour: wantsColour(s.stdout),
-		Stats: out.stats,
+		Root: out.root, Dir: s.dir, Findings: out.newSinceRevision(unaccepted), Version: version(), Colour: wantsColour(s.stdout),
+		Stats: out.stats, Revision: out.revision,
 	}
-	r.Stats.Baselined = len(out.wanted(out.findings)) - len(r.Findings)
+	r.Stats.Baselined, r.Stats.Earlier = len(out.wanted(out.findings))-len(unaccepted), len(unaccepted)-len(r.Findings)
+	r.Stats.OldBaseline = match.Outdated
 	// An entry's finding may only seem gone while part of the project is unread.
 	if len(out.problems) == 0 {
 		r.Stats.Fixed = len(match.Fixed)
@@ -66,7 +97,7 @@ func (s *session) report(out *outcome) *report.Report {
 		r.Problems = append(r.Problems, s.describe(problem))
 	}
 	for _, rule := range rules.All() {
-		r.Rules = append(r.Rules, report.Rule{Name: rule.Name, Summary: rule.Summary, Severity: rule.Severity})
+		r.Rules = append(r.Rules, report.Rule{Name: rule.Name, Summary: rule.Summary, Description: docs.RuleDescription(rule.Name), Severity: rule.Severity})
 	}
 	return r
 }

@@ -8,25 +8,48 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
 )
 
 // request holds the flags of every command that analyses a project.
 type request struct {
 	config, tags, minSeverity *string
 	tests                     *bool
+	// rules, if there are any, are the only ones to report.
+	rules []string
+	// noBaseline, newFrom and failOn are set by the flags of a check.
+	noBaseline      bool
+	newFrom, failOn string
 	// detailed asks for the outcome's input and result, which the cache does not keep.
 	detailed bool
 	// repairs and audit ask a detailed request for the ways to mend findings, and for the full audit.
 	repairs, audit bool
 }
 
-func defineRequest(flags *flag.FlagSet) *request {
+// defineLoading declares the flags that say what is analysed.
+func defineLoading(flags *flag.FlagSet) *request {
 	return &request{
 		config:      flags.String("config", "", "read this `file` in place of "+config.FileName),
 		tags:        flags.String("tags", "", "comma-separated build `tags`"),
 		tests:       flags.Bool("tests", false, "check test files too"),
-		minSeverity: defineChoice(flags, "min-severity", "", "the lowest `level` to report", string(finding.Warning), string(finding.Error)),
+		minSeverity: new(string),
 	}
+}
+
+// defineRequest adds those that say which findings are wanted.
+func defineRequest(flags *flag.FlagSet) *request {
+	req := defineLoading(flags)
+	req.minSeverity = defineChoice(flags, "min-severity", "", "the lowest `level` to report", string(finding.Warning), string(finding.Error))
+	flags.Func("rule", "report only these `rules`, separated by commas; can be repeated", func(list string) error {
+		for name := range strings.SplitSeq(list, ",") {
+			if name = strings.TrimSpace(name); !slices.Contains(rules.Names(), name) {
+				return unknownRule(name)
+			}
+			req.rules = append(req.rules, name)
+		}
+		return nil
+	})
+	return req
 }
 
 // defineChoice declares a flag that takes one of a few words.

@@ -92,17 +92,23 @@ func execute(t *testing.T, dir, program string, args ...string) (stdout string, 
 func command(t *testing.T, dir string, args ...string) outcome {
 	t.Helper()
 	stdout, result := execute(t, dir, built(t, buildTool), append([]string{"-format=json"}, args...)...)
+	type place struct {
+		File string
+		Line int
+	}
 	var report struct {
 		Findings []struct {
-			File, Rule, Severity string
-			Line                 int
+			place
+			Rule, Severity string
+			Cause          *place
 		}
 	}
 	if err := json.Unmarshal([]byte(stdout), &report); err != nil {
 		t.Fatalf("%v\n%s", err, result.output)
 	}
 	for _, f := range report.Findings {
-		result.findings = append(result.findings, fmt.Sprintf("%s:%d %s %s", f.File, f.Line, f.Rule, f.Severity))
+		at := cmp.Or(f.Cause, &f.place)
+		result.findings = append(result.findings, fmt.Sprintf("%s:%d %s %s", at.File, at.Line, f.Rule, f.Severity))
 	}
 	slices.Sort(result.findings)
 	return result

@@ -30,22 +30,32 @@ type Statement struct {
 
 // Entry is one entry point.
 type Entry struct {
-	Label   string
+	// Name is what findings call it.
+	Name    string
 	Handler finding.Place
+	// Registration is the call that registers it, if that was found.
+	Registration finding.Place
 	// Unregistered says that the handler was found by its signature alone.
 	Unregistered bool
 	Accesses     []checker.Access
+	// Middleware, Principal and Calls are set only for an audit. Principal lists where the caller is identified.
+	Middleware []finding.Place
+	Principal  []finding.Step
+	// Calls gives the calls that lead to each statement.
+	Calls map[finding.Place][]finding.Place
+	// SignIns gives the weakest demand for a sign-in before each statement.
+	SignIns map[finding.Place]finding.SignIn
 }
 
 type auditor struct {
 	Audit
 	byPlace map[finding.Place]*Statement
+	checker *checker.Checker
 }
 
 func (a *auditor) observe(t *trace.Trace) {
 	if t.Entry != nil {
-		handler := t.Entry.Handlers[len(t.Entry.Handlers)-1]
-		a.Entries = append(a.Entries, Entry{Label: t.Entry.Label, Handler: handler.Place(handler.Pos), Unregistered: t.Entry.Unregistered})
+		a.Entries = append(a.Entries, describeEntry(&checker.Pass{Checker: a.checker, Trace: t}))
 	}
 	for s := range trace.Each[*trace.Statement](t.Events[t.Fresh:]) {
 		at := s.Supplier.Place()

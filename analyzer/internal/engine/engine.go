@@ -17,6 +17,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/symbols"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog"
@@ -52,6 +53,10 @@ type Result struct {
 	Stats    Stats
 	Schema   *ownership.Schema
 	Audit    Audit
+	// Inventory is what a baseline needs to know a renamed route or function.
+	Inventory finding.Inventory
+	// Unmatched reports the names in the config that match nothing, if the input was whole.
+	Unmatched error
 }
 
 // Stats says how much was checked.
@@ -141,7 +146,7 @@ func newRound(in Input, p *program.Program, reader *statement.Reader) *round {
 	if in.Repairs {
 		r.checker.Repairs = checker.Repairs{}
 	}
-	r.auditor = &auditor{byPlace: map[finding.Place]*Statement{}}
+	r.auditor = &auditor{byPlace: map[finding.Place]*Statement{}, checker: r.checker}
 	return r
 }
 
@@ -191,7 +196,11 @@ func (r *round) result() *Result {
 		return slices.Contains(r.Config.Disable, f.Rule) || r.Config.Excludes(f.File) || r.Focus != "" && !r.isFinal(f)
 	})
 	dropFalseMisses(findings, r.Packages)
-	result := &Result{Findings: identify(findings), Schema: r.checker.Schema, Audit: r.auditor.finish(r.checker.Directives)}
+	r.auditor.addSubjects(findings)
+	result := &Result{Findings: identify(findings), Schema: r.checker.Schema, Audit: r.auditor.finish(r.checker.Directives), Inventory: r.auditor.inventory()}
+	if r.Whole {
+		result.Unmatched = symbols.Check(r.Config, r.checker.Program, r.checker.Schema, r.checker.Directives.Applied)
+	}
 	result.Stats = Stats{
 		Packages: len(r.Packages), Statements: len(result.Audit.Statements), EntryPoints: len(result.Audit.Entries),
 		Unfollowed: r.driver.Unfollowed, OwnerColumns: result.Schema.OwnerColumns(),

@@ -11,7 +11,6 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
-	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
@@ -36,6 +35,8 @@ type Audit struct {
 	Nolints      []Nolint      `json:"nolints"`
 	// Problems says what could not be loaded.
 	Problems []string `json:"problems,omitempty"`
+	// All asks for the lists after the text's summary.
+	All bool `json:"-"`
 }
 
 // Table says who owns a table's rows.
@@ -53,14 +54,6 @@ type Table struct {
 	root bool
 }
 
-// Entry is a route or tool, with what it does to owned tables.
-type Entry struct {
-	Name         string           `json:"name"`
-	Handler      finding.Place    `json:"handler"`
-	Unregistered bool             `json:"unregistered,omitempty"`
-	Accesses     []checker.Access `json:"accesses"`
-}
-
 // Suppression is a directive.
 type Suppression struct {
 	finding.Place
@@ -76,17 +69,13 @@ type Suppression struct {
 }
 
 // New describes the result of a check whose input asked for an audit. It keeps what lies in the
-// files that covers accepts, and all tables.
-func New(root string, result *engine.Result, covers func(file string) bool) *Audit {
+// files that covers accepts, and all tables. Of the statistics, it narrows those that count what it lists.
+func New(root string, result *engine.Result, stats report.Stats, covers func(file string) bool) *Audit {
 	a := &Audit{
-		Tables: Tables(result.Schema), Entries: []Entry{}, Statements: []Statement{}, Unreadable: []Statement{},
+		Tables: Tables(result.Schema), Stats: stats, Statements: []Statement{}, Unreadable: []Statement{},
 		Questions: []finding.Finding{}, Unforced: []string{}, Suppressions: []Suppression{},
 	}
-	for _, e := range result.Audit.Entries {
-		if covers(e.Handler.File) {
-			a.Entries = append(a.Entries, Entry{cmp.Or(e.Label, e.Handler.Function), e.Handler, e.Unregistered, e.Accesses})
-		}
-	}
+	a.Entries = slices.DeleteFunc(entries(result), func(e Entry) bool { return !covers(e.Handler.File) })
 	slices.SortStableFunc(a.Entries, func(x, y Entry) int { return cmp.Or(comparePlaces(x.Handler, y.Handler), cmp.Compare(x.Name, y.Name)) })
 	for _, s := range result.Audit.Statements {
 		text := strings.ReplaceAll(s.SQL, syntax.Hole, "…")
@@ -97,7 +86,7 @@ func New(root string, result *engine.Result, covers func(file string) bool) *Aud
 		}
 	}
 	for _, fault := range finding.Faults(result.Findings) {
-		if fault[0].Answers != nil && covers(fault[0].File) {
+		if fault[0].IsQuestion() && slices.ContainsFunc(fault, func(f finding.Finding) bool { return covers(f.File) || f.Entry != "" && covers(f.Handler.File) }) {
 			a.Questions = append(a.Questions, fault[0])
 		}
 	}
@@ -110,7 +99,10 @@ func New(root string, result *engine.Result, covers func(file string) bool) *Aud
 		}
 	}
 	slices.SortStableFunc(a.Suppressions, func(x, y Suppression) int { return comparePlaces(x.Place, y.Place) })
-	a.Nolints = nolints(root, slices.DeleteFunc(slices.Clone(result.Findings), func(f finding.Finding) bool { return !covers(f.File) }))
+	a.Nolints = slices.DeleteFunc(nolints(root, result.Findings), func(n Nolint) bool { return !covers(n.File) })
+	counts := count(a.Entries...)
+	a.Stats.Proved, a.Stats.Violated, a.Stats.Undecided = counts.Proved, counts.Violated, counts.Undecided
+	a.Stats.EntryPoints, a.Stats.Statements, a.Stats.Unreadable = len(a.Entries), len(a.Statements)+len(a.Unreadable), len(a.Unreadable)
 	return a
 }
 

@@ -18,13 +18,14 @@ var pageSource string
 // page is the audit as the template wants it.
 type page struct {
 	*Audit
-	Drawings []drawing
-	Global   []Table
-	Legend   []protection
-	Blocks   []block
-	Uses     []tableUse
-	Idle     []Entry
-	Files    []statementFile
+	Drawings   []drawing
+	Global     []Table
+	Counts     Counts
+	Violations []use
+	Blocks     []block
+	Uses       []tableUse
+	Idle       []Entry
+	Files      []statementFile
 }
 
 // statementFile holds the statements of one file. Open counts those with an open verdict.
@@ -36,17 +37,18 @@ type statementFile struct {
 
 // HTML writes one page that has no script and loads nothing.
 func (a *Audit) HTML(w io.Writer) error {
-	p := page{Audit: a, Drawings: a.drawings(), Legend: protections, Uses: a.tableUses(), Files: a.statementFiles()}
+	p := page{Audit: a, Drawings: a.drawings(), Counts: count(a.Entries...), Violations: a.violations(), Uses: a.tableUses(), Files: a.statementFiles()}
 	p.Blocks, p.Idle = a.blocks()
 	p.Global = slices.DeleteFunc(slices.Clone(a.Tables), func(t Table) bool { return t.Owned })
 	anchors := map[finding.Place]int{}
 	for i, s := range a.Statements {
-		anchors[s.Place] = i
+		anchors[s.Place] = i + 1
 	}
 	tmpl, err := template.New("page").Funcs(template.FuncMap{
-		"place": place, "describe": describe, "count": naming.Count, "join": strings.Join, "visible": report.Harmless,
+		"place": place, "worstFirst": worstFirst, "count": naming.Count, "join": strings.Join, "visible": report.Harmless,
 		"tableAnchor": func(name string) int { return slices.IndexFunc(a.Tables, func(t Table) bool { return t.Name == name }) },
-		"anchor":      func(at finding.Place) int { return anchors[at] },
+		// A statement that is unread, or outside the packages asked for, has no anchor, which is 0.
+		"anchor": func(at finding.Place) int { return anchors[at] },
 	}).Parse(pageSource)
 	if err != nil {
 		return err

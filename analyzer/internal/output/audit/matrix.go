@@ -3,61 +3,17 @@ package audit
 import (
 	"maps"
 	"slices"
-	"strings"
-
-	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 )
 
-// protection describes one of checker.Protection for a reader.
-type protection struct {
-	Name checker.Protection
-	// Mark is its sign in the matrix, and Level is "bad", "doubt", "open" or "good".
-	Mark, Level, Meaning string
-}
-
-// protections has the weakest first.
-var protections = []protection{
-	{checker.Reported, "!", "bad", "nothing: this is a finding"},
-	{checker.Suppressed, "i", "doubt", "nothing, but the finding is suppressed"},
-	{checker.Unproven, "?", "doubt", "undecided: it hangs on a question"},
-	{checker.ServersKey, "s", "doubt", "a key that the server supplies, or whose origin was lost"},
-	{checker.Afterwards, "u", "open", "an unconfined read with no finding: its rows are compared later, or are not seen to be used"},
-	{checker.Exempt, "x", "open", "a privileged function or connection"},
-	{checker.Public, "p", "open", "a public entry point, or rows that are marked public"},
-	{checker.Administrator, "a", "open", "a test for an operator"},
-	{checker.Credential, "c", "good", "a secret or login name that the caller shows"},
-	{checker.CheckedKey, "k", "good", "a key that was checked against the principal"},
-	{checker.NewRow, "n", "good", "an insert that stores no unchecked owner or reference"},
-	{checker.Database, "d", "good", "row security, or a database for each tenant"},
-	{checker.OwnerTest, "o", "good", "an owner test, bound to the principal or to a checked value"},
-}
-
-func rank(name checker.Protection) int {
-	return slices.IndexFunc(protections, func(p protection) bool { return p.Name == name })
-}
-
-// cell is an entry point's reads, or its writes, of one table. It shows the weakest protection.
-type cell struct {
-	protection
-	Write    bool
-	Accesses []checker.Access
-}
-
-// Kind is "R" or "W".
-func (c cell) Kind() string {
-	if c.Write {
-		return "W"
-	}
-	return "R"
-}
+// cell is an entry point's reads, or its writes, of one table. The worst of them is first.
+type cell []Access
 
 // cells returns the entry point's reads and then its writes of a table, where it has any.
 func (e Entry) cells(table string) (cells []cell) {
 	for _, write := range []bool{false, true} {
-		accesses := slices.DeleteFunc(slices.Clone(e.Accesses), func(a checker.Access) bool { return a.Table != table || a.Write != write })
-		slices.SortStableFunc(accesses, func(a, b checker.Access) int { return rank(a.Protection) - rank(b.Protection) })
+		accesses := slices.DeleteFunc(slices.Clone(e.Accesses), func(a Access) bool { return a.Table != table || a.Write != write })
 		if len(accesses) > 0 {
-			cells = append(cells, cell{protections[rank(accesses[0].Protection)], write, accesses})
+			cells = append(cells, worstFirst(accesses))
 		}
 	}
 	return cells
@@ -78,93 +34,89 @@ type block struct {
 	File   string
 	Tables []string
 	Rows   []row
-	// Bad and Doubt count the cells of those levels.
-	Bad, Doubt int
+	Counts
 }
 
 type row struct {
 	Entry
+	// Index is the entry point's place in the audit.
+	Index int
 	Cells [][]cell
+	Counts
 }
 
 // blocks also returns the entry points that reach no owned table.
 func (a *Audit) blocks() (blocks []block, idle []Entry) {
-	byFile := map[string][]Entry{}
-	for _, e := range a.Entries {
+	byFile := map[string][]int{}
+	for i, e := range a.Entries {
 		if len(e.Accesses) == 0 {
 			idle = append(idle, e)
 		} else {
-			byFile[e.Handler.File] = append(byFile[e.Handler.File], e)
+			byFile[e.Handler.File] = append(byFile[e.Handler.File], i)
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(byFile)) {
-		b := block{File: file, Tables: tablesOf(byFile[file]...)}
-		for _, e := range byFile[file] {
-			b.add(e)
+		var entries []Entry
+		for _, i := range byFile[file] {
+			entries = append(entries, a.Entries[i])
+		}
+		b := block{File: file, Tables: tablesOf(entries...), Counts: count(entries...)}
+		for n, e := range entries {
+			r := row{Entry: e, Index: byFile[file][n], Counts: count(e)}
+			for _, table := range b.Tables {
+				r.Cells = append(r.Cells, e.cells(table))
+			}
+			b.Rows = append(b.Rows, r)
 		}
 		blocks = append(blocks, b)
 	}
 	return blocks, idle
 }
 
-func (b *block) add(e Entry) {
-	r := row{Entry: e}
-	for _, table := range b.Tables {
-		cells := e.cells(table)
-		r.Cells = append(r.Cells, cells)
-		for _, c := range cells {
-			switch c.Level {
-			case "bad":
-				b.Bad++
-			case "doubt":
-				b.Doubt++
-			}
-		}
-	}
-	b.Rows = append(b.Rows, r)
-}
-
 // tableUse is the matrix's column for one table.
 type tableUse struct {
 	Table
-	// Reads and Writes have the weakest protection first.
-	Reads, Writes []use
+	Counts
+	// Uses have the worst verdict first.
+	Uses []use
 }
 
+// use is an access with its entry point, whose place in the audit is Index.
 type use struct {
+	Access
 	Entry string
-	Cell  cell
+	Index int
 }
 
-func (a *Audit) tableUses() []tableUse {
-	byTable := map[string][]use{}
-	for _, e := range a.Entries {
+func (a *Audit) tableUses() (all []tableUse) {
+	byTable, counts := map[string][]use{}, map[string]Counts{}
+	for i, e := range a.Entries {
 		for _, table := range tablesOf(e) {
+			total := counts[table]
 			for _, c := range e.cells(table) {
-				byTable[table] = append(byTable[table], use{e.Name, c})
+				total.add(c...)
+				byTable[table] = append(byTable[table], use{c[0], e.Name, i})
 			}
+			counts[table] = total
 		}
 	}
-	var all []tableUse
 	for _, t := range a.Tables {
-		uses := byTable[t.Name]
-		slices.SortStableFunc(uses, func(x, y use) int { return rank(x.Cell.Name) - rank(y.Cell.Name) })
-		if t.Owned {
-			reads := slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return u.Cell.Write })
-			all = append(all, tableUse{t, reads, slices.DeleteFunc(uses, func(u use) bool { return !u.Cell.Write })})
+		if uses := byTable[t.Name]; t.Owned {
+			slices.SortStableFunc(uses, func(x, y use) int { return rank(x.Verdict) - rank(y.Verdict) })
+			all = append(all, tableUse{t, counts[t.Name], uses})
 		}
 	}
 	return all
 }
 
-// describe says in a line what protects an access.
-func describe(a checker.Access) string {
-	words := []string{string(a.Protection)}
-	if a.Detail != "" {
-		words = append(words, "("+a.Detail+")")
+// violations returns every violated access.
+func (a *Audit) violations() (uses []use) {
+	for i, e := range a.Entries {
+		for _, access := range e.Accesses {
+			if access.Verdict == violated {
+				uses = append(uses, use{access, e.Name, i})
+			}
+		}
 	}
-	if words = append(words, "at", place(a.Statement)); a.Check.File != "" {
-		words = append(words, "after the check at", place(a.Check))
-	}
-	return strings.Join(words, " ")
+	return uses
 }

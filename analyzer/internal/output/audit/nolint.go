@@ -23,8 +23,13 @@ type Nolint struct {
 	from, to int
 }
 
-// nolints is given findings in order of file.
-func nolints(root string, findings []finding.Finding) []Nolint {
+// nolints looks at each fault where golangci-lint shows it.
+func nolints(root string, reported []finding.Finding) []Nolint {
+	var findings []finding.Finding
+	for _, fault := range finding.Faults(reported) {
+		findings = append(findings, finding.Finding{Rule: fault[0].Rule, Place: fault[0].EditAt()})
+	}
+	slices.SortStableFunc(findings, func(x, y finding.Finding) int { return comparePlaces(x.Place, y.Place) })
 	all := []Nolint{}
 	start := 0
 	for i, f := range findings {

@@ -29,29 +29,27 @@ func section[T any](p printer, title string, items []T, write func(T)) {
 	p.line("")
 }
 
-// Text writes for a person or for grep. The long lists come first, so that what needs a look is
-// still on the screen at the end.
+// Text writes one screen for a person, and on request the lists behind it, which suit grep too.
 func (a *Audit) Text(w io.Writer) error {
 	p := printer{bufio.NewWriter(w)}
-	section(p, "Statements", a.Statements, func(s Statement) {
-		p.line("  %s  %s", place(s.Place), s.SQL)
-		for _, v := range s.Verdicts {
-			p.line("      %s", v)
-		}
-	})
-	section(p, "Entry points", a.Entries, func(e Entry) {
-		if p.line("  %s  %s", e.Name, place(e.Handler)); e.Unregistered {
-			p.line("      its registration was not found")
-		}
-		for _, table := range tablesOf(e) {
-			for _, c := range e.cells(table) {
-				p.line("      %s %s: %s", c.Kind(), table, describe(c.Accesses[0]))
-			}
-		}
-	})
+	if a.summary(p); a.All {
+		p.line("")
+		a.lists(p)
+	} else {
+		p.line("For more: -all lists everything, -format=html draws it, and tenantvet why ROUTE explains one route.")
+	}
+	p.line("%s", a.Stats.Coverage())
+	return p.Flush()
+}
+
+func (a *Audit) lists(p printer) {
 	section(p, "Tables", a.Tables, func(t Table) { p.line("  %s: %s, since %s", t.Name, t.Ownership(), t.Why) })
 	section(p, "SQL that could not be read", a.Unreadable, func(s Statement) { p.line("  %s  %s: %s", place(s.Place), s.Problem, s.SQL) })
-	section(p, "Questions", a.Questions, func(q finding.Finding) { p.line("  %s  %s", place(q.Place), q.Message) })
+	section(p, "Answers to the questions", a.Questions, func(q finding.Finding) {
+		p.line("  %s  %s", place(q.EditAt()), q.Message)
+		p.line("      yes: %s", q.Answers.Yes)
+		p.line("      no:  %s", q.Answers.No)
+	})
 	section(p, "Tables with row security but no FORCE", a.Unforced, func(name string) { p.line("  %s", name) })
 	section(p, "Directives", a.Suppressions, func(s Suppression) {
 		p.line("  %s  %s", place(s.Place), s.Directive())
@@ -60,8 +58,20 @@ func (a *Audit) Text(w io.Writer) error {
 	section(p, "nolint comments that hide a finding", a.Nolints, func(n Nolint) {
 		p.line("  %s:%d  %s  hides %s", n.File, n.Line, n.Comment, strings.Join(n.Rules, ", "))
 	})
-	p.line("%s", a.Stats.Coverage())
-	return p.Flush()
+	section(p, "Entry points", a.Entries, func(e Entry) {
+		if p.line("  %s  %s", e.Name, place(e.Handler)); e.Unregistered {
+			p.line("      its registration was not found")
+		}
+		for _, access := range worstFirst(e.Accesses) {
+			p.line("      %s", access)
+		}
+	})
+	section(p, "Statements", a.Statements, func(s Statement) {
+		p.line("  %s  %s", place(s.Place), s.SQL)
+		for _, v := range s.Verdicts {
+			p.line("      %s", v)
+		}
+	})
 }
 
 // Ownership says in a few words who owns the table.

@@ -64,6 +64,10 @@ type Finding struct {
 
 	// Handler is the function of the entry point.
 	Handler Place `json:"-"`
+	// Router is the folder of the code that registers the entry point.
+	Router string `json:"-"`
+	// Subjects has one item, except that a question has one for each access of the route that hangs on it.
+	Subjects []Subject `json:"-"`
 	// Writes says that the statement changes rows.
 	Writes bool `json:"-"`
 	// Unrouted says that the entry point's registration was not found.

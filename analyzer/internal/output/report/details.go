@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -34,7 +35,20 @@ func Harmless(text string) string {
 // detail is one line below a finding's message. A line that goes on from the last has no label.
 type detail struct{ label, text string }
 
-func (r *Report) details(f finding.Finding, dir string) (details []detail) {
+// depth says how much is told of a fault.
+type depth uint8
+
+const (
+	// brief leaves out the path and the SQL, and pathless the path.
+	brief depth = iota
+	pathless
+	usual
+	// whole cuts no list short.
+	whole
+)
+
+// details tells of a fault's most harmful statement, then its other statements, then its routes.
+func (r *Report) details(fault []finding.Finding, dir string, d depth) (details []detail) {
 	add := func(label string, lines ...string) {
 		for _, line := range lines {
 			if line != "" {
@@ -42,24 +56,45 @@ func (r *Report) details(f finding.Finding, dir string) (details []detail) {
 			}
 		}
 	}
+	few := func(items []string, noun string) []string {
+		if d == whole {
+			return items
+		}
+		return Few(items, fewItems, noun)
+	}
+	at := func(place finding.Place) string { return fmt.Sprintf("%s:%d ", r.from(dir, place.File), place.Line) }
+	f := fault[0]
+	if f.Cause != nil && !f.IsQuestion() && f.Cause.Place != f.Statement {
+		add("cause:", f.Cause.Note)
+	}
 	add("entry:", f.Entry)
-	steps := make([]string, len(f.Path))
-	for i, step := range f.Path {
-		steps[i] = fmt.Sprintf("%s:%d %s", r.from(dir, step.File), step.Line, StepText(step))
+	if d >= usual {
+		var steps []string
+		for _, step := range f.Path {
+			steps = append(steps, at(step.Place)+StepText(step))
+		}
+		add("path:", steps...)
 	}
-	add("path:", steps...)
-	if f.Query != nil {
-		add("query:", fmt.Sprintf("%s:%d %s", r.from(dir, f.Query.File), f.Query.Line, f.Query.Function))
+	if f.Query != nil && d > brief {
+		add("query:", at(*f.Query)+f.Query.Function)
 	}
-	if f.CorrectedSQL == "" {
+	if f.CorrectedSQL == "" && d > brief {
 		add("sql:", sqlLines(f.SQL)...)
 	}
-	if f.Answers != nil {
+	if f.IsQuestion() {
 		add("yes:", f.Answers.Yes)
 		add("no:", f.Answers.No)
-		return details
+	} else {
+		add("fix:", append([]string{f.Advice}, sqlLines(f.CorrectedSQL)...)...)
 	}
-	add("fix:", append([]string{f.Advice}, sqlLines(f.CorrectedSQL)...)...)
+	var others []string
+	for _, other := range finding.OtherStatements(fault) {
+		others = append(others, at(cmp.Or(other.Statement, other.Place))+other.Message+" ["+other.Rule+"]")
+	}
+	add("also:", few(others, "statement")...)
+	if routes := finding.Entries(fault); len(routes) > 1 && d > brief {
+		add("routes:", few(routes, "route")...)
+	}
 	return details
 }
 

@@ -20,20 +20,23 @@ func (r *Report) GitHub(w io.Writer) error {
 	for _, problem := range r.Problems {
 		fmt.Fprintf(&out, "::error title=tenantvet::%s\n", escapeMessage.Replace(Harmless(problem)))
 	}
-	for _, f := range r.leading() {
-		fmt.Fprintf(&out, "::%s file=%s,line=%d,col=%d,title=tenantvet %s::%s\n", f.Severity,
-			escapeProperty.Replace(Harmless(r.from(repository, f.File))), f.Line, max(f.Column, 1), f.Rule,
-			escapeMessage.Replace(r.explanation(f, repository)))
+	for _, fault := range finding.ByUrgency(r.Findings) {
+		f, at := fault[0], fault[0].EditAt()
+		file, column := Harmless(r.from(repository, at.File)), max(at.Column, 1)
+		// GitHub shows ten annotations of a level. The log has the rest, but only their messages.
+		message := fmt.Sprintf("%s:%d:%d: %s", file, at.Line, column, r.explanation(fault, repository, usual, " ["+f.Rule+"]"))
+		fmt.Fprintf(&out, "::%s file=%s,line=%d,col=%d,title=tenantvet %s::%s\n",
+			f.Severity, escapeProperty.Replace(file), at.Line, column, f.Rule, escapeMessage.Replace(message))
 	}
 	out.WriteString(Harmless(r.Stats.Coverage()) + "\n")
 	_, err := io.WriteString(w, out.String())
 	return err
 }
 
-// explanation is a finding's message and details, as lines of plain text.
-func (r *Report) explanation(f finding.Finding, dir string) string {
-	lines := []string{Harmless(f.Message)}
-	for _, d := range r.details(f, dir) {
+// explanation is a fault's message, with a suffix, and its details, as lines of plain text.
+func (r *Report) explanation(fault []finding.Finding, dir string, d depth, suffix string) string {
+	lines := []string{Harmless(fault[0].Message) + suffix}
+	for _, d := range r.details(fault, dir, d) {
 		lines = append(lines, strings.TrimSpace(d.label+" "+Harmless(d.text)))
 	}
 	return strings.Join(lines, "\n")

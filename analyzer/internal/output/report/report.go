@@ -27,8 +27,10 @@ type Report struct {
 	// Version and Rules describe the tool.
 	Version string
 	Rules   []Rule
-	// Colour and AllWarnings apply to text.
-	Colour, AllWarnings bool
+	// Colour and All apply to text, which All keeps from being shortened.
+	Colour, All bool
+	// Revision is the one whose findings are left out, if any.
+	Revision string
 
 	sources map[string][]string
 }
@@ -54,12 +56,18 @@ type Stats struct {
 	// Baselined counts the findings that the baseline accepts, and Fixed its entries that accept none.
 	Baselined int `json:"baselined"`
 	Fixed     int `json:"baseline_fixed"`
+	// OldBaseline says that some findings are accepted by entries of version 1.
+	OldBaseline bool `json:"baseline_outdated,omitempty"`
+	// Earlier counts the other findings that are left out because a revision has them too.
+	Earlier int `json:"earlier,omitempty"`
+
+	Inventory finding.Inventory `json:"-"`
 }
 
 // Rule describes a rule.
 type Rule struct {
-	Name, Summary string
-	Severity      finding.Severity
+	Name, Summary, Description string
+	Severity                   finding.Severity
 }
 
 // Formats maps the name of each format to its writer.
@@ -74,14 +82,6 @@ var Formats = map[string]func(*Report, io.Writer) error{
 func (r *Report) ordered() []finding.Finding {
 	findings := slices.Clone(r.Findings)
 	slices.SortStableFunc(findings, func(x, y finding.Finding) int { return cmp.Compare(x.Severity, y.Severity) })
-	return findings
-}
-
-// leading returns the first finding of each fault and question, with errors first.
-func (r *Report) leading() (findings []finding.Finding) {
-	for _, fault := range finding.Faults(r.ordered()) {
-		findings = append(findings, fault[0])
-	}
 	return findings
 }
 
@@ -134,16 +134,18 @@ func (s Stats) Coverage() string {
 		line += fmt.Sprintf(" Of %s, %d proved, %d violated, %d undecided.", naming.Count(accesses, "access"), s.Proved, s.Violated, s.Undecided)
 	}
 	if len(s.UnreadTables) > 0 {
-		line += fmt.Sprintf(" Could not read the columns of %s.", strings.Join(fewTables(s.UnreadTables), ", "))
+		line += fmt.Sprintf(" Could not read the columns of %s.", strings.Join(Few(s.UnreadTables, fewItems, "table"), ", "))
 	}
 	return line
 }
 
-// fewTables cuts a long list of tables short.
-func fewTables(items []string) []string {
-	const shown = 5
+// fewItems is how many items of a long list are shown.
+const fewItems = 5
+
+// Few cuts a long list short, and ends it with a count of the rest.
+func Few(items []string, shown int, noun string) []string {
 	if hidden := len(items) - shown; hidden > 1 {
-		return append(items[:shown:shown], fmt.Sprintf("and %d more tables", hidden))
+		return append(items[:shown:shown], "and "+naming.Count(hidden, "more "+noun))
 	}
 	return items
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"net/url"
 	"slices"
@@ -26,14 +27,15 @@ func (r *Report) SARIF(w io.Writer) error {
 		rules = append(rules, object{
 			"id":                   rule.Name,
 			"shortDescription":     sarifText(rule.Summary),
+			"fullDescription":      sarifText(cmp.Or(rule.Description, rule.Summary)),
 			"help":                 sarifText("Run: tenantvet explain " + rule.Name),
 			"defaultConfiguration": object{"level": rule.Severity},
 			"properties":           object{"tags": []string{"security"}},
 		})
 	}
 	repository := r.repository()
-	for _, f := range r.leading() {
-		results = append(results, r.sarifResult(f, repository))
+	for _, fault := range finding.ByUrgency(r.Findings) {
+		results = append(results, r.sarifResult(fault, repository))
 	}
 	for _, problem := range r.Problems {
 		notifications = append(notifications, object{"level": "error", "message": sarifText(Harmless(problem))})
@@ -50,27 +52,35 @@ func (r *Report) SARIF(w io.Writer) error {
 	})
 }
 
-func (r *Report) sarifResult(f finding.Finding, repository string) object {
-	pathless := f
-	pathless.Path = nil
+// maxFlows is the most paths that are given for one fault.
+const maxFlows = 10
+
+func (r *Report) sarifResult(fault []finding.Finding, repository string) object {
+	f := fault[0]
 	result := object{
 		"ruleId":              f.Rule,
 		"level":               f.Severity,
-		"message":             sarifText(r.explanation(pathless, repository)),
-		"locations":           []object{r.sarifLocation(f.Place, repository)},
+		"message":             sarifText(r.explanation(fault, repository, pathless, "")),
+		"locations":           []object{r.sarifLocation(f.EditAt(), repository)},
 		"partialFingerprints": object{"tenantvet/v1": f.Fingerprint},
 	}
 	if i := slices.IndexFunc(r.Rules, func(rule Rule) bool { return rule.Name == f.Rule }); i >= 0 {
 		result["ruleIndex"] = i
 	}
-	var steps []object
-	for _, step := range f.Path {
-		location := r.sarifLocation(step.Place, repository)
-		location["message"] = sarifText(Harmless(StepText(step)))
-		steps = append(steps, object{"location": location})
+	var flows []object
+	for _, f := range fault {
+		var steps []object
+		for _, step := range f.Path {
+			location := r.sarifLocation(step.Place, repository)
+			location["message"] = sarifText(Harmless(StepText(step)))
+			steps = append(steps, object{"location": location})
+		}
+		if steps != nil && len(flows) < maxFlows {
+			flows = append(flows, object{"message": sarifText(Harmless(cmp.Or(f.Entry, f.Message))), "threadFlows": []object{{"locations": steps}}})
+		}
 	}
-	if steps != nil {
-		result["codeFlows"] = []object{{"threadFlows": []object{{"locations": steps}}}}
+	if flows != nil {
+		result["codeFlows"] = flows
 	}
 	return result
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,8 +12,10 @@ import (
 )
 
 const (
-	// maxWarnings is the most that are listed unasked. More would bury the errors.
-	maxWarnings = 20
+	// maxLines is what a report is shortened to, if its errors leave room for that.
+	maxLines = 100
+	// A shortened report gives a line each to between minListed and maxListed warnings.
+	minListed, maxListed = 5, 20
 	// sourceWidth is how many characters of a source line are shown on each side of the finding.
 	sourceWidth = 100
 )
@@ -30,35 +31,80 @@ const (
 type textWriter struct {
 	*Report
 	out strings.Builder
+	// errors, questions and warnings hold faults. The dormant warnings come last.
+	errors, questions, warnings [][]finding.Finding
 }
 
-// Text writes for a person: errors, questions and warnings, then totals and coverage.
+// Text writes for a person: errors, questions and warnings, then totals and coverage. To keep a report
+// short, it gives up the details of warnings, then those of questions, and then the warnings' lines.
 func (r *Report) Text(w io.Writer) error {
 	t := &textWriter{Report: r}
-	var errs, questions, warnings [][]finding.Finding
-	for _, fault := range finding.Faults(r.Findings) {
+	for _, fault := range finding.ByUrgency(r.Findings) {
 		switch {
 		case fault[0].Severity == finding.Error:
-			errs = append(errs, fault)
-		case fault[0].Answers != nil:
-			questions = append(questions, fault[:1])
+			t.errors = append(t.errors, fault)
+		case fault[0].IsQuestion():
+			t.questions = append(t.questions, fault)
 		default:
-			warnings = append(warnings, fault)
+			t.warnings = append(t.warnings, fault)
 		}
 	}
-	for _, fault := range slices.Concat(errs, questions) {
-		t.group(fault)
+	fits := t.write(layout{fullQuestions: true, fullWarnings: true}) || r.All || t.write(layout{fullQuestions: true, listed: maxListed})
+	for listed := maxListed; !fits && listed >= minListed; listed-- {
+		fits = t.write(layout{listed: listed})
 	}
-	if len(warnings) > maxWarnings && !r.AllWarnings {
-		t.counts(warnings)
-	} else {
-		for _, fault := range warnings {
-			t.group(fault)
-		}
-	}
-	t.totals(len(errs), len(questions), len(warnings))
 	_, err := io.WriteString(w, t.out.String())
 	return err
+}
+
+// layout says how much room is given to what is not an error.
+type layout struct {
+	fullQuestions, fullWarnings bool
+	// listed is the most warnings that get a line each, if they are not given in full.
+	listed int
+}
+
+// write replaces the text, and reports whether it is short enough.
+func (t *textWriter) write(l layout) bool {
+	t.out.Reset()
+	full := usual
+	if t.All {
+		full = whole
+	}
+	for _, fault := range t.errors {
+		t.fault(fault, full)
+	}
+	for _, fault := range t.questions {
+		if l.fullQuestions {
+			t.fault(fault, full)
+		} else {
+			t.fault(fault, brief)
+		}
+	}
+	rest := t.warnings
+	for ; l.fullWarnings && len(rest) > 0 && (t.All || !rest[0][0].Dormant); rest = rest[1:] {
+		t.fault(rest[0], full)
+	}
+	if len(rest) > 0 {
+		t.foldedWarnings(rest, cmp.Or(l.listed, maxListed))
+	}
+	t.totals(len(rest) > 0 || !l.fullQuestions && len(t.questions) > 0)
+	return strings.Count(t.out.String(), "\n") <= maxLines
+}
+
+// foldedWarnings gives a line to each of a few warnings. Of many, it lists the first that are not
+// dormant, and counts the rest.
+func (t *textWriter) foldedWarnings(warnings [][]finding.Finding, listed int) {
+	if listed = min(listed, len(warnings)); listed < len(warnings) {
+		if i := slices.IndexFunc(warnings[:listed], func(fault []finding.Finding) bool { return fault[0].Dormant }); i >= 0 {
+			listed = i
+		}
+	}
+	for _, fault := range warnings[:listed] {
+		t.heading(fault[0])
+	}
+	t.warningCounts(warnings[listed:], len(warnings)-listed < len(t.warnings))
+	t.line()
 }
 
 func (t *textWriter) line(parts ...string) { t.out.WriteString(strings.Join(parts, "") + "\n") }
@@ -77,20 +123,27 @@ func styleOf(severity finding.Severity) string {
 	return yellow
 }
 
-// group shows the first finding in full, and the rest in a line each.
-func (t *textWriter) group(group []finding.Finding) {
-	first := group[0]
-	t.line(t.styled(bold, t.position(first.Place)+":"), " ", t.styled(styleOf(first.Severity), string(first.Severity)+":"), " ",
-		Harmless(first.Message), " ", t.styled(faint, "["+first.Rule+"]"))
-	t.source(first)
-	details := t.details(first, t.Dir)
-	label := "also:"
-	for _, f := range group[1:] {
-		details = append(details, detail{label, strings.Join(slices.DeleteFunc([]string{t.position(f.Place), cmp.Or(f.Entry, f.Function), f.Table, "[" + f.Rule + "]"}, func(s string) bool { return s == "" }), " ")})
-		label = ""
+func (t *textWriter) heading(f finding.Finding) {
+	rule := f.Rule
+	if f.Dormant {
+		rule += ", dormant"
+	}
+	t.line(t.styled(bold, t.position(f.EditAt())+":"), " ", t.styled(styleOf(f.Severity), string(f.Severity)+":"), " ",
+		Harmless(f.Message), " ", t.styled(faint, "["+rule+"]"))
+}
+
+// fault shows a fault once, at the place to edit.
+func (t *textWriter) fault(fault []finding.Finding, d depth) {
+	if t.heading(fault[0]); d > brief {
+		t.source(fault[0].EditAt(), fault[0].Severity)
+	}
+	// The longest label sets the margin of its own fault alone.
+	details, margin := t.details(fault, t.Dir, d), len("entry: ")
+	for _, d := range details {
+		margin = max(margin, len(d.label)+1)
 	}
 	for _, d := range details {
-		t.line("  ", t.styled(faint, fmt.Sprintf("%-7s", d.label)), Harmless(d.text))
+		t.line("  ", t.styled(faint, fmt.Sprintf("%-*s", margin, d.label)), Harmless(d.text))
 	}
 	t.line()
 }
@@ -103,8 +156,8 @@ func (t *textWriter) position(place finding.Place) string {
 	return position
 }
 
-func (t *textWriter) source(f finding.Finding) {
-	before, after := t.sourceLine(f.Place)
+func (t *textWriter) source(at finding.Place, severity finding.Severity) {
+	before, after := t.sourceLine(at)
 	if before+after == "" {
 		return
 	}
@@ -115,51 +168,32 @@ func (t *textWriter) source(f finding.Finding) {
 	if len(right) > sourceWidth {
 		right = append(right[:sourceWidth], []rune("...")...)
 	}
-	t.line(t.styled(faint, fmt.Sprintf("%6d | ", f.Line)), Harmless(string(left)+string(right)))
-	if f.Column > 0 {
-		t.line(t.styled(faint, "       | "), strings.Repeat(" ", len(left)), t.styled(styleOf(f.Severity), "^"))
+	t.line(t.styled(faint, fmt.Sprintf("%6d | ", at.Line)), Harmless(string(left)+string(right)))
+	if at.Column > 0 {
+		t.line(t.styled(faint, "       | "), strings.Repeat(" ", len(left)), t.styled(styleOf(severity), "^"))
 	}
 }
 
-func (t *textWriter) counts(warnings [][]finding.Finding) {
-	rules, tables := map[string]int{}, map[string]map[string]int{}
-	for _, fault := range warnings {
-		f := fault[0]
-		if rules[f.Rule]++; tables[f.Rule] == nil {
-			tables[f.Rule] = map[string]int{}
-		}
-		if f.Table != "" {
-			tables[f.Rule][f.Table]++
-		}
-	}
-	t.line(t.styled(yellow, naming.Count(len(warnings), "warning")), ", by rule and table (-all lists them):")
-	for _, rule := range commonestFirst(rules) {
-		var parts []string
-		for _, table := range commonestFirst(tables[rule]) {
-			parts = append(parts, fmt.Sprintf("%s %d", table, tables[rule][table]))
-		}
-		t.line(strings.TrimRight(fmt.Sprintf("%6d %-22s %s", rules[rule], rule, Harmless(strings.Join(fewTables(parts), ", "))), " "))
-	}
-	t.line()
-}
-
-func commonestFirst(counts map[string]int) []string {
-	return slices.SortedFunc(maps.Keys(counts), func(x, y string) int {
-		return cmp.Or(cmp.Compare(counts[y], counts[x]), cmp.Compare(x, y))
-	})
-}
-
-func (t *textWriter) totals(errs, questions, warnings int) {
-	counts := []string{naming.Count(errs, "error"), naming.Count(warnings, "warning")}
-	if questions > 0 {
-		counts = slices.Insert(counts, 1, naming.Count(questions, "question"))
+func (t *textWriter) totals(shortened bool) {
+	counts := []string{naming.Count(len(t.errors), "error"), naming.Count(len(t.warnings), "warning")}
+	if len(t.questions) > 0 {
+		counts = slices.Insert(counts, 1, naming.Count(len(t.questions), "question"))
 	}
 	totals := strings.Join(counts, ", ") + "."
+	if shortened {
+		totals += " Run with -all to see each in full."
+	}
+	if t.Stats.Earlier > 0 {
+		totals += fmt.Sprintf(" %s has %d more.", t.Revision, t.Stats.Earlier)
+	}
 	if t.Stats.Baselined > 0 {
 		totals += fmt.Sprintf(" The baseline accepts %d more.", t.Stats.Baselined)
 	}
 	if t.Stats.Fixed > 0 {
 		totals += fmt.Sprintf(" Run tenantvet baseline -prune to forget %s now fixed.", naming.Count(t.Stats.Fixed, "finding"))
+	}
+	if t.Stats.OldBaseline {
+		totals += " The baseline is of version 1, which misses some new faults: tenantvet baseline -prune upgrades it."
 	}
 	if len(t.Problems) > 0 {
 		totals += " Some of the project could not be loaded."

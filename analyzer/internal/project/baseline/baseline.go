@@ -20,21 +20,27 @@ import (
 const FileName = ".tenantvet-baseline.json"
 
 // version is that of the format. A change that an older release would misread must raise it.
-const version = 1
+const version = 2
 
 // Baseline is a list of accepted findings.
 type Baseline []Entry
 
-// Entry accepts one finding. It has no line number, so that the file changes only when the
-// findings do. Only Fingerprint and Severity are compared; the rest is for the reviewer.
+// Entry accepts one finding on one statement. It has no line number, so that the file changes only
+// when the findings do.
 type Entry struct {
-	File        string           `json:"file"`
-	Function    string           `json:"function,omitempty"`
-	Rule        string           `json:"rule"`
-	Severity    finding.Severity `json:"severity"`
-	Entry       string           `json:"entry,omitempty"`
-	Table       string           `json:"table,omitempty"`
-	Fingerprint string           `json:"fingerprint"`
+	// File and Function are the handler's, if there is an entry point, and otherwise the finding's.
+	File     string           `json:"file"`
+	Function string           `json:"function,omitempty"`
+	Rule     string           `json:"rule"`
+	Severity finding.Severity `json:"severity"`
+	Entry    string           `json:"entry,omitempty"`
+	// Router is the folder in which the entry point is registered.
+	Router string         `json:"router,omitempty"`
+	SignIn finding.SignIn `json:"sign_in,omitempty"`
+	Table  string         `json:"table,omitempty"`
+	// Statement is a digest of the SQL. An entry that is left from version 1 has a Fingerprint instead.
+	Statement   string `json:"statement,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
 	// Note is the user's own.
 	Note string `json:"note,omitempty"`
 }
@@ -83,8 +89,11 @@ func parse(data []byte) (Baseline, error) {
 		return nil, damaged(errors.New(`"version" or "findings" is missing`))
 	}
 	for i, entry := range doc.Findings {
-		if entry.Fingerprint == "" || entry.Severity != finding.Error && entry.Severity != finding.Warning {
-			return nil, damaged(fmt.Errorf("finding %d lacks a fingerprint or a severity", i+1))
+		if entry.Statement == "" && entry.Fingerprint == "" || entry.Severity != finding.Error && entry.Severity != finding.Warning {
+			return nil, damaged(fmt.Errorf("finding %d lacks a statement or a severity", i+1))
+		}
+		if !slices.Contains([]finding.SignIn{"", finding.SignInRequired, finding.SignInOptional, finding.SignInNone}, entry.SignIn) {
+			return nil, damaged(fmt.Errorf("finding %d has the unknown sign_in %q", i+1, entry.SignIn))
 		}
 	}
 	return doc.Findings, nil
@@ -107,7 +116,7 @@ func (b Baseline) encode() ([]byte, error) {
 	sorted := append(Baseline{}, b...)
 	slices.SortStableFunc(sorted, func(x, y Entry) int {
 		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Function, y.Function), cmp.Compare(x.Rule, y.Rule),
-			cmp.Compare(x.Entry, y.Entry), cmp.Compare(x.Fingerprint, y.Fingerprint))
+			cmp.Compare(x.Entry, y.Entry), cmp.Compare(x.Statement, y.Statement), cmp.Compare(x.Fingerprint, y.Fingerprint))
 	})
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -115,48 +124,4 @@ func (b Baseline) encode() ([]byte, error) {
 	encoder.SetIndent("", "  ")
 	err := encoder.Encode(document{Version: version, Findings: sorted})
 	return out.Bytes(), err
-}
-
-// Match is how findings stand to a baseline.
-type Match struct {
-	// New holds the findings that no entry accepts.
-	New []finding.Finding
-	// Live holds the entries that accept a finding, and Fixed the rest.
-	Live, Fixed Baseline
-}
-
-// Match pairs findings with entries. An entry accepts one finding, so a copy of an old fault is
-// new, and so is a warning that has become an error.
-func (b Baseline) Match(findings []finding.Finding) (match Match) {
-	unused := map[string][]Entry{}
-	for _, entry := range b {
-		unused[entry.Fingerprint] = append(unused[entry.Fingerprint], entry)
-	}
-	for _, f := range findings {
-		entries := unused[f.Fingerprint]
-		i := slices.IndexFunc(entries, func(e Entry) bool { return e.Severity == finding.Error || f.Severity == finding.Warning })
-		if i < 0 {
-			match.New = append(match.New, f)
-			continue
-		}
-		match.Live = append(match.Live, entries[i])
-		unused[f.Fingerprint] = slices.Delete(entries, i, i+1)
-	}
-	for _, entry := range b {
-		match.Fixed = append(match.Fixed, unused[entry.Fingerprint]...)
-		delete(unused, entry.Fingerprint)
-	}
-	return match
-}
-
-// With returns the baseline with an entry added for each finding.
-func (b Baseline) With(findings []finding.Finding) Baseline {
-	b = slices.Clip(b)
-	for _, f := range findings {
-		b = append(b, Entry{
-			File: f.File, Function: f.Function, Rule: f.Rule, Severity: f.Severity,
-			Entry: f.Entry, Table: f.Table, Fingerprint: f.Fingerprint,
-		})
-	}
-	return b
 }

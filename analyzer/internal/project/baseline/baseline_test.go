@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/testenv"
 )
 
@@ -45,20 +44,21 @@ func TestStoredFileSurvives(t *testing.T) {
 		if err := loaded.Save(root); err != nil {
 			t.Fatal(err)
 		}
-		if got := testenv.Read(t, filepath.Join(root, FileName)); got != version1 {
+		if got := testenv.Read(t, filepath.Join(root, FileName)); got != strings.Replace(version1, `"version": 1`, `"version": 2`, 1) {
 			t.Errorf("saved as\n%s", got)
 		}
 	}
 }
 
 var badFiles = map[string]string{
-	"":                                  "damaged (line 1",
-	"{\n\"version\": 1,\n<<<<<<< HEAD":  "damaged (line 3",
-	version1 + "{}":                     "damaged",
-	`{}`:                                "is missing",
-	`{"version": 1}`:                    "is missing",
-	`{"version": 2, "findings": {}}`:    "upgrade tenantvet",
-	`{"version": 1, "findings": [{}]}`:  "finding 1 lacks",
+	"":                                 "damaged (line 1",
+	"{\n\"version\": 1,\n<<<<<<< HEAD": "damaged (line 3",
+	version1 + "{}":                    "damaged",
+	`{}`:                               "is missing",
+	`{"version": 1}`:                   "is missing",
+	`{"version": 3, "findings": {}}`:   "upgrade tenantvet",
+	`{"version": 1, "findings": [{}]}`: "finding 1 lacks",
+	`{"version": 2, "findings": [{"statement": "a", "severity": "error", "sign_in": "yes"}]}`: "unknown sign_in",
 	`{"version": 1, "suppressions": 1}`: "unknown field",
 }
 
@@ -68,28 +68,6 @@ func TestBadFileIsAnError(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), FileName) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
-	}
-}
-
-func TestMatch(t *testing.T) {
-	found := func(fingerprint string, severity finding.Severity) finding.Finding {
-		return finding.Finding{Fingerprint: fingerprint, Severity: severity}
-	}
-	old := Baseline{}.With([]finding.Finding{
-		found("copied", finding.Error), found("eased", finding.Error), found("worse", finding.Warning), found("gone", finding.Error),
-	})
-	match := old.Match([]finding.Finding{
-		found("copied", finding.Error), found("copied", finding.Error), found("eased", finding.Warning), found("worse", finding.Error),
-	})
-	names := func(entries Baseline) (text string) {
-		for _, entry := range entries {
-			text += entry.Fingerprint + " "
-		}
-		return text
-	}
-	got := []string{names(Baseline{}.With(match.New)), names(match.Live), names(match.Fixed)}
-	if want := []string{"copied worse ", "copied eased ", "worse gone "}; !slices.Equal(got, want) {
-		t.Errorf("new, live and fixed are %q, want %q", got, want)
 	}
 }
 

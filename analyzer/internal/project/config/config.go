@@ -41,8 +41,12 @@ type Config struct {
 	Disable []string
 	// MinSeverity is "warning", "error" or empty.
 	MinSeverity string
+	// FailOn is the lowest level that fails a run of the command, or empty.
+	FailOn string
 	// Exclude lists globs.
 	Exclude []string
+
+	// Qualified names are spelt as Canonical returns them.
 
 	// Guards are qualified functions whose success checks their arguments.
 	Guards []string

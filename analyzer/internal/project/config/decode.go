@@ -36,11 +36,12 @@ func (d *decoder) settings(n *yaml.Node) {
 		"idempotent_deletes": d.flag(&d.IdempotentDeletes),
 		"disable":            d.list(&d.Disable, d.text),
 		"min_severity":       d.choice(&d.MinSeverity, "warning", "error"),
+		"fail_on":            d.choice(&d.FailOn, "warning", "error"),
 		"exclude":            d.list(&d.Exclude, d.glob),
 		"guards":             d.list(&d.Guards, d.qualified),
 		"principals":         d.list(&d.Principals, d.qualified),
-		"operators":          d.list(&d.Operators, d.qualified),
-		"no_checks":          d.list(&d.NoChecks, d.text),
+		"operators":          d.list(&d.Operators, d.symbol),
+		"no_checks":          d.list(&d.NoChecks, d.symbol),
 		"budget":             d.budget,
 		"roots":              d.list(&d.Roots, d.text),
 		"sinks":              d.sinks,
@@ -102,6 +103,7 @@ func (d *decoder) sinks(_ string, list *yaml.Node) {
 		case sink.Args < 0:
 			sink.Args = sink.SQL + 1
 		}
+		d.lines[[2]string{"sinks", sink.Function}] = n.Line
 		d.Sinks = append(d.Sinks, sink)
 	}
 }
@@ -187,8 +189,11 @@ func (d *decoder) qualified(key string, n *yaml.Node) string {
 	if name := d.text(key, n); name != "" && !strings.Contains(name, ".") {
 		d.fail(n, "%s needs a name with its package's path, such as example.com/app/auth.%s", key, name)
 	}
-	return n.Value
+	return Canonical(n.Value)
 }
+
+// symbol reads a name from the program or from its schema.
+func (d *decoder) symbol(key string, n *yaml.Node) string { return Canonical(d.text(key, n)) }
 
 func (d *decoder) glob(key string, n *yaml.Node) string {
 	if _, err := path.Match(d.text(key, n), ""); err != nil {

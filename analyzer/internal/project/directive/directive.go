@@ -46,6 +46,8 @@ type Directive struct {
 	answers bool
 	// copied marks a directive in generated code, whose original is reported in its place.
 	copied bool
+	// applied says that the engine has met the declaration which it is on.
+	applied bool
 }
 
 var placeholder = regexp.MustCompile(`(?i)^\W*(todo|fixme|xxx|tbd|wip|hack)\b|\b(todo|fixme|tbd)\b|\b(fix|check|handle|do) (this |it )?later\b|^(this is |it is |it's )?(a |not a )?(false positive|safe|fine|ok|okay|problem|reason)( here| for now)?\W*$|<.*reason.*>|^(add |your )?reason (goes )?here`)

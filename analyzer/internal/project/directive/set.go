@@ -25,6 +25,8 @@ type Set struct {
 	byFile map[string][]*Directive
 	marks  map[mark]*Directive
 	inSQL  map[sqlKey]*Directive
+	// configured holds the directives that each name in the config stands for.
+	configured map[string][]*Directive
 }
 
 type mark struct {
@@ -46,9 +48,16 @@ func Collect(p *program.Program, cfg *config.Config, rules []string, now time.Ti
 			s.addGo(p, pkg, found)
 		}
 	}
+	s.configured = map[string][]*Directive{}
 	for kind, names := range map[Kind][]string{Guard: cfg.Guards, Principal: cfg.Principals, Operator: cfg.Operators, NoCheck: cfg.NoChecks} {
 		for _, name := range names {
-			s.mark(p, &Directive{Kind: kind}, name)
+			d := &Directive{Kind: kind}
+			s.configured[name] = append(s.configured[name], d)
+			s.mark(p, d, name)
+			// The names of tables and columns ignore case, and values do not.
+			if subject, _, _ := strings.Cut(name, "="); kind == Operator || kind == NoCheck {
+				s.mark(p, d, strings.ToLower(subject)+name[len(subject):])
+			}
 		}
 	}
 	return s
@@ -115,7 +124,16 @@ func (s *Set) On(kind Kind, name string) *Directive {
 	if kind == Privileged || kind == Public {
 		name = program.Outermost(name)
 	}
-	return s.marks[mark{kind, name}]
+	d := s.marks[mark{kind, name}]
+	if d != nil {
+		d.applied = true
+	}
+	return d
+}
+
+// Applied reports whether a name in the config has matched something that the engine has met.
+func (s *Set) Applied(name string) bool {
+	return slices.ContainsFunc(s.configured[name], func(d *Directive) bool { return d.applied })
 }
 
 // Covering returns the directives of that kind whose lines include the place.

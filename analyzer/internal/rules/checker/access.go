@@ -98,12 +98,30 @@ func (c *Checker) Accesses() [][]Access {
 	for i, accesses := range c.accesses {
 		all[i] = []Access{}
 		for _, a := range accesses {
-			if a.conclude(); a.Verdict != authz.Proved.String() || a.Protection != "" || len(a.reports) == 0 || !c.Explains {
+			// What has no owned table is an access only while a question hangs over it.
+			if a.conclude(); a.Verdict != authz.Proved.String() || c.Schema.Table(a.Table) != nil && c.Schema.Table(a.Table).Owned() {
 				all[i] = append(all[i], *a)
 			}
 		}
 	}
 	return all
+}
+
+// Hanging is a question, by its findings' Fault, as it concerns one entry point.
+type Hanging struct{ Fault, Entry string }
+
+// Undecided returns the statements that hang on each question. It is valid after Findings.
+func (c *Checker) Undecided() map[Hanging][]finding.Subject {
+	subjects := map[Hanging][]finding.Subject{}
+	for _, q := range c.questions {
+		for _, r := range q.reports {
+			h, s := Hanging{q.ID(), r.Entry}, finding.Subject{Statement: r.Statement, Table: r.Table, SQL: r.SQL}
+			if !slices.Contains(subjects[h], s) {
+				subjects[h] = append(subjects[h], s)
+			}
+		}
+	}
+	return subjects
 }
 
 // conclude gives an access the worst verdict of the reports on it.

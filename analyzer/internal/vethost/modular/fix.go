@@ -62,7 +62,7 @@ func (p *Project) fixesIn(whole *load.Result) (planned []plannedFix, err error) 
 		return nil, err
 	}
 	planner := fix.NewPlanner(p.Root)
-	for _, f := range p.baseline.Match(result.Findings).New {
+	for _, f := range p.baseline.Match(result.Findings, result.Inventory).New {
 		if found := planner.For(f); found != nil && !p.config.Excludes(found.File) && f.Severity.Reaches(finding.Severity(p.config.MinSeverity)) {
 			planned = append(planned, plannedFix{markOf(f), *found})
 		}

@@ -113,21 +113,20 @@ func (l *linker) report(own *unit) (diagnostics Diagnostics, err error) {
 	if !l.isRoot && !own.NearSQL && !callsSQL {
 		return nil, nil
 	}
-	findings, err := l.check()
+	result, err := l.check()
 	if err != nil {
 		return nil, err
 	}
 	placer := newPlacer(l)
-	findings = slices.DeleteFunc(l.project.baseline.Match(findings).New, func(f finding.Finding) bool {
+	findings := slices.DeleteFunc(l.project.baseline.Match(result.Findings, result.Inventory).New, func(f finding.Finding) bool {
 		return placer.reported[markOf(f)] || !l.answersFor(f) || !f.Severity.Reaches(finding.Severity(l.project.config.MinSeverity))
 	})
 	for _, fault := range finding.Faults(findings) {
-		f := fault[0]
-		diagnostic, err := placer.diagnostic(f)
+		diagnostic, err := placer.diagnostic(fault)
 		if err != nil {
 			return nil, err
 		}
-		diagnostics, own.Reported = append(diagnostics, diagnostic), append(own.Reported, markOf(f))
+		diagnostics, own.Reported = append(diagnostics, diagnostic), append(own.Reported, markOf(fault[0]))
 	}
 	return diagnostics, nil
 }
@@ -136,7 +135,7 @@ func markOf(f finding.Finding) mark {
 	return mark{Rule: f.Rule, File: f.File, Entry: f.Entry, Table: f.Table, Line: f.Line, Column: f.Column}
 }
 
-func (l *linker) check() ([]finding.Finding, error) {
+func (l *linker) check() (*engine.Result, error) {
 	packages, err := unpackAll(l.imports)
 	if err != nil {
 		return nil, err
@@ -160,11 +159,7 @@ func (l *linker) check() ([]finding.Finding, error) {
 		return nil, err
 	}
 	l.noDDL = len(input.Catalog.Tables) == 0
-	result, err := engine.Run(input)
-	if err != nil {
-		return nil, err
-	}
-	return result.Findings, nil
+	return engine.Run(input)
 }
 
 func unpackAll(units []unit) ([]*ir.Package, error) {

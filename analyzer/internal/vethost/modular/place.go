@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/fix"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
@@ -53,7 +54,8 @@ func (l *linker) hidesFile(name string) bool {
 	return l.host.Filters && l.files[name].generated
 }
 
-func (p *placer) diagnostic(f finding.Finding) (analysis.Diagnostic, error) {
+func (p *placer) diagnostic(fault []finding.Finding) (analysis.Diagnostic, error) {
+	f := fault[0]
 	place := p.visiblePlace(f)
 	p.taken[line{place.File, place.Line}] = true
 	pos, err := p.pos(place)
@@ -63,7 +65,7 @@ func (p *placer) diagnostic(f finding.Finding) (analysis.Diagnostic, error) {
 	diagnostic := analysis.Diagnostic{
 		Pos:      pos,
 		Category: f.Rule,
-		Message:  message(f, place != f.Place),
+		Message:  message(fault, place != f.EditAt()),
 		URL:      "https://github.com/tenantvet/tenantvet/blob/main/docs/rules/" + f.Rule + ".md",
 	}
 	if diagnostic.SuggestedFixes, err = p.suggestedFixes(f, place); err != nil || p.host.Filters {
@@ -78,14 +80,21 @@ func (p *placer) diagnostic(f finding.Finding) (analysis.Diagnostic, error) {
 	return diagnostic, nil
 }
 
-func message(f finding.Finding, moved bool) string {
+// shownRoutes is how many of a fault's routes its one line names.
+const shownRoutes = 3
+
+func message(fault []finding.Finding, moved bool) string {
+	f := fault[0]
 	text := fmt.Sprintf("%s (%s): ", f.Rule, f.Severity)
 	if moved {
-		text += fmt.Sprintf("at %s:%d: ", f.File, f.Line)
+		text += fmt.Sprintf("at %s:%d: ", f.EditAt().File, f.EditAt().Line)
 	}
 	text += strings.TrimSuffix(f.Message, ".")
-	if f.Entry != "" && !strings.Contains(f.Message, f.Entry) {
-		text += ", reached from " + f.Entry
+	if others := len(finding.OtherStatements(fault)); others > 0 {
+		text += ", with " + naming.Count(others, "more statement")
+	}
+	if routes := finding.Entries(fault); len(routes) > 1 || len(routes) == 1 && !strings.Contains(f.Message, routes[0]) {
+		text += ", reached from " + strings.Join(report.Few(routes, shownRoutes, "route"), ", ")
 	}
 	if f.Query != nil {
 		text += fmt.Sprintf(" (query at %s:%d)", f.Query.File, f.Query.Line)
@@ -93,11 +102,13 @@ func message(f finding.Finding, moved bool) string {
 	return report.Harmless(strings.TrimSpace(text + ". " + f.Advice))
 }
 
-// visiblePlace moves a finding that the host would drop: to its entry point if it can, and else to
+// visiblePlace moves a fault that the host would drop at its cause: to its entry point if it can, and else to
 // the first free line from this package's clause on.
 func (p *placer) visiblePlace(f finding.Finding) finding.Place {
-	if !p.hidesFile(f.File) && (f.Severity != finding.Error || !p.crowded(f.Place)) {
-		return f.Place
+	for _, at := range []finding.Place{f.EditAt(), f.Place} {
+		if !p.hidesFile(at.File) && (f.Severity != finding.Error || !p.crowded(at)) {
+			return at
+		}
 	}
 	if f.Handler.Line > 0 && !p.hidesFile(f.Handler.File) && !p.crowded(f.Handler) {
 		return f.Handler
