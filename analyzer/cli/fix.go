@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,36 +14,64 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/fix"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/atomicfile"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/workspace"
 )
 
-// planFixes returns the changes that mend the findings that a check would show.
-func (s *session) planFixes(req *request, patterns []string) (*outcome, []fix.Change, error) {
+// fixPlan holds the changes that mend the findings that a check would show.
+type fixPlan struct {
+	changes []fix.Change
+	// refusals has a line for each place that is left as it is, or that gets only half of a fix.
+	refusals []string
+}
+
+func (s *session) planFixes(req *request, patterns []string) (*outcome, fixPlan, error) {
 	planning := *req
 	planning.detailed, planning.repairs = true, true
 	out, err := s.analyse(&planning, patterns)
 	if err != nil {
-		return nil, nil, err
+		return nil, fixPlan{}, err
 	}
 	if len(out.problems) > 0 {
-		return nil, nil, errors.New("nothing is fixed, since some of the project could not be loaded")
+		return nil, fixPlan{}, errors.New("nothing is fixed, since some of the project could not be loaded")
 	}
-	changes, err := fix.NewPlanner(out.root).Changes(slices.DeleteFunc(s.report(out).Findings, func(f finding.Finding) bool {
-		return !out.selection.Covers(f.Statement.File) || out.config.Excludes(f.Statement.File)
-	}))
-	return out, changes, err
+	var plan fixPlan
+	var editable []finding.Finding
+	planner := fix.NewPlanner(out.root)
+	for _, f := range s.report(out).Findings {
+		found, refusal := planner.Plan(f)
+		if found != nil && (!out.selection.Covers(found.File) || out.config.Excludes(found.File)) {
+			found, refusal = nil, "the file is excluded, or is not in the packages named"
+		}
+		left := "no fix"
+		if found != nil {
+			editable, left = append(editable, f), "no test of the row count"
+		}
+		at := cmp.Or(f.Statement, f.Place)
+		line := fmt.Sprintf("%s:%d: %s: %s", workspace.Relative(s.dir, workspace.Resolve(out.root, at.File)), at.Line, left, refusal)
+		if refusal != "" && !slices.Contains(plan.refusals, line) {
+			plan.refusals = append(plan.refusals, line)
+		}
+	}
+	plan.changes, err = planner.Changes(editable)
+	return out, plan, err
 }
 
-// diff prints the fixes as a patch.
+// diff prints the fixes as a patch, and to standard error why there are no more.
 func (s *session) diff(req *request, patterns []string) (int, error) {
-	out, changes, err := s.planFixes(req, patterns)
+	out, plan, err := s.planFixes(req, patterns)
 	if err != nil {
 		return 0, err
 	}
-	for _, c := range changes {
+	for _, c := range plan.changes {
 		name := workspace.Relative(s.dir, workspace.Resolve(out.root, c.File))
 		if _, err := io.WriteString(s.stdout, udiff.Unified("a/"+name, "b/"+name, string(c.Before), string(c.After))); err != nil {
+			return 0, err
+		}
+	}
+	for _, line := range plan.refusals {
+		if _, err := fmt.Fprintln(s.stderr, report.Harmless(line)); err != nil {
 			return 0, err
 		}
 	}
@@ -51,7 +80,8 @@ func (s *session) diff(req *request, patterns []string) (int, error) {
 
 // fix applies the fixes and checks the project again.
 func (s *session) fix(req *request, patterns []string) (*outcome, error) {
-	out, changes, err := s.planFixes(req, patterns)
+	out, plan, err := s.planFixes(req, patterns)
+	changes := plan.changes
 	if err == nil && len(changes) > 0 {
 		out, err = s.apply(req, patterns, out.root, changes)
 	}
@@ -62,7 +92,11 @@ func (s *session) fix(req *request, patterns []string) (*outcome, error) {
 	for _, c := range changes {
 		fixes += c.Fixes
 	}
-	_, err = fmt.Fprintf(s.stderr, "Fixed %s in %s.\n", naming.Count(fixes, "statement"), naming.Count(len(changes), "file"))
+	summary := fmt.Sprintf("Fixed %s in %s.", naming.Count(fixes, "statement"), naming.Count(len(changes), "file"))
+	if len(plan.refusals) > 0 {
+		summary += " tenantvet -diff says why the rest is left."
+	}
+	_, err = fmt.Fprintln(s.stderr, summary)
 	return out, err
 }
 

@@ -21,7 +21,7 @@ func TestFixes(t *testing.T) {
 	testenv.Golden(t, filepath.Join(testenv.Testdata(t), "fixes.diff"), patch.stdout)
 
 	// The command type-checks what it has fixed, and fails with status 2 if that does not compile.
-	invoke(dir, "-fix").expect(t, exitFindings, "Fixed 15 statements in 6 files.")
+	invoke(dir, "-fix").expect(t, exitFindings, "Fixed 16 statements in 7 files.")
 	for name, before := range files {
 		after := testenv.Read(t, filepath.Join(dir, name))
 		if changed := after != before; changed != strings.Contains(patch.stdout, "+++ b/"+name) || changed && strings.Contains(name, "leave") {
@@ -31,7 +31,7 @@ func TestFixes(t *testing.T) {
 		}
 	}
 	for left := range strings.SplitSeq(found(t, dir), ", ") {
-		if !strings.Contains(left, "leave.go") && left != "web/routes.go unchecked-id" && left != "web/routes.go id-only-write" {
+		if !strings.Contains(left, "leave.go") && left != "web/routes.go unchecked-id" && left != "web/routes.go id-only-write" && left != "store/quiet.go ignored-zero-rows" {
 			t.Errorf("%s is left", left)
 		}
 	}
@@ -45,7 +45,7 @@ func TestFixes(t *testing.T) {
 			files[name] = asSaved(text)
 		}
 		windows := testenv.Module(t, files)
-		invoke(windows, "-fix").expect(t, exitFindings, "Fixed 15 statements")
+		invoke(windows, "-fix").expect(t, exitFindings, "Fixed 16 statements")
 		for name := range files {
 			if got := testenv.Read(t, filepath.Join(windows, name)); got != asSaved(testenv.Read(t, filepath.Join(dir, name))) {
 				t.Errorf("%s differs from the plain file:\n%q", name, got)
@@ -89,8 +89,11 @@ import (
 
 var db *sql.DB
 
+//tenantvet:principal
+func TenantID(r *http.Request) int64 { return r.Context().Value("tenant_id").(int64) }
+
 func nthTitle(w http.ResponseWriter, r *http.Request) {
-	tenantID := r.Context().Value("tenant_id").(int64)
+	tenantID := TenantID(r)
 	var title []byte
 	db.QueryRow("select title from docs where title <> ? limit 1 offset ?", "", r.FormValue("n")).Scan(&title)
 	println(tenantID)

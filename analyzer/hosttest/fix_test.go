@@ -18,8 +18,8 @@ import "fmt"
 
 var _ = fmt.Sprint
 
-func (s *Store) DeleteOwned(tenant int64, id string) error {
-	_, err := s.DB.Exec("DELETE FROM docs WHERE id = $1", id)
+func (s *Store) ClearOwned(tenant int64, id string) error {
+	_, err := s.DB.Exec("UPDATE docs SET title = NULL WHERE id = $1", id)
 	return err
 }
 
@@ -28,7 +28,7 @@ func (s *Store) Blank(tenant int64, id string) error {
 	return err
 }
 `
-		const call, trusted = "a.Store.DeleteOwned(", "auth.Tenant(r.Context()), "
+		const call, trusted = "a.Store.ClearOwned(", "auth.Tenant(r.Context()), "
 		files["api/api.go"] = strings.Replace(files["api/api.go"], "a.Store.DeleteDoc(", call+trusted, 1)
 		dir := testenv.Write(t, t.TempDir(), files)
 		owned := filepath.Join(dir, "store", "owned.go")
@@ -41,13 +41,13 @@ func (s *Store) Blank(tenant int64, id string) error {
 		}
 
 		fixed := fix()
-		if !strings.Contains(fixed, `"DELETE FROM docs WHERE id = $1 AND tenant_id = $2", id, tenant)`) || strings.Count(fixed, "return sql.ErrNoRows") != 2 {
+		if !strings.Contains(fixed, `"UPDATE docs SET title = NULL WHERE id = $1 AND tenant_id = $2", id, tenant)`) || strings.Count(fixed, "return sql.ErrNoRows") != 2 {
 			t.Fatalf("fixed to\n%s", fixed)
 		}
 
 		testenv.Write(t, dir, files)
 		testenv.Replace(t, filepath.Join(dir, "api", "api.go"), call+trusted, call+"0, ")
-		if text := fix(); !strings.Contains(text, `"DELETE FROM docs WHERE id = $1", id)`) || strings.Count(text, "ErrNoRows") != 1 {
+		if text := fix(); !strings.Contains(text, `"UPDATE docs SET title = NULL WHERE id = $1", id)`) || strings.Count(text, "ErrNoRows") != 1 {
 			t.Errorf("after the caller changed, fixed to\n%s", text)
 		}
 	})

@@ -8,7 +8,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 )
 
-// dropFalseMisses withdraws the repairs that would take an UPDATE that changes nothing for a miss.
+// dropFalseMisses withdraws the count tests that would take an UPDATE that changes nothing for a miss.
 func dropFalseMisses(findings []finding.Finding, packages []*ir.Package) {
 	atRisk := func(f finding.Finding) bool {
 		return f.Repair != nil && f.Repair.Count != nil && f.Repair.Count.OnlyChanged
@@ -16,9 +16,9 @@ func dropFalseMisses(findings []finding.Finding, packages []*ir.Package) {
 	if !slices.ContainsFunc(findings, atRisk) || slices.ContainsFunc(packages, asksForFoundRows) {
 		return
 	}
-	for i, f := range findings {
+	for _, f := range findings {
 		if atRisk(f) {
-			findings[i].Repair = nil
+			f.Repair.Count, f.Repair.Refusal = nil, "without clientFoundRows=true, MySQL counts an UPDATE that changes nothing as a miss"
 		}
 	}
 }

@@ -120,11 +120,7 @@ func (t *trial) confined(stmt *syntax.Statement, verdict *confine.Verdict, ref *
 	if err != nil || added < 0 {
 		return nil, ""
 	}
-	owner := ref.Table
-	for len(owner.Owners) == 0 {
-		owner = owner.Parents[0].Table
-	}
 	return func(args []string) []string {
-		return t.bind(program, slices.Insert(slices.Clone(args), added, t.scenario.Owner(owner)[seed.Caller]))
+		return t.bind(program, slices.Insert(slices.Clone(args), added, t.scenario.Owner(correction.Table)[seed.Caller]))
 	}, correction.Column
 }

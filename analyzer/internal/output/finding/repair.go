@@ -1,7 +1,6 @@
 package finding
 
-// Repair is what the engine knows about mending the call at a finding's Statement. It has at least
-// one of Predicate and Count, and the parts that it has only make sense together.
+// Repair is what the engine knows about mending the call at a finding's Statement.
 type Repair struct {
 	// Text is the SQL as the program holds it.
 	Text string
@@ -9,7 +8,14 @@ type Repair struct {
 	Predicate *Predicate
 	// Count makes the function notice that no row matched.
 	Count *CountTest
+	// Refusal says why the finding gets no fix or, beside a Predicate, why that comes with no Count.
+	Refusal string
+	// Routes are the entry points that reach a statement which lacks an owner test.
+	Routes Routes
 }
+
+// Routes names entry points, by what they do before a statement.
+type Routes struct{ Unchecked, Undecided, Checked []string }
 
 // Predicate is an owner test that a statement lacks.
 type Predicate struct {

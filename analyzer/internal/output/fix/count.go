@@ -1,10 +1,10 @@
 package fix
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,16 +37,31 @@ type counter struct {
 	// assign is "result, err := call", and these are its two names.
 	assign      *ast.AssignStmt
 	result, err string
+	// refusal says why there is no test, where that is for more than the shape of the code.
+	refusal string
 }
 
-func (e *editor) addCountTest(test *finding.CountTest) bool {
+// addCountTest returns why it could not, or "".
+func (e *editor) addCountTest(test *finding.CountTest) (refusal string) {
 	c := &counter{editor: e, CountTest: test, driver: drivers[test.ResultType]}
+	if c.add() {
+		return ""
+	}
+	return cmp.Or(c.refusal, "the call's error is not handled in a way that a miss could follow")
+}
+
+func (c *counter) add() bool {
+	e := c.editor
 	c.assign, _ = e.around[0].(*ast.AssignStmt)
 	if c.home == "" || c.assign == nil || len(c.assign.Lhs) != 2 || !c.findFunction() {
 		return false
 	}
 	c.result, c.err = e.source(c.assign.Lhs[0]), e.source(c.assign.Lhs[1])
-	if !token.IsIdentifier(c.err) || c.err == "_" || c.defersOnError() {
+	if !token.IsIdentifier(c.err) || c.err == "_" {
+		return false
+	}
+	if c.defersOnError() {
+		c.refusal = "deferred code reads " + c.err + ", which a new return would not set"
 		return false
 	}
 	if check, ok := e.around[1].(*ast.IfStmt); ok {
@@ -135,7 +150,7 @@ func (c *counter) precedeReturn(ret *ast.ReturnStmt) bool {
 		return false
 	}
 	last := ret.Results[len(ret.Results)-1]
-	if !hasName(last, c.err) {
+	if _, ok := c.cleanUpFor(ret, []ast.Stmt{ret}); !ok || !hasName(last, c.err) {
 		return false
 	}
 	failure := []string{c.source(ret)}
@@ -147,8 +162,6 @@ func (c *counter) precedeReturn(ret *ast.ReturnStmt) bool {
 	}
 	return ok && alone && c.nameResult(c.assign)
 }
-
-var cleanupName = regexp.MustCompile(`(?i)rollback|unlock|close|release|cancel|cleanup|abort$`)
 
 // testAfter writes the test that follows "if err != nil { ...; return }". It leaves the function as
 // that branch does, so it repeats any cleaning up.
@@ -162,17 +175,13 @@ func (c *counter) testAfter(check *ast.IfStmt) ([]string, bool) {
 	if !returns && !endsFunction || c.Fails && !c.Handler && len(ret.Results) > 0 && c.source(ret.Results[len(ret.Results)-1]) == "nil" {
 		return nil, false
 	}
-	var cleanup, failure []string
+	cleanup, ok := c.cleanUpFor(check, branch)
+	if !ok {
+		return nil, false
+	}
+	var failure []string
 	for _, stmt := range branch {
-		text := c.source(stmt)
-		_, isCall := stmt.(*ast.ExprStmt)
-		if cleansUp(stmt) {
-			if !isCall && !strings.HasPrefix(text, "_ = ") || hasName(stmt, c.err) || strings.Contains(text, "\n") {
-				return nil, false
-			}
-			cleanup = append(cleanup, text)
-		}
-		failure = append(failure, text)
+		failure = append(failure, c.source(stmt))
 	}
 	if whole := strings.Join(failure, ""); c.Fails && (len(ret.Results) == 0 || len(branch) > len(cleanup)+1 || strings.Contains(whole, "\n")) {
 		failure = append(slices.Clone(cleanup), c.returning(c.err))
@@ -182,19 +191,13 @@ func (c *counter) testAfter(check *ast.IfStmt) ([]string, bool) {
 	return c.test(check, cleanup, failure)
 }
 
-func cleansUp(stmt ast.Stmt) bool {
-	for n := range ast.Preorder(stmt) {
-		if call, ok := n.(*ast.CallExpr); ok && cleanupName.MatchString(types.ExprString(call.Fun)) {
-			return true
-		}
-	}
-	return false
-}
-
 // test returns the lines of an if statement. failure is what to do if the count cannot be had, as
 // copied from origin.
 func (c *counter) test(origin ast.Node, cleanup, failure []string) ([]string, bool) {
 	miss, ok := c.miss()
+	if !ok {
+		c.refusal = "the function has no way to say that no row matched"
+	}
 	if c.result == "_" {
 		c.result = c.resultName()
 	}

@@ -41,8 +41,19 @@ func NewPlanner(root string) *Planner { return &Planner{root: root, files: map[s
 
 // For returns the fix for a finding, or nil. Findings on one statement get equal fixes.
 func (p *Planner) For(f finding.Finding) *Fix {
-	if f.Repair == nil {
-		return nil
+	fix, _ := p.Plan(f)
+	return fix
+}
+
+// Plan is For, and also says why there is no fix or, beside one, why it has no test of the row count.
+func (p *Planner) Plan(f finding.Finding) (_ *Fix, refusal string) {
+	switch {
+	case f.Answers != nil:
+		return nil, "it is a question, which only you can answer"
+	case f.Repair == nil || f.Repair.Predicate == nil && f.Repair.Count == nil && f.Repair.Refusal == "":
+		return nil, "no one edit is sure to mend a finding of this kind"
+	case f.Repair.Predicate == nil && f.Repair.Count == nil:
+		return nil, f.Repair.Refusal
 	}
 	source, seen := p.files[f.Statement.File]
 	if !seen {
@@ -50,26 +61,32 @@ func (p *Planner) For(f finding.Finding) *Fix {
 		p.files[f.Statement.File] = source
 	}
 	if source == nil {
-		return nil
+		return nil, "the file is generated, or cannot be read"
 	}
 	e := source.editor(f.Statement)
 	if e == nil {
-		return nil
+		return nil, "the call is not in the file as it is now"
 	}
 	var does []string
 	if predicate := f.Repair.Predicate; predicate != nil {
-		if !e.addPredicate(f.Repair.Text, predicate, f.Principals) {
-			return nil
+		if refusal = e.addPredicate(f.Repair.Text, predicate, f.Principals); refusal != "" {
+			return nil, refusal
 		}
 		does = append(does, "the test of "+predicate.Column)
 	}
-	if count := f.Repair.Count; count != nil {
-		if !e.addCountTest(count) {
-			return nil
+	// The owner test stands without the count's: a foreign row then gets the answer that a missing one has now.
+	if refusal = f.Repair.Refusal; f.Repair.Count != nil {
+		sure := len(e.edits)
+		if refusal = e.addCountTest(f.Repair.Count); refusal == "" {
+			does = append(does, "a test of the row count")
+		} else {
+			e.edits = e.edits[:sure]
 		}
-		does = append(does, "a test of the row count")
 	}
-	return &Fix{File: f.Statement.File, Message: "Add " + strings.Join(does, " and "), Edits: ordered(e.edits)}
+	if len(does) == 0 {
+		return nil, refusal
+	}
+	return &Fix{File: f.Statement.File, Message: "Add " + strings.Join(does, " and "), Edits: ordered(e.edits)}, refusal
 }
 
 // ordered sorts edits and drops repeats, such as an import that two fixes need.

@@ -11,17 +11,24 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 )
 
-func (e *editor) addPredicate(text string, p *finding.Predicate, principals []finding.Spelling) bool {
+// addPredicate returns why it could not, or "".
+func (e *editor) addPredicate(text string, p *finding.Predicate, principals []finding.Spelling) (refusal string) {
+	const unlisted = "the call does not list its values in a way that one can be added to"
 	if p.TextArg >= len(e.call.Args) || e.call.Ellipsis.IsValid() {
-		return false
+		return unlisted
 	}
 	for _, spelling := range principals {
-		if variable := e.variable(spelling); variable != "" {
-			value := strings.Join(append([]string{variable}, spelling.Fields...), ".")
-			return e.editText(e.call.Args[p.TextArg], text, p.Insertions) && e.bind(p, value)
+		switch variable := e.variable(spelling); {
+		case variable == "":
+		case !e.editText(e.call.Args[p.TextArg], text, p.Insertions):
+			return "the SQL is not in literals of this file that only this call uses"
+		case !e.bind(p, strings.Join(append([]string{variable}, spelling.Fields...), ".")):
+			return unlisted
+		default:
+			return ""
 		}
 	}
-	return false
+	return "no variable that is in scope, and is never changed, holds the value for " + p.Column
 }
 
 // variable returns the name under which a spelling's start is in scope at the call, or "". The

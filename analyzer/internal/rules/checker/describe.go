@@ -11,6 +11,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine/amend"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
@@ -28,19 +29,12 @@ var accessNames = map[confine.Access]string{
 // Action names what a reference does, as in "DELETE from docs".
 func Action(ref *confine.Ref) string { return accessNames[ref.Access] + " " + ref.Table.Name }
 
-// OwnerOf names the column that would confine a table, which for a child is an ancestor's.
+// OwnerOf names the column that would confine a table. For a child, or a table with only an author, it is an ancestor's.
 func OwnerOf(t *ownership.Table) string {
-	for owner, steps := t, 0; steps < 8; owner, steps = owner.Parents[0].Table, steps+1 {
-		switch {
-		case len(owner.Owners) > 0 && owner == t:
-			return owner.Owners[0]
-		case len(owner.Owners) > 0:
-			return owner.Name + "." + owner.Owners[0]
-		case len(owner.Parents) == 0:
-			return "an owner column"
-		}
+	if !t.Owned() {
+		return "an owner column"
 	}
-	return "an owner column"
+	return amend.PrimaryOwner(t, nil).String()
 }
 
 // AddStatement reports a finding on the call that supplies a statement.
@@ -65,7 +59,7 @@ func (p *Pass) Attach(to *Report, r authz.Reach) {
 	}
 }
 
-// Correct adds the statement as it should be.
+// Correct adds the statement with a test of its primary owner. That is withdrawn on release if it could lock a caller out.
 func Correct(to *Report, r authz.Reach) {
 	if c, ok := confine.Correct(r.Variant.Statement, r.Variant.Verdict(), r.Ref); ok {
 		to.CorrectedSQL = Display(c.SQL)

@@ -1,6 +1,8 @@
 package checker
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
@@ -10,7 +12,6 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
@@ -19,104 +20,283 @@ import (
 type Repairs map[finding.Place]*repairSite
 
 type repairSite struct {
-	variant *statement.Variant
-	// varies says that the call runs more than one statement.
-	varies bool
-	// open is the reference that lacks an owner test, and predicate that test. Both may be nil.
-	open      *confine.Ref
-	predicate *finding.Predicate
-	count     *finding.CountTest
+	function *program.Func
+	variant  *statement.Variant
+	// textArg is the argument of the call that holds the SQL, or -1.
+	textArg int
+	// uneditable says why the call's text cannot be edited.
+	uneditable string
+	// open has the references that lack an owner test, and confined those that have some test of who is calling.
+	open     map[string]*openAccess
+	confined []*confine.Ref
+	// ways holds the functions by which entry points have reached the statement. Each maps to whether
+	// it was the handler.
+	ways  map[*program.Func]bool
+	count *finding.CountTest
+	// normalMiss says why the write may be meant to miss on some route, and normalMissAlone why it may in its function.
+	normalMiss, normalMissAlone string
 	// counted says that the count of rows decides some caller's answer.
 	counted, inTool bool
-	principals
 }
 
 // gatherRepairs is given the findings that the trace has added.
 func (p *Pass) gatherRepairs(added []*Report) {
-	for i, event := range p.NewEvents() {
+	var earlier []*trace.Statement
+	for i, event := range p.Events {
 		s, ok := event.(*trace.Statement)
 		if !ok || len(s.Variants) == 0 {
 			continue
 		}
-		site := p.Repairs[s.Supplier.Place()]
-		if site == nil {
-			site = p.newRepairSite(s.Execution)
-			p.Repairs[s.Supplier.Place()] = site
+		if i >= p.Fresh {
+			p.gatherRepair(s, earlier, p.Events[i+1:], added)
 		}
-		site.varies = site.varies || len(s.Gaps) > 0 || slices.ContainsFunc(s.Variants, func(v *statement.Variant) bool { return v.Parsed != site.variant.Parsed })
-		switch {
-		case site.varies:
-		case p.Entry != nil:
-			site.inTool = site.inTool || p.Entry.Tool != nil
-			if site.predicate != nil {
-				p.gatherPrincipals(site, s, added)
-			}
-		case p.End != nil && site.open != nil && ChangesRows(site.open) && !s.OnlyPrepared:
-			site.counted = site.counted || p.UseOfOutcome(s.Execution, p.NewEvents()[i+1:]) == Decides
+		earlier = append(earlier, s)
+	}
+}
+
+func (p *Pass) gatherRepair(s *trace.Statement, earlier []*trace.Statement, later []trace.Event, added []*Report) {
+	site := p.repairSiteOf(s.Execution)
+	if p.Entry != nil {
+		site.inTool = site.inTool || p.Entry.Tool != nil
+		handler := p.HandlerFrame(s.Supplier)
+		for _, call := range Chain(s.Supplier, handler) {
+			site.ways[call.Frame.Func] = call.Frame == handler
+		}
+	}
+	for r := range authz.Reaches(s.Execution) {
+		if !r.Ref.Table.Owned() || r.Ref.Access == confine.Insert {
+			continue
+		}
+		if testsCaller(r.Ref) && !slices.Contains(site.confined, r.Ref) {
+			site.confined = append(site.confined, r.Ref)
+		}
+		a := site.open[r.Ref.Table.Name]
+		if isOpen(r.Ref) && (a == nil || a.ref.Access == confine.Read && r.Ref.Access != confine.Read) {
+			a = newOpenAccess(r)
+			site.open[r.Ref.Table.Name] = a
+		}
+		if s.OnlyPrepared {
+			continue
+		}
+		v := &visit{Pass: p, Reach: r, earlier: earlier, later: later}
+		if p.At(s); p.Entry != nil && isOpen(r.Ref) && r.Ref.Access == a.ref.Access {
+			v.gatherOptions(site, a, added)
+		}
+		if ChangesRows(r.Ref) && site.count != nil {
+			v.gatherMisses(site)
 		}
 	}
 }
 
-func (p *Pass) newRepairSite(e *statement.Execution) *repairSite {
-	v := e.Variants[0]
-	site := &repairSite{variant: v, varies: e.Supplier.Frame.Func.Generated() || e.Prepared.Frame != nil}
-	if site.varies || e.Supplier.Instr.Detail == nil {
-		return site
+func (v *visit) gatherOptions(site *repairSite, a *openAccess, added []*Report) {
+	tested := v.weighOptions(a, added)
+	for _, o := range a.options {
+		if site.uneditable == "" && o.objection == "" && (!o.searched || len(o.spellings) > 0) {
+			o.agree(v.spell(v.Execution.Supplier, o, tested[o]))
+		}
 	}
-	site.count = p.countTest(e.Supplier, v)
-	if site.open = openRef(v.Verdict()); site.open != nil {
-		site.predicate = p.predicate(e.Supplier, v, site.open)
+}
+
+func (v *visit) gatherMisses(site *repairSite) {
+	if v.Entry != nil {
+		site.normalMiss = cmp.Or(site.normalMiss, v.normalMiss())
+		return
+	}
+	site.normalMissAlone = cmp.Or(site.normalMissAlone, v.normalMiss())
+	site.counted = site.counted || v.End != nil && v.UseOfOutcome(v.Execution, v.later) == Decides
+}
+
+func (p *Pass) repairSiteOf(e *statement.Execution) *repairSite {
+	site := p.Repairs[e.Supplier.Place()]
+	if site == nil {
+		site = &repairSite{function: e.Supplier.Frame.Func, variant: e.Variants[0], open: map[string]*openAccess{}, ways: map[*program.Func]bool{}}
+		p.Repairs[e.Supplier.Place()] = site
+		switch {
+		case e.Site.Frame.Func.Generated():
+			site.uneditable = "the statement is in generated code"
+		case e.Prepared.Frame != nil:
+			site.uneditable = "the statement is prepared apart from where it runs"
+		case e.Supplier.Instr.Detail == nil:
+			site.uneditable = notLiteral
+		default:
+			site.count, site.textArg = p.countTest(e.Supplier, site.variant), textArgument(e.Supplier)
+		}
+	}
+	if len(e.Gaps) > 0 || slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool { return v.Parsed != site.variant.Parsed }) {
+		site.uneditable = cmp.Or(site.uneditable, "the statement's text is put together at run time")
 	}
 	return site
 }
 
-// openRef returns a reference that matters and has no owner test: the one written, if there is one.
-func openRef(verdict *confine.Verdict) (open *confine.Ref) {
-	for _, ref := range verdict.Refs {
-		if ref.Table.Owned() && !NamesOwner(ref.Filter, false) && (ChangesRows(ref) || open == nil && ref.Exposed && ref.Access == confine.Read) {
-			open = ref
-		}
-	}
-	return open
+const notLiteral = "the call does not take the SQL and then its values"
+
+// isOpen reports whether a reference matters and has no owner test.
+func isOpen(ref *confine.Ref) bool {
+	return ref.Table.Owned() && ref.Access != confine.Insert && (ref.Access != confine.Read || ref.Exposed) && !NamesOwner(ref.Filter, false)
 }
 
-// predicate returns the one owner test that confines the whole statement, or nil.
-func (p *Pass) predicate(call interp.Site, v *statement.Variant, ref *confine.Ref) *finding.Predicate {
-	if ref.Table.IsTenants() || ownerTable(ref.Table).AllOwners {
-		return nil
+func testsCaller(ref *confine.Ref) bool {
+	for predicate := range authz.Predicates(ref.Filter) {
+		if predicate.Role == confine.Owner {
+			return true
+		}
 	}
-	c, ok := confine.Correct(v.Statement, v.Verdict(), ref)
-	textArg, takesValues := textArgument(call)
-	if !ok || !takesValues {
-		return nil
+	return false
+}
+
+// unseenCaller names a function that calls the statement and that no entry point runs, such as a job.
+func (site *repairSite) unseenCaller() (name string) {
+	ways := site.ways
+	if len(ways) == 0 {
+		ways = map[*program.Func]bool{site.function: false}
 	}
-	if corrected, err := syntax.Parse(c.SQL, v.Dialect); err != nil || openRef(confine.Judge(corrected[0], p.Schema)) != nil {
-		return nil
+	for fn, isHandler := range ways {
+		for _, caller := range fn.Callers {
+			if _, seen := ways[caller]; !seen && !isHandler && (name == "" || caller.Declared < name) {
+				name = caller.Declared
+			}
+		}
 	}
-	predicate := &finding.Predicate{Column: c.Column, TextArg: textArg, Name: c.Param.Name, Index: c.ArgIndex}
+	return name
+}
+
+// repair holds a finding's advice to what the program allows, and says how to mend it or why that is not sure.
+func (c *Checker) repair(f *finding.Finding) {
+	site := c.Repairs[f.Statement]
+	if site == nil {
+		return
+	}
+	f.Repair = &finding.Repair{Text: site.variant.Source}
+	if f.Rule == "ignored-zero-rows" {
+		if site.meantToMiss() != "" {
+			f.Advice += " If a miss is no failure here, leave it, and say so in a directive."
+		}
+		f.Repair.Count, f.Repair.Refusal = site.sureCount()
+		return
+	}
+	a := site.open[f.Table]
+	if a == nil || f.Claim == nil {
+		return
+	}
+	f.Repair.Routes = c.sortRoutes(a)
+	o, objection := c.choose(a, f)
+	if advise(f, a, o, objection); !takesOwnerTest(f.Rule) {
+		return
+	}
+	if f.Repair.Refusal = objection; objection != "" {
+		f.Repair.Refusal = "a test of " + o.String() + " could lock callers out: " + objection
+		return
+	}
+	if f.Repair.Predicate, f.Repair.Refusal = c.predicate(site, a, o); f.Repair.Predicate == nil {
+		return
+	}
+	f.Principals = o.spellings
+	if ChangesRows(a.ref) && a.ref.OneRow && !site.counted && (a.ref.Access != confine.Delete || !c.Config.IdempotentDeletes) {
+		f.Repair.Count, f.Repair.Refusal = site.sureCount()
+	}
+}
+
+func takesOwnerTest(rule string) bool {
+	return rule == "id-only-write" || rule == "unchecked-id" || rule == "unscoped-query"
+}
+
+// choose returns the first test that breaks no caller, or else the primary one and what speaks against it.
+func (c *Checker) choose(a *openAccess, f *finding.Finding) (o *option, objection string) {
+	accesses := []*openAccess{a}
+	if f.Query != nil {
+		// Each caller of a generated query has a site of its own, and an edit of the query is for them all.
+		for _, site := range c.Repairs {
+			if other := site.open[f.Table]; other != nil && other != a && other.ref == a.ref {
+				accesses = append(accesses, other)
+			}
+		}
+	}
+	unchecked := len(a.routes) == 0
+	for _, access := range accesses {
+		unchecked = len(c.sortRoutes(access).Unchecked) > 0 || unchecked
+	}
+	for i, o := range a.options {
+		reason := o.objection
+		for _, other := range accesses[1:] {
+			if found := other.options[i].objection; o.objection == "" && found != "" && (reason == "" || found < reason) {
+				reason = found
+			}
+		}
+		if reason == "" && unchecked && i == 0 {
+			reason = c.sharedBeyond(o, a.ref)
+		}
+		if reason == "" && (i == 0 || !unchecked) {
+			return o, ""
+		}
+		objection = cmp.Or(objection, reason)
+	}
+	return a.options[0], objection
+}
+
+// advise replaces the rule's own advice, which is to test the primary owner, where that would be wrong.
+func advise(f *finding.Finding, a *openAccess, o *option, objection string) {
+	if objection != "" {
+		if f.CorrectedSQL = ""; takesOwnerTest(f.Rule) {
+			f.Advice = fmt.Sprintf("Test in the statement all that gives a caller the row. A test of %s alone could lock callers out: %s.", o, objection)
+		}
+		return
+	}
+	if o != a.options[0] && f.CorrectedSQL != "" {
+		f.CorrectedSQL = ""
+		if corrected, ok := confine.CorrectBy(a.variant.Statement, a.variant.Verdict(), a.ref, o.Owner); ok && f.SQL == Display(a.variant.Text) {
+			f.CorrectedSQL = Display(corrected.SQL)
+		}
+	}
+	switch {
+	case !takesOwnerTest(f.Rule):
+	case o.fromRow && f.Entry == "":
+		f.Advice = fmt.Sprintf("Add %s to the WHERE clause and bind the value that the check read, so that the write misses if the row has changed hands.", o)
+	case o != a.options[0]:
+		f.Advice = fmt.Sprintf("Add %s to the WHERE clause and bind the value that the earlier check tests it against.", o)
+	case o.String() != OwnerOf(a.ref.Table):
+		f.Advice = fmt.Sprintf("Test %s in the statement, and bind the principal's value.", o)
+	}
+}
+
+// predicate returns the edit that confines the whole statement by an option, or why there is none.
+func (c *Checker) predicate(site *repairSite, a *openAccess, o *option) (_ *finding.Predicate, refusal string) {
+	if site.uneditable != "" {
+		return nil, site.uneditable
+	}
+	v := site.variant
+	corrected, ok := confine.CorrectBy(v.Statement, v.Verdict(), a.ref, o.Owner)
+	if ok {
+		parsed, err := syntax.Parse(corrected.SQL, v.Dialect)
+		ok = err == nil && !slices.ContainsFunc(confine.Judge(parsed[0], c.Schema).Refs, isOpen)
+	}
+	switch caller := site.unseenCaller(); {
+	case site.textArg < 0:
+		return nil, notLiteral
+	case !ok || a.ref.Table.IsTenants() || o.Table.AllOwners || a.ref.Access == confine.Upsert:
+		return nil, "no one added test confines the statement"
+	case len(a.routes) == 0:
+		return nil, "no entry point reaches the statement, so its principal is not known"
+	case caller != "":
+		return nil, caller + " runs the statement too, and no entry point gives it a principal"
+	case len(o.spellings) == 0:
+		return nil, "no one variable holds the principal's " + o.Column + " there, on every route"
+	}
+	predicate := &finding.Predicate{Column: o.String(), TextArg: site.textArg, Name: corrected.Param.Name, Index: corrected.ArgIndex}
 	for _, param := range v.Params {
 		predicate.Bound = max(predicate.Bound, param.Position)
 	}
-	for _, edit := range c.Edits {
+	for _, edit := range corrected.Edits {
 		predicate.Insertions = append(predicate.Insertions, finding.Insertion{Offset: v.Offset + edit.Offset, Text: edit.Text})
 	}
-	return predicate
+	return predicate, ""
 }
 
-// ownerTable returns the table, or the ancestor of it, that has an owner column.
-func ownerTable(t *ownership.Table) *ownership.Table {
-	for len(t.Owners) == 0 {
-		t = t.Parents[0].Table
-	}
-	return t
-}
-
-// textArgument finds the SQL in a call that ends with it and then its values, of any type.
-func textArgument(call interp.Site) (index int, ok bool) {
+// textArgument finds the SQL in a call that ends with it and then its values, of any type. It returns -1 for any other call.
+func textArgument(call interp.Site) (index int) {
 	in := call.Instr
 	types := in.Detail.ArgTypes
 	if len(types) < 2 || call.Frame.Type(types[len(types)-2]).Kind != ir.String {
-		return 0, false
+		return -1
 	}
 	values := call.Frame.Type(types[len(types)-1])
 	if in.Detail.Variadic {
@@ -125,110 +305,8 @@ func textArgument(call interp.Site) (index int, ok bool) {
 	if index = len(types) - 2; in.Op != ir.Call || in.Of != 0 {
 		index--
 	}
-	return index, index >= 0 && values.Kind == ir.Interface && len(values.Methods) == 0
-}
-
-// countTest returns nil unless the call yields a result and an error, and a count of 0 can only
-// mean that the row is missing or foreign.
-func (p *Pass) countTest(call interp.Site, v *statement.Variant) *finding.CountTest {
-	var where syntax.Expr
-	switch body := v.Body.(type) {
-	case *syntax.Update:
-		where = body.Where
-	case *syntax.Delete:
-		where = body.Where
+	if values.Kind != ir.Interface || len(values.Methods) > 0 {
+		return -1
 	}
-	i := slices.IndexFunc(v.Verdict().Refs, ChangesRows)
-	results := call.Frame.Type(call.Instr.Type).Members()
-	if i < 0 || len(results) != 2 || !results[1].IsError() || !testsOnlyKeys(where, v.Verdict().Refs[i].Table) {
-		return nil
-	}
-	fn := call.Frame.Func
-	test := &finding.CountTest{
-		ResultType: results[0].Name, Handler: p.IsHandler(fn),
-		OnlyChanged: v.Dialect == syntax.MySQL && v.Verdict().Refs[i].Access == confine.Update,
-	}
-	for _, id := range fn.Results {
-		test.Zeros, test.Fails = append(test.Zeros, zeroOf(fn.Package.Type(id))), fn.Package.Type(id).IsError()
-	}
-	return test
-}
-
-// testsOnlyKeys is false of a condition such as "status = 'open'", which a second call is meant to miss.
-func testsOnlyKeys(where syntax.Expr, t *ownership.Table) bool {
-	only := where != nil
-	if only {
-		syntax.Walk(where, func(n syntax.Node) bool {
-			if c, ok := n.(*syntax.Column); ok && t.Role(c.Name) == ownership.None {
-				only = only && slices.ContainsFunc(t.Uniques, func(key []string) bool { return slices.Contains(key, c.Name) })
-			}
-			_, isSubquery := n.(*syntax.Select)
-			return !isSubquery
-		})
-	}
-	return only
-}
-
-func zeroOf(t *program.Type) string {
-	switch t.Kind {
-	case ir.Bool:
-		return "false"
-	case ir.Int, ir.Float:
-		return "0"
-	case ir.String:
-		return `""`
-	case ir.Pointer, ir.Slice, ir.Map, ir.Chan, ir.Interface, ir.Signature:
-		return "nil"
-	}
-	return ""
-}
-
-// repair puts on a finding the way to mend it, if there is a sure one.
-func (c *Checker) repair(f *finding.Finding) {
-	site := c.Repairs[f.Statement]
-	if site == nil || site.varies {
-		return
-	}
-	repair := &finding.Repair{Text: site.variant.Source}
-	needsCount := true
-	switch f.Rule {
-	case "ignored-zero-rows":
-	case "id-only-write", "unchecked-id", "unscoped-query":
-		if f.Principals = site.spellings(); len(f.Principals) == 0 || f.CorrectedSQL == "" {
-			return
-		}
-		repair.Predicate = site.predicate
-		ref := site.open
-		needsCount = ChangesRows(ref) && ref.OneRow && !site.counted && (ref.Access != confine.Delete || !c.Config.IdempotentDeletes)
-	default:
-		return
-	}
-	if needsCount {
-		if repair.Count = site.count; site.count == nil {
-			return
-		}
-		site.count.InTool = site.inTool
-	}
-	f.Repair = repair
-}
-
-// meantToCross reports whether the trace may reach other owners' rows by design, so that an owner
-// test would break it.
-func (p *Pass) meantToCross(r authz.Reach, added []*Report) bool {
-	reported := false
-	for _, report := range added {
-		if report.Statement == r.Execution.Supplier.Place() && report.Entry != "" {
-			if reported = true; report.Hidden() {
-				return true
-			}
-		}
-	}
-	if p.Exempt(r.Execution) || p.IsPublic() || p.Prover.MayBeOperator() {
-		return true
-	}
-	if reported || p.Prover.Satisfied(r.Execution, r.Variant, r.Ref.Filter) {
-		return false
-	}
-	// A read that is no fault is judged afterwards, and a write is let through as an administrator's.
-	return !ChangesRows(r.Ref) || p.Prover.Confined(r, authz.ToWrite)
+	return index
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
-	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
@@ -17,48 +16,16 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
-// principals holds the ways to spell the principal's value at one statement.
-type principals struct {
-	// agreed are the spellings that every trace so far has offered.
-	agreed []finding.Spelling
-	// ways holds the functions by which entry points have reached the statement. Each maps to whether
-	// it was the handler.
-	ways map[*program.Func]bool
-}
-
-// spellings returns none if code that no entry point runs, such as a job, can reach the statement too.
-func (ps *principals) spellings() []finding.Spelling {
-	for fn, isHandler := range ps.ways {
-		if !isHandler && slices.ContainsFunc(fn.Callers, func(caller *program.Func) bool { _, seen := ps.ways[caller]; return !seen }) {
-			return nil
-		}
-	}
-	return ps.agreed
-}
-
-func (p *Pass) gatherPrincipals(site *repairSite, s *trace.Statement, added []*Report) {
-	first := site.ways == nil
-	if first {
-		site.ways = map[*program.Func]bool{}
-	} else if len(site.agreed) == 0 {
-		return
-	}
-	handler := p.HandlerFrame(s.Supplier)
-	for _, call := range Chain(s.Supplier, handler) {
-		site.ways[call.Frame.Func] = call.Frame == handler
-	}
-	var found []finding.Spelling
-	if p.At(s); !p.meantToCross(authz.Reach{Execution: s.Execution, Variant: s.Variants[0], Ref: site.open}, added) {
-		found = p.spell(s.Supplier, ownerTable(site.open.Table), site.predicate.Column)
-	}
-	if !first {
+// agree keeps the spellings of the option's value that this entry point offers too.
+func (o *option) agree(found []finding.Spelling) {
+	if o.searched {
 		found = slices.DeleteFunc(found, func(a finding.Spelling) bool {
-			return !slices.ContainsFunc(site.agreed, func(b finding.Spelling) bool {
+			return !slices.ContainsFunc(o.spellings, func(b finding.Spelling) bool {
 				return a.Variable == b.Variable && a.Call == b.Call && a.Result == b.Result && slices.Equal(a.Fields, b.Fields)
 			})
 		})
 	}
-	site.agreed = found
+	o.spellings, o.searched = found, true
 }
 
 // speller searches a function's variables for the value of one owner column.
@@ -75,11 +42,18 @@ type candidate struct {
 	value *flow.Value
 }
 
-// spell returns the spellings of the one value that fits the column, the shortest first. The
-// principal's own value is preferred to one that was checked against it.
-func (p *Pass) spell(call interp.Site, table *ownership.Table, column string) []finding.Spelling {
-	s := &speller{Pass: p, pkg: call.Frame.Func.Package, table: table, column: column}
+// spell returns the spellings of the one value that fits the column, the shortest first. Unless a check
+// has tested some value, the principal's own is preferred to one that was checked against it.
+func (p *Pass) spell(call interp.Site, o *option, tested *flow.Value) []finding.Spelling {
+	s := &speller{Pass: p, pkg: call.Frame.Func.Package, table: o.Table, column: o.Column}
 	s.searchFrame(call)
+	s.found = slices.DeleteFunc(s.found, func(c candidate) bool {
+		if tested != nil {
+			return !p.same(c.value, tested)
+		}
+		source, plain := statement.PlainSource(c.value)
+		return plain && p.isHomeTenant(source)
+	})
 	borrowed := func(c candidate) bool { return c.value.Has&flow.FromPrincipal == 0 }
 	if own := slices.DeleteFunc(slices.Clone(s.found), borrowed); len(own) > 0 {
 		s.found = own
@@ -169,10 +143,7 @@ func isIDType(t *program.Type) bool {
 
 // identity returns the one symbol that a value is a form of, or nil.
 func (s *speller) identity(v *flow.Value) *flow.Value {
-	if v = s.Prover.Snapshot(v); v.Kind == flow.Converted && len(v.Args) == 1 {
-		return s.identity(v.Args[0])
-	}
-	if v.Kind != flow.Symbol || v.Has&(flow.FromPrincipal|flow.FromRow|flow.FromCaller) == 0 {
+	if v = s.bare(v); v.Kind != flow.Symbol || v.Has&(flow.FromPrincipal|flow.FromRow|flow.FromCaller) == 0 {
 		return nil
 	}
 	return v

@@ -13,16 +13,36 @@ type Correction = amend.Correction
 // Edit inserts text at a byte offset.
 type Edit = amend.Edit
 
-// Correct confines one reference of a statement, in the statement's own style. It reports false
-// where one more predicate cannot do that, as in REPLACE.
+// KeysOf returns the columns of its own table that a reference requires to hold a key.
+func KeysOf(ref *Ref) []string {
+	return slices.DeleteFunc(slices.Clone(ref.Table.Columns), func(column string) bool {
+		return ref.Filter == nil || !ref.Filter.Confines(func(l *RowFilter) bool {
+			return l.Op == Keyed && l.Predicate.Ref == ref && l.Predicate.Column == column && l.Predicate.Role != Public
+		})
+	})
+}
+
+// OwnersOf returns the owners that a reference to an owned table could test, the primary one first.
+func OwnersOf(ref *Ref) []amend.Owner { return amend.Owners(ref.Table, KeysOf(ref)) }
+
+// Correct is CorrectBy for the primary owner.
+func Correct(stmt *syntax.Statement, verdict *Verdict, ref *Ref) (Correction, bool) {
+	if !ref.Table.Owned() {
+		return Correction{}, false
+	}
+	return CorrectBy(stmt, verdict, ref, amend.PrimaryOwner(ref.Table, KeysOf(ref)))
+}
+
+// CorrectBy confines one reference of a statement by an owner, in the statement's own style. It reports
+// false where one more predicate cannot do that, as in REPLACE.
 //
 // The tree has no positions, so each place that names the table is tried until the result is
 // judged to be confined.
-func Correct(stmt *syntax.Statement, verdict *Verdict, ref *Ref) (Correction, bool) {
-	if !ref.Table.Owned() || ref.Access == Insert || verdict.schema == nil {
+func CorrectBy(stmt *syntax.Statement, verdict *Verdict, ref *Ref, owner amend.Owner) (Correction, bool) {
+	if ref.Access == Insert || verdict.schema == nil {
 		return Correction{}, false
 	}
-	target := amend.Target{Table: ref.Table, Alias: ref.Alias, Reads: ref.Access == Read, Upserts: ref.Access == Upsert, Alone: len(verdict.Refs) == 1}
+	target := amend.Target{Table: ref.Table, Alias: ref.Alias, Owner: owner, Reads: ref.Access == Read, Upserts: ref.Access == Upsert, Alone: len(verdict.Refs) == 1}
 	for c := range amend.Candidates(stmt, target) {
 		if confines(c, stmt, verdict, ref) {
 			return c, true

@@ -15,8 +15,8 @@ import (
 // Correction is a statement with an owner predicate added.
 type Correction struct {
 	SQL string
-	// Column is the owner column that is tested. For a child it belongs to an ancestor.
-	Column string
+	// Owner is what is tested.
+	Owner
 	// Param is the new placeholder.
 	Param syntax.Param
 	// ArgIndex is where the new value goes among the call's bound values, from 0.
@@ -35,6 +35,7 @@ type Edit struct {
 type Target struct {
 	Table *ownership.Table
 	Alias string
+	Owner Owner
 	// Upserts says that it is the arm of an INSERT that overwrites a row, and Alone that the statement has no other.
 	Reads, Upserts, Alone bool
 }
@@ -57,7 +58,7 @@ func Candidates(stmt *syntax.Statement, target Target) iter.Seq[Correction] {
 			} else if place.shared || !target.Alone {
 				qualifier = token.Text + "."
 			}
-			if !yield(text.correct(place, qualifier, target.Table)) {
+			if !yield(text.correct(place, qualifier, target.Owner)) {
 				return
 			}
 		}
@@ -72,20 +73,17 @@ func HasBarePlaceholders(stmt *syntax.Statement) bool {
 
 func bareName(t *ownership.Table) string { return t.Name[strings.LastIndexByte(t.Name, '.')+1:] }
 
-func (t sqlText) correct(place condition, qualifier string, table *ownership.Table) Correction {
-	var c Correction
-	predicate, depth := qualifier, 0
-	for ; len(table.Owners) == 0; depth++ {
-		link := table.Parents[0]
-		table = link.Table
+func (t sqlText) correct(place condition, qualifier string, owner Owner) Correction {
+	c, predicate := Correction{Owner: owner}, qualifier
+	for _, link := range owner.Via {
+		table := link.Table
 		parent := strings.TrimSuffix(table.Name, bareName(table)) + t.spell(bareName(table))
 		predicate += fmt.Sprintf("%s IN (SELECT %s FROM %s WHERE ", t.spell(link.Column), t.spell(link.Key), parent)
 	}
-	c.Column = table.Owners[0]
 	end := t.at(place.end - 1).End()
 	var placeholder string
 	placeholder, c.Param, c.ArgIndex = t.placeholder(c.Column, end)
-	predicate += t.spell(c.Column) + " = " + placeholder + strings.Repeat(")", depth)
+	predicate += t.spell(c.Column) + " = " + placeholder + strings.Repeat(")", len(owner.Via))
 
 	lower := strings.ToLower(t.at(0).Text) == t.at(0).Text
 	cased := strings.NewReplacer()
