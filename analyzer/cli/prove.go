@@ -7,9 +7,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/atomicfile"
@@ -26,7 +26,7 @@ type proven struct {
 
 func defineProve(flags *flag.FlagSet) action {
 	req := defineRequest(flags)
-	req.detailed = true
+	req.detailed, req.repairs = true, true
 	format := defineChoice(flags, "format", "text", "output `format`", "json", "text")
 	folder := flags.String("out", "", "write each proof into this `folder`, as a script for the sqlite3 shell")
 	return func(s *session, patterns []string) (int, error) {
@@ -38,6 +38,7 @@ func defineProve(flags *flag.FlagSet) action {
 		findings := r.Relocated()
 		results := make([]proven, len(findings))
 		parallel.Times(len(findings), func(i int) { results[i] = proven{findings[i], replay.Finding(findings[i], out.result.Schema)} })
+		slices.SortStableFunc(results, func(a, b proven) int { return replay.Compare(a.Proof, b.Proof) })
 		// The findings are printed even if their scripts cannot be written.
 		if *folder != "" {
 			err = s.writeScripts(*folder, results)
@@ -71,27 +72,34 @@ func writeProofsJSON(w io.Writer, r *report.Report, results []proven) error {
 	stats := r.Stats
 	stats.OwnerColumns = append([]string{}, stats.OwnerColumns...)
 	return report.WriteJSON(w, struct {
-		Findings []proven     `json:"findings"`
-		Scope    string       `json:"scope"`
-		Stats    report.Stats `json:"stats"`
-		Problems []string     `json:"problems,omitempty"`
-	}{results, replay.Scope, stats, r.Problems})
+		Findings []proven       `json:"findings"`
+		Summary  replay.Summary `json:"summary"`
+		Scope    string         `json:"scope"`
+		Stats    report.Stats   `json:"stats"`
+		Problems []string       `json:"problems,omitempty"`
+	}{results, summarize(results), replay.Scope, stats, r.Problems})
 }
 
 func writeProofs(w io.Writer, r *report.Report, results []proven) error {
 	var text strings.Builder
-	counts := map[replay.Outcome]int{}
 	for _, p := range results {
-		counts[p.Proof.Outcome]++
 		heading := fmt.Sprintf("%s:%d: %s: %s [%s]", p.File, p.Line, p.Severity, p.Message, p.Rule)
 		fmt.Fprintf(&text, "%s\n%s\n", report.Harmless(heading), p.Proof.Text())
 	}
-	fmt.Fprintf(&text, "%s: %d reproduced, %d not reproduced, %d unsupported.\n",
-		naming.Count(len(results), "finding"), counts[replay.Reproduced], counts[replay.NotReproduced], counts[replay.Unsupported])
-	if counts[replay.Unsupported] < len(results) {
+	summary := summarize(results)
+	text.WriteString(summary.Text())
+	if summary.Unsupported < len(results) {
 		text.WriteString(replay.Scope + "\n")
 	}
 	text.WriteString(report.Harmless(r.Stats.Coverage()) + "\n")
 	_, err := io.WriteString(w, text.String())
 	return err
+}
+
+func summarize(results []proven) replay.Summary {
+	summary := replay.NewSummary()
+	for _, p := range results {
+		summary.Add(p.Proof)
+	}
+	return summary
 }

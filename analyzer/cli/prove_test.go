@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,8 +36,8 @@ func TestProveKeepsEveryFindingAndWritesScripts(t *testing.T) {
 			t.Error(p.Proof.Text())
 		}
 	}
-	if got, want := strings.Join(listed, ", "), found(t, dir); got != want {
-		t.Errorf("prove lists %s, and check %s", got, want)
+	if want := strings.Split(found(t, dir), ", "); !slices.Equal(slices.Sorted(slices.Values(listed)), slices.Sorted(slices.Values(want))) {
+		t.Errorf("prove lists %s, and check %s", listed, want)
 	}
 	const totals = "4 findings: 3 reproduced, 0 not reproduced, 1 unsupported.\n"
 	invoke(dir, "prove").expect(t, exitFindings, "reproduced: tenant 1 updated tenant 2's row of docs", "AND tenant_id = 1", totals, replay.Scope)
@@ -60,6 +62,25 @@ func TestProveReproducesEachKindOfFinding(t *testing.T) {
 	if len(missing) > 0 {
 		t.Errorf("the fixture has no finding of %v", missing)
 	}
+}
+
+func TestProveKeepsReachableFaultsApart(t *testing.T) {
+	t.Setenv("TENANTVET_CACHE", t.TempDir())
+	dir := testenv.Write(t, t.TempDir(), testenv.Archive(t, "prove.txtar"))
+	others := map[string]replay.Exposure{"renameBoard": replay.Checked, "purge": replay.Unreached, "remove": replay.Confined}
+	results := proofs(t, dir)
+	for _, p := range results {
+		want := cmp.Or(others[p.Function], replay.Reachable)
+		if hasRoute := want == replay.Reachable || want == replay.Checked; p.Proof.Exposure != want || hasRoute != (len(p.Proof.Routes) == 1) {
+			t.Errorf("%s in %s is not %s:\n%s", p.Rule, p.Function, want, p.Proof.Text())
+		}
+	}
+	if first, last := results[0].Function, results[len(results)-1].Function; others[first] != "" || last != "remove" {
+		t.Errorf("the proofs go from %s to %s", first, last)
+	}
+	invoke(dir, "prove", "-format=json").expect(t, exitFindings, `"reachable": 8`, `"checked": 1`, `"undecided": 0`)
+	invoke(dir, "prove").expect(t, exitFindings, "risk:    dangerous only if a check goes stale: PATCH /boards/{id}",
+		"  8 reproduced and reached unchecked by a route\n  1 reproduced and dangerous only if a check goes stale\n")
 }
 
 func TestPluginLinksNoSQLite(t *testing.T) {

@@ -168,13 +168,11 @@ func (t *trial) testMiss(program *lite.Program) (Proof, error) {
 	for _, c := range e.changes {
 		proof.Rows = append(proof.Rows, t.shown(c))
 	}
-	switch definition := t.ref.Table.Definition; {
+	switch {
 	case err != nil:
 		return Proof{}, err
 	case e.refusal != nil:
 		proof.Reason = "aimed at tenant 2's row, the statement raised an error: " + e.refusal.Error()
-	case proof.Rows != nil && definition != nil && definition.RowSecurity:
-		return Proof{}, errors.New("only row security confines the statement, and SQLite has none")
 	case proof.Rows != nil:
 		proof.Reason = "aimed at tenant 2's row, the statement did change a row"
 	default:

@@ -29,6 +29,12 @@ CREATE TABLE pins (id bigserial PRIMARY KEY, org_id bigint NOT NULL, board_id uu
 CREATE TABLE hooks (id bigserial PRIMARY KEY, org_id bigint NOT NULL, code text NOT NULL CHECK (code LIKE 'a%b' AND substr(code, 2, 1) = 'z'), url text CHECK (url ~ '^https'));
 CREATE TABLE guarded (id bigserial PRIMARY KEY, org_id bigint NOT NULL, body text);
 ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
+CREATE TABLE locks (id bigserial PRIMARY KEY, org_id bigint NOT NULL, body text, updated_at timestamptz);
+CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NULL; END $$;
+CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.updated_at := now(); RETURN NEW; END; $$;
+CREATE TRIGGER keep BEFORE DELETE ON locks FOR EACH ROW EXECUTE FUNCTION refuse();
+CREATE TRIGGER touch BEFORE UPDATE ON locks FOR EACH ROW EXECUTE FUNCTION stamp();
+CREATE TABLE links (id bigserial PRIMARY KEY, org_id bigint NOT NULL, card_id bigint REFERENCES cards, CHECK (may_edit(card_id::text)));
 CREATE VIEW open_cards AS SELECT id, org_id, title FROM cards WHERE state = 'open';
 CREATE FUNCTION is_member(org bigint, who uuid) RETURNS boolean LANGUAGE sql AS $$ SELECT EXISTS (SELECT 1 FROM members WHERE org_id = org AND user_id = who) $$;
 CREATE FUNCTION may_edit(what text) RETURNS boolean LANGUAGE plpgsql AS $$ BEGIN RETURN what <> ''; END $$;
@@ -93,6 +99,7 @@ var faults = []claimed{
 	keyed("cards", "DELETE FROM cards WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM notes WHERE card_id = cards.id)"),
 	keyed("cards", "DELETE FROM cards WHERE id = $1 AND (SELECT count(*) FROM notes n WHERE n.card_id = cards.id) = 0"),
 	keyed("boards", "UPDATE boards SET closed_by = $2, stage = 'live' WHERE id = $1"),
+	keyed("locks", "UPDATE locks SET body = $2 WHERE id = $1"),
 	keyed("hooks", "DELETE FROM hooks WHERE id = $1"),
 	keyed("notes", "DELETE FROM notes n USING cards c WHERE n.card_id = c.id AND n.id = $1 AND c.state = 'done' RETURNING n.id, c.title"),
 	keyed("cards", "WITH gone AS (DELETE FROM cards WHERE id = $1 RETURNING id) DELETE FROM notes WHERE card_id IN (SELECT id FROM gone)"),

@@ -18,6 +18,10 @@ type Proof struct {
 	Outcome Outcome `json:"outcome"`
 	// Reason says in a clause what happened, or what stood in the way.
 	Reason string `json:"reason"`
+	// Exposure says whether a caller can get at what the finding claims, and Routes by which entry points.
+	// Both are the analyzer's word, and are empty for a finding that is not about a statement's rows.
+	Exposure Exposure `json:"exposure,omitempty"`
+	Routes   []string `json:"routes,omitempty"`
 	// Demo is the command that shows the rule at work, where the fault is not the statement's.
 	Demo string `json:"demo,omitempty"`
 	// TranslatedFrom names the dialect, unless the statement ran as written.

@@ -27,7 +27,11 @@ const (
 )
 
 // Finding replays one finding. It is safe to call from several goroutines.
-func Finding(f finding.Finding, s *ownership.Schema) Proof { return within(maxTime, f, s) }
+func Finding(f finding.Finding, s *ownership.Schema) Proof {
+	proof := within(maxTime, f, s)
+	proof.Exposure, proof.Routes = exposureOf(f)
+	return proof
+}
 
 func within(limit time.Duration, f finding.Finding, s *ownership.Schema) Proof {
 	if f.Claim == nil {
@@ -60,7 +64,10 @@ func elsewhere(f finding.Finding) Proof {
 	if f.SQL != "" {
 		proof.Reason = "the fault is not in which rows the statement reaches"
 	}
-	if f.Rule == "bad-directive" {
+	if f.Answers != nil {
+		proof.Reason = "this is a question, and claims nothing that could be replayed"
+	}
+	if f.Rule == "bad-directive" || f.Answers != nil {
 		proof.Demo = ""
 	}
 	return proof
@@ -95,6 +102,9 @@ func open(f finding.Finding, s *ownership.Schema) (*replay, error) {
 	}
 	if routine := c.verdict.Refs[c.Ref].Routine; routine != "" {
 		return nil, fmt.Errorf("the table is reached in the stored routine %s, which is not replayed", routine)
+	}
+	if err := c.unreplayedDefence(); err != nil {
+		return nil, err
 	}
 	c.ref, c.translated = c.verdict.Refs[c.Ref], c.stmt.Dialect != syntax.SQLite || syntax.HasHole(c.Text)
 	return c, nil

@@ -42,22 +42,46 @@ func TestFalseClaimsAreNotReproduced(t *testing.T) {
 func TestUnsupportedSaysWhy(t *testing.T) {
 	s := schematest.Infer(t, ddl+"; CREATE PROCEDURE shred(k bigint) LANGUAGE sql AS 'DELETE FROM cards WHERE id = k'", nil)
 	for reason, c := range map[string]claimed{
-		"stored routine shred": keyed("cards", "CALL shred($1)"),
-		"depends on may_edit(), which SQLite cannot evaluate and": keyed("cards", "DELETE FROM cards WHERE id = $1 AND may_edit(title)"),
-		"depends on allowed()":    keyed("cards", "DELETE FROM cards WHERE id = $1 AND allowed($1, $2)"),
-		"depends on hashtext()":   keyed("cards", "DELETE FROM cards WHERE id = $1 AND hashtext(org_id) = $2"),
-		"depends on permits()":    keyed("cards", "WITH gate AS (SELECT permits($1) AS ok) DELETE FROM cards WHERE id = $1 AND (SELECT ok FROM gate)"),
-		"builds at run time":      keyed("cards", "DELETE FROM cards WHERE id = $1 AND "+syntax.Hole),
-		"no rows were found":      keyed("cards", "DELETE FROM cards WHERE id = $1 AND state = 'open' AND state = 'lost'"),
-		"CHECK constraint failed": keyed("cards", "UPDATE cards SET weight = 0 WHERE id = $1"),
-		"like generate_series()":  reaches("cards", "SELECT id FROM cards, generate_series(1, 3)"),
-		"too large":               keyed("cards", "UPDATE cards SET weight = "+strings.Repeat("greatest(1, ", 30)+"2"+strings.Repeat(")", 30)+" WHERE id = $1"),
-		"too intricate":           keyed("cards", "DELETE FROM cards WHERE id = $1 AND weight NOT IN (1"+strings.Repeat(", 2", 5000)+")"),
-		"only row security":       misses("guarded", "DELETE FROM guarded WHERE id = $1"),
-		"limit on memory":         reaches("cards", "sqlite:SELECT zeroblob(2000000) FROM cards"),
+		"stored routine shred":       keyed("cards", "CALL shred($1)"),
+		"stored routine may_edit":    keyed("cards", "DELETE FROM cards WHERE id = $1 AND may_edit(title)"),
+		"depends on allowed()":       keyed("cards", "DELETE FROM cards WHERE id = $1 AND allowed($1, $2)"),
+		"depends on hashtext()":      keyed("cards", "DELETE FROM cards WHERE id = $1 AND hashtext(org_id) = $2"),
+		"depends on permits()":       keyed("cards", "WITH gate AS (SELECT permits($1) AS ok) DELETE FROM cards WHERE id = $1 AND (SELECT ok FROM gate)"),
+		"builds at run time":         keyed("cards", "DELETE FROM cards WHERE id = $1 AND "+syntax.Hole),
+		"no rows were found":         keyed("cards", "DELETE FROM cards WHERE id = $1 AND state = 'open' AND state = 'lost'"),
+		"CHECK constraint failed":    keyed("cards", "UPDATE cards SET weight = 0 WHERE id = $1"),
+		"like generate_series()":     reaches("cards", "SELECT id FROM cards, generate_series(1, 3)"),
+		"too large":                  keyed("cards", "UPDATE cards SET weight = "+strings.Repeat("greatest(1, ", 30)+"2"+strings.Repeat(")", 30)+" WHERE id = $1"),
+		"too intricate":              keyed("cards", "DELETE FROM cards WHERE id = $1 AND weight NOT IN (1"+strings.Repeat(", 2", 5000)+")"),
+		"row security of guarded":    keyed("guarded", "DELETE FROM guarded WHERE id = $1"),
+		"since SQLite has none":      reaches("cards", "SELECT c.title FROM cards c JOIN guarded g ON g.org_id = c.org_id WHERE c.id = $1"),
+		"trigger keep on locks":      keyed("locks", "DELETE FROM locks WHERE id = $1"),
+		"CHECK constraint of links":  stores("links", "card_id", 1, "INSERT INTO links (org_id, card_id) VALUES ($1, $2)", 0),
+		"calls the stored routine":   reaches("cards", "SELECT may_edit(title), title FROM cards WHERE id = $1"),
+		"depends on the operator @>": keyed("cards", "DELETE FROM cards WHERE id = $1 AND meta @> jsonb_build_object('editor', $2::text)"),
+		"depends on the operator ~":  keyed("cards", "DELETE FROM cards WHERE id = $1 AND title ~ $2"),
+		"depends on crypt()":         reaches("cards", "SELECT CASE WHEN title = crypt($2, title) THEN meta END FROM cards WHERE id = $1"),
+		"depends on visible()":       keyed("cards", "sqlite:DELETE FROM cards WHERE id = ? AND visible(meta)"),
+		"limit on memory":            reaches("cards", "sqlite:SELECT zeroblob(2000000) FROM cards"),
 	} {
 		if proof := Finding(c.finding(t, s), s); proof.Outcome != Unsupported || !strings.Contains(proof.Reason, reason) || proof.Script != "" {
 			t.Errorf("want unsupported for %q, got\n%s", reason, proof.Text())
+		}
+	}
+}
+
+func TestOnlyATimeStampIsPassedOver(t *testing.T) {
+	const table = "CREATE TABLE docs (id integer PRIMARY KEY, tenant_id integer NOT NULL, title text, updated_at text);"
+	for trigger, want := range map[string]Outcome{
+		"AFTER UPDATE ON docs BEGIN UPDATE docs SET updated_at = CURRENT_TIMESTAMP WHERE id = NEW.id; END": Reproduced,
+		"BEFORE UPDATE ON docs FOR EACH ROW SET NEW.updated_at = NOW()":                                    Reproduced,
+		"AFTER UPDATE ON docs BEGIN UPDATE docs SET title = OLD.title WHERE id = NEW.id; END":              Unsupported,
+		"BEFORE UPDATE ON docs BEGIN SELECT RAISE(IGNORE); END":                                            Unsupported,
+		"BEFORE INSERT ON docs BEGIN SELECT RAISE(IGNORE); END":                                            Reproduced,
+	} {
+		s := schematest.Infer(t, table+"CREATE TRIGGER watch "+trigger+";", nil)
+		if proof := Finding(keyed("docs", "sqlite:UPDATE docs SET title = ? WHERE id = ?").finding(t, s), s); proof.Outcome != want || len(s.Table("docs").Definition.Triggers) != 1 {
+			t.Errorf("%s\n%s", trigger, proof.Text())
 		}
 	}
 }
@@ -84,11 +108,10 @@ func TestEachDepartureIsNoted(t *testing.T) {
 		notes   []string
 	}{
 		{keyed("cards", "sqlite:DELETE FROM cards WHERE id = ?"), "", nil},
-		{keyed("cards", "UPDATE cards SET title = initcap($2) WHERE id = $1 AND title ~ $3"), "postgres", []string{
-			"a condition with the operator ~ is taken to hold; it names no key or owner", "initcap() is replaced by a stand-in value",
+		{keyed("cards", "UPDATE cards SET title = initcap($2) WHERE id = $1 AND date_trunc('day', due_at) = $3"), "postgres", []string{
+			"a condition with date_trunc() is taken to hold; it names no key or owner", "initcap() is replaced by a stand-in value",
 		}},
 		{keyed("hooks", "mysql:DELETE FROM hooks WHERE id = ?"), "mysql", []string{"a CHECK constraint of hooks is left out"}},
-		{keyed("guarded", "DELETE FROM guarded WHERE id = $1"), "postgres", []string{"the row security of guarded is not replayed"}},
 	} {
 		if proof := Finding(c.finding(t, s), s); proof.TranslatedFrom != c.dialect || !slices.Equal(proof.Notes, c.notes) {
 			t.Errorf("%s\n%s", c.sql, proof.Text())

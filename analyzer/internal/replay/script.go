@@ -50,6 +50,9 @@ func (t *trial) script(proof Proof, controls []section) string {
 	f := t.finding
 	comment("%s:%d: %s [%s]", f.File, f.Line, f.Message, f.Rule)
 	comment("%s: %s", proof.Outcome, proof.Reason)
+	if exposure, _ := exposureOf(f); exposure != "" {
+		comment("Risk: %s", exposureWords[exposure])
+	}
 	comment("%s", Scope)
 	if proof.TranslatedFrom != "" {
 		comment("Translated from %s: %s", proof.TranslatedFrom, f.SQL)

@@ -7,9 +7,10 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/report"
 )
 
-// The most rows of a proof, and values of a row, that its text shows.
+// The most rows and routes of a proof, and values of a row, that its text shows.
 const (
 	maxShownRows   = 4
+	maxShownRoutes = 3
 	maxShownValues = 8
 )
 
@@ -26,6 +27,13 @@ func (p Proof) Text() string {
 		}
 	}
 	out.WriteString("  " + string(p.Outcome) + ": " + report.Harmless(p.Reason) + "\n")
+	if p.Exposure != "" {
+		exposure := exposureWords[p.Exposure]
+		if len(p.Routes) > 0 {
+			exposure += ": " + strings.Join(shortened(p.Routes, maxShownRoutes), ", ")
+		}
+		line("risk:", exposure)
+	}
 	if p.Demo != "" {
 		line("demo:", p.Demo+"  (in a clone of tenantvet)")
 	}

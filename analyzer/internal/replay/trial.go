@@ -90,8 +90,6 @@ func describeTable(t *lite.Table) []string {
 	switch {
 	case t.Definition == nil:
 		return []string{"no DDL was found for " + t.Name + ", so its columns are inferred"}
-	case t.Definition.RowSecurity:
-		return []string{"the row security of " + t.Name + " is not replayed"}
 	case t.Extra != nil:
 		return []string{t.Name + " is given columns that its DDL lacks: " + strings.Join(t.Extra, ", ")}
 	}

@@ -51,6 +51,10 @@ func (p *printer) call(c *syntax.Call) string {
 	if text, ok := p.rewritten(c); ok {
 		return text
 	}
+	if p.isRoutine(c) {
+		// It may refuse the caller, or mask or replace the value.
+		return p.fail("the statement calls the stored routine %s, which is not replayed", c.Name)
+	}
 	name, known := functions[c.Name]
 	if !known || c.Schema != "" {
 		return p.standIn(syntax.Name{Schema: c.Schema, Name: c.Name}.String()+"()", c.Args)
@@ -75,6 +79,11 @@ func (p *printer) call(c *syntax.Call) string {
 		text += " OVER (" + strings.TrimSpace(list(" PARTITION BY ", c.Over.PartitionBy, p.expr)+p.orderBy(c.Over.OrderBy)) + ")"
 	}
 	return text
+}
+
+// isRoutine reports whether a call is of the project's own code, and not of the database's.
+func (p *printer) isRoutine(c *syntax.Call) bool {
+	return c.Schema != "" && c.Schema != "pg_catalog" || p.schema.Catalog.Function(c.Schema, c.Name) != nil
 }
 
 // rewritten writes the functions that SQLite spells in another shape.

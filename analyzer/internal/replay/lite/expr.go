@@ -262,7 +262,12 @@ func (p *printer) caseOf(c *syntax.Case) string {
 		text += " " + p.expr(c.Operand)
 	}
 	for _, when := range c.Whens {
-		text += " WHEN " + p.expr(when.Condition) + " THEN " + p.expr(when.Result)
+		spell := p.expr
+		if c.Operand == nil && !p.deciding {
+			// Even in a select list, the test may decide whether the caller sees a column.
+			spell = func(e syntax.Expr) string { return p.condition(e, true) }
+		}
+		text += " WHEN " + spell(when.Condition) + " THEN " + p.expr(when.Result)
 	}
 	if c.Else != nil {
 		text += " ELSE " + p.expr(c.Else)

@@ -133,8 +133,8 @@ func (p *printer) recordGaps() {
 	p.gaps = nil
 }
 
-// condition writes an expression that picks rows. A test in it that SQLite cannot make is taken to
-// come out as wanted, unless it could tell one tenant from another.
+// condition writes an expression that picks rows. A search or a test of dates that SQLite cannot make is
+// taken to come out as wanted. Any other such test may be what keeps the caller out.
 func (p *printer) condition(e syntax.Expr, wanted bool) string {
 	if op, ok := e.(*syntax.Op); ok && isLogic(op) {
 		return p.logic(op, func(arg syntax.Expr) string { return p.condition(arg, wanted != (op.Name == syntax.OpNot)) })
@@ -146,9 +146,10 @@ func (p *printer) condition(e syntax.Expr, wanted bool) string {
 	if len(p.gaps) == known {
 		return text
 	}
-	what := p.gaps[known]
+	other := slices.IndexFunc(p.gaps[known:], func(gap string) bool { return !isSearchOrDate(gap) })
+	what := p.gaps[known+max(other, 0)]
 	p.gaps = p.gaps[:known]
-	if p.mayConfine(e) {
+	if other >= 0 || p.mayConfine(e) {
 		return p.fail("a condition depends on %s, which SQLite cannot evaluate and which may tell tenants apart", what)
 	}
 	p.note("a condition with %s is taken to hold; it names no key or owner", what)
@@ -158,6 +159,17 @@ func (p *printer) condition(e syntax.Expr, wanted bool) string {
 	return "FALSE"
 }
 
+var searchesAndDates = []string{
+	"the operator @@", "MatchAgainst", "to_tsvector()", "setweight()", "ts_rank()", "ts_rank_cd()", "similarity()", "unaccent()",
+	"age()", "date_bin()", "date_format()", "date_part()", "date_trunc()", "datediff()", "extract()", "from_unixtime()",
+	"timestampdiff()", "to_date()", "to_timestamp()",
+}
+
+func isSearchOrDate(gap string) bool {
+	gap = strings.TrimPrefix(gap, "pg_catalog.")
+	return slices.Contains(searchesAndDates, gap) || strings.HasSuffix(gap, "_tsquery()") || strings.HasPrefix(gap, "the interval ")
+}
+
 // mayConfine is false only for a test of a row's own data.
 func (p *printer) mayConfine(e syntax.Expr) bool {
 	may := !usesColumn(e)
@@ -165,14 +177,12 @@ func (p *printer) mayConfine(e syntax.Expr) bool {
 		switch n := n.(type) {
 		case *syntax.Column:
 			may = may || p.keys[n.Name]
-		case *syntax.HoleExpr:
-			may = may || !n.Quoted
 		case *syntax.Call:
 			if strings.HasSuffix(n.Name, "_tsquery") {
 				// However a search is configured, it only matches text.
 				return false
 			}
-			may = may || IsSession(n) || n.Schema != "" || p.schema.Catalog.Function("", n.Name) != nil
+			may = may || IsSession(n) || p.isRoutine(n)
 		case *syntax.Subquery:
 			may = true
 		}

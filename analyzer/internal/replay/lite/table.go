@@ -86,6 +86,14 @@ func Create(t *Table, among []*Table, s *ownership.Schema, skip map[string]bool)
 	return statements, notes
 }
 
+// Evaluates reports whether SQLite can evaluate an expression over a table's columns, as it is meant.
+func Evaluates(e syntax.Expr, t *ownership.Table, s *ownership.Schema) bool {
+	p := newPrinter(s, syntax.Postgres, nil)
+	p.learn(t)
+	_, exact := p.exactly(e)
+	return exact
+}
+
 // CreateView returns the statement that builds a view.
 func CreateView(v *catalog.View, s *ownership.Schema) (statement string, notes []string, err error) {
 	p := newPrinter(s, syntax.Postgres, v.Select)
