@@ -71,7 +71,8 @@ func TestDiffSaysWhatItLeavesAndWhy(t *testing.T) {
 		"no fix: a test of user_id could lock callers out: recipe_cooks may give a row of recipes to others",
 		"a row of letters has both", "themes.team_id may be NULL", "forms.is_public may open a row", "lets others at the rows of plans",
 		"/plan/{id} is let in by the check at checked.go:", "/or-operator/{id} also lets an operator in", "has by then run the DELETE from tickets",
-		"no test of the row count: a new return would skip line", "a row that need not exist", "already gone", "the request makes other writes")
+		"no test of the row count: a new return would skip line", "a row that need not exist", "already gone", "the request makes other writes",
+		"invitations is addressed to someone", "the request also reads recipes")
 }
 
 func TestAdviceLocksNobodyOut(t *testing.T) {

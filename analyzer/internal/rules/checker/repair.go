@@ -236,8 +236,12 @@ func (c *Checker) choose(a *openAccess, f *finding.Finding) (o *option, objectio
 // advise replaces the rule's own advice, which is to test the primary owner, where that would be wrong.
 func advise(f *finding.Finding, a *openAccess, o *option, objection string) {
 	if objection != "" {
+		advice := "Test in the statement all that gives a caller the row."
+		if f.Entry != "" {
+			advice = "Check on this route that the caller may have the row."
+		}
 		if f.CorrectedSQL = ""; takesOwnerTest(f.Rule) {
-			f.Advice = fmt.Sprintf("Test in the statement all that gives a caller the row. A test of %s alone could lock callers out: %s.", o, objection)
+			f.Advice = fmt.Sprintf("%s A test of %s alone could lock callers out: %s.", advice, o, objection)
 		}
 		return
 	}

@@ -38,8 +38,10 @@ func (v *visit) normalMiss() string {
 			}
 		}
 	}
-	for range v.lookups {
-		return ""
+	for found := range v.lookups {
+		if v.testsNoMoreThan(found) {
+			return ""
+		}
 	}
 	for _, key := range uniqueKeys(v.Reach) {
 		named = named && key.Has&(flow.FromRow|flow.FromPrincipal) == 0
@@ -49,8 +51,10 @@ func (v *visit) normalMiss() string {
 		return "the statement picks a row that need not exist, so a miss may be normal"
 	case v.Ref.Access == confine.Delete:
 		return "nothing shows that deleting a row which is already gone is meant to fail"
-	case v.writesElsewhere():
+	case v.alsoReaches(func(ref *confine.Ref) bool { return ref.Access != confine.Read && ref.Table.Owned() }):
 		return "the request makes other writes, which may be meant to stand when this one misses"
+	case testsCaller(v.Ref) && v.alsoReaches(func(ref *confine.Ref) bool { return ref.Table == v.Ref.Table }):
+		return "the request also reads " + v.Ref.Table.Name + ", and may serve callers for whom the write is meant to miss"
 	}
 	return ""
 }
@@ -81,15 +85,29 @@ func (v *visit) testedColumns() (named, onlyKeys bool) {
 	return named, onlyKeys
 }
 
-// writesElsewhere reports whether the request, after its middleware, writes tenants' rows in another statement.
-func (v *visit) writesElsewhere() bool {
+// testsNoMoreThan reports whether the row that a look-up found has passed each owner test of the write.
+func (v *visit) testsNoMoreThan(found authz.Reach) bool {
+	for want := range authz.Predicates(v.Ref.Filter) {
+		if want.Role == confine.Owner && (want.Param == confine.NoParam || !found.Ref.Filter.Confines(func(l *confine.RowFilter) bool {
+			got := l.Predicate
+			return got != nil && got.Ref.Table == want.Ref.Table && got.Column == want.Column && got.Param != confine.NoParam &&
+				v.same(found.Variant.Values[got.Param], v.Variant.Values[want.Param])
+		})) {
+			return false
+		}
+	}
+	return true
+}
+
+// alsoReaches reports whether another statement of the request, after its middleware, has such a reference.
+func (v *visit) alsoReaches(such func(*confine.Ref) bool) bool {
 	events := v.Events
 	if v.Entry != nil {
 		events = events[min(v.Entry.Own, len(events)):]
 	}
 	for s := range trace.Each[*trace.Statement](events) {
 		for r := range authz.Reaches(s.Execution) {
-			if s.Execution != v.Execution && r.Ref.Access != confine.Read && r.Ref.Table.Owned() {
+			if s.Execution != v.Execution && such(r.Ref) {
 				return true
 			}
 		}

@@ -100,6 +100,10 @@ func (v *visit) weighOptions(a *openAccess, added []*Report) map[*option]*flow.V
 		if test := v.Prover.Bypass(v.Reach); test != nil {
 			a.object(way.name + " lets some callers past its check")
 		}
+	case v.Ref.Access == confine.Read && !v.Execution.Proved:
+		// Such reads are many, and a proof that fails is costly.
+		way.unknown = true
+		a.object(way.name + " checks the row only after the statement, if at all")
 	default:
 		j := v.judgeWrite(v.Execution, v.later, v.Prover.RowsClaim(v.Reach, authz.Purpose(v.Ref.Access != confine.Read)))
 		if way.unknown = j.Verdict != authz.Proved; way.unknown {

@@ -18,6 +18,9 @@ import (
 // sharedBeyond says what shows that others than the owner may have the rows of a reference, or returns "".
 func (c *Checker) sharedBeyond(o *option, ref *confine.Ref) string {
 	t := ref.Table
+	if amend.IsShare(t) || strings.Contains(t.Name, "invit") {
+		return fmt.Sprintf("a row of %s is addressed to someone other than its owner", t.Name)
+	}
 	for i := 0; ; i++ {
 		column := o.Column
 		if i < len(o.Via) {
