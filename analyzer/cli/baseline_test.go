@@ -136,7 +136,7 @@ func TestNewFrom(t *testing.T) {
 
 	// The finding is in a file that has not changed, and today's config is new too.
 	testenv.Replace(t, main, "a.OwnDoc(a.DeleteDoc)", "a.DeleteDoc")
-	testenv.Write(t, dir, map[string]string{".tenantvet.yaml": "schema: [migrations]\n"})
+	configure(t, repository, "schema: [my service/migrations]\n")
 	before := git(t, repository, "status", "--porcelain")
 	invoke(dir, "-new-from", "HEAD").expect(t, exitFindings, "DELETE /docs/{id}", "1 error, 0 warnings.")
 	if after := git(t, repository, "status", "--porcelain"); after != before {

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/baseline"
-	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/workspace"
 )
 
@@ -33,9 +32,13 @@ func (s *session) findingsAt(revision string, now *outcome, req *request, meter 
 	if !slices.ContainsFunc([]string{"go.mod", "go.work"}, func(name string) bool { return exists(filepath.Join(root, name)) }) {
 		return nil, nil
 	}
+	config, err := configAt(now, tree, root)
+	if err != nil {
+		return nil, err
+	}
 	then := &session{dir: root, stderr: s.stderr}
 	out, err := then.analyseWith(&request{
-		config: new(configAt(now, root)), tags: req.tags, tests: req.tests, minSeverity: new(string), noBaseline: true,
+		config: &config, tags: req.tags, tests: req.tests, minSeverity: new(string), noBaseline: true,
 	}, nil, meter)
 	if err == nil && !filepath.IsLocal(workspace.Relative(tree, out.root)) {
 		err = errors.New("GOWORK names a workspace outside the revision; unset it")
@@ -49,18 +52,29 @@ func (s *session) findingsAt(revision string, now *outcome, req *request, meter 
 	return baseline.Of(out.findings), nil
 }
 
-// configAt returns the revision's own version of the config in use, or today's if it has none.
-func configAt(now *outcome, root string) string {
+// configAt returns the path of the revision's own version of the config in use. If it has none, that
+// is a copy of today's, in the same place so that its paths lead into the revision.
+func configAt(now *outcome, tree, root string) (string, error) {
 	if now.config.Path == "" {
-		return ""
+		return "", nil
 	}
-	if own := workspace.Resolve(root, workspace.Relative(now.root, now.config.Path)); exists(own) {
-		return own
+	own := workspace.Resolve(root, workspace.Relative(now.root, now.config.Path))
+	name := workspace.Relative(tree, own)
+	if !filepath.IsLocal(name) {
+		return now.config.Path, nil
+	} else if exists(own) {
+		return own, nil
 	}
-	if exists(filepath.Join(root, config.FileName)) {
-		return ""
+	text, err := os.ReadFile(now.config.Path)
+	if err != nil {
+		return "", err
 	}
-	return now.config.Path
+	// The revision may hold links that lead out of it.
+	inside, err := os.OpenRoot(tree)
+	if err != nil {
+		return "", err
+	}
+	return own, errors.Join(inside.MkdirAll(filepath.Dir(name), 0o700), inside.WriteFile(name, text, 0o600), inside.Close())
 }
 
 func exists(path string) bool {

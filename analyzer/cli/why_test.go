@@ -65,7 +65,7 @@ func TestWhyFitsAScreen(t *testing.T) {
 	}
 	testenv.Replace(t, filepath.Join(dir, "api/api.go"), "\tif err := a.Store.DeleteDoc", statements.String()+"\tif err := a.Store.DeleteDoc")
 	short := invoke(dir, "why", "DeleteDoc")
-	if short.expect(t, exitClean, "Run with -all"); strings.Count(short.stdout, "\n") > 40 {
+	if short.expect(t, exitClean, "likewise 60 more", "Run with -all"); strings.Count(short.stdout, "\n") > 40 {
 		t.Errorf("too long:\n%s", short.stdout)
 	}
 	if n := strings.Count(invoke(dir, "why", "-all", "DeleteDoc").stdout, "proved     write docs"); n != 61 {

@@ -80,7 +80,7 @@ func stackOf(site interp.Site) []interp.Site {
 	return stack
 }
 
-// principalSources returns what the request does with a credential until its caller is known on every path.
+// principalSources returns what the request does with a credential to find out who is calling.
 func principalSources(p *checker.Pass) (steps []finding.Step) {
 	add := func(site interp.Site, note string) {
 		if site.Frame == nil {
@@ -101,12 +101,11 @@ func principalSources(p *checker.Pass) (steps []finding.Step) {
 				add(e.Supplier, "looks up a credential")
 			}
 		case *trace.Verification:
-			add(e.Site, "verifies a token")
+			if !p.Prover.SurelyAuthenticated() || len(steps) == 0 {
+				add(e.Site, "verifies a token or signature")
+			}
 		case *trace.Identity:
 			add(e.Site, "hands the caller's identity to a library")
-		}
-		if _, isStatement := event.(*trace.Statement); isStatement && p.Prover.SurelyAuthenticated() && len(steps) > 0 {
-			break
 		}
 	}
 	return steps

@@ -40,6 +40,8 @@ const (
 type group struct {
 	Access
 	entries []string
+	// alike counts the other accesses that are folded into it.
+	alike int
 }
 
 // Text writes for a person, with the worst verdict first.
@@ -58,12 +60,18 @@ func (y *Why) Text(w io.Writer) error {
 	}
 	lines = append(lines, "")
 	const closingLines = 3
-	body, shortened := y.fit(y.groups(), screenLines-len(lines)-closingLines)
+	room, groups := screenLines-len(lines)-closingLines, y.groups()
+	unfolded := len(groups)
+	// An access takes about three lines.
+	if !y.All && 3*len(groups) > room {
+		groups = fold(groups)
+	}
+	body, shortened := y.fit(groups, room)
 	counts := count(y.Entries...)
 	total := fmt.Sprintf("Of %s, %d proved, %d violated, %d undecided.", naming.Count(counts.Total(), "access"), counts.Proved, counts.Violated, counts.Undecided)
 	if counts.Total() == 0 {
 		total = "No owned table is in reach."
-	} else if body = append(body, ""); shortened {
+	} else if body = append(body, ""); shortened || len(groups) < unfolded {
 		total += " Run with -all to see each in full."
 	}
 	p := printer{bufio.NewWriter(w)}
@@ -104,7 +112,7 @@ func (y *Why) wayIn(e Entry) []string {
 	has := func(signIn finding.SignIn) bool {
 		return slices.ContainsFunc(e.Accesses, func(a Access) bool { return a.SignIn == signIn })
 	}
-	switch sources = y.few(sources, shownItems, "place"); {
+	switch sources = y.few(sources, 2*shownItems, "place"); {
 	case has(finding.SignInOptional):
 		sources = append(sources, "some paths have none")
 	case has(finding.SignInRequired) && len(sources) == 0:
@@ -131,11 +139,30 @@ func (y *Why) groups() (groups []*group) {
 				byKey[k] = &group{Access: a}
 				groups = append(groups, byKey[k])
 			}
-			byKey[k].entries = append(byKey[k].entries, e.Name)
+			if !slices.Contains(byKey[k].entries, e.Name) {
+				byKey[k].entries = append(byKey[k].entries, e.Name)
+			}
 		}
 	}
 	slices.SortStableFunc(groups, func(x, y *group) int { return cmp.Compare(rank(x.Verdict), rank(y.Verdict)) })
 	return groups
+}
+
+// fold keeps one access for each question, and one for each kind of proof of reads and of writes.
+func fold(groups []*group) (kept []*group) {
+	first := map[string]*group{}
+	for _, g := range groups {
+		key := fmt.Sprint(g.Protection, g.Write)
+		if g.Verdict == undecided {
+			key = fmt.Sprintf("%s %v", g.Reason, g.Cause)
+		}
+		if lead := first[key]; lead != nil && g.Verdict != violated {
+			lead.alike++
+		} else {
+			first[key], kept = g, append(kept, g)
+		}
+	}
+	return kept
 }
 
 // fit gives a line to as many groups as there is room for, and their details to the first of those.
@@ -147,7 +174,7 @@ func (y *Why) fit(groups []*group, room int) (lines []string, shortened bool) {
 	}
 	room -= shown
 	for _, g := range groups[:shown] {
-		lines = append(lines, g.String())
+		lines = append(lines, g.String()+g.likewise())
 		details := y.details(g)
 		if room -= len(details); room < 0 && !y.All {
 			shortened = true
@@ -161,6 +188,13 @@ func (y *Why) fit(groups []*group, room int) (lines []string, shortened bool) {
 		return append(lines, "and "+naming.Count(hidden, "more line")+" like these"), true
 	}
 	return lines, shortened
+}
+
+func (g *group) likewise() string {
+	if g.alike == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; likewise %d more", g.alike)
 }
 
 func (y *Why) details(g *group) (lines []string) {

@@ -101,11 +101,12 @@ func manyFindings(questions, warnings int) *Report {
 }
 
 func TestLongReportIsShortened(t *testing.T) {
-	for questions := range 13 {
+	for questions := range 30 {
 		for _, warnings := range []int{0, 1, 7, 30, 300} {
 			r := manyFindings(questions, warnings)
 			text := write(t, r, "text")
-			if strings.Count(text, "\n") > maxLines || strings.Count(text, "yes:") != questions || warnings > 0 && warnings <= 7 && strings.Count(text, ": write ") != warnings {
+			if strings.Count(text, "\n") > maxLines || strings.Count(text, "yes:") < min(questions, 12) ||
+				strings.Count(text, ": question ") != questions || questions <= 12 && warnings <= 7 && strings.Count(text, ": write ") != warnings {
 				t.Fatalf("%d questions and %d warnings:\n%s", questions, warnings, text)
 			}
 			r.All = true

@@ -36,7 +36,7 @@ type textWriter struct {
 }
 
 // Text writes for a person: errors, questions and warnings, then totals and coverage. To keep a report
-// short, it gives up the details of warnings, then those of questions, and then the warnings' lines.
+// short, it gives up the details of warnings, then those of questions, the warnings' lines, and last some answers.
 func (r *Report) Text(w io.Writer) error {
 	t := &textWriter{Report: r}
 	for _, fault := range finding.ByUrgency(r.Findings) {
@@ -53,6 +53,13 @@ func (r *Report) Text(w io.Writer) error {
 	for listed := maxListed; !fits && listed >= minListed; listed-- {
 		fits = t.write(layout{listed: listed})
 	}
+	for bare := 1; !fits && bare <= min(len(t.questions)-minListed, maxLines); bare++ {
+		fits = t.write(layout{listed: minListed, bareQuestions: bare})
+	}
+	if !fits {
+		// The answers are not given up for nothing.
+		t.write(layout{listed: minListed})
+	}
 	_, err := io.WriteString(w, t.out.String())
 	return err
 }
@@ -62,6 +69,8 @@ type layout struct {
 	fullQuestions, fullWarnings bool
 	// listed is the most warnings that get a line each, if they are not given in full.
 	listed int
+	// bareQuestions is how many of the last questions get only a line.
+	bareQuestions int
 }
 
 // write replaces the text, and reports whether it is short enough.
@@ -74,12 +83,18 @@ func (t *textWriter) write(l layout) bool {
 	for _, fault := range t.errors {
 		t.fault(fault, full)
 	}
-	for _, fault := range t.questions {
-		if l.fullQuestions {
+	for i, fault := range t.questions {
+		switch {
+		case l.fullQuestions:
 			t.fault(fault, full)
-		} else {
+		case i < len(t.questions)-l.bareQuestions:
 			t.fault(fault, brief)
+		default:
+			t.heading(fault[0])
 		}
+	}
+	if l.bareQuestions > 0 {
+		t.line()
 	}
 	rest := t.warnings
 	for ; l.fullWarnings && len(rest) > 0 && (t.All || !rest[0][0].Dormant); rest = rest[1:] {
