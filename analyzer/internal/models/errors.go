@@ -62,7 +62,10 @@ func (e *Env) ErrorText(err *flow.Value) *flow.Value {
 				mentioned = err.Args[i : i+1]
 			}
 			for _, part := range mentioned {
-				parts = append(parts, e.ErrorText(part))
+				// The size of a value, or a number made from that, does not show the value.
+				if kind := part.Unboxed().Kind; kind != flow.Length && kind != flow.Sum {
+					parts = append(parts, e.ErrorText(part))
+				}
 			}
 			return flow.New(flow.Derived, "Error", parts...)
 		})
