@@ -142,7 +142,8 @@ func (e *Env) HTTPRequest(ctx *flow.Value) *flow.Value {
 	}{
 		{"Form", r.Form}, {"PostForm", r.Form}, {"MultipartForm", r.Form}, {"RequestURI", r.URL},
 		{"Method", r.Method}, {"Body", r.Body}, {"URL", r.URL}, {"Header", r.Header},
-		{"Host", flow.Part(r.Header, "Host")}, {"Trailer", r.Header}, {ContextField, ctx},
+		{"Host", flow.Part(r.Header, "Host")}, {"ContentLength", flow.Part(r.Header, "Content-Length")}, {"Trailer", r.Header},
+		{ContextField, ctx},
 	} {
 		content = flow.With(content, f.name, f.value)
 	}

@@ -76,3 +76,8 @@ func secretToFile(_ http.ResponseWriter, r *http.Request) {
 	DB.QueryRow(`SELECT password FROM kites WHERE id = $1 AND team_id = $2`, r.PathValue("kite"), Team(r.Context())).Scan(&password)
 	os.WriteFile("secret", []byte(password), 0o600)
 }
+
+// onlyAddressed takes from the row where to send a request, and sends nothing of it.
+func onlyAddressed(_ http.ResponseWriter, r *http.Request) {
+	http.Post(Name(r.PathValue("kite")), "text/plain", strings.NewReader("ping"))
+}

@@ -13,7 +13,7 @@ func main() {
 	mux.HandleFunc("GET /query", queryAsForm)
 	for name, handler := range map[string]http.HandlerFunc{
 		"csv": asCSV, "zipped": zipped, "page": asPage, "file": toFile, "mail": toMail, "hook": toService,
-		"error": inError, "log": onlyLogged, "hash": onlyCompared, "secret": secretToFile,
+		"error": inError, "log": onlyLogged, "hash": onlyCompared, "secret": secretToFile, "address": onlyAddressed,
 	} {
 		mux.HandleFunc("GET /"+name+"/{kite}", handler)
 	}

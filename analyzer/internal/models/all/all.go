@@ -42,7 +42,7 @@ var families = []func(models.Table){
 }
 
 // standIns replace functions of the program's own. They are tried in order.
-var standIns = []models.Model{drivers.Configured, drivers.Rebound, ent.StandIn, rpc.Registered, rpc.Dispatched}
+var standIns = []models.Model{drivers.Configured, drivers.Rebound, ent.StandIn, rpc.Registered, rpc.Dispatched, rpc.Coded}
 
 // Registry returns the models of every family.
 func Registry() models.Registry {

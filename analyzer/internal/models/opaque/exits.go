@@ -15,14 +15,14 @@ import (
 // The ways by which data leaves the process through a call that has no model.
 
 var (
-	standardExit = naming.New(`^(os\.WriteFile|io/ioutil\.WriteFile|os\.File\.Write\w*|net/smtp\.\S+|net/http\.(Client\.)?(Do|Get|Head|Post|PostForm)|` +
+	standardExit = naming.New(`^(os\.WriteFile|io/ioutil\.WriteFile|os\.File\.Write\w*|net/smtp\.\S+|net/http\.(Client\.)?(Do|Post|PostForm)|` +
 		`net/http\.RoundTripper\.RoundTrip|net\.\w*Conn\.Write\w*|net/rpc\.Client\.\w+|os/exec\.Command\w*)$`)
 	// standardOpening matches the calls that return a writer to somewhere outside.
 	standardOpening = naming.New(`^(os\.(Root\.)?(Create|CreateTemp|OpenFile)|io/ioutil\.TempFile|net/smtp\.Client\.Data|net\.(Dialer\.)?Dial\w*|crypto/tls\.Dial\w*|os/exec\.Cmd\.StdinPipe)$`)
 	sendingName     = naming.New(`Send|Publish|Produce|Upload|Notify|Deliver|Broadcast|Emit|^Post|^PutObject|^Write(File|Message|JSON)`)
 	// judgingName matches the calls that only say whether their input is in order, or keep it for the process itself.
 	judgingName    = naming.New(`(?i)authori[sz]|allow|check|enforce|permi|polic|valid|verif|compare|match|assert|require|crypt|argon|otp|lock|limit|cache|redis|valkey|session|metric|observ|trac(e|ing)`)
-	lookingName    = naming.New(`^(Get|Head|Stat|Describe|List|Load|Lookup|Find|Fetch|Exists|Resolve|Wait|Acquire)`)
+	lookingName    = naming.New(`^(Get|Head|Stat|Describe|List|Load|Lookup|Find|Fetch|Exists|Resolve|Wait|Acquire|New|Dial|Connect|Open)`)
 	buildingName   = naming.New(`^(Set|Add|Append|With|Insert|Push|Put$|Attach|Store$|Delete$|Remove$)`)
 	respondingName = naming.New(`^(Write|Fprint|Copy|Serve|Execute)|^(Error|NotFound|Redirect|Encode)$`)
 )
@@ -90,8 +90,23 @@ func exports(e *models.Env, o models.OpaqueCall) {
 		leaves = standardExit.MatchString(o.Name) && !isConsole(o.Inputs[0])
 	}
 	if leaves {
-		e.Record(&trace.Response{Moment: e.Now(o.Site), Value: flow.NewList(o.Inputs...), To: trace.Outside})
+		e.Record(&trace.Response{Moment: e.Now(o.Site), Value: flow.NewList(contentOf(o)...), To: trace.Outside})
 	}
+}
+
+// contentOf returns what a call sends. Its client's settings and the address only say where that goes.
+func contentOf(o models.OpaqueCall) []*flow.Value {
+	last := o.Inputs[max(0, len(o.Inputs)-1):]
+	switch {
+	case !strings.HasPrefix(o.Name, "net/http."):
+		if o.Recv != nil && len(o.Inputs) > 1 {
+			return o.Inputs[1:]
+		}
+		return o.Inputs
+	case last[0].Kind == flow.Derived && strings.HasPrefix(last[0].Name, "NewRequest"):
+		return last[0].Args[len(last[0].Args)-1:]
+	}
+	return last
 }
 
 // isConsole reports whether a file is the standard output or error, which are logs.

@@ -165,7 +165,7 @@ func dataOf(e *models.Env, o models.OpaqueCall) *flow.Value {
 // writes nothing, gives the same for the same inputs.
 func derived(e *models.Env, o models.OpaqueCall, name string) *flow.Value {
 	compute := func() *flow.Value { return flow.New(flow.Derived, o.Method, o.Inputs...) }
-	if o.Context != nil || o.Name == "" || o.Has&flow.FromWriter != 0 || statefulName.MatchString(o.Method) {
+	if o.Context != nil || o.Name == "" || o.Has&flow.FromWriter != 0 || statefulName.MatchString(o.Method) || readsOn(o) {
 		return compute()
 	}
 	var inputs []*flow.Value
@@ -179,6 +179,12 @@ func derived(e *models.Env, o models.OpaqueCall, name string) *flow.Value {
 		}
 	}
 	return models.Remembered(name, inputs, compute)
+}
+
+// readsOn reports whether a method takes the next value from a decoder: it has no arguments, and can fail.
+func readsOn(o models.OpaqueCall) bool {
+	return o.Recv != nil && len(o.Args) == 1 && (o.Recv.Kind == ir.Pointer || o.Recv.Kind == ir.Interface) &&
+		slices.ContainsFunc(o.Result.Members(), (*program.Type).IsError)
 }
 
 // statefulName matches the calls that give something else each time: they make an object, or take the next piece of one.

@@ -9,6 +9,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 )
 
 // Dispatched makes an entry point of each operation of a generated server that matches paths by
@@ -35,6 +36,35 @@ func Dispatched(e *models.Env, c *interp.Call) *flow.Value {
 	})
 	e.Arrive(operation, c.Site, models.Exchange{Context: flow.Unknown()})
 	return flow.Zero
+}
+
+var coderName = naming.New(`^(decode\w+(Request|Params)|encode\w+Response)$`)
+
+// Coded stands in for the functions that ogen generates to decode an operation's input and encode its
+// result, which are too long to follow. The result is nil for any other call.
+func Coded(e *models.Env, c *interp.Call) *flow.Value {
+	if e.Request == nil || !c.Func.Generated() || !coderName.MatchString(c.Method) {
+		return nil
+	}
+	takes := func(name string) bool {
+		return slices.ContainsFunc(models.ParamTypes(c.Func), func(t *program.Type) bool { return t.Is(name) })
+	}
+	if takes("net/http.ResponseWriter") {
+		e.Respond(c.Site, c.Arg(0))
+		return c.Yield()
+	}
+	if !takes("net/http.Request") || len(c.Func.Results) < 2 {
+		return nil
+	}
+	source, t := e.Request.Body, models.ResultTypes(c.Func)[0]
+	if strings.HasSuffix(c.Method, "Params") {
+		source = e.Request.Parameters
+	}
+	input := models.Decoded(t.Base(), flow.Zero, source, models.JSONTags, 0)
+	if t.Kind == ir.Pointer {
+		input = e.NewObject("input", input)
+	}
+	return c.Yield(input)
 }
 
 // operationOf returns the field of a call's receiver that holds a service, and the method of that

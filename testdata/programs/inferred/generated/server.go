@@ -15,10 +15,13 @@ import (
 
 type Handler interface {
 	ShowKite(ctx context.Context, kite string) (string, error)
+	CopyKite(ctx context.Context, params CopyKiteParams) (string, error)
 	FindKite(ctx context.Context, req *Search) (string, error)
 }
 
 type Search struct{ Kite string }
+
+type CopyKiteParams struct{ Kite, Other string }
 
 type Server struct{ h Handler }
 
@@ -27,6 +30,8 @@ func NewServer(h Handler) (*Server, error) { return &Server{h}, nil }
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if rest, ok := strings.CutPrefix(r.URL.Path, "/kites/"); ok {
 		s.handleShowKiteRequest([1]string{rest}, w, r)
+	} else if r.Method == "PUT" {
+		s.handleCopyKiteRequest([0]string{}, w, r)
 	} else if r.Method == "POST" {
 		s.handleFindKiteRequest([0]string{}, w, r)
 	}
@@ -56,6 +61,29 @@ func (s *Server) handleFindKiteRequest(_ [0]string, w http.ResponseWriter, r *ht
 	if name, err := s.h.FindKite(r.Context(), &req); err == nil {
 		encode(w, name)
 	}
+}
+
+func (s *Server) handleCopyKiteRequest(args [0]string, w http.ResponseWriter, r *http.Request) {
+	if params, err := decodeCopyKiteParams(args, r); err == nil {
+		name, _ := s.h.CopyKite(r.Context(), params)
+		encodeCopyKiteResponse(name, w)
+	}
+}
+
+func decodeCopyKiteParams(_ [0]string, r *http.Request) (params CopyKiteParams, err error) {
+	q := uri.NewQueryDecoder(r.URL.Query())
+	for name, field := range map[string]*string{"kite": &params.Kite, "other": &params.Other} {
+		err = q.DecodeParam(uri.QueryParameterDecodingConfig{Name: name}, func(d uri.Decoder) (err error) {
+			*field, err = d.DecodeValue()
+			return err
+		})
+	}
+	return params, err
+}
+
+func encodeCopyKiteResponse(name string, w http.ResponseWriter) error {
+	encode(w, name)
+	return nil
 }
 
 func encode(w http.ResponseWriter, name string) {

@@ -25,3 +25,11 @@ func (kites) ShowKite(ctx context.Context, kite string) (string, error) {
 func (kites) FindKite(_ context.Context, req *Search) (string, error) {
 	return store.Name(req.Kite), nil // want "unchecked-id.*error"
 }
+
+func (kites) CopyKite(ctx context.Context, params CopyKiteParams) (string, error) {
+	if !store.Owns(store.Team(ctx), params.Kite) {
+		return "", nil
+	}
+	name := store.Name(params.Kite)
+	return name + store.Name(params.Other), nil // want "unchecked-id: request parameter .Other.*error"
+}
