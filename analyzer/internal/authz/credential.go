@@ -7,6 +7,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
@@ -130,5 +131,14 @@ func (p *Prover) isSessionKey(value *flow.Value, predicate *confine.KeyPredicate
 func readsSessions(e *statement.Execution) bool {
 	return len(e.Variants) > 0 && slices.ContainsFunc(e.Variants[0].Verdict().Refs, func(ref *confine.Ref) bool {
 		return conventions.SessionTable.Matches(ref.Table.Name)
+	})
+}
+
+// FoundByCredential reports whether a key was read from a row of the table that a credential has found.
+func (p *Prover) FoundByCredential(key *flow.Value, t *ownership.Table) bool {
+	sources := p.sources(key, false)
+	return len(sources) > 0 && !slices.ContainsFunc(sources, func(v *flow.Value) bool {
+		source, plain := statement.PlainSource(v)
+		return !plain || source.Ref.Table != t || !p.showsSecret(Reach{statement.ColumnOfValue(v).Execution, nil, source.Ref})
 	})
 }

@@ -39,7 +39,7 @@ func domainOf(t *ownership.Table, column string) domain {
 	switch {
 	case t.IsPolymorphic(column):
 		return domain{}
-	case t.Role(column) == ownership.Owner && !d.sure:
+	case t.Role(column) == ownership.Owner && (!d.sure || d.table != nil && !d.table.IsTenants()):
 		// An owner_id or account_id may hold either kind.
 		if d.table, d.sure = nil, true; conventions.Tenant.Matches(column) {
 			d.kind = tenantKey

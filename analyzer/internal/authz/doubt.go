@@ -28,6 +28,8 @@ const (
 	OperatorMark
 	PublicMark
 	LoginLookup
+	// StrayCredential is a row that a secret has opened, and that is used in some other tenant.
+	StrayCredential
 	Ownerless
 	ServerSetting
 	Secret
@@ -38,6 +40,8 @@ const (
 	// RandomColumn is a Secret that only the values stored in the column can show.
 	RandomColumn
 	GuessedOwner
+	// ServicePolicy is a role that a policy opens to every tenant's rows, and that is named like a service's.
+	ServicePolicy
 	NoOwners
 	NoSchema
 	NoPrincipal
@@ -107,7 +111,8 @@ type siteKey struct {
 // affirmedBy gives the directive that answers yes, where that is not a guard.
 var affirmedBy = map[Cause]directive.Kind{
 	LostValue: directive.Principal, OperatorMark: directive.Operator, ServerSetting: directive.Operator,
-	PublicMark: directive.Public, LoginLookup: directive.Public, Sweep: directive.Public,
+	PublicMark: directive.Public, LoginLookup: directive.Public, Sweep: directive.Public, StrayCredential: directive.Public,
+	ServicePolicy: directive.Operator,
 }
 
 func (c Cause) affirmation() directive.Kind { return cmp.Or(affirmedBy[c], directive.Guard) }
@@ -158,6 +163,11 @@ func (p *Prover) doubtAboutColumn(cause Cause, t *ownership.Table, column string
 // DoubtAboutTable returns the doubt about a table that a statement uses.
 func (p *Prover) DoubtAboutTable(cause Cause, r Reach) *Doubt {
 	return p.doubtAbout(cause, r.Ref.Table.Name, outside, r.Execution.Supplier)
+}
+
+// DoubtAboutRole returns the doubt about a role of the database that a policy lets through.
+func (p *Prover) DoubtAboutRole(role string) *Doubt {
+	return p.doubtAbout(ServicePolicy, "role:"+role, outside, interp.Site{})
 }
 
 // DoubtAboutProgram returns the one doubt of a cause that has a single answer for the whole program.

@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -35,9 +36,13 @@ func (p *Prover) Executed(e *statement.Execution) {
 	if shown {
 		p.Attach(e.Count, &Fact{Kind: KnowsSecret, Site: e.Supplier, condition: flow.True})
 	}
-	if (signsIn || shown) && len(e.Variants[0].Verdict().Outputs) > 0 {
+	if (signsIn != conventions.None || shown) && len(e.Variants[0].Verdict().Outputs) > 0 {
 		e.Identifies = e.Identifies || e.Anonymous
-		p.Authenticate()
+		before := p.Load(&p.authenticated)
+		if p.Authenticate(); !shown && signsIn == conventions.Guess {
+			// A program goes on where a name is not taken, and the caller is then still a stranger.
+			p.Store(&p.authenticated, e.By(flow.True, before, before))
+		}
 	}
 	e.Proved = p.establish(e.Count, domain{}, Claim{holds: func() flow.Paths { return p.rowsOwned(e) }, purpose: ToWrite, excusable: true})
 	if e.Proved && !e.Identifies && slices.ContainsFunc(p.FactsOf(e), func(f *Fact) bool { return f.Site == e.Supplier && f.TestsOwner() }) {
@@ -57,8 +62,8 @@ type key struct {
 }
 
 // readPredicates records the owners that a statement binds. It returns the values that key it, and
-// whether one is a credential that says who the caller is.
-func (p *Prover) readPredicates(e *statement.Execution) (keys []key, signsIn bool) {
+// how sure it is that one is a credential which says who the caller is.
+func (p *Prover) readPredicates(e *statement.Execution) (keys []key, signsIn conventions.Strength) {
 	for r := range Reaches(e) {
 		for predicate := range Predicates(r.Ref.Filter) {
 			if predicate.Param == confine.NoParam {
@@ -66,7 +71,11 @@ func (p *Prover) readPredicates(e *statement.Execution) (keys []key, signsIn boo
 			}
 			k := key{r.Variant.Values[predicate.Param], wantedBy(predicate)}
 			shown := p.credentialOf(e, r.Variant, predicate)
-			signsIn = signsIn || shown.identifies && k.value.Has&flow.FromCaller != 0 && r.Ref.Access != confine.Insert
+			if shown.identifies && k.value.Has&flow.FromCaller != 0 && r.Ref.Access != confine.Insert {
+				if signsIn = max(signsIn, conventions.Guess); predicate.Role != confine.Login {
+					signsIn = conventions.Fact
+				}
+			}
 			if shown.doubt != nil && shown.doubt.Cause == RandomColumn && !e.Anonymous {
 				shown.doubt.ordinary = with(shown.doubt.ordinary, p.entry)
 			}

@@ -141,22 +141,13 @@ func (p *Prover) answerTest(condition *flow.Value, holds bool) {
 	}
 	for _, column := range p.sources(flow.NewList(operands...), false) {
 		c := statement.ColumnOfValue(column)
-		if c == nil || !isAsked(c.Execution) {
+		if c == nil || !c.Count.Carries(asked{}) {
 			continue
 		}
 		if source, plain := c.Plain(); !plain || !source.Ref.Table.Owned() {
 			p.recordThrough(Fact{Kind: Authorized, Site: c.Supplier, condition: p.Flag(), Doubt: p.doubtAt(UnclearSQL, c.Supplier)}, argumentsOf(c.Execution))
 		}
 	}
-}
-
-func isAsked(e *statement.Execution) bool {
-	for model := range e.Count.Attachments {
-		if model == (asked{}) {
-			return true
-		}
-	}
-	return false
 }
 
 // hasUnseenScope reports whether a statement has a condition that is made from the principal in a way

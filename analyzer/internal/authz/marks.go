@@ -12,18 +12,20 @@ import (
 
 // opens is the claim that a predicate on a public mark lets no row through that the caller may not have.
 func (p *Prover) opens(e *statement.Execution, v *statement.Variant, predicate *confine.KeyPredicate) flow.Paths {
-	t := predicate.Ref.Table
+	t, role := predicate.Ref.Table, predicate.Ref.Table.Role(predicate.Column)
+	unnamed := role == ownership.None && t.IsFlag(predicate.Column)
 	return p.first(
 		func() flow.Paths { return p.refusedAfterwards(e, predicate) },
 		func() flow.Paths {
-			if t.Role(predicate.Column) == ownership.Owner {
+			if role == ownership.Owner {
 				return p.ownerless(e, flow.AllPaths)
 			}
-			if p.writing {
+			// Any other flag is a filter like the rest, unless it stands in for the owner test or for a sign-in.
+			if p.writing || unnamed && !e.NoSignIn && !(Reach{Ref: predicate.Ref}).HasOr() {
 				return flow.NoPaths
 			}
 			mark := &Fact{Kind: Public, Site: e.Supplier, Predicate: predicate}
-			if t.Role(predicate.Column) == ownership.PublicMark && t.Openness(predicate.Column) != conventions.Fact {
+			if unnamed || role == ownership.PublicMark && t.Openness(predicate.Column) != conventions.Fact {
 				mark.Doubt = p.doubtAboutColumn(PublicMark, t, predicate.Column, e)
 			}
 			if predicate.Param == confine.NoParam {

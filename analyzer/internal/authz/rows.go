@@ -122,7 +122,7 @@ func (p *Prover) namesAddressee(column confine.Source, peer *flow.Value) bool {
 		return false
 	}
 	source, plain := statement.PlainSource(id)
-	return id.Has&flow.FromPrincipal != 0 || plain && source.Ref.Table.IsUsers()
+	return id.Has&flow.FromPrincipal != 0 || plain && (source.Ref.Table.IsUsers() || !source.Ref.Table.Owned() && source.Ref.Table.Role(source.Column) == ownership.Login)
 }
 
 func isKeyColumn(c *statement.Column, v *statement.Variant) bool {
@@ -154,6 +154,10 @@ func (p *Prover) confines(e *statement.Execution, v *statement.Variant, filter *
 		return p.armClosed(e, v.Values[filter.Param])
 	case confine.Unknown:
 		return p.guess(Keyed, p.doubtAt(UnclearSQL, e.Supplier), e)
+	case confine.Tested:
+		if value := v.Values[filter.Param]; value.Has&flow.FromCaller == 0 && p.MayIdentify(value) {
+			return p.guess(Keyed, p.doubtAt(UnclearSQL, e.Supplier), e)
+		}
 	}
 	return flow.NoPaths
 }

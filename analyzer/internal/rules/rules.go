@@ -17,7 +17,7 @@ import (
 // general ones come last.
 func All() []checker.Rule {
 	return []checker.Rule{
-		writes.IdOnlyWrite(),
+		writes.IDOnlyWrite(),
 		writes.IgnoredZeroRows(),
 		tools.ReadonlyToolWrites(),
 		tools.MissingScopeCheck(),
@@ -29,10 +29,10 @@ func All() []checker.Rule {
 		caches.StalePermissionCache(),
 		identity.FailOpenIdentity(),
 		identity.WeakTokenCheck(),
-		rls.RlsNotEnabled(),
-		rls.RlsWeakPolicy(),
-		rls.RlsBypass(),
-		rls.RlsSessionSetting(),
+		rls.RLSNotEnabled(),
+		rls.RLSWeakPolicy(),
+		rls.RLSBypass(),
+		rls.RLSSessionSetting(),
 		boundary.PermissiveOr(),
 		boundary.TenantMove(),
 		boundary.UnscopedUpsert(),

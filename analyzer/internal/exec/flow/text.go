@@ -103,12 +103,30 @@ func (r *Renderer) write(b *strings.Builder, v *Value) {
 		r.spent += len(text) / 8
 		b.WriteString(text)
 	default:
-		b.WriteString(r.Decimal(v))
+		b.WriteString(r.numberOrHole(v))
 	}
 }
 
+// Numeric is attached to a value that the program writes as a number, so that it can hold no other text.
+type Numeric struct{}
+
+// IsModel implements Model.
+func (Numeric) IsModel() {}
+
 // Decimal returns the text of a number.
 func (r *Renderer) Decimal(v *Value) string {
+	if v.Has&FromCaller != 0 {
+		r.Walk(v, FromCaller, func(v *Value) bool {
+			if v.Source == FromCaller && !v.Carries(Numeric{}) {
+				r.Attach(v, Numeric{})
+			}
+			return v.Kind == Boxed || v.Kind == Choice
+		})
+	}
+	return r.numberOrHole(v)
+}
+
+func (r *Renderer) numberOrHole(v *Value) string {
 	if n, ok := r.Number(v); ok {
 		return strconv.FormatInt(n, 10)
 	}

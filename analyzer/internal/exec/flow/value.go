@@ -305,3 +305,13 @@ func (v *Value) Parts(yield func(*Value) bool) {
 		}
 	}
 }
+
+// Carries reports whether a model is among the attachments.
+func (v *Value) Carries(model Model) bool {
+	for attached := range v.Attachments {
+		if attached == model {
+			return true
+		}
+	}
+	return false
+}

@@ -45,6 +45,7 @@ func PermissiveOr() checker.Rule {
 			}
 			return nil
 		},
+		Watch: reportSplices,
 	}
 }
 

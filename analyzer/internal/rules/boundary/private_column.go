@@ -28,7 +28,7 @@ func PrivateColumn() checker.Rule {
 				}
 				p.At(response)
 				sent(p, response, func(column *flow.Value, deleted []string) {
-					if r, name := privateSource(column, deleted); name != "" && !p.Prover.MayBeOperator() {
+					if r, name := privateSource(column, deleted); name != "" {
 						addPrivate(p, response, r, name)
 					}
 				})
@@ -70,6 +70,10 @@ func privateSource(value *flow.Value, deleted []string) (authz.Reach, string) {
 }
 
 func addPrivate(p *checker.Pass, response *trace.Response, r authz.Reach, column string) {
+	doubts, stands := p.UnlessOperator()
+	if !stands {
+		return
+	}
 	name := r.Ref.Table.Name + "." + column
 	d := checker.Diagnosis{
 		Message: fmt.Sprintf("the private column %s is sent to the caller", name),
@@ -85,6 +89,7 @@ func addPrivate(p *checker.Pass, response *trace.Response, r authz.Reach, column
 		return
 	}
 	p.Attach(added, r)
+	added.Doubts = doubts
 	// Outside the table of users, a person's password is one that they stored for another service. A
 	// new row's may be a generated one, which has to be shown once.
 	t := r.Ref.Table

@@ -18,17 +18,22 @@ func PrivilegedPath() checker.Rule {
 			}
 			for _, event := range p.NewEvents() {
 				name, statement := privilegeUsed(p, event)
-				if p.At(event); name == "" || p.Prover.MayBeOperator() {
+				if name == "" || p.IsPublic() && (statement == nil || len(statement.Variants) == 0 || !statement.Variants[0].Writes()) {
 					continue
 				}
-				if p.IsPublic() && (statement == nil || len(statement.Variants) == 0 || !statement.Variants[0].Writes()) {
+				p.At(event)
+				doubts, stands := p.UnlessOperator()
+				if !stands {
 					continue
 				}
 				added := p.AddPath(event.When().Site, "", "uses "+name, checker.Diagnosis{
 					Message: fmt.Sprintf("%s is marked privileged, and is reached with no administrator test", name),
 					Advice:  "Use a function and a connection that are confined to the principal, or test for an administrator of the installation first.",
 				})
-				if added != nil && statement != nil {
+				if added == nil {
+					continue
+				}
+				if added.Doubts = doubts; statement != nil {
 					if r, ok := checker.FirstOwned(statement); ok {
 						p.Attach(added, r)
 					}

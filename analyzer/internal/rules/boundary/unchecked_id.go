@@ -3,6 +3,8 @@ package boundary
 import (
 	"fmt"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -23,5 +25,32 @@ func UncheckedID() checker.Rule {
 			}
 			return &checker.Diagnosis{Message: fmt.Sprintf("%s reaches %s with no check of whose row it names", c.Chosen(), checker.Action(c.Ref)), Advice: advice}
 		},
+		Watch: reportStrayCredentials,
+	}
+}
+
+func reportStrayCredentials(p *checker.Pass) {
+	if p.Entry == nil {
+		return
+	}
+	for s := range trace.Each[*trace.Statement](p.NewEvents()) {
+		for r := range authz.Reaches(s.Execution) {
+			p.At(s)
+			lookup, doubt := p.Prover.StrayCredential(r)
+			if lookup.Execution == nil || p.Exempt(s.Execution) || p.IsOperator() {
+				continue
+			}
+			t := lookup.Ref.Table
+			if added := p.AddPath(lookup.Execution.Site, fmt.Sprint("stray ", doubt == nil), "runs the statement", checker.Diagnosis{
+				Message: fmt.Sprintf("a secret finds a row of %s in any tenant, which is then used in the request's tenant by %s", t.Name, checker.Action(r.Ref)),
+				Advice:  fmt.Sprintf("Test %s in the look-up too, or go on in the tenant of the row.", checker.OwnerOf(t)),
+			}); added != nil {
+				p.Attach(added, lookup)
+				added.Path = append(added.Path, finding.Step{Place: s.Supplier.Place(), Note: "the row is used here"})
+				if doubt != nil {
+					added.Doubts = []*authz.Doubt{doubt}
+				}
+			}
+		}
 	}
 }

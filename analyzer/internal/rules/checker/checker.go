@@ -127,6 +127,13 @@ func (p *Pass) IsOperator() (proved bool) {
 	return proved
 }
 
+// UnlessOperator returns whether a finding that only an operator is let off stands at the present point,
+// and the doubts that it hangs on.
+func (p *Pass) UnlessOperator() (doubts []*authz.Doubt, stands bool) {
+	j := p.Prover.Judge(p.Prover.OperatorClaim())
+	return j.Doubts, j.Verdict != authz.Proved
+}
+
 func (c *Checker) each(do func(*Rule)) {
 	if c.byKey == nil {
 		c.byKey, c.withdrawn = map[key]*Report{}, map[key]bool{}

@@ -40,10 +40,11 @@ func SettingsOf(e *statement.Execution) func(yield func(*statement.Variant, conf
 	return func(yield func(*statement.Variant, confine.Setting) bool) {
 		for _, v := range e.Variants {
 			// Nearly every statement names a table, and one that only sets something does not.
-			if len(v.Verdict().Refs) > 0 && !strings.Contains(v.Text, "set_config") {
-				continue
+			settings := v.Verdict().Settings
+			if len(v.Verdict().Refs) == 0 || strings.Contains(v.Text, "set_config") {
+				settings = slices.Concat(settings, confine.SessionSettings(v.Statement))
 			}
-			for _, setting := range confine.SessionSettings(v.Statement) {
+			for _, setting := range settings {
 				if !yield(v, setting) {
 					return
 				}

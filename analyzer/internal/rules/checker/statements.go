@@ -21,11 +21,19 @@ func NamesOwner(filter *confine.RowFilter, lenient bool) bool {
 	case confine.Keyed:
 		predicate := filter.Predicate
 		return predicate.Role == confine.Owner || predicate.Role == confine.Session ||
-			lenient && (predicate.Role == confine.Secret || predicate.Role == confine.Parent && len(predicate.Ref.Table.Owners) == 0)
+			lenient && (predicate.Role == confine.Secret || predicate.Role == confine.Parent && ownedThrough(predicate.Ref.Table, predicate.Column))
 	}
-	return lenient && filter.Op != confine.Open
+	return lenient && filter.Op != confine.Open && filter.Op != confine.Tested
 }
 
+// ownedThrough reports whether a parent key says whose a row is. It does so for a row that has only an
+// author, if the parent belongs to a tenant.
+func ownedThrough(t *ownership.Table, column string) bool {
+	parent := t.Reference(column)
+	return len(t.Owners) == 0 || t.NamesPerson(t.Owners[0]) && parent != nil && parent.InTenant()
+}
+
+// FirstOwned returns the first reference of a statement to a table that has an owner.
 func FirstOwned(s *trace.Statement) (authz.Reach, bool) {
 	for r := range authz.Reaches(s.Execution) {
 		if r.Ref.Table.Owned() {
@@ -35,8 +43,10 @@ func FirstOwned(s *trace.Statement) (authz.Reach, bool) {
 	return authz.Reach{}, false
 }
 
+// PrincipalFromArgsName is the rule that is also given the choice of a connection.
 const PrincipalFromArgsName = "principal-from-args"
 
+// TakeFromPrincipal is the advice wherever the caller says who it is.
 const TakeFromPrincipal = "Take the value from the verified principal, or first check that the principal is a member."
 
 // RefersToOwned reports whether a column can point at another tenant's row. People are not data.

@@ -12,7 +12,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
-func RlsBypass() checker.Rule {
+func RLSBypass() checker.Rule {
 	return checker.Rule{
 		Name: checker.WeaknessRules[confine.Bypass], Severity: finding.Error,
 		Summary: "a view, a SECURITY DEFINER function or a change of role gets round row security",

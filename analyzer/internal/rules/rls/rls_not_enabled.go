@@ -6,7 +6,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
-func RlsNotEnabled() checker.Rule {
+func RLSNotEnabled() checker.Rule {
 	return checker.Rule{
 		Name: checker.WeaknessRules[confine.NotEnabled], Severity: finding.Error,
 		Summary: "a table has policies, but its row security is never enabled",

@@ -21,7 +21,7 @@ type sessionChange struct{ function, setting string }
 // sessionChanges is what the whole program does to its database sessions.
 type sessionChanges struct{ sets, resets map[sessionChange]bool }
 
-func RlsSessionSetting() checker.Rule {
+func RLSSessionSetting() checker.Rule {
 	changes := sessionChanges{map[sessionChange]bool{}, map[sessionChange]bool{}}
 	return checker.Rule{
 		Name: "rls-session-setting", Severity: finding.Error,

@@ -6,7 +6,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
-func RlsWeakPolicy() checker.Rule {
+func RLSWeakPolicy() checker.Rule {
 	return checker.Rule{
 		Name: checker.WeaknessRules[confine.WeakPolicy], Severity: finding.Error,
 		Summary: "a policy on an owned table lets another owner's rows through",

@@ -253,6 +253,7 @@ func markOf(column, value term) *formula {
 	case value.kind != literalTerm:
 		return nil
 	case text == "public":
+	case !marked && (text == "true" || text == "1") && column.row.table.MayBeMark(column.name):
 	case !marked || isZero(text) != strings.Contains(column.name, "private") || slices.Contains(closedAudiences, text):
 		return nil
 	}

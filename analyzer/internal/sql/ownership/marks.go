@@ -69,3 +69,8 @@ func (t *Table) IsFlag(column string) bool {
 	c := t.column(column)
 	return c != nil && (strings.Contains(c.Type, "bool") || c.Type == "tinyint(1)")
 }
+
+// MayBeMark reports whether a flag with no conventional name could say that a row is open to everyone.
+func (t *Table) MayBeMark(column string) bool {
+	return t.owned && !t.IsTenants() && t.IsFlag(column) && !conventions.Status.Matches(column) && !conventions.Closed.Matches(column)
+}

@@ -1,0 +1,91 @@
+package authz
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+)
+
+// A credential vouches only for its own row's tenant.
+
+// showsSecret reports whether a reference is keyed on what is surely a secret.
+func (p *Prover) showsSecret(r Reach) bool {
+	for other := range Reaches(r.Execution) {
+		for predicate := range Predicates(other.Ref.Filter) {
+			if other.Ref == r.Ref && p.credentialOf(r.Execution, other.Variant, predicate).isSolid() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// StrayCredential finds a row that a secret has opened in any tenant, and whose data a reference uses
+// in a tenant that has nothing to do with that row. It returns the look-up, and the doubt whether that is
+// meant. There is none if the data says who someone is, since that lets the holder in as them.
+func (p *Prover) StrayCredential(r Reach) (lookup Reach, doubt *Doubt) {
+	tenants, logins := tenantsAndLogins(r)
+	if len(tenants) == 0 {
+		return Reach{}, nil
+	}
+	for _, v := range p.sources(flow.NewList(r.Variant.Values...), false) {
+		source, plain := statement.PlainSource(v)
+		if !plain || !source.Ref.Table.InTenant() || source.Ref.Table.IsTenants() {
+			continue
+		}
+		e := statement.ColumnOfValue(v).Execution
+		lookup = Reach{e, e.Variants[0], source.Ref}
+		if !p.showsSecret(lookup) || p.usesOwner(lookup, flow.NewList(tenants...)) {
+			continue
+		}
+		if p.Holds(flow.NewList(logins...), func(login *flow.Value) bool { return login == v }) {
+			return lookup, nil
+		}
+		return lookup, p.doubtAt(StrayCredential, e.Supplier)
+	}
+	return Reach{}, nil
+}
+
+// tenantsAndLogins returns the values that a reference gives to its tenant column, and to a user's login name.
+func tenantsAndLogins(r Reach) (tenants, logins []*flow.Value) {
+	t := r.Ref.Table
+	add := func(column string, param int) {
+		switch {
+		case param == confine.NoParam:
+		case t.Role(column) == ownership.Owner && !t.NamesPerson(column):
+			tenants = append(tenants, r.Variant.Values[param])
+		case t.Role(column) == ownership.Login && t.IsUsers():
+			logins = append(logins, r.Variant.Values[param])
+		}
+	}
+	for _, store := range r.Ref.Stores {
+		add(store.Column, store.Param)
+	}
+	for predicate := range Predicates(r.Ref.Filter) {
+		if predicate.Ref == r.Ref {
+			add(predicate.Column, predicate.Param)
+		}
+	}
+	return tenants, logins
+}
+
+// usesOwner reports whether the program may have minded whose row a look-up found: it has tested or read
+// an owner or a parent, or the tenants come from the row.
+func (p *Prover) usesOwner(lookup Reach, tenants *flow.Value) bool {
+	for predicate := range Predicates(lookup.Ref.Filter) {
+		if predicate.Role == confine.Owner || predicate.Role == confine.Parent || predicate.Role == confine.Session {
+			return true
+		}
+	}
+	return slices.Contains(p.readers(tenants, true), lookup.Execution) || slices.ContainsFunc(lookup.Execution.Columns(), func(column *flow.Value) bool {
+		source, plain := statement.PlainSource(column)
+		role := ownership.Owner
+		if plain {
+			role = source.Ref.Table.Role(source.Column)
+		}
+		return role == ownership.Parent || role == ownership.Owner && (!plain || !source.Ref.Table.NamesPerson(source.Column))
+	})
+}
