@@ -54,6 +54,7 @@ func (p *Prover) assumed(condition *flow.Value, holds bool) {
 	}
 	if condition.Has&flow.FromRow != 0 {
 		p.answerTest(condition, holds)
+		p.emptinessTest(condition, holds)
 	}
 	if condition.Kind == flow.Less {
 		p.levelTest(condition, holds)

@@ -119,7 +119,7 @@ func (p *Prover) recordDrawn(column string, value *flow.Value) {
 
 // recordFilled is told of a column that is given a value, or compared with one.
 func (p *Prover) recordFilled(t *ownership.Table, column string, value *flow.Value) {
-	if t.Owned() || t.DeclaredGlobal() || value.Has&flow.FromPrincipal == 0 || p.filled[t] != "" || t.Role(column) == ownership.Secret {
+	if t.Owned() || t.DeclaredGlobal() || value.Has&flow.FromPrincipal == 0 || p.filled[t] != "" || t.Role(column) == ownership.Secret || t.IsKey(column) {
 		return
 	}
 	if id := p.symbolOf(value); id != nil && id.Model != (Unseen{}) && !conventions.Incidental.Matches(id.Name) && !conventions.SharedList.Matches(id.Name) {

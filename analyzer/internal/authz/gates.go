@@ -150,6 +150,26 @@ func (p *Prover) answerTest(condition *flow.Value, holds bool) {
 	}
 }
 
+// emptinessTest records that a count of a tenant's people is found to be zero. Whoever comes first may
+// be meant to have such a tenant.
+func (p *Prover) emptinessTest(condition *flow.Value, holds bool) {
+	count := condition
+	if condition.Kind == flow.Less && condition.Args[0] == flow.Zero {
+		count = condition.Args[1]
+	}
+	c := statement.ColumnOfValue(count)
+	if holds || c == nil || len(c.Variants) != 1 || c.Output(c.Variants[0]) < 0 || argumentsOf(c.Execution).Has&flow.FromPrincipal != 0 {
+		return
+	}
+	output := c.Variants[0].Verdict().Outputs[c.Output(c.Variants[0])]
+	if !output.Plain && slices.ContainsFunc(output.Sources, func(s confine.Source) bool { return s.Ref.Table.IsUsers() || s.Ref.Table.IsMembership() }) &&
+		!slices.ContainsFunc(c.Variants[0].Tests(), func(test statement.Test) bool { return slices.ContainsFunc(test.Columns, conventions.Login.Matches) }) {
+		f := Fact{Kind: Authorized, Site: p.branch, condition: p.Flag(), Doubt: p.doubtAt(UnclearTest, p.branch)}
+		p.recordThrough(f, argumentsOf(c.Execution))
+		p.Attach(c.Count, &f)
+	}
+}
+
 // hasUnseenScope reports whether a statement has a condition that is made from the principal in a way
 // that cannot be read. The form without it may be one that the program never runs.
 func hasUnseenScope(e *statement.Execution) bool {

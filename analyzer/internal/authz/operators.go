@@ -190,7 +190,8 @@ const (
 
 // markHolder says where a tested value comes from, and whether that is the principal's own row.
 func (p *Prover) markHolder(subject *flow.Value) (h holder, onUser bool) {
-	for _, column := range p.sources(subject, true) {
+	// A field of what unknown code has returned is not held by the rows that gave that code its key.
+	for _, column := range p.sources(subject, subject.Parent() == nil) {
 		source, plain := statement.PlainSource(column)
 		if !plain {
 			continue

@@ -34,7 +34,7 @@ var (
 	// Right names what a member may do.
 	Right = &Convention{Facts: "role permission perm right privilege admin access acl policy rule grant scope"}
 	// Settings marks a table that may hold the server's own settings.
-	Settings = &Convention{Guesses: "{config,configuration,setting}$", Except: "tenant workspace org organization team company user"}
+	Settings = &Convention{Guesses: "{,app,auth,server,site,system}{config,configuration,setting}$", Except: "tenant workspace org organization team company user"}
 )
 
 // Keys and references.

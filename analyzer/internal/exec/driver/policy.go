@@ -47,6 +47,10 @@ type policy struct {
 	// omitted holds the calls that have been left out of this run, and Unfollowed counts those of all runs.
 	omitted    map[edge]bool
 	Unfollowed int
+	// given holds the values that functions have run with in this run, and served the functions that have
+	// run in any request.
+	given  map[argument]bool
+	served map[*program.Func]bool
 	// lastCall is the latest call of a first-party function.
 	lastCall interp.Site
 }
@@ -55,6 +59,11 @@ type policy struct {
 type edge struct {
 	call   *ir.Instr
 	target *program.Func
+}
+
+type argument struct {
+	of    *program.Func
+	value *flow.Value
 }
 
 func edgeOf(c *interp.Call) edge { return edge{c.Instr, c.Func} }
@@ -67,11 +76,13 @@ func (d *Driver) begin(p phase) {
 	}
 	if d.spent == nil {
 		d.spent, d.spentBy, d.omitted = map[*program.Func]int{}, map[edge]int{}, map[edge]bool{}
+		d.given, d.served = map[argument]bool{}, map[*program.Func]bool{}
 	}
 	d.throttled = 0
 	clear(d.spent)
 	clear(d.spentBy)
 	clear(d.omitted)
+	clear(d.given)
 }
 
 func (d *Driver) follow(c *interp.Call) *flow.Value {
@@ -116,26 +127,32 @@ func (d *Driver) isThrottled(c *interp.Call) bool {
 	return d.spent[c.Func] >= d.Budget.Of(budget.Function) && (d.phase != wiring || !d.reachesRouting.Has(c.Func))
 }
 
-// leaveOut stands in for a call that may reach SQL. What it would have done becomes a question, unless
-// it has run before and is now given nothing that needs a check.
+// leaveOut stands in for a call that may reach SQL. What it would have done may become a question.
 func (d *Driver) leaveOut(c *interp.Call) *flow.Value {
-	if !d.omitted[edgeOf(c)] && (d.spent[c.Func] == 0 || flow.NewList(d.Inputs(c)...).Has&(flow.FromCaller|flow.FromRow) != 0) {
+	if !d.omitted[edgeOf(c)] {
 		d.omitted[edgeOf(c)] = true
-		d.cutOff(c.Site)
+		var fresh []*flow.Value
+		for _, arg := range slices.Concat(c.Args, c.Captured()) {
+			if !d.given[argument{c.Func, arg}] {
+				fresh = append(fresh, arg)
+			}
+		}
+		fn := c.Func
+		d.cutOff(c.Site, flow.NewList(fresh...), func() bool { return d.served[fn] })
 	}
 	return d.skip(c)
 }
 
-func (d *Driver) cutOff(at interp.Site) {
+func (d *Driver) cutOff(at interp.Site, inputs *flow.Value, ranElsewhere func() bool) {
 	d.Unfollowed++
-	d.Record(&trace.CutOff{Moment: d.Now(at)})
+	d.Record(&trace.CutOff{Moment: d.Now(at), Inputs: inputs, RanElsewhere: ranElsewhere})
 }
 
 // Abandoned implements interp.Host.
 func (d *Driver) Abandoned() {
 	if d.phase == requests && d.lastCall.Frame != nil && !d.omitted[edge{}] {
 		d.omitted[edge{}] = true
-		d.cutOff(d.lastCall)
+		d.cutOff(d.lastCall, flow.Zero, func() bool { return false })
 	}
 }
 
@@ -231,6 +248,12 @@ func (d *Driver) runEssential(c *interp.Call) *flow.Value {
 	d.helperDeadline, d.Cutoff = 0, 0
 	result := d.run(c)
 	taken := d.Steps - start
+	if d.phase == requests && d.reachesSQL.Has(c.Func) {
+		d.served[c.Func] = true
+		for _, arg := range c.Args {
+			d.given[argument{c.Func, arg}] = true
+		}
+	}
 	if throttled {
 		// The throttled calls inside this one have been counted already.
 		d.Deadline += before + taken - d.throttled

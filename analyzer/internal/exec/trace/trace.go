@@ -129,4 +129,10 @@ func Each[E Event](events []Event) func(yield func(E) bool) {
 const DriverError = "driver error"
 
 // CutOff is a call that may reach SQL, and that the budget did not allow.
-type CutOff struct{ Moment }
+type CutOff struct {
+	Moment
+	// Inputs lists the arguments that the callee has not already run with.
+	Inputs *flow.Value
+	// RanElsewhere reports, after the last entry point, whether any of them ran the callee.
+	RanElsewhere func() bool
+}

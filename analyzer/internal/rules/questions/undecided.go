@@ -31,7 +31,7 @@ func Undecided() checker.Rule {
 			for _, event := range p.NewEvents() {
 				switch e := event.(type) {
 				case *trace.CutOff:
-					askAt(p, e.Moment, authz.OutOfBudget, "is not followed")
+					askOfCall(p, e)
 				case *trace.Statement:
 					askOfStatement(p, e)
 				}
@@ -61,6 +61,14 @@ func askAt(p *checker.Pass, at trace.Moment, cause authz.Cause, note string) *ch
 	return added
 }
 
+// askOfCall asks about a call that was left out. It need not if the call is given nothing that needs a
+// check, and the callee's own statements are judged on some other way.
+func askOfCall(p *checker.Pass, call *trace.CutOff) {
+	if added := askAt(p, call.Moment, authz.OutOfBudget, "is not followed"); added != nil && p.Prover.Judge(p.Prover.ValueClaim(call.Inputs, authz.ToWrite)).Verdict == authz.Proved {
+		added.Holds = func() bool { return !call.RanElsewhere() }
+	}
+}
+
 func askOfStatement(p *checker.Pass, s *trace.Statement) {
 	supplied := trace.Moment{At: s.At, Site: s.Supplier}
 	switch {
@@ -76,7 +84,7 @@ func askOfStatement(p *checker.Pass, s *trace.Statement) {
 			askAt(p, supplied, authz.OutOfBudget, "runs a statement that has more forms than were judged")
 		}
 		for r := range authz.Reaches(s.Execution) {
-			if !r.Ref.Table.Owned() && !r.Ref.Table.DeclaredGlobal() && !p.Config.SingleTenant && (r.Ref.Exposed || checker.ChangesRows(r.Ref)) {
+			if !r.Ref.Table.Owned() && !r.Ref.Table.DeclaredGlobal() && !p.Config.SingleTenant && !isCatalog(r.Ref.Table) && (r.Ref.Exposed || checker.ChangesRows(r.Ref)) {
 				askOfOwner(p, supplied, r)
 			}
 		}
@@ -88,6 +96,13 @@ func mayReachRows(draft string) bool {
 	tokens := syntax.Tokens(draft[:min(len(draft), 200)], "")
 	return len(tokens) == 0 || !tokens[0].Is("create", "alter", "drop", "grant", "revoke", "set", "reset", "show", "pragma", "vacuum",
 		"analyze", "savepoint", "release", "rollback", "begin", "commit", "listen", "unlisten", "notify", "lock", "refresh", "comment")
+}
+
+// isCatalog reports whether a table is one in which the database describes itself.
+func isCatalog(t *ownership.Table) bool {
+	return slices.ContainsFunc([]string{"pg_", "sqlite_", "information_schema.", "performance_schema.", "mysql."}, func(prefix string) bool {
+		return strings.HasPrefix(t.Name, prefix)
+	})
 }
 
 func hasOwners(s *ownership.Schema) bool {
