@@ -41,10 +41,18 @@ func (p *Prover) BlameValue(v *flow.Value, purpose Purpose) *Blame {
 // BlameStore explains why a StoreClaim fails. It returns nil if no cause can be shown.
 func (p *Prover) BlameStore(r Reach, store confine.Store) (blame *Blame) {
 	p.Within(r.Variant.Decisions, func() bool {
-		blame = p.blamer(ToRead).value(r.Variant.Values[store.Param], domainOf(r.Ref.Table, store.Column), true)
+		value, want := r.Variant.Values[store.Param], domainOf(r.Ref.Table, store.Column)
+		if blame = p.blamer(ToRead).value(value, want, true); blame == nil && p.misused(value, want, ToRead) {
+			blame = &Blame{}
+		}
 		return true
 	})
 	return blame
+}
+
+// misused reports whether a value is the principal's, but is the key of something else.
+func (p *Prover) misused(v *flow.Value, want domain, purpose Purpose) bool {
+	return p.Checked(v, purpose) && !p.MayHold(p.keyClaim(v, want, purpose))
 }
 
 // BlameReach explains why a reference is not Confined. It returns nil if no cause can be shown.
@@ -153,7 +161,7 @@ func (b *blamer) reach(r Reach) (blame *Blame) {
 		for _, predicate := range predicates {
 			value := r.Variant.Values[predicate.Param]
 			if blame = b.value(value, wantedBy(predicate), true); blame == nil {
-				misused = misused || b.Checked(value, b.purpose) && !b.MayHold(b.keyClaim(value, wantedBy(predicate), b.purpose))
+				misused = misused || b.misused(value, wantedBy(predicate), b.purpose)
 				continue
 			}
 			if blame.Execution == nil {

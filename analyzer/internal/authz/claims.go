@@ -53,7 +53,7 @@ func (p *Prover) owned(v *flow.Value, want domain) flow.Paths {
 		return flow.AllPaths
 	}
 	if p.recall(v, want) {
-		return flow.AllPaths
+		return p.wholly(v)
 	}
 	return p.attempt(goal{value: v, domain: want}, func() flow.Paths {
 		part := func(v *flow.Value) flow.Paths { return p.owned(v, want) }
@@ -175,12 +175,12 @@ func (p *Prover) pieceOwned(piece *flow.Value, want domain) flow.Paths {
 
 // tied is the claim that a fact which passes the filter ties the symbol.
 func (p *Prover) tied(v *flow.Value, want domain, filter func(*Fact) bool) flow.Paths {
-	return p.someFact(v, func(f *Fact) flow.Paths {
+	return p.both(p.someFact(v, func(f *Fact) flow.Paths {
 		if filter != nil && !filter(f) {
 			return flow.NoPaths
 		}
 		return p.ties(f, v, want)
-	})
+	}), func() flow.Paths { return p.wholly(v) })
 }
 
 func (p *Prover) ties(f *Fact, subject *flow.Value, want domain) flow.Paths {

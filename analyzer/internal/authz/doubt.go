@@ -21,6 +21,8 @@ const (
 	UnfollowedCall Cause = iota
 	// UnclearTest is a gate that was followed, and is not understood.
 	UnclearTest
+	// PartOfList is a loop of checks that one element can end.
+	PartOfList
 	// UnclearSQL is a condition of a statement that is not understood.
 	UnclearSQL
 	// LostValue is what code that was not run has made of the caller's value.

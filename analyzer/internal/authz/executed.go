@@ -37,7 +37,10 @@ func (p *Prover) Executed(e *statement.Execution) {
 		p.Attach(e.Count, &Fact{Kind: KnowsSecret, Site: e.Supplier, condition: flow.True})
 	}
 	if (signsIn != conventions.None || shown) && len(e.Variants[0].Verdict().Outputs) > 0 {
-		e.Identifies = e.Identifies || e.Anonymous
+		if e.Anonymous {
+			e.Identifies = true
+			p.learnSignIn(e)
+		}
 		before := p.Load(&p.authenticated)
 		if p.Authenticate(); !shown && signsIn == conventions.Guess {
 			// A program goes on where a name is not taken, and the caller is then still a stranger.

@@ -85,6 +85,21 @@ func isClaim(v *flow.Value) bool {
 	return v.Has&flow.FromPrincipal != 0 && v.Source&untrusted == 0 && flow.LooksLikeID(v.Name) && (v.Parent() != nil || !strings.EqualFold(v.Name, "id"))
 }
 
+// learnSignIn finds whom a look-up by the request's credential names.
+func (p *Prover) learnSignIn(e *statement.Execution) {
+	for _, output := range e.Variants[0].Verdict().Outputs {
+		if !output.Plain || len(output.Sources) != 1 {
+			continue
+		}
+		source := output.Sources[0]
+		if named := source.Ref.Table.KeyedTable(source.Column); named != nil {
+			if learned := (ownership.Learned{Table: named.Name, SignsIn: true}); !slices.Contains(p.Learned, learned) {
+				p.Learned = append(p.Learned, learned)
+			}
+		}
+	}
+}
+
 func (p *Prover) recordLearned(t *ownership.Table, column, as string) {
 	if learned := (ownership.Learned{Table: t.Name, Column: column, As: as}); as != "" && !slices.Contains(p.Learned, learned) {
 		p.Learned = append(p.Learned, learned)
@@ -123,7 +138,7 @@ func nameOf(source confine.Source) string {
 // holdsSame reports whether a column that was read holds the same kind of key as another.
 func holdsSame(source confine.Source, t *ownership.Table, column string) bool {
 	target := t.Reference(column)
-	return nameOf(source) == column || target != nil && target == source.Ref.Table.Reference(source.Column)
+	return nameOf(source) == column || target != nil && target == source.Ref.Table.KeyedTable(source.Column)
 }
 
 // findsCaller reports whether a statement finds the caller's own row as a user or a member, and reads

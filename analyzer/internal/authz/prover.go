@@ -34,6 +34,8 @@ type Prover struct {
 	operators, assumptions, settings, attributes, counting *flow.Value
 	// statements is the subject of a FoundRow for each statement of the request.
 	statements *flow.Value
+	// elements lists the checks of every element of a list.
+	elements *flow.Value
 	// branch is the test that the program is making.
 	branch interp.Site
 	// unplaced are the comparisons that the present instruction has made.
@@ -48,7 +50,7 @@ type Prover struct {
 // NewProver returns a prover that watches the state.
 func NewProver(s *flow.State, code *program.Program, owners *ownership.Schema, directives *directive.Set) *Prover {
 	p := &Prover{State: s, Program: code, Schema: owners, Directives: directives}
-	for _, subject := range []**flow.Value{&p.operators, &p.assumptions, &p.settings, &p.attributes, &p.counting, &p.statements} {
+	for _, subject := range []**flow.Value{&p.operators, &p.assumptions, &p.settings, &p.attributes, &p.counting, &p.statements, &p.elements} {
 		*subject = flow.Unknown()
 	}
 	s.OnAssume, s.OnCondition = p.assumed, p.compared

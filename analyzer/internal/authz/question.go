@@ -15,6 +15,7 @@ type Question struct{ Text, Yes, No string }
 var wordings = map[Cause]string{
 	UnfollowedCall:  "does %s check that what it is given is the caller's? Its code could not be followed",
 	UnclearTest:     "does this test show that the rows are the caller's? It is not understood",
+	PartOfList:      "is every element that is used later checked? One that passes is enough for this loop",
 	UnclearSQL:      "does this statement keep to the caller's rows? Part of what picks them is not understood",
 	LostValue:       "does %s return only what is the caller's own? It is given an unchecked value, and its code could not be followed",
 	OperatorMark:    "does %s mark someone who runs the whole installation, and may reach every tenant's rows?",

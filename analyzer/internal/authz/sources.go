@@ -74,7 +74,7 @@ func isForeignToPrincipal(v *flow.Value) bool { return v.Has&flow.FromPrincipal 
 func (p *Prover) record(f Fact, values ...*flow.Value) {
 	var computed []*flow.Value
 	for _, s := range p.attach(f, false, values) {
-		if isComputed(s.Value) {
+		if isComputed(s.Value) && !flow.IsPosition(rootOf(s.Value).Name) {
 			computed = append(computed, s.Value)
 		}
 	}
@@ -104,6 +104,7 @@ func (p *Prover) attach(f Fact, through bool, values []*flow.Value) (subjects []
 				own := f
 				own.piece = s.piece
 				p.Attach(s.Value, &own)
+				p.recordElement(s.Value)
 			}
 		})
 	}

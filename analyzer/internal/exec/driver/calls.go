@@ -23,3 +23,6 @@ func (d *Driver) Enter(c *interp.Call) *flow.Value {
 
 // Opaque implements interp.Host.
 func (d *Driver) Opaque(c *interp.Call) *flow.Value { return d.observer.Marked(c, d.Env.Opaque) }
+
+// Shortcut implements interp.Host.
+func (d *Driver) Shortcut(at interp.Site, start *flow.Point) { d.Prover.Shortcut(at, start) }

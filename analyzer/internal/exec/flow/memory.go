@@ -37,6 +37,16 @@ const LastElement = "#last"
 // IsPosition reports whether a name is that of one element of a list.
 func IsPosition(name string) bool { return strings.HasPrefix(name, "#") }
 
+// StandsForMany reports whether a value is a form of every element of one of the caller's lists.
+func (v *Value) StandsForMany() bool {
+	for ; v.Has&FromCaller != 0 && len(v.Args) == 1 && (v.Kind == Converted || v.Kind == Symbol); v = v.Args[0] {
+		if v.Kind == Symbol && v.Name == AnyElement {
+			return true
+		}
+	}
+	return false
+}
+
 // IsPiece reports whether a value is one of the pieces that some text was split into.
 func (v *Value) IsPiece() bool {
 	_, indexed := position(v.Name)

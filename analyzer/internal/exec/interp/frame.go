@@ -40,6 +40,8 @@ type edge struct {
 
 type loopRun struct {
 	*program.Loop
+	head      int32
+	start     *flow.Point
 	iteration int
 	// leaving says that the next test must leave the loop.
 	leaving bool
@@ -126,7 +128,7 @@ func (f *Frame) steps(steps []program.Step) {
 
 // loop repeats for as long as the test is known to hold. Otherwise one iteration stands for all.
 func (f *Frame) loop(step program.Step) {
-	run := &loopRun{Loop: step.Loop}
+	run := &loopRun{Loop: step.Loop, head: step.Block, start: f.m.At}
 	f.loops = append(f.loops, run)
 	for ; len(f.waiting[step.Block]) > 0; run.iteration++ {
 		last := run.leaving || run.Test < 0
@@ -206,6 +208,9 @@ func (f *Frame) exit(in *ir.Instr) {
 func (f *Frame) follow(from int32, successor int) {
 	to := f.Func.Blocks[from].Succs[successor]
 	block := &f.Func.Blocks[to]
+	if n := len(f.loops); n > 0 && f.decidesForAll(f.loops[n-1], from, to) {
+		f.m.Host.Shortcut(Site{f, f.lastPlaced(from)}, f.loops[n-1].start)
+	}
 	e := edge{at: f.m.At}
 	if block.Instrs[0].Op == ir.Phi {
 		pred := slices.Index(block.Preds, from)
@@ -214,6 +219,24 @@ func (f *Frame) follow(from int32, successor int) {
 		}
 	}
 	f.waiting[to] = append(f.waiting[to], e)
+}
+
+// decidesForAll reports whether an edge lets one iteration speak for the whole loop: it leaves early, or
+// sets a flag.
+func (f *Frame) decidesForAll(run *loopRun, from, to int32) bool {
+	if !run.Blocks[to] {
+		return from != run.Test
+	}
+	block := &f.Func.Blocks[to]
+	if to != run.head && !slices.Equal(block.Succs, []int32{run.head}) {
+		return false
+	}
+	for i := 0; block.Instrs[i].Op == ir.Phi; i++ {
+		if arg := block.Instrs[i].Args[slices.Index(block.Preds, from)]; arg < 0 && f.Func.Consts[^arg].Kind == ir.BoolConst {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *Frame) branch(index int32, in *ir.Instr) {

@@ -177,24 +177,6 @@ func fieldName(of *program.Type, name string) string {
 	return flow.Pointee
 }
 
-// elementAddress returns the address that an index gives. A loop runs once for all of the caller's
-// list, so an index stands for every element unless the source fixes it as the first, the last or the like.
-func (f *Frame) elementAddress(in *ir.Instr) *flow.Value {
-	list, index := f.value(in.Args[0]), f.value(in.Args[1])
-	if content := f.m.Current(list); content.Kind == flow.Symbol && content.Source == flow.FromCaller {
-		if in.Args[1] < 0 {
-			return f.m.NewObject("", flow.Part(content, flow.Position(index.Int)))
-		}
-		if index.Kind == flow.Sum && index.Args[0].Kind == flow.Length && index.Args[1].Int == -1 && len(f.loops) == 0 {
-			return f.m.NewObject("", flow.Part(content, flow.LastElement))
-		}
-	}
-	if index.IsConstant() {
-		return flow.Address(list, flow.Position(index.Int))
-	}
-	return flow.Address(list, flow.AnyElement)
-}
-
 func withOk(value, ok *flow.Value, commaOk bool) *flow.Value {
 	if commaOk {
 		return flow.New(flow.Tuple, "", value, ok)
@@ -309,6 +291,17 @@ func unary(in *ir.Instr, x *flow.Value) *flow.Value {
 }
 
 func (m *Machine) binary(op string, x, y *flow.Value, result *program.Type) *flow.Value {
+	if result.Kind != ir.Int || x.Has&flow.FromCaller == 0 || !y.IsConstant() {
+		return m.operate(op, x, y, result)
+	}
+	// The same arithmetic on a key must come out the same, or the tests of it would disagree.
+	if known := x.Recall(op, y); known != nil {
+		return known
+	}
+	return x.Remember(op, y, m.operate(op, x, y, result))
+}
+
+func (m *Machine) operate(op string, x, y *flow.Value, result *program.Type) *flow.Value {
 	switch op {
 	case "==":
 		return m.Equal(m.fold(x), m.fold(y))

@@ -31,6 +31,9 @@ type Host interface {
 	Field(of *program.Type, name string) *flow.Value
 	// Branch is told of each condition that the path has not yet decided.
 	Branch(at Site, condition *flow.Value)
+	// Shortcut is told that the present path lets one iteration decide for the whole of a loop, which
+	// began after the point.
+	Shortcut(at Site, start *flow.Point)
 	// Evaluated is told of each instruction that does not end its block, and returns its result.
 	Evaluated(at Site, result *flow.Value) *flow.Value
 }

@@ -24,6 +24,8 @@ type Step struct {
 type Loop struct {
 	// Body orders the blocks other than the head.
 	Body []Step
+	// Blocks marks those that are in the loop.
+	Blocks []bool
 	// Test is the block that decides whether the loop goes on, or -1. Exit indexes its Succs.
 	Test int32
 	Exit int
@@ -114,7 +116,7 @@ func (p *planner) components(entries []int32, region []bool) [][]int32 {
 
 func (p *planner) loop(blocks []int32, inside []bool) *Loop {
 	head := blocks[0]
-	loop := &Loop{Test: -1}
+	loop := &Loop{Test: -1, Blocks: slices.Clone(inside)}
 	indexes := false
 	for _, b := range blocks {
 		block := &p.f.Blocks[b]

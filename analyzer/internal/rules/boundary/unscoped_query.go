@@ -16,6 +16,12 @@ func UnscopedQuery() checker.Rule {
 			if c.Cause.Execution != nil {
 				c.Reach, c.Store = c.Cause.Reach, nil
 			}
+			if c.Store != nil {
+				return &checker.Diagnosis{
+					Message: fmt.Sprintf("%s stores the key of something else in %s, where it may name another owner's row", checker.Action(c.Ref), c.Store.Column),
+					Advice:  fmt.Sprintf("Store a value that has been checked as a %s.", c.Store.Column),
+				}
+			}
 			owner := checker.OwnerOf(c.Ref.Table)
 			return &checker.Diagnosis{
 				Message: fmt.Sprintf("%s reaches the rows of every owner, with no test of %s", checker.Action(c.Ref), owner),

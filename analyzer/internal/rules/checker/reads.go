@@ -1,6 +1,8 @@
 package checker
 
 import (
+	"slices"
+
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
@@ -64,7 +66,12 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 }
 
 func (s *leakSearch) judge(v *flow.Value, c *statement.Column, use trace.Event) {
-	j := s.Prover.Judge(s.Prover.ValueClaim(v, authz.ToRead))
+	var j authz.Judgement
+	if write, ok := use.(*trace.Statement); ok {
+		j = s.judgeWrite(write.Execution, s.Events[slices.Index(s.Events, use)+1:], s.Prover.ValueClaim(v, authz.ToRead))
+	} else {
+		j = s.Prover.Judge(s.Prover.ValueClaim(v, authz.ToRead))
+	}
 	if j.Verdict == authz.Proved || j.Verdict == authz.Undecided && s.doubted[c.Execution] {
 		return
 	}

@@ -17,6 +17,8 @@ type Learned struct {
 	As string
 	// Parent says instead that the column is bound to a key that the program has checked.
 	Parent bool
+	// SignsIn says instead that a request's credential leads to the key of a row of the table.
+	SignsIn bool
 }
 
 // boundColumn is a column that is to be an owner.
@@ -34,7 +36,7 @@ func (o *ownerSearch) accept(learned []Learned) []boundColumn {
 	var bound []boundColumn
 	for _, l := range learned {
 		t := o.schema.Table(l.Table)
-		if t == nil || l.Parent || t.global || t.ownersFixed || !t.Has(l.Column) || t.has(tenant) || isIncidental(l.As) || !o.canOwn(t, l) {
+		if t == nil || l.Parent || l.SignsIn || t.global || t.ownersFixed || !t.Has(l.Column) || t.has(tenant) || isIncidental(l.As) || !o.canOwn(t, l) {
 			continue
 		}
 		kind, target := o.kindOf(t, l.Column), t.Reference(l.Column)

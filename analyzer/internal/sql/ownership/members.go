@@ -9,7 +9,7 @@ import (
 
 // IsMembership reports whether the table lists users as the members of something.
 func (t *Table) IsMembership() bool {
-	return slices.ContainsFunc(t.Columns, t.NamesPerson) && (conventions.Member.Matches(t.noun()) || t.grantsRights())
+	return slices.ContainsFunc(t.Columns, t.NamesPerson) && (conventions.Member.Matches(t.noun()) || t.grantsRights() || t.listsMembers)
 }
 
 // grantsRights recognises a table such as project_users or users_projects that gives each user a role.
@@ -57,7 +57,7 @@ func (o *ownerSearch) tenantsByMembership() {
 // groupOf returns the link to what a table lists the members of.
 func (o *ownerSearch) groupOf(t *Table) (Link, bool) {
 	// Those who take part in something, such as an event, need not be the only ones who may see it.
-	listsMembers := conventions.Member.Of(t.noun()) == conventions.Fact || t.grantsRights()
+	listsMembers := conventions.Member.Of(t.noun()) == conventions.Fact || t.grantsRights() || t.listsMembers
 	if !listsMembers || !slices.ContainsFunc(t.Columns, func(c string) bool { return o.personWord(t, c) == "user" }) {
 		return Link{}, false
 	}

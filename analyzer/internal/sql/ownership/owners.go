@@ -13,6 +13,8 @@ type ownerSearch struct {
 	schema *Schema
 	index  *nounIndex
 	users  *Table
+	// unnamedUsers says that only the program, and no name, shows which table that is.
+	unnamedUsers bool
 	// configured says that the config lists the owner columns, so that no other makes a table owned.
 	configured bool
 	// userKey is the name of the users' key where other tables refer to it by that same name, or "".
@@ -23,7 +25,10 @@ type ownerSearch struct {
 
 func findOwners(s *Schema, index *nounIndex, configured []string, learned []Learned) {
 	o := &ownerSearch{schema: s, index: index, configured: len(configured) > 0}
-	o.users = o.findUsers()
+	if o.users = o.findUsers(); o.users == nil {
+		o.users = o.usersBySignIn(learned)
+		o.unnamedUsers = o.users != nil
+	}
 	s.users, o.userKey = o.users, o.findUserKey()
 	for _, name := range configured {
 		o.ownEverywhere(name, kindByName(name), "the config names its owner column")
@@ -214,6 +219,9 @@ func (t *Table) hold(key string, kind ownerKind) {
 // refers to a table of authors names none.
 func (o *ownerSearch) personWord(t *Table, column string) string {
 	if column == o.userKey {
+		return "user"
+	}
+	if o.unnamedUsers && t.links[column].declared && t.Reference(column) == o.users && t != o.users && !t.optional(column) && !conventions.Bystander.Matches(column) {
 		return "user"
 	}
 	word := ownerWord(column, conventions.Holder) + ownerWord(column, conventions.Creator)

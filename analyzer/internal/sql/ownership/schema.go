@@ -51,6 +51,8 @@ type Table struct {
 	lax bool
 	// hasMembers says that a membership table lists who may see each row.
 	hasMembers bool
+	// listsMembers says that the program uses the table as one of memberships, whatever it is called.
+	listsMembers bool
 	// inTenant says that rows belong to a tenant, directly or through parents that are not users.
 	inTenant bool
 	kinds    map[string]ownerKind

@@ -1,0 +1,62 @@
+package authz
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+)
+
+// One iteration of a loop stands for all, so a check in it is a check of every element. That fails where
+// the loop is content with one element that passes.
+
+// checkedElement is attached to the prover's list for each fact about every element of a caller's list.
+type checkedElement struct {
+	element *flow.Value
+	at      *flow.Point
+}
+
+func (checkedElement) IsModel() {}
+
+// partly is attached to such an element, with the guess that all were checked after all.
+type partly struct {
+	guess *Fact
+	// taken is true on the paths that may have checked only some.
+	taken *flow.Cell
+}
+
+func (partly) IsModel() {}
+
+func (p *Prover) recordElement(v *flow.Value) {
+	if p.At != nil && v.StandsForMany() {
+		p.Attach(p.elements, checkedElement{v, p.At})
+	}
+}
+
+// Shortcut is told that the present path lets one iteration decide for a loop that began after the point.
+func (p *Prover) Shortcut(at interp.Site, start *flow.Point) {
+	var marked []*flow.Value
+	for model := range p.elements.Attachments {
+		if c := model.(checkedElement); start != nil && c.at.After(start) && !slices.Contains(marked, c.element) {
+			marked = append(marked, c.element)
+			m := partly{&Fact{Kind: Authorized, Site: at, Doubt: p.doubtAt(PartOfList, at)}, new(flow.Cell)}
+			p.Store(m.taken, flow.True)
+			p.Attach(c.element, m)
+		}
+	}
+}
+
+// wholly is the claim that no loop has been content with some of the elements that a value is made from.
+func (p *Prover) wholly(v *flow.Value) flow.Paths {
+	paths := flow.AllPaths
+	for ; v.Has&flow.FromCaller != 0 && len(v.Args) == 1 && p.elements.HasAttachments(); v = v.Args[0] {
+		for model := range v.Attachments {
+			if m, ok := model.(partly); ok {
+				paths = p.both(paths, func() flow.Paths {
+					return p.first(func() flow.Paths { return p.Is(p.Load(m.taken), false) }, func() flow.Paths { return p.use(m.guess, flow.AllPaths) })
+				})
+			}
+		}
+	}
+	return paths
+}

@@ -1,0 +1,58 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+)
+
+// elementAddress returns the address that an index gives. A loop runs once for all of the caller's
+// list, so an index stands for every element unless the source fixes it as the first, the last or the like.
+func (f *Frame) elementAddress(in *ir.Instr) *flow.Value {
+	list, index := f.value(in.Args[0]), f.value(in.Args[1])
+	address := flow.Address(list, flow.AnyElement)
+	if index.IsConstant() {
+		address = flow.Address(list, flow.Position(index.Int))
+	}
+	content := f.m.Current(list)
+	if content.Has&flow.FromCaller == 0 {
+		return address
+	}
+	switch position := f.fixedPosition(in.Args[1], index); {
+	case content.Kind == flow.Symbol && content.Source == flow.FromCaller && position != "":
+		return f.m.NewObject("", flow.Part(content, position))
+	case position != "" && (content.Kind == flow.Append || content.Kind == flow.Choice) && f.Type(in.Type).Elem.IsScalar():
+		if one := f.m.oneOfMany(content, position, f.m.Read(address)); one != nil {
+			return f.m.NewObject("", one)
+		}
+	}
+	return address
+}
+
+// oneOfMany returns one element of a list that the program has made from all of the caller's, or nil if
+// the element is of some other kind.
+func (m *Machine) oneOfMany(list *flow.Value, position string, element *flow.Value) *flow.Value {
+	if one := list.Recall(position, list); one != nil {
+		return one
+	}
+	if element.Has&flow.FromRow != 0 || !slices.ContainsFunc(m.Alternatives(element), (*flow.Value).StandsForMany) {
+		return nil
+	}
+	return list.Remember(position, list, flow.New(flow.Derived, position, element))
+}
+
+// fixedPosition returns the name of the element that an index picks whatever the list holds, or "".
+func (f *Frame) fixedPosition(operand ir.Operand, index *flow.Value) string {
+	switch {
+	case operand < 0:
+		return flow.Position(index.Int)
+	case len(f.loops) > 0:
+	case index.IsConstant() && int(operand) >= len(f.Args()):
+		// A loop that always ends in its first round is none.
+		return flow.Position(index.Int)
+	case index.Kind == flow.Sum && index.Args[0].Kind == flow.Length && index.Args[1].Int == -1:
+		return flow.LastElement
+	}
+	return ""
+}
