@@ -110,6 +110,8 @@ func (p *Prover) symbolOwned(v *flow.Value, want domain) flow.Paths {
 	switch {
 	case v.IsPiece():
 		return p.both(p.owned(v.Parent(), want), func() flow.Paths { return p.pieceOwned(v, want) })
+	case v.Source&untrusted == 0 && v.Name == flow.AnyElement && v.Parent().Kind == flow.Converted:
+		return p.owned(v.Parent(), want)
 	case v.Source&untrusted == 0 && v.Parent() != nil:
 		return p.first(func() flow.Paths { return p.tied(v, want, nil) }, func() flow.Paths { return p.owned(v.Parent(), domain{}) })
 	case v.Source&untrusted == 0, c == nil && v.Source == flow.FromRow:

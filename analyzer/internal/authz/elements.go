@@ -27,11 +27,6 @@ type partly struct {
 
 func (partly) IsModel() {}
 
-func (p *Prover) recordElement(v *flow.Value) {
-	if p.At != nil && v.StandsForMany() {
-		p.Attach(p.elements, checkedElement{v, p.At})
-	}
-}
 
 // Shortcut is told that the present path lets one iteration decide for a loop that began after the point.
 func (p *Prover) Shortcut(at interp.Site, start *flow.Point) {
@@ -48,15 +43,19 @@ func (p *Prover) Shortcut(at interp.Site, start *flow.Point) {
 
 // wholly is the claim that no loop has been content with some of the elements that a value is made from.
 func (p *Prover) wholly(v *flow.Value) flow.Paths {
+	if v.Has&flow.FromCaller == 0 || !p.elements.HasAttachments() {
+		return flow.AllPaths
+	}
 	paths := flow.AllPaths
-	for ; v.Has&flow.FromCaller != 0 && len(v.Args) == 1 && p.elements.HasAttachments(); v = v.Args[0] {
-		for model := range v.Attachments {
-			if m, ok := model.(partly); ok {
-				paths = p.both(paths, func() flow.Paths {
-					return p.first(func() flow.Paths { return p.Is(p.Load(m.taken), false) }, func() flow.Paths { return p.use(m.guess, flow.AllPaths) })
-				})
-			}
+	for model := range v.Attachments {
+		if m, ok := model.(partly); ok {
+			paths = p.both(paths, func() flow.Paths {
+				return p.first(func() flow.Paths { return p.Is(p.Load(m.taken), false) }, func() flow.Paths { return p.use(m.guess, flow.AllPaths) })
+			})
 		}
 	}
-	return paths
+	if len(v.Args) != 1 {
+		return paths
+	}
+	return p.both(paths, func() flow.Paths { return p.wholly(v.Args[0]) })
 }

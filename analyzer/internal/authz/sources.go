@@ -104,7 +104,9 @@ func (p *Prover) attach(f Fact, through bool, values []*flow.Value) (subjects []
 				own := f
 				own.piece = s.piece
 				p.Attach(s.Value, &own)
-				p.recordElement(s.Value)
+				if p.At != nil && (s.StandsForMany() || slices.ContainsFunc(p.Alternatives(v.Unboxed()), (*flow.Value).StandsForMany)) {
+					p.Attach(p.elements, checkedElement{s.Value, p.At})
+				}
 			}
 		})
 	}

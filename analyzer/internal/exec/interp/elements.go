@@ -22,7 +22,7 @@ func (f *Frame) elementAddress(in *ir.Instr) *flow.Value {
 	switch position := f.fixedPosition(in.Args[1], index); {
 	case content.Kind == flow.Symbol && content.Source == flow.FromCaller && position != "":
 		return f.m.NewObject("", flow.Part(content, position))
-	case position != "" && (content.Kind == flow.Append || content.Kind == flow.Choice) && f.Type(in.Type).Elem.IsScalar():
+	case position != "" && f.Type(in.Type).Elem.IsScalar() && !f.isInLoop():
 		if one := f.m.oneOfMany(content, position, f.m.Read(address)); one != nil {
 			return f.m.NewObject("", one)
 		}
@@ -55,4 +55,14 @@ func (f *Frame) fixedPosition(operand ir.Operand, index *flow.Value) string {
 		return flow.LastElement
 	}
 	return ""
+}
+
+// isInLoop reports whether the frame or a caller is in a loop, whose one element a list may then hold.
+func (f *Frame) isInLoop() bool {
+	for ; f != nil; f = f.From.Frame {
+		if len(f.loops) > 0 {
+			return true
+		}
+	}
+	return false
 }
