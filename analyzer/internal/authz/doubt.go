@@ -169,7 +169,7 @@ func (p *Prover) DoubtAboutTable(cause Cause, r Reach) *Doubt {
 
 // DoubtAboutRole returns the doubt about a role of the database that a policy lets through.
 func (p *Prover) DoubtAboutRole(role string) *Doubt {
-	return p.doubtAbout(ServicePolicy, "role:"+role, outside, interp.Site{})
+	return p.doubtAbout(ServicePolicy, RolePrefix+role, outside, interp.Site{})
 }
 
 // DoubtAboutProgram returns the one doubt of a cause that has a single answer for the whole program.

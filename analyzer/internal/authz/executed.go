@@ -14,6 +14,10 @@ import (
 // Executed records what a statement may show of the values that key it.
 func (p *Prover) Executed(e *statement.Execution) {
 	e.Anonymous, e.NoSignIn = !p.SurelyAuthenticated(), p.Truth(p.Load(&p.authenticated)) == flow.No
+	if !e.Anonymous && !p.SurelySignedIn() && p.Holds(argumentsOf(e), isCarriedCredential) {
+		// A library's routes are only assumed to be behind a sign-in, and this may be it.
+		e.Anonymous = true
+	}
 	p.findRepeat(e)
 	keys, signsIn := p.readPredicates(e)
 	for _, v := range e.Variants {

@@ -160,10 +160,30 @@ func bindings(v *statement.Variant) []binding {
 			if t := tableOf(column, v.Verdict().Refs); t != nil {
 				found = append(found, binding{t, column.Name, v.Values[param]})
 			}
+		} else if column := comparedWithNewRow(n); column != "" {
+			for _, ref := range v.Verdict().Refs {
+				for _, store := range ref.Stores {
+					if ref.Access == confine.Insert && store.Column == column && store.Param != confine.NoParam {
+						found = append(found, binding{ref.Table, column, v.Values[store.Param]})
+					}
+				}
+			}
 		}
 		return true
 	})
 	return found
+}
+
+// comparedWithNewRow returns the column that an upsert compares with the value that it would have inserted.
+func comparedWithNewRow(n syntax.Node) string {
+	if op, ok := n.(*syntax.Op); ok && op.Name == syntax.OpEq && len(op.Args) == 2 {
+		a, _ := op.Args[0].(*syntax.Column)
+		b, _ := op.Args[1].(*syntax.Column)
+		if a != nil && b != nil && a.Name == b.Name && (a.Table == "excluded") != (b.Table == "excluded") {
+			return a.Name
+		}
+	}
+	return ""
 }
 
 func tableOf(column *syntax.Column, refs []*confine.Ref) *ownership.Table {

@@ -22,7 +22,7 @@ var wordings = map[Cause]string{
 	PublicMark:      "does %s open a row to everyone, in every tenant?",
 	LoginLookup:     "may anyone act on the row that this finds by its name? No secret has been verified yet",
 	StrayCredential: "may a secret from one tenant be used in another? The row that it finds here is used with no look at its owner",
-	ServicePolicy:   "is %s only for work across all tenants, so that no request runs under it?",
+	ServicePolicy:   "is the database %s only for work across all tenants, so that no request runs under it?",
 	Ownerless:       "may every caller change a row that has no owner?",
 	ServerSetting:   "is it meant that a server setting switches the check off here?",
 	Secret:          "is %s a secret, so that whoever knows its value may have the row?",
@@ -77,6 +77,9 @@ func (d *Doubt) Question() Question {
 // Authentication is the name under which the config says that a program has no sign-in.
 const Authentication = "authentication"
 
+// RolePrefix starts the name under which the config speaks of a role of the database.
+const RolePrefix = "role:"
+
 var configKeys = map[directive.Kind]string{
 	directive.Guard: "guards", directive.Principal: "principals", directive.Operator: "operators", directive.NoCheck: "no_checks",
 }
@@ -100,6 +103,9 @@ func (d *Doubt) declare(kind directive.Kind) string {
 func (d *Doubt) subject() string {
 	if d.Name == "" {
 		return "this test"
+	}
+	if role, ok := strings.CutPrefix(d.Name, RolePrefix); ok {
+		return "role " + role
 	}
 	name, value, compared := strings.Cut(d.Name, "=")
 	if name = name[strings.LastIndexByte(name, '/')+1:]; compared {

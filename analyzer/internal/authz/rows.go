@@ -122,7 +122,11 @@ func (p *Prover) namesAddressee(column confine.Source, peer *flow.Value) bool {
 		return false
 	}
 	source, plain := statement.PlainSource(id)
-	return id.Has&flow.FromPrincipal != 0 || plain && (source.Ref.Table.IsUsers() || !source.Ref.Table.Owned() && source.Ref.Table.Role(source.Column) == ownership.Login)
+	if id.Has&flow.FromPrincipal != 0 || !plain || source.Ref.Table.Owned() {
+		return id.Has&flow.FromPrincipal != 0 || plain && source.Ref.Table.IsUsers()
+	}
+	// Any row of a global table counts as the principal's, so what picked this one must be.
+	return conventions.Login.Matches(source.Column) && p.owned(argumentsOf(statement.ColumnOfValue(id).Execution), domain{}) != flow.NoPaths
 }
 
 func isKeyColumn(c *statement.Column, v *statement.Variant) bool {

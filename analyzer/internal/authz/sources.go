@@ -131,6 +131,11 @@ func (p *Prover) readers(v *flow.Value, through bool) (readers []*statement.Exec
 	return readers
 }
 
+// ColumnsIn returns the columns that a value is made from.
+func (p *Prover) ColumnsIn(v *flow.Value) []*flow.Value {
+	return slices.DeleteFunc(p.sources(v, true), func(v *flow.Value) bool { return statement.ColumnOfValue(v) == nil })
+}
+
 // argumentsOf returns the values that any form of a statement is given.
 func argumentsOf(e *statement.Execution) *flow.Value {
 	var values []*flow.Value

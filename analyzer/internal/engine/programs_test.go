@@ -14,6 +14,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/engine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/load"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog"
 	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/testenv"
 )
@@ -25,7 +26,11 @@ import (
 //
 // lists patterns for "rule: message severity" of the findings on its line, and no others may be
 // reported. SQL that cannot be read counts as a finding of the rule "unreadable". A pattern that starts
-// with "sql: " matches the text of the statement on its line.
+// with "sql: " matches the text of the statement on its line, and one such as
+//
+//	"proved: GET /docs: keyed docs.org_id derived"
+//
+// an access there that is proved, with the kind, column and basis of each fact behind it.
 func TestPrograms(t *testing.T) {
 	folders, err := filepath.Glob(filepath.Join(testenv.Testdata(t), "programs", "*"))
 	if err != nil || len(folders) == 0 {
@@ -60,7 +65,7 @@ func run(t *testing.T, root, configPath string) *engine.Result {
 	}
 	result, err := engine.Run(engine.Input{
 		Root: root, Packages: project.Packages, Config: cfg, Catalog: tables,
-		Whole: true, HasMain: project.HasMain(), Now: time.Date(2030, 6, 15, 0, 0, 0, 0, time.UTC),
+		Whole: true, Audit: true, HasMain: project.HasMain(), Now: time.Date(2030, 6, 15, 0, 0, 0, 0, time.UTC),
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -87,6 +92,13 @@ func compare(t *testing.T, root string, result *engine.Result) {
 			got[at] = append(got[at], "sql: "+s.SQL)
 		}
 	}
+	for _, entry := range result.Audit.Entries {
+		for _, a := range entry.Accesses {
+			if at := fmt.Sprintf("%s:%d", a.Statement.File, a.Statement.Line); a.Verdict == "proved" {
+				got[at] = append(got[at], fmt.Sprintf("proved: %s: %s", entry.Label, describe(a.Facts)))
+			}
+		}
+	}
 	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -108,9 +120,17 @@ func compare(t *testing.T, root string, result *engine.Result) {
 	}
 	for at, extra := range got {
 		for _, finding := range extra {
-			if !strings.HasPrefix(finding, "sql: ") {
+			if !strings.HasPrefix(finding, "sql: ") && !strings.HasPrefix(finding, "proved: ") {
 				t.Errorf("%s: unexpected %s", at, finding)
 			}
 		}
 	}
+}
+
+func describe(facts []checker.Fact) string {
+	var words []string
+	for _, f := range facts {
+		words = append(words, strings.Join(strings.Fields(f.Kind+" "+f.Column+" "+f.Basis), " "))
+	}
+	return strings.Join(words, ", ")
 }

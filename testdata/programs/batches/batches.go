@@ -154,7 +154,7 @@ func (s *Server) Outcomes(mux *http.ServeMux) {
 	})
 	mux.HandleFunc("/spare-argument", func(w http.ResponseWriter, r *http.Request) {
 		id := r.FormValue("id")
-		if len(s.column(`SELECT id FROM boards WHERE id = $1 AND team_id = $2`, id, me(r).Team, me(r).Team)) > 0 {
+		if len(s.column(`SELECT id FROM boards WHERE id = $1 AND team_id = $2`, id, me(r).Team, me(r).Team)) > 0 { // want "undecided: .*not understood"
 			s.clear(id)
 		} else {
 			s.clear(id) // want "unchecked-id"

@@ -149,7 +149,7 @@ func (s *Server) Routes(mux *http.ServeMux) {
 		}
 	})
 	mux.HandleFunc("/policy", func(w http.ResponseWriter, r *http.Request) {
-		if ok, err := s.policy.Allowed(r.Context(), me(r).ID, r.FormValue("id")); err == nil && ok {
+		if ok, err := s.policy.Allowed(r.Context(), me(r).ID, r.FormValue("id")); err == nil && ok { // want "undecided: does checks.Policy.Allowed check"
 			s.clear(r.FormValue("id"))
 		}
 	})

@@ -28,7 +28,7 @@ func owner(next http.Handler) http.Handler {
 }
 
 func drop(id string) {
-	db.Exec(`DELETE FROM kites WHERE id = $1`, id) // want "id-only-write"
+	db.Exec(`DELETE FROM kites WHERE id = $1`, id) // want "id-only-write" "undecided: .*who is calling"
 }
 
 // ServeForTests is never called, so it adds no route.

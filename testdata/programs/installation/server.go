@@ -68,7 +68,7 @@ func (s *Server) titles(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) about(w http.ResponseWriter, _ *http.Request) {
 	var issuer, orgs string
-	s.db.QueryRow(`SELECT issuer FROM login_config`).Scan(&issuer)
+	s.db.QueryRow(`SELECT issuer FROM login_config`).Scan(&issuer) // want "undecided: may everyone read the rows of login_config"
 	s.db.QueryRow(`SELECT count(*) FROM orgs`).Scan(&orgs)
 	fmt.Fprint(w, issuer, orgs)
 }

@@ -33,6 +33,6 @@ func (s *Server) pgRoutes(mux *http.ServeMux) {
 		s.pg.Model(&Note{DocID: r.PathValue("id")}).Insert() // want "foreign-reference"
 	})
 	mux.HandleFunc("POST /pg/unmodelled", func(w http.ResponseWriter, r *http.Request) {
-		s.pg.Model(&Doc{}).SelectOrInsert() // want "unreadable"
+		s.pg.Model(&Doc{}).SelectOrInsert() // want "unreadable" "undecided: .*could not be read"
 	})
 }

@@ -40,7 +40,7 @@ func (s *Server) textRoutes(mux *http.ServeMux) {
 	mux.HandleFunc("GET /text/member/{id}", func(w http.ResponseWriter, r *http.Request) {
 		var id, title string
 		if s.db.QueryRow("SELECT id FROM docs WHERE id = $1 AND org_id = $2", r.PathValue("id"), org(r)).Scan(&id) == nil {
-			s.db.QueryRow("SELECT title FROM docs WHERE title::json->>'copyOfId' = $1", id).Scan(&title)
+			s.db.QueryRow("SELECT title FROM docs WHERE title::json->>'copyOfId' = $1", id).Scan(&title) // want "undecided: .*not understood"
 			reply(w, title)
 		}
 	})

@@ -42,7 +42,7 @@ func atLeast(level int, next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var u user
 		err := db.QueryRow(`SELECT id, role, level FROM users WHERE access_token = $1`, r.Header.Get("Authorization")).Scan(&u.ID, &u.Role, &u.Level)
-		if err == nil && u.Level >= level {
+		if err == nil && u.Level >= level { // want "undecided: does operators.levelAdmin mark"
 			next(w, as(u, r))
 		}
 	}
@@ -71,7 +71,7 @@ func drop(r *http.Request) {
 }
 
 func bySiteRole(w http.ResponseWriter, r *http.Request) {
-	if me(r).Role == "admin" {
+	if me(r).Role == "admin" { // want "undecided: does users.role = .admin. mark"
 		drop(r)
 	}
 }
@@ -117,7 +117,7 @@ func refreshed(w http.ResponseWriter, r *http.Request) {
 }
 
 func useReset(w http.ResponseWriter, r *http.Request) {
-	db.Exec(`DELETE FROM user_resets WHERE reset_id = $1`, r.PathValue("id")) // want "id-only-write"
+	db.Exec(`DELETE FROM user_resets WHERE reset_id = $1`, r.PathValue("id")) // want "id-only-write" "undecided: is user_resets.reset_id a secret"
 }
 
 func main() {

@@ -75,6 +75,6 @@ func (f fleet) repaint(c echo.Context) error {
 }
 
 func (f fleet) purge(c echo.Context) error {
-	_, err := f.db.Exec(`CALL purge('vans', $1)`, c.Param("van")) // want "unreadable: .* routine purge"
+	_, err := f.db.Exec(`CALL purge('vans', $1)`, c.Param("van")) // want "unreadable: .* routine purge" "undecided: .*could not be read"
 	return err
 }

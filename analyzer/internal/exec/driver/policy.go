@@ -87,10 +87,9 @@ func (d *Driver) begin(p phase) {
 
 func (d *Driver) follow(c *interp.Call) *flow.Value {
 	fn := c.Func
-	if d.Isolated && !d.reachesSQL.Has(fn) {
-		return flow.Unknown()
+	if d.Isolated {
+		return d.runIsolated(c)
 	}
-	d.Isolated = false
 	essential := c.Frame == nil || d.essential(c)
 	switch {
 	case c.Frame != nil && recursion(c) >= d.maxRecursion(c):
@@ -108,6 +107,21 @@ func (d *Driver) follow(c *interp.Call) *flow.Value {
 		return d.run(c)
 	}
 	return d.skip(c)
+}
+
+// runIsolated runs one of a call's very many targets. What it returns is lost, and so must be safe to send.
+func (d *Driver) runIsolated(c *interp.Call) *flow.Value {
+	if !d.reachesSQL.Has(c.Func) {
+		return flow.Unknown()
+	}
+	d.Isolated = false
+	result := d.follow(c)
+	if d.At != nil && c.Frame != nil && result != nil {
+		if rows := d.Prover.ColumnsIn(result); len(rows) > 0 {
+			d.Record(&trace.CutOff{Moment: d.Now(c.Site), Inputs: flow.NewList(rows...), RanElsewhere: func() bool { return true }})
+		}
+	}
+	return result
 }
 
 // affords reports whether the run has steps left for a call.
@@ -160,6 +174,11 @@ func (d *Driver) Abandoned() {
 func (d *Driver) Megamorphic(c *interp.Call, targets []*program.Func) *flow.Value {
 	if d.phase != requests || !slices.ContainsFunc(targets, d.reachesSQL.Has) {
 		return d.Opaque(c)
+	}
+	if !slices.ContainsFunc(targets, func(fn *program.Func) bool { return d.spent[fn] > 0 }) {
+		d.cutOff(c.Site, flow.NewList(c.Args[1:]...), func() bool {
+			return !slices.ContainsFunc(targets, func(fn *program.Func) bool { return d.reachesSQL.Has(fn) && !d.served[fn] })
+		})
 	}
 	return d.observer.Marked(c, func(c *interp.Call) *flow.Value {
 		result := d.skip(c)

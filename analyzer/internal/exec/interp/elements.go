@@ -66,3 +66,38 @@ func (f *Frame) isInLoop() bool {
 	}
 	return false
 }
+
+// decidesForAll reports whether an edge lets one iteration speak for the whole loop: it leaves early, or
+// sets a flag that outlasts the iteration.
+func (f *Frame) decidesForAll(run *loopRun, from, to int32) bool {
+	if !run.Blocks[to] {
+		return from != run.Test
+	}
+	block := &f.Func.Blocks[to]
+	for i := 0; block.Instrs[i].Op == ir.Phi; i++ {
+		phi := &block.Instrs[i]
+		if arg := phi.Args[slices.Index(block.Preds, from)]; arg < 0 && f.Func.Consts[^arg].Kind == ir.BoolConst && f.outlasts(run, phi, to) {
+			return true
+		}
+	}
+	return false
+}
+
+// outlasts reports whether a phi of a block is, or leads to, one at the head of the loop.
+func (f *Frame) outlasts(run *loopRun, phi *ir.Instr, block int32) bool {
+	reached := []ir.Operand{ir.Operand(phi.Dest)}
+	for i := 0; i < len(reached) && block != run.head; i++ {
+		for b, inside := range run.Blocks {
+			for n := 0; inside && f.Func.Blocks[b].Instrs[n].Op == ir.Phi; n++ {
+				next := &f.Func.Blocks[b].Instrs[n]
+				if !slices.Contains(next.Args, reached[i]) || slices.Contains(reached, ir.Operand(next.Dest)) {
+					continue
+				}
+				if reached = append(reached, ir.Operand(next.Dest)); int32(b) == run.head {
+					return true
+				}
+			}
+		}
+	}
+	return block == run.head
+}

@@ -221,24 +221,6 @@ func (f *Frame) follow(from int32, successor int) {
 	f.waiting[to] = append(f.waiting[to], e)
 }
 
-// decidesForAll reports whether an edge lets one iteration speak for the whole loop: it leaves early, or
-// sets a flag.
-func (f *Frame) decidesForAll(run *loopRun, from, to int32) bool {
-	if !run.Blocks[to] {
-		return from != run.Test
-	}
-	block := &f.Func.Blocks[to]
-	if to != run.head && !slices.Equal(block.Succs, []int32{run.head}) {
-		return false
-	}
-	for i := 0; block.Instrs[i].Op == ir.Phi; i++ {
-		if arg := block.Instrs[i].Args[slices.Index(block.Preds, from)]; arg < 0 && f.Func.Consts[^arg].Kind == ir.BoolConst {
-			return true
-		}
-	}
-	return false
-}
-
 func (f *Frame) branch(index int32, in *ir.Instr) {
 	condition := f.value(in.Args[0])
 	truth := f.m.Truth(condition)

@@ -52,7 +52,7 @@ func (m *Machine) split(v *flow.Value, most int, run func(*flow.Value) *flow.Val
 				run(alternatives[i])
 			}
 		})
-		return run(flow.Once(v, "(crowd)", func() *flow.Value {
+		return run(flow.Once(v, "(megamorphic)", func() *flow.Value {
 			standIn := flow.New(flow.Converted, "", v)
 			standIn.Model = megamorphic{}
 			return standIn

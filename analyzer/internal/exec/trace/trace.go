@@ -131,7 +131,8 @@ const DriverError = "driver error"
 // CutOff is a call that may reach SQL, and that the budget did not allow.
 type CutOff struct {
 	Moment
-	// Inputs lists the arguments that the callee has not already run with.
+	// Inputs lists the values that are lost from sight: the arguments that the callee has not already run
+	// with, or the result of a callee that was run by itself.
 	Inputs *flow.Value
 	// RanElsewhere reports, after the last entry point, whether any of them ran the callee.
 	RanElsewhere func() bool

@@ -7,6 +7,8 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 )
 
+// ForeignReference reports that a key that the caller chooses is stored as a reference to a row that may be
+// another tenant's.
 func ForeignReference() checker.Rule {
 	return checker.Rule{
 		Name: "foreign-reference", Severity: finding.Error,

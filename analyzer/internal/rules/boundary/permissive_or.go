@@ -12,6 +12,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
+// PermissiveOr reports that an owner test has a way round it.
 func PermissiveOr() checker.Rule {
 	return checker.Rule{
 		Name: "permissive-or", Severity: finding.Error,

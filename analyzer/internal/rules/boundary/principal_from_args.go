@@ -15,6 +15,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 )
 
+// PrincipalFromArgs reports that a value that the caller chooses is used as the caller's identity.
 func PrincipalFromArgs() checker.Rule {
 	return checker.Rule{
 		Name: checker.PrincipalFromArgsName, Severity: finding.Error,

@@ -14,6 +14,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
+// PrivateColumn reports that a private column reaches a response or a tool's result.
 func PrivateColumn() checker.Rule {
 	return checker.Rule{
 		Name: "private-column", Severity: finding.Error,

@@ -8,10 +8,11 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 )
 
+// PrivilegedPath reports that an entry point reaches a privileged function or connection with no operator test.
 func PrivilegedPath() checker.Rule {
 	return checker.Rule{
 		Name: "privileged-path", Severity: finding.Error,
-		Summary: "an entry point reaches a privileged function or connection with no administrator test",
+		Summary: "an entry point reaches a privileged function or connection with no operator test",
 		Watch: func(p *checker.Pass) {
 			if p.Entry == nil || !p.Directives.HasMarks() {
 				return
@@ -27,8 +28,8 @@ func PrivilegedPath() checker.Rule {
 					continue
 				}
 				added := p.AddPath(event.When().Site, "", "uses "+name, checker.Diagnosis{
-					Message: fmt.Sprintf("%s is marked privileged, and is reached with no administrator test", name),
-					Advice:  "Use a function and a connection that are confined to the principal, or test for an administrator of the installation first.",
+					Message: fmt.Sprintf("%s is marked privileged, and is reached with no operator test", name),
+					Advice:  "Use a function and a connection that are confined to the principal, or test for an operator first.",
 				})
 				if added == nil {
 					continue

@@ -11,6 +11,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
+// TenantMove reports that an UPDATE gives a row a new owner without checking both the row and that owner.
 func TenantMove() checker.Rule {
 	return checker.Rule{
 		Name: "tenant-move", Severity: finding.Error,

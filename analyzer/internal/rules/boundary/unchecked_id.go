@@ -10,6 +10,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
+// UncheckedID reports that a key that the caller chooses selects rows, and nothing ties it to the principal.
 func UncheckedID() checker.Rule {
 	return checker.Rule{
 		Name: "unchecked-id", Severity: finding.Error,

@@ -8,6 +8,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
+// UnscopedUpsert reports that an upsert on a key that the caller chooses overwrites whichever row has it.
 func UnscopedUpsert() checker.Rule {
 	return checker.Rule{
 		Name: "unscoped-upsert", Severity: finding.Error,

@@ -17,6 +17,8 @@ import (
 
 const sharedCacheKeyName = "shared-cache-key"
 
+// SharedCacheKey reports that a result that depends on the principal is cached for all requests, under a key that
+// leaves the principal out.
 func SharedCacheKey() checker.Rule {
 	return checker.Rule{
 		Name: sharedCacheKeyName, Severity: finding.Error,

@@ -16,6 +16,8 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
+// StalePermissionCache reports that a cached result depends on a membership, and nothing expires, versions or
+// invalidates it.
 func StalePermissionCache() checker.Rule {
 	return checker.Rule{
 		Name: "stale-permission-cache", Severity: finding.Warning,

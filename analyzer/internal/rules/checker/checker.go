@@ -44,7 +44,7 @@ type Checker struct {
 	// withdrawn holds the findings that some trace has shown to be wrong.
 	withdrawn map[key]bool
 	// weaknesses are those of the schema's row security, once a rule has asked.
-	weaknesses []confine.Weakness
+	weaknesses, servicePolicies []confine.Weakness
 	// Structs lists the struct types that have a field, once a rule has asked.
 	Structs map[string][]*program.Type
 }

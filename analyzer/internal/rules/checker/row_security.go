@@ -8,6 +8,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
+// SchemaWeaknesses returns the faults of the schema's row security.
 func (c *Checker) SchemaWeaknesses() []confine.Weakness {
 	if c.weaknesses == nil {
 		c.weaknesses = append([]confine.Weakness{}, confine.Policies(c.Schema)...)
@@ -15,6 +16,15 @@ func (c *Checker) SchemaWeaknesses() []confine.Weakness {
 	return c.weaknesses
 }
 
+// ServicePolicies returns the policies that are faults unless their role is only a service's.
+func (c *Checker) ServicePolicies() []confine.Weakness {
+	if c.servicePolicies == nil {
+		c.servicePolicies = append([]confine.Weakness{}, confine.ServicePolicies(c.Schema)...)
+	}
+	return c.servicePolicies
+}
+
+// WeaknessRules names the rule for each kind of fault.
 var WeaknessRules = map[confine.WeaknessKind]string{
 	confine.NotEnabled: "rls-not-enabled", confine.WeakPolicy: "rls-weak-policy", confine.Bypass: "rls-bypass",
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 )
 
+// BadDirective reports that a directive is malformed, has no real reason, has expired or hides nothing.
 func BadDirective() checker.Rule {
 	return checker.Rule{
 		Name: "bad-directive", Severity: finding.Warning,

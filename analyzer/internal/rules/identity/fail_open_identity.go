@@ -17,6 +17,8 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
+// FailOpenIdentity reports that a missing or unknown user, client or tenant gets a default identity, or is
+// allowed.
 func FailOpenIdentity() checker.Rule {
 	return checker.Rule{
 		Name: "fail-open-identity", Severity: finding.Warning,

@@ -13,6 +13,8 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 )
 
+// WeakTokenCheck reports that a principal is built from a token that is not verified, or whose audience is
+// compared by host alone.
 func WeakTokenCheck() checker.Rule {
 	return checker.Rule{
 		Name: "weak-token-check", Severity: finding.Error,

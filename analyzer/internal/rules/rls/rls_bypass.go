@@ -12,6 +12,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 )
 
+// RLSBypass reports that a view, a SECURITY DEFINER function or a change of role gets round row security.
 func RLSBypass() checker.Rule {
 	return checker.Rule{
 		Name: checker.WeaknessRules[confine.Bypass], Severity: finding.Error,
@@ -25,12 +26,18 @@ func RLSBypass() checker.Rule {
 			for s := range trace.Each[*trace.Statement](p.Events) {
 				if taken, ok := roleTaken(p, s); ok {
 					role, at = taken, s
-				} else if role != "" && confine.BypassesRowSecurity(p.Schema, role) && checkUnderRole(p, role, at, s) {
+				} else if role != "" && isUnbound(p, role) && checkUnderRole(p, role, at, s) {
 					return
 				}
 			}
 		},
 	}
+}
+
+// isUnbound reports whether a role gets past row security, by its own attribute or by a policy for it.
+func isUnbound(p *checker.Pass, role string) bool {
+	return confine.BypassesRowSecurity(p.Schema, role) ||
+		slices.ContainsFunc(p.ServicePolicies(), func(w confine.Weakness) bool { return w.Role == role })
 }
 
 // roleTaken returns the role that a statement switches to, which is empty if it is not known.

@@ -21,6 +21,7 @@ type sessionChange struct{ function, setting string }
 // sessionChanges is what the whole program does to its database sessions.
 type sessionChanges struct{ sets, resets map[sessionChange]bool }
 
+// RLSSessionSetting reports that a request sets the tenant for the whole session of a pooled connection.
 func RLSSessionSetting() checker.Rule {
 	changes := sessionChanges{map[sessionChange]bool{}, map[sessionChange]bool{}}
 	return checker.Rule{

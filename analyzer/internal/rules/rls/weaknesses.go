@@ -1,8 +1,10 @@
 package rls
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -15,7 +17,7 @@ func reportsWeaknesses(kind confine.WeaknessKind) func(*checker.Checker) {
 		if c.Focused {
 			return
 		}
-		for _, w := range c.SchemaWeaknesses() {
+		for _, w := range slices.Concat(c.SchemaWeaknesses(), c.ServicePolicies()) {
 			// Dynamic SQL may have enabled row security, or added a restrictive policy.
 			unsure := c.Schema.Catalog.UnknownRowSecurity && kind != confine.Bypass
 			if w.Kind != kind || unsure && kind == confine.NotEnabled {
@@ -26,7 +28,9 @@ func reportsWeaknesses(kind confine.WeaknessKind) func(*checker.Checker) {
 			if added := c.Add(at, w.Object+" "+w.Policy, checker.Diagnosis{Message: w.Message, Advice: advice}); added != nil {
 				added.Table, added.SQL, added.Dialect = w.Table, checker.Display(w.SQL), string(syntax.Postgres)
 				added.Directives = append(added.Directives, c.Directives.InFile(w.Origin, w.Object)...)
-				if unsure {
+				if w.Role != "" {
+					added.Doubts = []*authz.Doubt{c.Prover.DoubtAboutRole(w.Role)}
+				} else if unsure {
 					added.Severity = finding.Warning
 				}
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 )
 
+// AnnotationAsPermission reports that a tool's annotation decides whether a call is allowed.
 func AnnotationAsPermission() checker.Rule {
 	return checker.Rule{
 		Name: "annotation-as-permission", Severity: finding.Error,

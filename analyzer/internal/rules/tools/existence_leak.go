@@ -14,6 +14,8 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
+// ExistenceLeak reports that a tool answers differently for a missing row and another owner's, or returns a
+// driver's error text.
 func ExistenceLeak() checker.Rule {
 	return checker.Rule{
 		Name: "existence-leak", Severity: finding.Warning,

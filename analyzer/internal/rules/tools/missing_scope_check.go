@@ -11,6 +11,8 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 )
 
+// MissingScopeCheck reports that a tool writes with no scope or permission test, though other tools of its server
+// have one.
 func MissingScopeCheck() checker.Rule {
 	// tested marks the servers on which some tool tests a scope.
 	tested := map[int]bool{}

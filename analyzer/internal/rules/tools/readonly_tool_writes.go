@@ -7,6 +7,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 )
 
+// ReadonlyToolWrites reports that a tool that is declared read-only reaches a write.
 func ReadonlyToolWrites() checker.Rule {
 	return checker.Rule{
 		Name: "readonly-tool-writes", Severity: finding.Error,

@@ -12,6 +12,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
 
+// IgnoredZeroRows reports that a confined write of one row reports success when no row matched.
 func IgnoredZeroRows() checker.Rule {
 	return checker.Rule{
 		Name: "ignored-zero-rows", Severity: finding.Warning,
