@@ -85,10 +85,14 @@ func (p *Prover) vouches(column *flow.Value, r Reach) flow.Paths {
 	return p.first(
 		func() flow.Paths { return p.tied(column, want, counts) },
 		func() flow.Paths {
-			if !identifying || !plain || source.Ref.Table.Role(source.Column) != ownership.Owner {
+			switch {
+			case !identifying || !plain:
 				return flow.NoPaths
+			case source.Ref.Table.Role(source.Column) == ownership.Owner:
+				return p.ownerless(r.Execution, p.Is(column, false))
 			}
-			return p.ownerless(r.Execution, p.Is(column, false))
+			// A row whose key is found to be a constant is the server's own choice.
+			return p.both(p.IsKnown(column), func() flow.Paths { return p.Is(column, true) })
 		},
 		func() flow.Paths {
 			return some(p, slices.Collect(column.Parts), func(part *flow.Value) flow.Paths {

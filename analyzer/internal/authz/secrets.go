@@ -2,10 +2,12 @@ package authz
 
 import (
 	"slices"
+	"unicode"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
@@ -43,7 +45,7 @@ func (p *Prover) comparesSecret(condition, secret, shown *flow.Value) bool {
 
 // ComparedSetting records that a credential is compared with a secret of the server's own, if it is.
 func (p *Prover) ComparedSetting(at interp.Site, secret, shown, equal *flow.Value) bool {
-	if !isServers(secret) || !p.Holds(shown, IsNamedCredential) && !p.namesServerSecret(secret) {
+	if !isServers(secret) || !p.Holds(shown, IsNamedCredential) && !p.namesServerSecret(secret, shown) {
 		return false
 	}
 	p.Promote(at, Derived, equal)
@@ -56,8 +58,15 @@ func isServers(v *flow.Value) bool {
 	return v.Has&(untrusted|flow.FromPrincipal) == 0 && v.Has&flow.FromUnknown != 0
 }
 
-func (p *Prover) namesServerSecret(setting *flow.Value) bool {
-	return slices.ContainsFunc(p.Names(setting), conventions.Credential.Matches)
+// namesServerSecret reports whether a setting is named like a secret. A mere "key" is one only to a header.
+func (p *Prover) namesServerSecret(setting, shown *flow.Value) bool {
+	least := conventions.Fact
+	if p.Holds(shown, func(v *flow.Value) bool { return rootOf(v).Name == models.HeaderName }) {
+		least = conventions.Guess
+	}
+	return slices.ContainsFunc(p.Names(setting), func(name string) bool {
+		return unicode.IsLetter(rune(name[0])) && conventions.Credential.Of(name) >= least
+	})
 }
 
 // ComparedSecrets records a comparison in constant time, by which a program shows that one side is secret.

@@ -79,7 +79,7 @@ func (s *Server) gormRoutes(mux *http.ServeMux) {
 		if note := r.FormValue("q"); note != "" {
 			q = q.Where("note = ? OR id = ?", note, note)
 		}
-		q.Order(r.FormValue("sort")).Find(&all)
+		q.Order(r.FormValue("sort")).Find(&all) // want "permissive-or: .*written into the text"
 		reply(w, all)
 	})
 	mux.HandleFunc("GET /session", func(w http.ResponseWriter, r *http.Request) {

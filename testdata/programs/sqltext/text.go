@@ -139,7 +139,7 @@ func forgotten(w http.ResponseWriter, r *http.Request) {
 }
 
 func sorted(w http.ResponseWriter, r *http.Request) {
-	show(w, "SELECT title FROM boards WHERE id = $1 ORDER BY "+r.FormValue("sort"), r.FormValue("id")) // want "unchecked-id"
+	show(w, "SELECT title FROM boards WHERE id = $1 ORDER BY "+r.FormValue("sort"), r.FormValue("id")) // want "unchecked-id" "permissive-or: .*written into the text"
 }
 
 func looped(w http.ResponseWriter, r *http.Request) {

@@ -2,6 +2,7 @@ package boundary
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
@@ -19,34 +20,14 @@ func reportSplices(p *checker.Pass) {
 			if len(r.Variant.Spliced) == 0 || !r.Ref.Table.Owned() || p.Exempt(s.Execution) {
 				continue
 			}
+			before := p.Events[:slices.Index(p.Events, trace.Event(s))]
 			for _, text := range r.Variant.Spliced {
-				if text.Source == flow.FromCaller && !text.Carries(flow.Numeric{}) && !authz.HasFacts(text) && !isTested(p, text) {
-					p.At(s)
+				if p.At(s); !text.Carries(flow.Numeric{}) && trace.IsCallersText(p.Prover.State, before, text) {
 					addSplice(p, r, text)
 				}
 			}
 		}
 	}
-}
-
-// isTested reports whether the program has asked more of some text than whether it is empty, as an
-// allow-list, a pattern or a validator does.
-func isTested(p *checker.Pass, text *flow.Value) bool {
-	for branch := range trace.Each[*trace.Branch](p.Events) {
-		tested := false
-		if test := authz.Elementary(branch.Condition); test != text && test.Kind != flow.Length {
-			p.Prover.Walk(test, flow.FromCaller, func(v *flow.Value) bool {
-				for whole := text; whole != nil && v != test; whole = whole.Parent() {
-					tested = tested || v == whole
-				}
-				return !tested && v.Source != flow.FromCaller && v.Source != flow.FromRow
-			})
-		}
-		if tested {
-			return true
-		}
-	}
-	return false
 }
 
 func addSplice(p *checker.Pass, r authz.Reach, chosen *flow.Value) {

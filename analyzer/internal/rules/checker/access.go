@@ -180,7 +180,7 @@ func (a *Access) summarize(facts []*authz.Fact, r authz.Reach) {
 			a.Facts = append(a.Facts, shown)
 		}
 		switch own := f.Site == r.Execution.Supplier; {
-		case own && f.Predicate != nil && (test == nil || f.Predicate.Role < test.Role):
+		case own && f.Predicate != nil && slices.Contains(r.Variant.Verdict().Refs, f.Predicate.Ref) && (test == nil || f.Predicate.Role < test.Role):
 			test, a.Detail = f.Predicate, shown.Column
 		case f.Kind == authz.Operator:
 			a.Protection = Administrator

@@ -49,7 +49,7 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 		c := statement.ColumnOfValue(v)
 		if c == nil || !s.suspects[c.Execution] {
 			// What an error mentions in passing is no use of the row.
-			return c == nil && s.IsOutput(v) && v.Model != flow.Sentinel
+			return c == nil && s.IsOutput(v) && v.Model != flow.Sentinel && !s.isErrorAboutKeys(v)
 		}
 		read := reading{c.Execution, s.Prover.Forcing()}
 		if _, asked := verdicts[read]; !asked {
@@ -90,6 +90,15 @@ func (s *leakSearch) judge(v *flow.Value, c *statement.Column, use trace.Event) 
 		return
 	}
 	s.found, s.doubted[c.Execution] = append(s.found, leak), true
+}
+
+// isErrorAboutKeys reports whether a value is an error of the program's own that holds no column but keys.
+func (s *leakSearch) isErrorAboutKeys(v *flow.Value) bool {
+	if v.Kind != flow.Boxed || v.Type.Base().Decl == nil {
+		return false
+	}
+	_, isError := v.Type.Base().Decl.Method("Error")
+	return isError && !slices.ContainsFunc(s.Prover.ColumnsIn(v), func(column *flow.Value) bool { return !flow.LooksLikeID(column.Name) })
 }
 
 // IsOutput reports whether what is inside a value goes with it when it is sent or stored.

@@ -100,13 +100,17 @@ func (d draft) fill(filler string) filled {
 		}
 		text += next
 	}
-	f.text = text
+	if f.text = text; len(f.spliced) < len(d.holes) && writesColumns.MatchString(text) {
+		// A builder quotes the names of the columns that it is given.
+		f.spliced = nil
+	}
 	return f
 }
 
 var (
-	nameStart  = naming.New(`^[A-Za-z]`)
-	prefixName = naming.New(`(?i)prefix$`)
+	writesColumns = naming.New(`^(INSERT|UPDATE) `)
+	nameStart     = naming.New(`^[A-Za-z]`)
+	prefixName    = naming.New(`(?i)prefix$`)
 )
 
 // isTablePrefix reports whether a hole is a setting of the server's that is put before each table's name.

@@ -63,52 +63,12 @@ func unconverted(text *flow.Value) *flow.Value {
 	return text
 }
 
-// IsCallersText reports whether a string is as the caller wrote it, and the request has not vetted it.
+// IsCallersText reports whether a string is as the caller wrote it, and the request has not vetted it so far.
 func IsCallersText(e *models.Env, text *flow.Value) bool {
-	text = e.Resolve(text)
-	return isUnexamined(e, text, func(v *flow.Value) bool { return v == text }) && !wasParsedAsNumber(text)
+	return trace.IsCallersText(e.State, e.Events, text)
 }
 
-// wasParsedAsNumber reports whether strconv has been given a string, whose error does not lead back to it.
-func wasParsedAsNumber(text *flow.Value) bool {
-	// The names are those under which models.Remembered keeps a call with its constant arguments.
-	calls := []string{"strconv.Atoi"}
-	for _, bits := range []string{"0", "16", "32", "64"} {
-		calls = append(calls, "strconv.ParseInt,10,"+bits, "strconv.ParseUint,10,"+bits)
-	}
-	return slices.ContainsFunc(calls, func(call string) bool { return text.Recall(call, nil) != nil })
-}
-
-// isUnexamined reports whether a value is the caller's, and the request has made no test or unfollowed
-// call that involves what vets it.
-func isUnexamined(e *models.Env, v *flow.Value, vets func(*flow.Value) bool) bool {
-	if v.Kind != flow.Symbol || v.Source != flow.FromCaller {
-		return false
-	}
-	examined := false
-	for _, event := range e.Events {
-		var asked *flow.Value
-		switch event := event.(type) {
-		case *trace.Branch:
-			asked = event.Condition
-		case *trace.Unfollowed:
-			asked = flow.NewList(event.Args...)
-		default:
-			continue
-		}
-		// A test for emptiness says nothing of a name.
-		if asked == v || asked.Kind == flow.Not && asked.Args[0] == v {
-			continue
-		}
-		e.Walk(asked, flow.FromCaller, func(part *flow.Value) bool {
-			examined = examined || vets(part)
-			return !examined && part.Kind != flow.Symbol && part.Kind != flow.Length
-		})
-	}
-	return !examined
-}
-
-// isUnexaminedMap is isUnexamined for the keys of a map, whose entry for the owner must not be set either.
+// isUnexaminedMap is trace.IsUnexamined for the keys of a map, whose entry for the owner must not be set either.
 func isUnexaminedMap(e *models.Env, m *flow.Value, isOwner func(string) bool) bool {
 	for ; m.Kind == flow.Record; m = m.Args[0] {
 		if isOwner(m.Name) {
@@ -116,7 +76,7 @@ func isUnexaminedMap(e *models.Env, m *flow.Value, isOwner func(string) bool) bo
 		}
 	}
 	entries := e.Entries(m)
-	return len(entries) == 1 && isUnexamined(e, m, func(v *flow.Value) bool {
+	return len(entries) == 1 && trace.IsUnexamined(e.State, e.Events, m, func(v *flow.Value) bool {
 		return v == m || v == entries[0].Key || v.Parent() == m && isOwner(v.Name)
 	})
 }

@@ -1,0 +1,135 @@
+package engine_test
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/engine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+	"github.com/tenantvet/tenantvet/analyzer/internal/testkit/testenv"
+)
+
+// asking is a service with one route, whose body and declarations are filled in.
+const asking = `package main
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+)
+
+const schema = "CREATE TABLE orgs (id text PRIMARY KEY);" +
+	"CREATE TABLE users (id text PRIMARY KEY, org_id text REFERENCES orgs, token text UNIQUE, name text, roams boolean);" +
+	"CREATE TABLE docs (id text PRIMARY KEY, org_id text REFERENCES orgs, body text, path text, listed boolean);" +
+	"CREATE TABLE invites (id text PRIMARY KEY, org_id text REFERENCES orgs, code text UNIQUE, body text)"
+
+type user struct {
+	ID, Org, Name string
+	Roams         bool
+}
+
+type policy interface {
+	Allows(ctx context.Context, org, doc string) bool
+}
+
+var (
+	db    *sql.DB
+	rules policy
+	_, _  = os.Getenv, strings.HasPrefix
+)
+
+func show(w http.ResponseWriter, query string, args ...any) {
+	var body string
+	db.QueryRow(query, args...).Scan(&body)
+	fmt.Fprint(w, body)
+}
+
+func main() {
+	http.HandleFunc("/{id}", func(w http.ResponseWriter, r *http.Request) {
+		var u user
+		if db.QueryRow("SELECT id, org_id, name, roams FROM users WHERE token = $1", r.Header.Get("Authorization")).Scan(&u.ID, &u.Org, &u.Name, &u.Roams) == nil {
+			handle(w, r, u, r.PathValue("id"))
+		}
+	})
+	http.ListenAndServe(":8080", nil)
+}
+
+func handle(w http.ResponseWriter, r *http.Request, u user, id string) {
+`
+
+const showDoc = `show(w, "SELECT body FROM docs WHERE id = $1", id)`
+
+var doubtful = map[string]string{
+	"a call with no body":  "if rules.Allows(r.Context(), u.Org, id) {\n" + showDoc + "\n}",
+	"a test in Go":         "var path string\n" + `db.QueryRow("SELECT path FROM docs WHERE id = $1", id).Scan(&path)` + "\nif strings.HasPrefix(path, u.Org) {\n" + showDoc + "\n}",
+	"a test in SQL":        `show(w, "SELECT body FROM docs WHERE id = $1 AND may_see(path, $2)", id, u.ID)`,
+	"a flag of the user":   "if u.Roams {\n" + showDoc + "\n}",
+	"a flag of the row":    `show(w, "SELECT body FROM docs WHERE org_id = $1 OR listed", u.Org)`,
+	"a column called code": `show(w, "SELECT body FROM invites WHERE code = $1", id)`,
+	"a server setting": `if os.Getenv("OPEN") == "" {` + "\n" +
+		`if db.QueryRow("SELECT 1 FROM docs WHERE id = $1 AND org_id = $2", id, u.Org).Scan(new(int)) != nil { return }` + "\n}\n" + showDoc,
+}
+
+// TestAnswersDoWhatTheQuestionSays follows each answer to the letter.
+func TestAnswersDoWhatTheQuestionSays(t *testing.T) {
+	for name, body := range doubtful {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			source := asking + body + "\n}\n"
+			asked := check(t, source, "")
+			if len(asked.Findings) != 1 || asked.Findings[0].Answers == nil || asked.Stats.Undecided == 0 {
+				t.Fatalf("want one question, got %+v", asked.Findings)
+			}
+			question := asked.Findings[0]
+			if yes := answered(t, source, question, question.Answers.Yes); len(yes.Findings) > 0 || yes.Stats.Undecided+yes.Stats.Violated > 0 {
+				t.Errorf("%q left %+v", question.Answers.Yes, yes.Findings)
+			}
+			if no := answered(t, source, question, question.Answers.No); no.Stats.Violated == 0 || no.Stats.Undecided > 0 || no.Findings[0].Severity != finding.Error {
+				t.Errorf("%q gave %+v", question.Answers.No, no.Findings)
+			}
+		})
+	}
+}
+
+func check(t *testing.T, source, settings string) *engine.Result {
+	t.Helper()
+	return run(t, testenv.Write(t, t.TempDir(), map[string]string{
+		"go.mod": "module example.com/asking\n\ngo 1.24\n", "main.go": source, ".tenantvet.yaml": "version: 1\n" + settings + "\n",
+	}), "")
+}
+
+var directiveAnswer = regexp.MustCompile(`^put (//.*) (?:above this line|on \S*\.(\w+))$`)
+
+func answered(t *testing.T, source string, question finding.Finding, answer string) *engine.Result {
+	t.Helper()
+	if setting, ok := strings.CutPrefix(answer, "add to .tenantvet.yaml: "); ok {
+		return check(t, source, setting)
+	}
+	parts := directiveAnswer.FindStringSubmatch(answer)
+	if parts == nil {
+		t.Fatalf("cannot follow %q", answer)
+	}
+	lines, at := strings.Split(source, "\n"), question.Line-1
+	if parts[2] != "" {
+		at = slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "\t"+parts[2]) })
+	}
+	comment := strings.Replace(parts[1], "REASON", "only the people who run the site can set it", 1)
+	return check(t, strings.Join(slices.Insert(lines, at, comment), "\n"), "")
+}
+
+// TestALargerBudgetOnlyDecidesMore runs a chain of calls that is deeper than the usual bound.
+func TestALargerBudgetOnlyDecidesMore(t *testing.T) {
+	source := asking + "step0(w, id)\n" + `show(w, "SELECT body FROM invites WHERE id = $1", id)` + "\n}\n" +
+		each(1100, "func step%[1]d(w http.ResponseWriter, id string) { step%[2]d(w, id) }") +
+		"func step1100(w http.ResponseWriter, id string) { " + showDoc + " }\n"
+	for settings, want := range map[string][2]int{"": {1, 1}, "budget: 10": {2, 0}} {
+		if stats := check(t, source, settings).Stats; [2]int{stats.Violated, stats.Undecided} != want {
+			t.Errorf("with %q, %d are violated and %d undecided, want %v", settings, stats.Violated, stats.Undecided, want)
+		}
+	}
+}
