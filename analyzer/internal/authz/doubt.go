@@ -3,9 +3,11 @@ package authz
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -119,10 +121,14 @@ var affirmedBy = map[Cause]directive.Kind{
 
 func (c Cause) affirmation() directive.Kind { return cmp.Or(affirmedBy[c], directive.Guard) }
 
-// doubtAt returns the doubt about a line. In generated code, that is the line which calls it.
+// doubtAt returns the doubt about a line. In generated code, or in one dialect's copy of a store, that is
+// the line which calls it.
 func (p *Prover) doubtAt(cause Cause, at interp.Site) *Doubt {
 	for at.Frame != nil && at.Frame.Func.Generated() && at.Frame.From.Frame != nil {
 		at = at.Frame.From
+	}
+	if cause.isAboutStatement() {
+		at = p.outsideDialects(at)
 	}
 	if d := p.bySite[siteKey{cause, at.Instr}]; d != nil {
 		return d
@@ -139,6 +145,25 @@ func (p *Prover) doubtAt(cause Cause, at interp.Site) *Doubt {
 	})
 	p.bySite[siteKey{cause, at.Instr}] = d
 	return d
+}
+
+func (c Cause) isAboutStatement() bool { return c == UnclearSQL || c == LoginLookup || c == Sweep }
+
+// outsideDialects returns the call of an interface that leads to a site within the same package, if the
+// implementations are like-named types of different packages. Otherwise it returns the site.
+func (p *Prover) outsideDialects(at interp.Site) interp.Site {
+	for s := range at.Stack {
+		from := s.Frame.From
+		if s.Frame.Func.Package != at.Frame.Func.Package || from.Frame == nil || from.Instr == nil {
+			break
+		}
+		if from.Instr.Op == ir.Invoke && slices.ContainsFunc(p.Program.Targets(from.Frame.Type(from.Instr.Of), from.Instr.Name), func(other *program.Func) bool {
+			return other.Package != s.Frame.Func.Package && other.Declared == s.Frame.Func.Declared
+		}) {
+			return from
+		}
+	}
+	return at
 }
 
 // doubtAbout returns the doubt about something that has a name, which is first met at the site.

@@ -95,7 +95,7 @@ func compare(t *testing.T, root string, result *engine.Result) {
 	for _, entry := range result.Audit.Entries {
 		for _, a := range entry.Accesses {
 			if at := fmt.Sprintf("%s:%d", a.Statement.File, a.Statement.Line); a.Verdict == "proved" {
-				got[at] = append(got[at], fmt.Sprintf("proved: %s: %s", entry.Label, describe(a.Facts)))
+				got[at] = append(got[at], fmt.Sprintf("proved: %s: %s", entry.Name, describe(a.Facts)))
 			}
 		}
 	}

@@ -65,7 +65,7 @@ func (m Module) checkService(s *Service, loaded []*ir.Package) (*engine.Result, 
 // verdictOf returns a route's verdict, and the finding that it rests on.
 func verdictOf(result *engine.Result, label string) (verdict Verdict, reason string) {
 	verdict = Lost
-	if slices.ContainsFunc(result.Audit.Entries, func(e engine.Entry) bool { return e.Label == label }) {
+	if slices.ContainsFunc(result.Audit.Entries, func(e engine.Entry) bool { return e.Name == label }) {
 		verdict = Proved
 	}
 	for _, f := range result.Findings {
