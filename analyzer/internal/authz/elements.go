@@ -27,9 +27,11 @@ type partly struct {
 
 func (partly) IsModel() {}
 
-
 // Shortcut is told that the present path lets one iteration decide for a loop that began after the point.
 func (p *Prover) Shortcut(at interp.Site, start *flow.Point) {
+	if at.Instr.Pos.Line == 0 {
+		at = p.branch
+	}
 	var marked []*flow.Value
 	for model := range p.elements.Attachments {
 		if c := model.(checkedElement); start != nil && c.at.After(start) && !slices.Contains(marked, c.element) {

@@ -99,7 +99,7 @@ func TestAnswersDoWhatTheQuestionSays(t *testing.T) {
 func check(t *testing.T, source, settings string) *engine.Result {
 	t.Helper()
 	return run(t, testenv.Write(t, t.TempDir(), map[string]string{
-		"go.mod": "module example.com/asking\n\ngo 1.24\n", "main.go": source, ".tenantvet.yaml": "version: 1\n" + settings + "\n",
+		"go.mod": "module example.com/asking\n\ngo 1.24\n", "main.go": source, ".tenantvet.yaml": settings,
 	}), "")
 }
 

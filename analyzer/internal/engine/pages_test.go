@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/engine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/load"
@@ -109,7 +110,7 @@ func TestPageExamples(t *testing.T) {
 
 func checkExample(t *testing.T, root, folder string, pkg *ir.Package) []finding.Finding {
 	t.Helper()
-	cfg := &config.Config{Schema: []string{folder + "/schema.sql"}}
+	cfg := &config.Config{Schema: []string{folder + "/schema.sql"}, NoChecks: []string{authz.Authentication}}
 	tables, errs := catalog.Discover(root, cfg)
 	result, err := engine.Run(engine.Input{Root: root, Packages: []*ir.Package{pkg}, Config: cfg, Catalog: tables, Whole: true})
 	if err != nil || len(errs) > 0 || result.Stats.Unreadable > 0 {

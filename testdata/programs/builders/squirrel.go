@@ -22,7 +22,7 @@ func (s *Server) squirrelRoutes(mux *http.ServeMux) {
 		if text := r.FormValue("q"); text != "" {
 			q = q.Where(sq.Or{sq.Eq{"id": text}, sq.ILike{"label": text}})
 		}
-		reply(w, s.labels(q.OrderBy(r.FormValue("sort"))))
+		reply(w, s.labels(q.OrderBy(r.FormValue("sort")))) // want "permissive-or: .*written into the text"
 	})
 	mux.HandleFunc("GET /dropped", func(w http.ResponseWriter, r *http.Request) {
 		q := sq.Select("label").From("parcels")

@@ -109,7 +109,7 @@ func list(w http.ResponseWriter, r *http.Request) {
 func interpolated(w http.ResponseWriter, r *http.Request) {
 	id, _ := strconv.Atoi(r.FormValue("id"))
 	show(w, fmt.Sprintf("SELECT title FROM boards WHERE id = %d AND team_id = %d", id, team(r.Context())))
-	show(w, fmt.Sprintf("SELECT title FROM boards WHERE team_id = '%s'", r.FormValue("team"))) // want "principal-from-args"
+	show(w, fmt.Sprintf("SELECT title FROM boards WHERE team_id = '%s'", r.FormValue("team"))) // want "principal-from-args" "permissive-or: .*written into the text"
 }
 
 type filter struct {

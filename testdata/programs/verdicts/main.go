@@ -65,7 +65,7 @@ func showAll(w http.ResponseWriter, ids []int) {
 
 var routes = map[string]http.HandlerFunc{
 	"/confined": func(w http.ResponseWriter, r *http.Request) {
-		send(w, db.QueryRow(`SELECT label FROM jars WHERE org_id = $1`, me(r).Org)) // want "proved: /confined: keyed jars.org_id derived"
+		send(w, db.QueryRow(`SELECT label FROM jars WHERE org_id = $1`, me(r).Org)) // want "proved: /confined: knows-secret sessions.token derived, keyed jars.org_id derived"
 	},
 	"/checked": func(w http.ResponseWriter, r *http.Request) {
 		if id := r.FormValue("id"); owns(r, id) {
