@@ -12,20 +12,32 @@ type choices struct {
 	live           Arms
 	mask           *Value
 	arm            int
+	// avoided holds the combinations of this join's arms with later ones that lead to a conflict.
+	avoided Paths
+	// conflicts counts those of this join.
+	conflicts int32
 }
 
 // choicesOf returns the arms of a join that the proof tells apart, with the mask that narrows them.
 func (s *State) choicesOf(j *Join) *choices {
-	if j.choices.proof != s.proof.number {
-		j.choices = choices{proof: s.proof.number, live: cmp.Or(s.Live(j), j.forced, j.all), mask: s.content(&j.narrowed, s.At)}
+	c := &j.choices
+	if c.proof < s.proof.firstHere {
+		c.live, c.mask = cmp.Or(s.Live(j), j.forced, j.all), s.content(&j.narrowed, s.At)
 	}
-	return &j.choices
+	if c.proof != s.proof.number {
+		*c = choices{proof: s.proof.number, live: c.live, mask: c.mask}
+	}
+	return c
 }
 
-// pickOutside starts an example that is not in the set. It reports false if that meets a conflict. The
-// arms of other joins are picked as they are asked for.
-func (s *State) pickOutside(p Paths) bool {
-	s.proof.example, s.proof.conflict = s.proof.example+1, nil
+func (s *State) newExample() {
+	p := &s.proof
+	p.example, p.picked, p.conflicts = p.example+1, p.picked[:0], p.conflicts[:0]
+}
+
+// pickOutside keeps the example out of the set. It returns the join, if any, that has no
+// arm left outside it. The arms of other joins are picked as they are asked for.
+func (s *State) pickOutside(p Paths) (stuck *Join) {
 	for p > AllPaths {
 		j := s.proof.nodes[p].join
 		var open Arms
@@ -35,25 +47,29 @@ func (s *State) pickOutside(p Paths) bool {
 			}
 		}
 		if s.pick(j, open); open == 0 {
-			s.proof.conflict = j
-			return false
+			return j
 		}
-		p = s.child(p, open.first())
+		p = s.child(p, j.choices.arm)
 	}
-	return true
+	return nil
 }
 
 func (s *State) pick(j *Join, arms Arms) {
 	c := s.choicesOf(j)
+	if s.proof.failed && arms&(1<<j.possibleArm) != 0 {
+		// Proofs in a row meet the same conflicts, and the last one has found a way around them.
+		arms = 1 << j.possibleArm
+	}
 	c.example, c.arm = s.proof.example, cmp.Or(arms, c.live).first()
+	s.proof.picked = append(s.proof.picked, j)
 }
 
 // exampleArm returns the arm that the example takes.
 func (s *State) exampleArm(j *Join) int {
 	if s.choicesOf(j).example != s.proof.example {
 		arms := s.allowed(j)
-		if s.pick(j, arms); arms == 0 && s.proof.conflict == nil {
-			s.proof.conflict = j
+		if s.pick(j, arms); arms == 0 {
+			s.proof.conflicts = append(s.proof.conflicts, j)
 		}
 	}
 	return j.choices.arm
@@ -72,18 +88,7 @@ func (s *State) allowed(j *Join) Arms {
 	if mask != nil && mask != Zero {
 		arms &= Arms(mask.Int)
 	}
-	return arms
-}
-
-// isPossible reports whether the example leaves an arm to each join that could be left with none. A
-// claim has only failed on a real path.
-func (s *State) isPossible() bool {
-	for _, joins := range [...][]*Join{s.forced, s.retested} {
-		for i := 0; i < len(joins) && s.proof.conflict == nil; i++ {
-			s.exampleArm(joins[i])
-		}
-	}
-	return s.proof.conflict == nil
+	return arms &^ s.avoidedArms(j)
 }
 
 // child returns what is left of a set once its top join takes the arm.
@@ -103,27 +108,4 @@ func (s *State) Fitting(p Paths) Paths {
 		return NoPaths
 	}
 	return p
-}
-
-// ruledOut returns the combinations of arms that the program's tests of a join have made impossible.
-func (s *State) ruledOut(j *Join) Paths { return s.excluded(j, s.choicesOf(j).mask) }
-
-func (s *State) excluded(j *Join, mask *Value) Paths {
-	switch {
-	case mask == nil || mask == Zero:
-		return s.taking(j, 0)
-	case mask.Kind == Number:
-		return s.taking(j, ^Arms(mask.Int))
-	}
-	paths, ok := s.proof.exclusions[exclusion{j, mask}]
-	if ok {
-		return paths
-	}
-	if mask.Kind == within {
-		paths = s.Or(s.taking(j, ^Arms(mask.Int)), s.excluded(j, mask.Args[0]))
-	} else {
-		paths = s.byArm(mask.Join, func(arm int) Paths { return s.excluded(j, mask.Args[arm]) })
-	}
-	s.proof.exclusions[exclusion{j, mask}] = paths
-	return paths
 }

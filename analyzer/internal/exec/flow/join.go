@@ -41,6 +41,8 @@ type Join struct {
 	phis     map[*Cell]*Value
 	memo     liveMemo
 	choices  choices
+	// possibleArm is the arm of the last example that was found possible.
+	possibleArm uint8
 }
 
 // Predates reports whether the join was made before the point.

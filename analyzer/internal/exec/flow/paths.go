@@ -27,7 +27,7 @@ type diagram struct {
 	children []Paths
 	// latest has the last node of each hash, and combined the last operation. Most proofs are tiny and
 	// a few are huge, and a map is slow to clear for the one and to grow for the other.
-	latest   [1 << hashBits]Paths
+	latest   []Paths
 	combined [1 << hashBits]outcome
 	// number counts the proofs.
 	number int32
@@ -51,7 +51,7 @@ type decision struct {
 	first, count int32
 	// next is an earlier node with the same hash.
 	next Paths
-	slot uint16
+	hash uint32
 }
 
 // operation is a union or an intersection, told apart by the constant that decides it.
@@ -59,9 +59,24 @@ type operation struct{ a, b, decisive Paths }
 
 func (d *diagram) reset() {
 	for _, n := range d.nodes {
-		d.latest[n.slot] = NoPaths
+		*d.bucket(n.hash) = NoPaths
 	}
+	if d.latest == nil {
+		d.latest = make([]Paths, 1<<hashBits)
+	}
+	d.latest = d.latest[:1<<hashBits]
 	d.nodes, d.children, d.number = append(d.nodes[:0], decision{}, decision{}), d.children[:0], d.number+1
+}
+
+func (d *diagram) bucket(hash uint32) *Paths { return &d.latest[int(hash)&(len(d.latest)-1)] }
+
+// grow keeps the chains of nodes short, so that a step costs the same in a proof of any size.
+func (d *diagram) grow() {
+	d.latest = make([]Paths, 4*len(d.latest))
+	for p := AllPaths + 1; int(p) < len(d.nodes); p++ {
+		latest := d.bucket(d.nodes[p].hash)
+		d.nodes[p].next, *latest = *latest, p
+	}
 }
 
 func (d *diagram) childrenOf(p Paths) []Paths {
@@ -78,13 +93,16 @@ func (d *diagram) node(j *Join, children []Paths) Paths {
 	if !differ {
 		return children[0]
 	}
-	latest := &d.latest[slot(hash)]
+	if len(d.nodes) > len(d.latest) {
+		d.grow()
+	}
+	latest := d.bucket(uint32(hash >> 32))
 	for p := *latest; p != NoPaths; p = d.nodes[p].next {
 		if d.nodes[p].join == j && slices.Equal(d.childrenOf(p), children) {
 			return p
 		}
 	}
-	d.nodes = append(d.nodes, decision{j, int32(len(d.children)), int32(len(children)), *latest, slot(hash)})
+	d.nodes = append(d.nodes, decision{j, int32(len(d.children)), int32(len(children)), *latest, uint32(hash >> 32)})
 	d.children = append(d.children, children...)
 	*latest = Paths(len(d.nodes) - 1)
 	return *latest

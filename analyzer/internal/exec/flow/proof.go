@@ -10,10 +10,16 @@ type proof struct {
 	diagram
 	// deadline is the count of steps at which the proof gives up, or 0 outside one.
 	deadline int
+	// firstHere is the number of the first proof in a row that was made at this point, with these arms fixed.
+	firstHere int32
+	at        *Point
+	forcing   uint64
 	// example counts the paths that have been tried.
 	example int32
-	// conflict is a join to which the example leaves no arm, or nil.
-	conflict *Join
+	// picked are the joins that the example has decided, and conflicts those to which it leaves no arm.
+	picked, conflicts []*Join
+	// failed says that the claim has failed on some example, possible or not.
+	failed bool
 	// known remembers the answers about values, which share most of their parts.
 	known map[question]Paths
 	// exclusions remembers excluded, by the mask.
@@ -43,22 +49,33 @@ type exclusion struct {
 // not charged to the program.
 func (s *State) Always(steps int, claim func() Paths) (holds, exhausted bool) {
 	p, start := &s.proof, s.Steps
-	p.reset()
-	p.deadline, p.known, p.exclusions = start+steps, emptied(p.known), emptied(p.exclusions)
-	holds = true
-	for covered := NoPaths; holds && covered != AllPaths && s.spend(); {
-		reason := NoPaths
-		if s.pickOutside(covered) {
-			reason = claim()
-		}
-		if reason == NoPaths && !s.isPossible() {
-			reason = s.ruledOut(p.conflict)
-		}
-		covered, holds = s.Or(covered, reason), reason != NoPaths
+	if p.reset(); p.at != s.At || p.forcing != s.forcing {
+		p.firstHere, p.at, p.forcing = p.number, s.At, s.forcing
 	}
+	p.deadline, p.known, p.exclusions = start+steps, emptied(p.known), emptied(p.exclusions)
+	p.failed = false
+	holds = s.cover(claim)
 	exhausted = s.Exhausted()
 	p.deadline, s.Steps = 0, start
 	return holds && !exhausted, exhausted
+}
+
+// cover collects reasons until they hold on every possible path, or the claim fails on one.
+func (s *State) cover(claim func() Paths) bool {
+	covered := NoPaths
+	for covered != AllPaths && s.spend() {
+		s.newExample()
+		if stuck := s.pickOutside(covered); stuck != nil {
+			covered = s.Or(covered, s.ruledOut(stuck))
+		} else if reason := claim(); reason != NoPaths {
+			covered = s.Or(covered, reason)
+		} else if s.isPossible() {
+			return false
+		} else if !s.avoidConflicts() {
+			break
+		}
+	}
+	return true
 }
 
 // spend counts one step of the current proof, and reports whether it may go on.

@@ -41,10 +41,12 @@ func (j *judge) sessionValue(t term) value {
 // seesOperators reports whether the text is the schema's, where a test for an operator is made in SQL.
 func (j *judge) seesOperators() bool { return j.inDatabase || j.frame != nil }
 
+var withoutSeparators = strings.NewReplacer("_", "", "-", "", ":", "").Replace
+
 // marksOperator reports whether a name stands for an operator of the whole installation.
 // Where there are tenants, a plain admin is only a tenant's.
 func (j *judge) marksOperator(name string) bool {
-	name = strings.NewReplacer("_", "", "-", "", ":", "").Replace(strings.ToLower(name))
+	name = withoutSeparators(strings.ToLower(name))
 	return containsAny(name, "bypass", "servicerole", "superuser", "superadmin", "platformadmin", "systemadmin", "sysadmin", "globaladmin", "isstaff") ||
 		strings.Contains(name, "admin") && !j.schema.HasTenants()
 }

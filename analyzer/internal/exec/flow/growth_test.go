@@ -1,0 +1,35 @@
+package flow_test
+
+import (
+	"testing"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+)
+
+// addConflicts narrows each of some joins in three optional steps, of which no path can take all. No two
+// steps clash, so only a proof finds that out. The steps of different joins are interleaved.
+func addConflicts(state *flow.State, count int) {
+	joins := make([]*flow.Join, count)
+	for i := range joins {
+		joins[i] = state.Fork(3)
+	}
+	for _, arms := range []flow.Arms{0b011, 0b110, 0b101} {
+		for _, j := range joins {
+			state.If(flow.Unknown(),
+				func() *flow.Value { return flow.Bool(state.Narrow(j, arms)) },
+				func() *flow.Value { return flow.Zero })
+		}
+	}
+}
+
+// TestUnrelatedConflictsAddUp gives a false claim steps in proportion to the conflicts around it. Their
+// product is far more.
+func TestUnrelatedConflictsAddUp(t *testing.T) {
+	for _, count := range []int{10, 100, 1000} {
+		state := flow.NewState()
+		addConflicts(state, count)
+		if holds, exhausted := state.Always(100*count, func() flow.Paths { return flow.NoPaths }); holds || exhausted {
+			t.Errorf("%d conflicts: holds is %t and exhausted is %t", count, holds, exhausted)
+		}
+	}
+}
