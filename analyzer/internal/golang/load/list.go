@@ -120,11 +120,17 @@ func (p *Plan) translateCgo() {
 	if len(paths) == 0 {
 		return
 	}
-	args := []string{"-compiled", "-json=ImportPath,CompiledGoFiles,Error", fmt.Sprintf("-test=%t", p.opts.Tests), "--"}
+	// Without -find, the go command would first compile the C of everything that they import. With
+	// -trimpath in GOFLAGS, it would reuse a translation that names the files of another checkout.
+	args := []string{"-find", "-compiled", "-trimpath=false", "-json=ImportPath,GoFiles,CompiledGoFiles,Error", "--"}
 	packages, _ := p.goList(append(args, paths...))
 	for _, pkg := range packages {
-		if n := p.byID[pkg.ImportPath]; n != nil && pkg.Error == nil && len(pkg.CompiledGoFiles) >= len(n.GoFiles)+len(n.CgoFiles) {
-			n.GoFiles, n.CgoFiles = pkg.CompiledGoFiles, nil
+		translated := slices.DeleteFunc(pkg.CompiledGoFiles, func(name string) bool { return slices.Contains(pkg.GoFiles, name) })
+		for _, n := range p.targets {
+			// A package's test variant has the same cgo files, since a test file cannot import "C".
+			if n.path() == pkg.ImportPath && pkg.Error == nil && len(n.CgoFiles) > 0 && len(translated) >= len(n.CgoFiles) {
+				n.GoFiles, n.CgoFiles = slices.Concat(n.GoFiles, translated), nil
+			}
 		}
 	}
 }

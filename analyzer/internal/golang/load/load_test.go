@@ -180,6 +180,25 @@ func TestProject(t *testing.T) {
 	}
 }
 
+func TestDependenciesCIsNotCompiled(t *testing.T) {
+	if !build.Default.CgoEnabled {
+		t.Skip("cgo is off")
+	}
+	dir := module(t, files{
+		"go.mod":      "module m\n\ngo 1.26\n\nrequire dep v0.0.0\n\nreplace dep => ./dep\n",
+		"a.go":        "package a\n\n// static int one() { return 1; }\nimport \"C\"\nimport \"dep\"\n\nfunc UsesC() int { return int(C.one()) + dep.Two() }\n",
+		"a_test.go":   "package a\n\nfunc helper() int { return UsesC() }\n",
+		"dep/go.mod":  "module dep\n\ngo 1.26\n",
+		"dep/dep.go":  "package dep\n\nimport \"C\"\n\nfunc Two() int { return 2 }\n",
+		"dep/large.c": "#error this must not be compiled\n",
+	})
+	for tests, want := range map[bool]string{false: "m.UsesC", true: "m.UsesC m.helper"} {
+		if result := mustLoad(t, Options{Dir: dir, Tests: tests}); functions(result) != want || len(result.Problems) > 0 {
+			t.Errorf("functions are %q, want %q; problems: %v", functions(result), want, result.Problems)
+		}
+	}
+}
+
 func TestPatternsSelectButDoNotLimit(t *testing.T) {
 	dir := module(t, files{"main.go": "package main\nfunc main() {}", "a/a.go": "package a", "a/b/b.go": "package b"})
 	for _, test := range []struct{ dir, pattern, want string }{
