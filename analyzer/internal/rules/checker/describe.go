@@ -153,6 +153,11 @@ func (p *Pass) AddPath(site interp.Site, detail, last string, d Diagnosis) *Repo
 	return added
 }
 
+// HasPath reports whether AddPath has made that report already.
+func (p *Pass) HasPath(site interp.Site, detail string) bool {
+	return p.byKey[p.keyOf(Chain(site, p.HandlerFrame(site))[0].Place(), p.Entry.Label+" "+detail)] != nil
+}
+
 func (p *Pass) EntryName() string {
 	if p.Entry.Label != "" {
 		return p.Entry.Label

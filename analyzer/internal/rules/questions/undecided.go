@@ -51,10 +51,12 @@ func Undecided() checker.Rule {
 // askAt raises a question about the whole program, at one of the places that it concerns. What only an
 // operator reaches needs none.
 func askAt(p *checker.Pass, at trace.Moment, cause authz.Cause, note string) *checker.Report {
-	if p.At(at); p.Privilege(at.Site) != "" || p.IsOperator() {
+	detail := fmt.Sprint(cause, at.Site.Place())
+	// The proof comes last, since one place can be cut off hundreds of times in a request.
+	if p.At(at); p.HasPath(at.Site, detail) || p.Privilege(at.Site) != "" || p.IsOperator() {
 		return nil
 	}
-	added := p.AddPath(at.Site, fmt.Sprint(cause, at.Site.Place()), note, checker.Diagnosis{})
+	added := p.AddPath(at.Site, detail, note, checker.Diagnosis{})
 	if added != nil {
 		added.Statement, added.Doubts = at.Site.Place(), []*authz.Doubt{p.Prover.DoubtAboutProgram(cause)}
 	}
