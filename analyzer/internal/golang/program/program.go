@@ -21,7 +21,7 @@ type Program struct {
 	packages     map[string]*Package
 	funcs        map[string]*Func
 	decls        map[string]*Decl
-	byMethod     map[string][]*Decl
+	byMethod     map[string]*methodOwners
 	implementers map[*Type][]*Decl
 	effects      *effects
 	constants    map[string][]string
@@ -51,7 +51,7 @@ func New(summaries []*ir.Package) *Program {
 		packages:     map[string]*Package{},
 		funcs:        map[string]*Func{},
 		decls:        map[string]*Decl{},
-		byMethod:     map[string][]*Decl{},
+		byMethod:     map[string]*methodOwners{},
 		implementers: map[*Type][]*Decl{},
 	}
 	var all []*Package
@@ -85,7 +85,7 @@ func (p *Program) declare(pkg *Package) {
 		p.decls[d.Name] = d
 		if d.Package.Types[d.Underlying].Kind != ir.Interface && !d.isDouble() {
 			for _, m := range d.Methods {
-				p.byMethod[m.Name] = append(p.byMethod[m.Name], d)
+				p.addOwner(m, d)
 			}
 		}
 	}

@@ -167,9 +167,9 @@ func (p *Program) Implementers(iface *Type) []*Decl {
 	found, ok := p.implementers[iface]
 	if !ok {
 		rarest := slices.MinFunc(iface.Methods, func(a, b ir.Method) int {
-			return len(p.byMethod[a.Name]) - len(p.byMethod[b.Name])
+			return len(p.mayHave(a)) - len(p.mayHave(b))
 		})
-		for _, d := range p.byMethod[rarest.Name] {
+		for _, d := range p.mayHave(rarest) {
 			if d.Implements(iface) {
 				found = append(found, d)
 			}
