@@ -10,6 +10,10 @@ import (
 
 // JoinText is the flow.Format of strings.Join.
 func JoinText(r *flow.Renderer, a []*flow.Value) string {
+	if a[0].Kind == flow.Converted && a[0].Has&flow.FromCaller != 0 {
+		// What is known of one piece of the caller's text says nothing of them all.
+		return r.Hole(a[0])
+	}
 	elements, _ := r.Spread(a[0])
 	var parts []string
 	for _, element := range elements {

@@ -7,6 +7,7 @@ func main() {
 	mux := http.NewServeMux()
 	for name, handler := range map[string]http.HandlerFunc{
 		"scanned": scanned, "yaml": fromYAML, "kept": keptFromYAML, "twice": parsedTwice, "form": otherForm, "query": sameQuery,
+		"decorated": decorated, "pieces": pieces, "replayed": replayed,
 	} {
 		mux.HandleFunc("POST /"+name, handler)
 	}

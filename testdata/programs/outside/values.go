@@ -1,12 +1,16 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net/http"
+	"plugin"
+	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/unknwon/com"
+	goa "goa.design/goa/v3/pkg"
 )
 
 func scanned(w http.ResponseWriter, r *http.Request) {
@@ -61,5 +65,27 @@ func sameQuery(w http.ResponseWriter, r *http.Request) {
 func queryAsForm(w http.ResponseWriter, r *http.Request) {
 	if Owns(Team(r.Context()), r.URL.Query().Get("kite")) {
 		io.WriteString(w, Name(r.FormValue("kite")))
+	}
+}
+
+// traced is middleware that other code provides.
+var traced func(goa.Endpoint) goa.Endpoint
+
+func init() {
+	found, _ := new(plugin.Plugin).Lookup("Traced")
+	traced = found.(func(goa.Endpoint) goa.Endpoint)
+}
+
+// decorated calls a function through a library's middleware, which passes its arguments on.
+func decorated(w http.ResponseWriter, r *http.Request) {
+	name, _ := traced(func(_ context.Context, kite any) (any, error) { return Name(kite.(string)), nil })(r.Context(), r.FormValue("kite")) // want "unchecked-id.*error"
+	fmt.Fprint(w, name)
+}
+
+// pieces tests one piece of a path, which says nothing of the rest.
+func pieces(w http.ResponseWriter, r *http.Request) {
+	parts := strings.Split(r.FormValue("path"), "/")
+	if parts[len(parts)-2] == "kites" && strings.Join(parts[:len(parts)-2], "/") == "/api" {
+		io.WriteString(w, Name(r.FormValue("kite"))) // want "unchecked-id.*error"
 	}
 }

@@ -37,6 +37,24 @@ func runCallbacks(e *models.Env, o models.OpaqueCall) *flow.Value {
 	return nil
 }
 
+// throughDecorator is the model of a call of a function that a library has made from one of the
+// program's with the same parameters. It is taken to call that. The result is nil for any other call.
+func throughDecorator(e *models.Env, c *interp.Call) *flow.Value {
+	if c.Name != "" || len(c.Args) < 2 || c.Args[0].Kind != flow.Derived || e.Request == nil {
+		return nil
+	}
+	for _, inner := range c.Args[0].Args {
+		fns := e.FunctionsIn(inner)
+		if len(fns) == 0 || inner.Kind != flow.Closure && inner.Kind != flow.Derived || len(models.ParamTypes(fns[0])) != len(c.Args)-1 || !sameResults(fns[0], c.Result) {
+			continue
+		}
+		if program.Identical(models.ParamTypes(fns[0])[0], c.ArgType(1)) {
+			return e.ApplyOrUnknown(c.Site, inner, c.Args[1:]...)
+		}
+	}
+	return nil
+}
+
 // callbacksOf returns the values that a library may call. Given a writer, it may also call the
 // functions that its receiver was made from, as a component does when it is rendered.
 func callbacksOf(e *models.Env, o models.OpaqueCall) []*flow.Value {

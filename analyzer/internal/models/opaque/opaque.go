@@ -27,6 +27,9 @@ func Default(e *models.Env, c *interp.Call) *flow.Value {
 	if v := web.Wrapped(e, c); v != nil {
 		return v
 	}
+	if v := throughDecorator(e, c); v != nil {
+		return v
+	}
 	if iterated(e, c) {
 		return flow.Zero
 	}

@@ -120,6 +120,7 @@ func addTwirp(t models.Table) {
 		option.Name = c.Method
 		return option
 	})
+	t.Add(twirp+".ServerOptions", "ReadOpt", models.UnknownResult)
 	t.Add(twirp, "ChainInterceptors", func(e *models.Env, c *interp.Call) *flow.Value {
 		chain := e.AllElements(c.Arg(0))
 		if len(chain) == 0 {
