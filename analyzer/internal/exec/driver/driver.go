@@ -92,7 +92,7 @@ func (d *Driver) survey() {
 			roles[models.Sink] = roles[models.Sink] || d.RunsGenerated(fn, in)
 			d.findAssignments(fn, in)
 		}
-		if roles[models.Sink] || slices.ContainsFunc(d.Options.Config.Sinks, func(s config.Sink) bool { return fn.Calls(s.Function) }) {
+		if roles[models.Sink] || slices.ContainsFunc(d.Config.Sinks, func(s config.Sink) bool { return fn.Calls(s.Function) }) {
 			d.sinks = append(d.sinks, fn)
 		}
 		if roles[models.Routing] {
