@@ -38,7 +38,10 @@ func (d *Driver) Entries() {
 		}
 	}
 	d.inMain = false
-	for fn := d.looseWiring(); fn != nil; fn = d.looseWiring() {
+	// What leads to routes only shrinks, so the rest of the program need not be searched each time.
+	leads := p.Reaching(d.registrars)
+	candidates := slices.DeleteFunc(slices.Clone(p.Funcs), func(fn *program.Func) bool { return !leads.Has(fn) })
+	for fn := d.looseWiring(candidates); fn != nil; fn = d.looseWiring(candidates) {
 		d.wire(fn, start)
 	}
 	if len(d.deployed) == 0 {
@@ -57,15 +60,15 @@ func (d *Driver) Entries() {
 	d.At = start
 }
 
-// looseWiring returns the outermost function that has not run and leads to routes that have not been
+// looseWiring returns the outermost candidate that has not run and leads to routes that have not been
 // registered, or nil. One that is part of a command, which a library may call back, comes first.
-func (d *Driver) looseWiring() *program.Func {
+func (d *Driver) looseWiring(candidates []*program.Func) *program.Func {
 	p := d.Program
 	d.registrars = slices.DeleteFunc(d.registrars, d.entered.Has)
 	leads := p.Reaching(d.registrars)
 	waiting := func(fn *program.Func) bool { return leads.Has(fn) && d.mayWire(fn) }
 	var outermost, inCycle *program.Func
-	for _, fn := range slices.Backward(p.Funcs) {
+	for _, fn := range slices.Backward(candidates) {
 		switch {
 		case !waiting(fn):
 		case slices.ContainsFunc(fn.Callers, waiting):

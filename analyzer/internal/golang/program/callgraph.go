@@ -80,16 +80,17 @@ func (p *Program) Containing(match func(*Func, *ir.Instr) bool) []*Func {
 // Reaching returns the functions that are among the targets or may lead to one.
 func (p *Program) Reaching(targets []*Func) Set {
 	set := make(Set, len(p.Funcs))
-	queue := append([]*Func(nil), targets...)
-	for len(queue) > 0 {
-		f := queue[0]
-		queue = queue[1:]
-		if !set[f.Index] {
-			set[f.Index] = true
-			queue = append(queue, f.Callers...)
+	set.addWithCallers(targets)
+	return set
+}
+
+func (s Set) addWithCallers(funcs []*Func) {
+	for _, f := range funcs {
+		if !s.Has(f) {
+			s[f.Index] = true
+			s.addWithCallers(f.Callers)
 		}
 	}
-	return set
 }
 
 // Implementations returns the functions that implement a method of a first-party interface, given

@@ -27,7 +27,7 @@ var (
 
 // Call is the model of every cache library. It returns nil for a call of anything else.
 func Call(e *models.Env, c *interp.Call) *flow.Value {
-	if !cacheLibrary.MatchString(c.Name) || c.Recv != nil && c.Recv.Base().Decl != nil {
+	if c.Recv != nil && c.Recv.Base().Decl != nil || !cacheLibrary.MatchString(c.Name) {
 		return nil
 	}
 	if c.Recv == nil && strings.HasPrefix(c.Method, "New") && makesCache(c) {
