@@ -45,13 +45,19 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 		arms uint64
 	}
 	verdicts := map[reading]authz.Verdict{}
-	whole := s.Prover.Walk(value, flow.FromRow, func(v *flow.Value) bool {
+	// onArm lists the reads that were met inside an arm of a choice, and so were judged for that arm alone.
+	var onArm []*statement.Execution
+	noArm := s.Prover.Forcing()
+	visit := func(v *flow.Value) bool {
 		c := statement.ColumnOfValue(v)
 		if c == nil || !s.suspects[c.Execution] {
 			// What an error mentions in passing is no use of the row.
 			return c == nil && s.IsOutput(v) && v.Model != flow.Sentinel && !s.isErrorAboutKeys(v)
 		}
 		read := reading{c.Execution, s.Prover.Forcing()}
+		if read.arms != noArm && !slices.Contains(onArm, c.Execution) {
+			onArm = append(onArm, c.Execution)
+		}
 		if _, asked := verdicts[read]; !asked {
 			verdicts[read] = s.Prover.Judge(s.Prover.ResultClaim(c.Execution)).Verdict
 		}
@@ -59,10 +65,33 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 			s.judge(v, c, event)
 		}
 		return false
-	})
-	if !whole && event.When().Site.Frame != nil {
+	}
+	if whole := s.Prover.Walk(value, flow.FromRow, visit); !whole && event.When().Site.Frame != nil {
 		s.Unsearched = append(s.Unsearched, event.When().Site)
 	}
+	s.searchOtherArms(value, onArm, visit)
+}
+
+// searchOtherArms visits the columns of some reads by each way that leads to them. A walk meets a column
+// once, but one that is cleared on that arm, as by being zero there, may be sent on another too.
+func (s *leakSearch) searchOtherArms(value *flow.Value, reads []*statement.Execution, visit func(*flow.Value) bool) {
+	reads = slices.DeleteFunc(slices.Clone(reads), func(e *statement.Execution) bool {
+		return !s.suspects[e] || s.doubted[e] || s.Prover.Judge(s.Prover.ResultClaim(e)).Verdict != authz.Violated
+	})
+	if len(reads) == 0 {
+		return
+	}
+	const maxColumns = 32
+	columns := 0
+	s.Prover.WalkPaths(value, flow.FromRow, func(v *flow.Value) bool {
+		if c := statement.ColumnOfValue(v); c != nil {
+			if !slices.Contains(reads, c.Execution) {
+				return false
+			}
+			columns++
+		}
+		return columns <= maxColumns && visit(v)
+	})
 }
 
 func (s *leakSearch) judge(v *flow.Value, c *statement.Column, use trace.Event) {
