@@ -53,5 +53,29 @@ func (s *State) If(condition *Value, then, otherwise func() *Value) *Value {
 
 // Select returns a if the condition holds, and b if not.
 func (s *State) Select(condition, a, b *Value) *Value {
-	return s.If(condition, func() *Value { return a }, func() *Value { return b })
+	v := s.If(condition, func() *Value { return a }, func() *Value { return b })
+	if v.Kind == Choice && v != a && v != b && v.Join.selector == nil {
+		v.Join.selector = condition
+	}
+	return v
+}
+
+// Grounds returns a condition, and the conditions by which Select has picked its operands. An entry of a
+// map of constants shows nothing of the key that found it, but its grounds do.
+func Grounds(condition *Value) []*Value {
+	grounds, fuel := []*Value{condition}, 32
+	var visit func(v *Value)
+	visit = func(v *Value) {
+		if fuel--; v == nil || fuel < 0 || v.Kind != Choice && (v.Kind < Not || v.Kind > Less) {
+			return
+		}
+		if v.Kind == Choice && v.Join.selector != nil {
+			grounds = append(grounds, v.Join.selector)
+		}
+		for _, arg := range v.Args {
+			visit(arg)
+		}
+	}
+	visit(condition)
+	return grounds
 }

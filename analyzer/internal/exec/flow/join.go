@@ -32,6 +32,8 @@ type Join struct {
 	all Arms
 	// forced is the arm that a query has fixed, as a mask, or 0.
 	forced Arms
+	// selector is the condition that picks the arm, if Select made the join.
+	selector *Value
 	// tails are the last points of the paths that met. A Fork has none.
 	tails []*Point
 	// groups are the inner joins of one that is wider than maxArms.

@@ -79,7 +79,7 @@ func reachesWork(p *checker.Pass, annotation *trace.Annotation, condition *flow.
 
 func isAccessTest(p *checker.Pass, condition *flow.Value) bool {
 	return trace.AnnotationIn(condition) == nil &&
-		(condition.Has&flow.FromPrincipal != 0 || slices.ContainsFunc(p.Prover.Names(condition), conventions.ReadOnlyMode.Matches))
+		(flow.NewList(flow.Grounds(condition)...).Has&flow.FromPrincipal != 0 || slices.ContainsFunc(p.Prover.Names(condition), conventions.ReadOnlyMode.Matches))
 }
 
 // demand describes what the paths to a point require of a test: its outcome, and the constant that it

@@ -48,8 +48,11 @@ func testsPermission(p *checker.Pass) bool {
 	for _, event := range p.Events {
 		switch e := event.(type) {
 		case *trace.Branch:
-			if p.At(e); e.Condition.Has&flow.FromPrincipal != 0 && slices.ContainsFunc(p.Prover.Names(e.Condition), conventions.Permission.Matches) {
-				return true
+			p.At(e)
+			for _, test := range flow.Grounds(e.Condition) {
+				if test.Has&flow.FromPrincipal != 0 && slices.ContainsFunc(p.Prover.Names(test), conventions.Permission.Matches) {
+					return true
+				}
 			}
 		case *trace.Unfollowed:
 			if e.Unresolved && (e.Remote || flow.NewList(e.Args...).Has&flow.FromPrincipal != 0) && conventions.Check.Matches(e.Name) {
