@@ -9,6 +9,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
@@ -106,8 +107,8 @@ func checkDefaults(p *checker.Pass, b checker.Binding) {
 	if all := l.Alternatives(b.Value); len(all) < 2 || !slices.ContainsFunc(all, isFixed) {
 		return
 	}
-	for absence := range trace.Each[*trace.Absence](p.Events) {
-		if l.At = start; !l.Assume(l.Load(&absence.Missing), true) {
+	for _, test := range identityTests(p) {
+		if l.At = start; !l.Assume(test.failed, true) {
 			continue
 		}
 		left := l.Alternatives(b.Value)
@@ -115,14 +116,54 @@ func checkDefaults(p *checker.Pass, b checker.Binding) {
 			continue
 		}
 		// A fixed identity that is also had where nothing is missing, such as a service's, is no default.
-		if l.At = start; l.Assume(l.Load(&absence.Present), true) && !slices.Contains(l.Alternatives(b.Value), left[0]) {
-			p.Add(absence.Site.Place(), "", checker.Diagnosis{
-				Message: fmt.Sprintf("a caller whose identity is missing gets %s as its %s", describeDefault(left[0]), b.Column),
+		if l.At = start; l.Assume(test.passed, true) && !slices.Contains(l.Alternatives(b.Value), left[0]) {
+			p.Add(test.site.Place(), "", checker.Diagnosis{
+				Message: fmt.Sprintf("a caller whose identity %s gets %s as its %s", test.failure, describeDefault(left[0]), b.Column),
 				Advice:  "Refuse the request instead, or use an anonymous principal that owns nothing.",
 			})
 			return
 		}
 	}
+}
+
+// identityTest is a place where the program finds out whether it knows the caller.
+type identityTest struct {
+	site interp.Site
+	// failed and passed are true on the paths that make the test and find it so.
+	failed, passed *flow.Value
+	// failure says what is wrong with the identity where the test fails.
+	failure string
+}
+
+// identityTests lists the tests for a missing identity, then the look-ups of one, as the present point sees them.
+func identityTests(p *checker.Pass) (tests []identityTest) {
+	l, start := p.Prover, p.Prover.At
+	for absence := range trace.Each[*trace.Absence](p.Events) {
+		tests = append(tests, identityTest{absence.Site, l.Load(&absence.Missing), l.Load(&absence.Present), "is missing"})
+	}
+	for s := range trace.Each[*trace.Statement](p.Events) {
+		if p.At(s); s.OnlyPrepared || !s.Identifies && !l.IsCredentialLookup(s.Execution) {
+			continue
+		}
+		l.At = start
+		ran := l.Load(&s.Ran)
+		passed := s.By(ran, flow.Zero, flow.Zero)
+		tests = append(tests,
+			identityTest{lastTestOf(p, s, statement.NoRow), s.By(flow.Zero, ran, flow.Zero), passed, "is unknown"},
+			identityTest{lastTestOf(p, s, statement.Failed), s.By(flow.Zero, flow.Zero, ran), passed, "cannot be looked up"})
+	}
+	return tests
+}
+
+// lastTestOf returns the last place that tells an outcome of a statement from a match, or else the statement's own.
+func lastTestOf(p *checker.Pass, s *trace.Statement, outcome int) interp.Site {
+	site := s.Supplier
+	for branch := range trace.Each[*trace.Branch](p.After(s)) {
+		if p.At(branch); p.TellsApart(s.Execution, outcome, branch.Condition) {
+			site = branch.Site
+		}
+	}
+	return site
 }
 
 // describeDefault spells a value that is the same for every caller, unless it stands for nobody.
