@@ -54,6 +54,7 @@ func Routes(pool *pgxpool.Pool, client *redis.Client) http.Handler {
 		k.lazyMap, k.globalMap, k.throughWrapper, k.inRedis, k.inRedisByOrg, k.inFlight, k.inFlightByOrg, k.hashedKey, k.hitCompared,
 		k.missChecked, k.mapPerOrg, k.oneRequest, k.globalData, k.personalByOrg, k.checkedSelector,
 		k.roleForGood, k.roleEvicted, k.roleBriefly, k.roleVersioned, k.verdictByRecipe, k.verdictByBoth,
+		k.replayedUpdate, k.replayedInsert, k.replayedInsertByOrg, k.orgOnlyWithLanguage, k.orgOnlyForRecipes, k.counted,
 	} {
 		router.Get("/{org}/{name}", handler)
 	}

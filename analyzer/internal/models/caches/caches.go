@@ -2,6 +2,7 @@
 package caches
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -193,6 +194,8 @@ func LookedUp(e *models.Env, at interp.Site, result *flow.Value) *flow.Value {
 func recordFill(e *models.Env, at interp.Site, cache trace.Cache, key, value *flow.Value, expires bool) {
 	fill := &trace.CacheFill{Moment: e.Now(at), Key: key, Value: value, Expires: expires}
 	var between []*trace.Statement
+	// updater is the call that has made both the last look-up and this store, with no statement between them.
+	var updater *interp.Frame
 	for _, event := range slices.Backward(e.Events) {
 		switch event := event.(type) {
 		case *trace.Statement:
@@ -200,7 +203,11 @@ func recordFill(e *models.Env, at interp.Site, cache trace.Cache, key, value *fl
 				between = append(between, event)
 			}
 		case *trace.CacheRead:
-			if event.ID == cache.ID && len(between) > 0 && sameShape(e, event.Key, key) {
+			switch {
+			case event.ID != cache.ID || !sameShape(e, event.Key, key):
+			case len(between) == 0:
+				updater = cmp.Or(updater, commonFrame(event.Site, at))
+			case !inEarlierCall(event.Site, updater):
 				fill.Read = event
 			}
 		}
@@ -212,6 +219,29 @@ func recordFill(e *models.Env, at interp.Site, cache trace.Cache, key, value *fl
 			return
 		}
 	}
+}
+
+// commonFrame returns the innermost call that two sites lie in, or nil.
+func commonFrame(a, b interp.Site) *interp.Frame {
+	for outer := range a.Stack {
+		for other := range b.Stack {
+			if outer.Frame == other.Frame {
+				return outer.Frame
+			}
+		}
+	}
+	return nil
+}
+
+// inEarlierCall reports whether a look-up was made by another call of a function that updates an entry by
+// itself, as a counter or a queue does. Such a look-up saves none of the statements that follow it.
+func inEarlierCall(lookUp interp.Site, updater *interp.Frame) bool {
+	for site := range lookUp.Stack {
+		if updater != nil && site.Frame.Func == updater.Func {
+			return site.Frame != updater
+		}
+	}
+	return false
 }
 
 // sameShape reports whether two keys have the same constant text, which tells apart the uses of one store.

@@ -40,27 +40,58 @@ func checkCacheKey(p *checker.Pass, fill *trace.CacheFill) {
 		// The entry is filed under its own row's owner.
 		return
 	}
+	p.At(fill.Read)
 	key, known := readKey(p, fill.Read)
-	if !known {
+	if !known || reportKey(p, fill, statements, key, flow.True) || len(key.scopes) == 0 {
 		return
 	}
+	// The principal may be in the key for some requests only, and the caller picks the request.
+	for _, request := range callersChoices(p, fill.Read) {
+		if p.At(fill.Read); !p.Prover.Assume(request, true) {
+			continue
+		}
+		if narrower, _ := readKey(p, fill.Read); len(narrower.scopes) < len(key.scopes) && reportKey(p, fill, statements, narrower, request) {
+			return
+		}
+	}
+}
+
+// callersChoices lists both outcomes of each test before a look-up that the caller alone decides.
+func callersChoices(p *checker.Pass, read *trace.CacheRead) (conditions []*flow.Value) {
+	for branch := range trace.Each[*trace.Branch](p.Events[:slices.Index(p.Events, trace.Event(read))]) {
+		test := authz.Elementary(branch.Condition)
+		if test.Has&(flow.FromCaller|flow.FromPrincipal|flow.FromRow) == flow.FromCaller && !slices.Contains(conditions, test) {
+			conditions = append(conditions, test, flow.Negate(test))
+		}
+	}
+	return conditions
+}
+
+// reportKey reports a key that is too wide for the requests that meet a condition, and says whether it is.
+func reportKey(p *checker.Pass, fill *trace.CacheFill, statements []*trace.Statement, key cacheKey, request *flow.Value) bool {
+	l := p.Prover
 	for _, s := range statements {
-		if p.Prover.IsCredentialLookup(s.Execution) {
+		if l.IsCredentialLookup(s.Execution) {
 			continue
 		}
 		for r := range authz.Reaches(s.Execution) {
-			if p.At(fill); !p.Prover.Assume(s.Matched(), true) {
+			if p.At(fill); !l.Assume(request, true) || !l.Assume(s.Matched(), true) {
 				break
+			}
+			if request != flow.True && (!l.Assume(l.Load(&s.Ran), true) || l.Within(r.Variant.Decisions, func() bool { return false })) {
+				// These requests do not run this form of the statement.
+				continue
 			}
 			if owner := ownerLeftOut(p, key, r); owner != "" && trustsHit(p, fill) {
 				addCached(p, fill, r, checker.Diagnosis{
 					Message: fmt.Sprintf("what is read from %s depends on the caller's %s, but is cached for every request under a key without it", r.Ref.Table.Name, owner),
 					Advice:  fmt.Sprintf("Put the principal's %s in the key, or check a hit against the principal before using it.", owner),
 				})
-				return
+				return true
 			}
 		}
 	}
+	return false
 }
 
 func isOwnerColumn(v *flow.Value) bool {
@@ -75,9 +106,9 @@ type cacheKey struct {
 	scopes []*flow.Value
 }
 
-// readKey takes a key apart. It fails if some part may identify the caller in a way that cannot be seen.
+// readKey takes a key apart at the present point. It fails if some part may identify the caller in a way
+// that cannot be seen.
 func readKey(p *checker.Pass, read *trace.CacheRead) (key cacheKey, known bool) {
-	p.At(read)
 	key.parts = leaves(p, read.Key)
 	for _, part := range key.parts {
 		switch {
@@ -122,8 +153,14 @@ var (
 // ownerLeftOut names the owner that a reference's rows depend on and that the key lacks, if any.
 func ownerLeftOut(p *checker.Pass, key cacheKey, r authz.Reach) string {
 	l := p.Prover
-	if r.Ref.Access != confine.Read || !r.Ref.Exposed && len(r.Execution.Columns()) > 0 && len(r.Variant.Verdict().Refs) > 1 || l.MayBeOperator() ||
-		!l.Confined(r, authz.ToWrite) {
+	incidental := r.Ref.Access != confine.Read || len(r.Execution.Columns()) > 0 && len(r.Variant.Verdict().Refs) > 1
+	if !r.Ref.Exposed && incidental || l.MayBeOperator() {
+		return ""
+	}
+	if r.Ref.Access == confine.Insert {
+		return newOwnerLeftOut(p, key, r)
+	}
+	if !l.Confined(r, authz.ToWrite) {
 		return ""
 	}
 	if len(key.scopes) == 0 && authz.PerTenant(r.Execution.Conn) && !covers(p, key, r.Execution.Conn, 0) {
@@ -144,18 +181,35 @@ func ownerLeftOut(p *checker.Pass, key cacheKey, r authz.Reach) string {
 		if predicate.Param == confine.NoParam {
 			continue
 		}
-		value := r.Variant.Values[predicate.Param]
+		value := l.Resolve(r.Variant.Values[predicate.Param])
 		if value.Has&(flow.FromPrincipal|flow.FromCaller|flow.FromRow) == 0 || !l.Checked(value, authz.ToWrite) {
 			continue
 		}
 		personal := predicate.Ref == r.Ref && r.Ref.Table.NamesPerson(predicate.Column) && r.Ref.Exposed
 		if keyed = true; !covers(p, key, value, 0) && (len(key.scopes) == 0 || perTenant && personal) {
+			if predicate.Role == confine.Key && value.Has&flow.FromPrincipal == 0 {
+				// The row's key is the principal's only by way of its owner.
+				return checker.OwnerOf(r.Ref.Table)
+			}
 			return predicate.Column
 		}
 	}
 	// The row was found by a key alone, and is the principal's by a check that only a miss makes.
 	if len(key.scopes) == 0 && (keyed || slices.ContainsFunc(r.Execution.Columns(), authz.HasFacts)) && checkedOnMissAlone(p, r) {
 		return checker.OwnerOf(r.Ref.Table)
+	}
+	return ""
+}
+
+// newOwnerLeftOut is ownerLeftOut for the row that an INSERT returns.
+func newOwnerLeftOut(p *checker.Pass, key cacheKey, r authz.Reach) string {
+	for _, store := range r.Ref.Stores {
+		if len(key.scopes) > 0 || store.Param == confine.NoParam || !checker.IsPrimaryOwner(r.Ref, store.Column) {
+			continue
+		}
+		if owner := p.Prover.Resolve(r.Variant.Values[store.Param]); owner.Has&flow.FromPrincipal != 0 && !covers(p, key, owner, 0) {
+			return store.Column
+		}
 	}
 	return ""
 }
