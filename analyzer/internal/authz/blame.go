@@ -195,3 +195,21 @@ func (p *Prover) CheckOf(v *flow.Value, other *statement.Execution) *statement.E
 	}
 	return nil
 }
+
+// FirstLoad returns the first read that has surely found a row of an owned table by the blamed value. If it
+// were confined, the value would be checked.
+func (p *Prover) FirstLoad(b *Blame) (Reach, bool) {
+	if b.Chosen == nil || b.ChoosesOwner() {
+		return Reach{}, false
+	}
+	for f := range factsOf(b.Chosen) {
+		if e := f.lookup; e != nil && !e.Variants[0].Writes() && p.Truth(e.Matched()) == flow.Yes && p.Truth(p.Load(&e.Ran)) == flow.Yes {
+			for _, ref := range e.Variants[0].Verdict().Matched {
+				if r := (Reach{e, e.Variants[0], ref}); ref.Table.Owned() && !p.Confined(r, ToRead) {
+					return r, true
+				}
+			}
+		}
+	}
+	return Reach{}, false
+}

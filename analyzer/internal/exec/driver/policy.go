@@ -310,7 +310,10 @@ func (d *Driver) skip(c *interp.Call) *flow.Value {
 	}
 	for _, arg := range c.Args {
 		for _, target := range d.Alternatives(arg.Unboxed()) {
-			if target.Kind == flow.Object && d.Read(target) == flow.Zero {
+			if target.Kind != flow.Object && target.Kind != flow.Pointer {
+				continue
+			}
+			if content := d.Read(target); content == flow.Zero || content.Kind == flow.List && len(content.Args) == 0 {
 				d.Write(target, flow.Unknown())
 			}
 		}

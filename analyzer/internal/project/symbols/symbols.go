@@ -13,6 +13,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/suggest"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 )
 
@@ -121,6 +122,9 @@ func newIndex(p *program.Program, schema *ownership.Schema) *index {
 	}
 	for _, fn := range p.Funcs {
 		x.addFunc(fn)
+	}
+	for _, w := range confine.ServicePolicies(schema) {
+		x.add(authz.RolePrefix+w.Role, value)
 	}
 	for _, t := range schema.Tables {
 		x.add(t.Name, table)

@@ -41,6 +41,8 @@ type Checker struct {
 	// accesses are those of each entry point, and questions what the released reports hang on.
 	accesses  [][]*Access
 	questions []question
+	// checks holds, for a statement, a place where some entry point checks its key.
+	checks map[finding.Place]finding.Place
 	// withdrawn holds the findings that some trace has shown to be wrong.
 	withdrawn map[key]bool
 	// weaknesses are those of the schema's row security, once a rule has asked.
@@ -98,6 +100,7 @@ func (c *Checker) Observe(t *trace.Trace) {
 	}
 	if t.Entry != nil {
 		p.reportViolations()
+		p.recordChecks()
 	}
 	c.each(func(r *Rule) {
 		if r.Watch != nil {
@@ -136,7 +139,7 @@ func (p *Pass) UnlessOperator() (doubts []*authz.Doubt, stands bool) {
 
 func (c *Checker) each(do func(*Rule)) {
 	if c.byKey == nil {
-		c.byKey, c.withdrawn = map[key]*Report{}, map[key]bool{}
+		c.byKey, c.withdrawn, c.checks = map[key]*Report{}, map[key]bool{}, map[finding.Place]finding.Place{}
 	}
 	for i := range c.Rules {
 		c.current = &c.Rules[i]

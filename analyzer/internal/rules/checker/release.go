@@ -41,6 +41,7 @@ func (c *Checker) release() (findings []finding.Finding) {
 			c.hang(r)
 		} else if r.accepted = countHidden(r.Directives, r.Rule) || r.accepted; !r.accepted {
 			c.repair(&r.Finding)
+			c.nameSiblingCheck(r)
 			findings = append(findings, r.Finding)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
-	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -32,6 +31,8 @@ type Violation struct {
 	doubts []*authz.Doubt
 	// use is the moment at which the harm is done.
 	use trace.Moment
+	// report is the finding that it has given, if that is new.
+	report *Report
 }
 
 // Chosen describes the caller's value.
@@ -42,6 +43,7 @@ func (p *Pass) reportViolations() {
 	violations := slices.DeleteFunc(slices.Concat(p.connectionViolations(), p.writeViolations(), p.readViolations()), p.leftToRowSecurity)
 	// Of two that make the same finding, the one that is certain stands.
 	slices.SortStableFunc(violations, func(a, b *Violation) int { return min(len(a.doubts), 1) - min(len(b.doubts), 1) })
+	defer p.assignFaults(slices.Clone(violations))
 	p.each(func(rule *Rule) {
 		violations = slices.DeleteFunc(violations, func(c *Violation) (named bool) {
 			if rule.Names == nil || c.Connection && rule.Name != PrincipalFromArgsName {
@@ -115,18 +117,13 @@ func (p *Pass) addViolation(c *Violation, d Diagnosis) {
 	if c.Store == nil && (c.Cause.Predicate == nil || c.Cause.Predicate.Role != confine.Owner) {
 		Correct(added, c.Reach)
 	}
-	added.Cause = &finding.Step{Place: added.Statement, Note: "the statement that is not confined"}
 	if first := c.Cause.Execution; first != nil && first != c.Execution {
-		added.Cause = &finding.Step{Place: first.Supplier.Place(), Note: fmt.Sprintf("the row of %s was loaded here, unconfined", c.Cause.Ref.Table.Name)}
-		added.Path = append(added.Path, *added.Cause)
+		added.Path = append(added.Path, loadedAt(c.Cause.Reach))
 		for _, site := range Chain(first.Site, p.HandlerFrame(first.Site)) {
 			added.Directives = append(added.Directives, p.Directives.Covering(directive.Ignore, site.Place())...)
 		}
 	}
-	// One check of the caller's value, or one predicate, clears all that follows from it in a handler.
-	if added.Fault = fmt.Sprint(added.Cause.Place); c.Cause.Chosen != nil {
-		added.Fault = fmt.Sprint(added.Handler, p.Entry.Handlers[len(p.Entry.Handlers)-1].Name, c.Chosen())
-	}
+	c.report = added
 	if use := c.use.Site; use.Frame != nil && use != c.Execution.Site {
 		p.AddSteps(added, Chain(use, p.HandlerFrame(use))[:1], "the result is used here")
 	}

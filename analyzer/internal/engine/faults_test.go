@@ -1,0 +1,74 @@
+package engine_test
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
+)
+
+// loading has routes that share a loader, one that checks by itself, and one that checks nothing.
+const loading = `
+	for route, handler := range map[string]func(http.ResponseWriter, user, string){"a": read, "b": wipe, "c": careful, "d": careless} {
+		http.HandleFunc("/"+route+"/{id}", func(w http.ResponseWriter, r *http.Request) {
+			var u user
+			if db.QueryRow("SELECT org_id FROM users WHERE token = $1", r.Header.Get("Authorization")).Scan(&u.Org) == nil {
+				handler(w, u, r.PathValue("id"))
+			}
+		})
+	}
+	http.ListenAndServe(":8080", nil)
+}
+
+func load(id string) (key string, err error) {
+	err = db.QueryRow("SELECT id FROM docs WHERE id = $1", id).Scan(&key) // loader
+	return key, err
+}
+
+func body(w http.ResponseWriter, id string) { show(w, "SELECT body FROM docs WHERE id = $1", id) }
+
+func read(w http.ResponseWriter, _ user, id string) {
+	if key, err := load(id); err == nil {
+		body(w, key)
+	}
+}
+
+func wipe(_ http.ResponseWriter, _ user, id string) {
+	if _, err := load(id); err == nil {
+		db.Exec("DELETE FROM docs WHERE id = $1", id)
+	}
+}
+
+func careful(w http.ResponseWriter, u user, id string) {
+	if db.QueryRow("SELECT 1 FROM docs WHERE id = $1 AND org_id = $2", id, u.Org).Scan(new(int)) == nil {
+		body(w, id)
+	}
+}
+
+func careless(w http.ResponseWriter, _ user, id string) {
+	body(w, id) // handler
+	db.Exec("UPDATE docs SET body = '' WHERE id = $1", id)
+}
+`
+
+func TestFindingsThatOneEditClearsAreOneFault(t *testing.T) {
+	head, _, _ := strings.Cut(asking, "func main() {")
+	source := head + "func main() {" + loading
+	lines := strings.Split(source, "\n")
+	causes, faults := map[string]int{}, map[string]bool{}
+	for _, f := range check(t, source, "").Findings {
+		if f.Severity != finding.Error {
+			continue
+		}
+		_, comment, _ := strings.Cut(lines[f.Cause.Line-1], "// ")
+		causes[comment]++
+		faults[f.Fault] = true
+		if strings.Contains(f.SQL, "SELECT body") && !strings.Contains(f.Advice, "check first, in careful") {
+			t.Errorf("the advice does not name the sibling's check: %s", f.Advice)
+		}
+	}
+	if want := (map[string]int{"loader": 2, "handler": 2}); !maps.Equal(causes, want) || len(faults) != 2 {
+		t.Errorf("%d faults with the causes %v, want 2 with %v", len(faults), causes, want)
+	}
+}
