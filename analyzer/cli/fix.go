@@ -28,7 +28,7 @@ type fixPlan struct {
 
 func (s *session) planFixes(req *request, patterns []string) (*outcome, fixPlan, error) {
 	planning := *req
-	planning.detailed, planning.repairs = true, true
+	planning.detailed = true
 	out, err := s.analyse(&planning, patterns)
 	if err != nil {
 		return nil, fixPlan{}, err

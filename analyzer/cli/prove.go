@@ -26,7 +26,7 @@ type proven struct {
 
 func defineProve(flags *flag.FlagSet) action {
 	req := defineRequest(flags)
-	req.detailed, req.repairs = true, true
+	req.detailed = true
 	format := defineChoice(flags, "format", "text", "output `format`", "json", "text")
 	folder := flags.String("out", "", "write each proof into this `folder`, as a script for the sqlite3 shell")
 	return func(s *session, patterns []string) (int, error) {

@@ -22,8 +22,8 @@ type request struct {
 	newFrom, failOn string
 	// detailed asks for the outcome's input and result, which the cache does not keep.
 	detailed bool
-	// repairs and audit ask a detailed request for the ways to mend findings, and for the full audit.
-	repairs, audit bool
+	// audit asks a detailed request for the full audit.
+	audit bool
 }
 
 // defineLoading declares the flags that say what is analysed.

@@ -38,8 +38,8 @@ type Input struct {
 	Whole bool
 	// HasMain says that the project has a main package, whether or not it is among Packages.
 	HasMain bool
-	// Repairs asks for the ways to mend findings, and Audit for the facts behind each access.
-	Repairs, Audit bool
+	// Audit asks for the facts behind each access.
+	Audit bool
 	// Now decides which directives have expired.
 	Now time.Time
 	// Progress, if set, is told how many entry points have been checked.
@@ -143,9 +143,7 @@ func newRound(in Input, p *program.Program, reader *statement.Reader) *round {
 		Rules: rules.All(), Program: p, Config: in.Config, Schema: reader.Schema, Directives: directives, Prover: r.driver.Prover,
 		IsHandler: r.driver.IsHandler, HasMain: in.HasMain, Whole: in.Whole, Focused: in.Focus != "", Explains: in.Audit,
 	}
-	if in.Repairs {
-		r.checker.Repairs = checker.Repairs{}
-	}
+	r.checker.Repairs = checker.Repairs{}
 	r.auditor = &auditor{byPlace: map[finding.Place]*Statement{}, checker: r.checker}
 	return r
 }

@@ -30,7 +30,7 @@ type Checker struct {
 	Whole bool
 	// Focused says that only one package is reported on, so that the schema's own faults are left out.
 	Focused bool
-	// Repairs, if it is not nil, makes findings say how to mend them.
+	// Repairs gathers what findings need in order to say how to mend them.
 	Repairs Repairs
 	// Explains asks for the facts behind each access.
 	Explains bool
@@ -111,9 +111,7 @@ func (c *Checker) Observe(t *trace.Trace) {
 
 // review gathers what was asked for beyond findings, given how many there were before the trace.
 func (p *Pass) review(earlier int) {
-	if p.Repairs != nil {
-		p.gatherRepairs(p.reports[earlier:])
-	}
+	p.gatherRepairs(p.reports[earlier:])
 	if p.Entry != nil {
 		p.accesses = append(p.accesses, p.listAccesses(p.reports[earlier:]))
 		var relied []*authz.Doubt

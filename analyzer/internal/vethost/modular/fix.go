@@ -53,7 +53,7 @@ func (p *Project) planFixes() (planned []plannedFix, err error) {
 }
 
 func (p *Project) fixesIn(whole *load.Result) (planned []plannedFix, err error) {
-	input := engine.Input{Root: p.Root, Packages: whole.Packages, Config: p.config, HasMain: whole.HasMain(), Repairs: true, Now: time.Now()}
+	input := engine.Input{Root: p.Root, Packages: whole.Packages, Config: p.config, HasMain: whole.HasMain(), Now: time.Now()}
 	if input.Catalog, err = p.catalog(); err != nil {
 		return nil, err
 	}

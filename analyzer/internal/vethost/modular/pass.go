@@ -150,7 +150,7 @@ func (l *linker) check() (*engine.Result, error) {
 	}
 	input := engine.Input{
 		Root: l.project.Root, Packages: packages, Config: l.project.config,
-		HasMain: l.survey.HasMain || l.own.Name == "main", Now: time.Now(), Repairs: !l.host.Fixing,
+		HasMain: l.survey.HasMain || l.own.Name == "main", Now: time.Now(),
 	}
 	if !l.isRoot {
 		input.Focus = l.own.Path
