@@ -51,12 +51,17 @@ func Undecided() checker.Rule {
 // askAt raises a question about the whole program, at one of the places that it concerns. What only an
 // operator reaches needs none.
 func askAt(p *checker.Pass, at trace.Moment, cause authz.Cause, note string) *checker.Report {
-	detail := fmt.Sprint(cause, at.Site.Place())
 	// The proof comes last, since one place can be cut off hundreds of times in a request.
-	if p.At(at); p.HasPath(at.Site, detail) || p.Privilege(at.Site) != "" || p.IsOperator() {
+	if p.At(at); p.HasPath(at.Site, detailOf(at, cause)) || p.Privilege(at.Site) != "" || p.IsOperator() {
 		return nil
 	}
-	added := p.AddPath(at.Site, detail, note, checker.Diagnosis{})
+	return ask(p, at, cause, note)
+}
+
+func detailOf(at trace.Moment, cause authz.Cause) string { return fmt.Sprint(cause, at.Site.Place()) }
+
+func ask(p *checker.Pass, at trace.Moment, cause authz.Cause, note string) *checker.Report {
+	added := p.AddPath(at.Site, detailOf(at, cause), note, checker.Diagnosis{})
 	if added != nil {
 		added.Statement, added.Doubts = at.Site.Place(), []*authz.Doubt{p.Prover.DoubtAboutProgram(cause)}
 	}
@@ -86,7 +91,7 @@ func askOfStatement(p *checker.Pass, s *trace.Statement) {
 			askAt(p, supplied, authz.OutOfBudget, "runs a statement that has more forms than were judged")
 		}
 		for r := range authz.Reaches(s.Execution) {
-			if !r.Ref.Table.Owned() && !r.Ref.Table.DeclaredGlobal() && !p.Config.SingleTenant && !isCatalog(r.Ref.Table) && (r.Ref.Exposed || checker.ChangesRows(r.Ref)) {
+			if !r.Ref.Table.Owned() && !r.Ref.Table.DeclaredGlobal() && !p.Config.SingleTenant && !isCatalog(r.Ref.Table) {
 				askOfOwner(p, supplied, r)
 			}
 		}
@@ -120,10 +125,12 @@ func askOfOwner(p *checker.Pass, at trace.Moment, r authz.Reach) {
 		confined = confined || values.Args[test.Param].Has&flow.FromPrincipal != 0
 	}
 	blind := !hasOwners(p.Schema)
-	if p.At(at); confined || !blind && !picks && len(r.Variant.Tests()) > 0 || p.Prover.IsCredentialLookup(r.Execution) {
+	harmless := confined || !picks && len(r.Variant.Tests()) > 0 || !r.Ref.Exposed && !checker.ChangesRows(r.Ref)
+	// Where no owner is known, nothing shows a statement to be harmless, nor an administrator to be an operator.
+	if p.At(at); !blind && (harmless || p.IsOperator()) || p.Prover.IsCredentialLookup(r.Execution) {
 		return
 	}
-	added := askAt(p, at, authz.NoOwners, "runs the statement")
+	added := ask(p, at, authz.NoOwners, "runs the statement")
 	if added == nil {
 		return
 	}

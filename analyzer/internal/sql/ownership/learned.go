@@ -113,6 +113,10 @@ func (o *ownerSearch) canOwn(t *Table, l Learned) bool {
 	if len(parts) > 0 && (conventions.StoredIdentity.Lists(parts[0]) || conventions.Tenant.Lists(parts[0]) || conventions.Group.Lists(parts[0])) {
 		return len(parts) == 1 || slices.Contains([]string{"email", "name", "subject", "sub", "slug"}, parts[1])
 	}
+	if keyStem(l.As) != nil && OwnerLikeName(l.As) {
+		// The principal's tenant or user says what a column of any name holds.
+		return !conventions.Contact.Matches(column) && !t.isOwnKey(column) && !o.hasOwner(t)
+	}
 	// Any other word, such as shop, must be the principal's word too, and be all that the schema has.
 	return sameStem(l.As, column) && !conventions.Contact.Matches(column) && !t.unique(column) && !slices.ContainsFunc(o.schema.Tables, o.hasOwner) &&
 		slices.ContainsFunc(o.schema.Tables, func(other *Table) bool { return other != t && other != o.users && other.Has(column) })
