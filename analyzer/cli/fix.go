@@ -75,7 +75,7 @@ func (s *session) diff(req *request, patterns []string) (int, error) {
 			return 0, err
 		}
 	}
-	return out.status(len(s.report(out).Findings)), nil
+	return out.status(out.failing(s.report(out).Findings)), nil
 }
 
 // fix applies the fixes and checks the project again.

@@ -47,7 +47,7 @@ func defineProve(flags *flag.FlagSet) action {
 		if *format == "json" {
 			write = writeProofsJSON
 		}
-		return out.status(len(results)), errors.Join(err, write(s.stdout, r, results))
+		return out.status(out.failing(r.Findings)), errors.Join(err, write(s.stdout, r, results))
 	}
 }
 

@@ -137,6 +137,9 @@ func askOfOwner(p *checker.Pass, at trace.Moment, r authz.Reach) {
 	p.Attach(added, r)
 	added.Holds = func() bool {
 		switch guessed := p.Prover.GuessedOwner(t); {
+		case guessed != nil && confined:
+			// The statement is safe whatever the answer.
+			return false
 		case guessed != nil:
 			added.Doubts[0] = guessed
 		case !blind && picks && t.Definition == nil:

@@ -124,10 +124,10 @@ func (a atlas) table(b *hclsyntax.Block, line int, name string) {
 			t.foreignKey(columns, target, a.list(item, "ref_columns"))
 		case "row_security":
 			if a.word(item, "enabled") == "TRUE" {
-				after = append(after, "ALTER TABLE "+name+" ENABLE ROW LEVEL SECURITY")
+				after = append(after, rowSecurity(name, "ENABLE"))
 			}
 			if a.word(item, "enforced") == "TRUE" {
-				after = append(after, "ALTER TABLE "+name+" FORCE ROW LEVEL SECURITY")
+				after = append(after, rowSecurity(name, "FORCE"))
 			}
 		}
 	}
@@ -160,9 +160,15 @@ func (a atlas) uniqueIndex(b *hclsyntax.Block, table string) string {
 	return text
 }
 
+func rowSecurity(table, verb string) string {
+	return strings.Join([]string{"ALTER TABLE", table, verb, "ROW LEVEL SECURITY"}, " ")
+}
+
 func (a atlas) policy(b *hclsyntax.Block, line int) {
-	text := "CREATE POLICY " + quote(last(b.Labels)) + " ON " + a.target(b, "on") +
-		" AS " + cmp.Or(a.word(b, "as"), "PERMISSIVE") + " FOR " + cmp.Or(a.word(b, "for"), "ALL")
+	text := strings.Join([]string{
+		"CREATE POLICY", quote(last(b.Labels)), "ON", a.target(b, "on"),
+		"AS", cmp.Or(a.word(b, "as"), "PERMISSIVE"), "FOR", cmp.Or(a.word(b, "for"), "ALL"),
+	}, " ")
 	if roles := a.list(b, "to"); len(roles) > 0 {
 		text += " TO " + strings.ToLower(quoteAll(roles))
 	}
