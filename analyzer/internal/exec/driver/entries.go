@@ -44,6 +44,11 @@ func (d *Driver) Entries() {
 	for fn := d.looseWiring(candidates); fn != nil; fn = d.looseWiring(candidates) {
 		d.wire(fn, start)
 	}
+	for _, fn := range p.Funcs {
+		if d.isSkippedWiring(fn) {
+			d.wire(fn, start)
+		}
+	}
 	if len(d.deployed) == 0 {
 		// A library can offer several servers that share the code which registers their routes.
 		for _, fn := range p.Funcs {
@@ -80,6 +85,13 @@ func (d *Driver) looseWiring(candidates []*program.Func) *program.Func {
 		}
 	}
 	return cmp.Or(outermost, inCycle)
+}
+
+// isSkippedWiring reports whether a function gives handlers to a helper that registers them, and the
+// wiring has passed it by. The helper itself has run, for other routes.
+func (d *Driver) isSkippedWiring(fn *program.Func) bool {
+	return d.mayWire(fn) && !fn.IsClosure() && d.reachesRouting.Has(fn) && d.reachesSQL.Has(fn) &&
+		slices.ContainsFunc(fn.Callers, func(caller *program.Func) bool { return d.wired[caller] })
 }
 
 func (d *Driver) mayWire(fn *program.Func) bool {

@@ -51,6 +51,8 @@ type policy struct {
 	// run in any request.
 	given  map[argument]bool
 	served map[*program.Func]bool
+	// wired holds the functions that have run as part of the wiring.
+	wired map[*program.Func]bool
 	// lastCall is the latest call of a first-party function.
 	lastCall interp.Site
 }
@@ -76,7 +78,7 @@ func (d *Driver) begin(p phase) {
 	}
 	if d.spent == nil {
 		d.spent, d.spentBy, d.omitted = map[*program.Func]int{}, map[edge]int{}, map[edge]bool{}
-		d.given, d.served = map[argument]bool{}, map[*program.Func]bool{}
+		d.given, d.served, d.wired = map[argument]bool{}, map[*program.Func]bool{}, map[*program.Func]bool{}
 	}
 	d.throttled = 0
 	clear(d.spent)
@@ -256,6 +258,7 @@ func (d *Driver) run(c *interp.Call) *flow.Value {
 	result := c.Run()
 	d.Running = outer
 	if d.phase == wiring && d.At != nil {
+		d.wired[c.Func] = true
 		d.keepInstances(result)
 	}
 	return result
