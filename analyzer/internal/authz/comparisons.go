@@ -56,6 +56,9 @@ func (p *Prover) assumed(condition *flow.Value, holds bool) {
 		p.answerTest(condition, holds)
 		p.emptinessTest(condition, holds)
 	}
+	if holds || condition.Kind == flow.Less {
+		p.replyTest(condition)
+	}
 	if condition.Kind == flow.Less {
 		p.levelTest(condition, holds)
 		return

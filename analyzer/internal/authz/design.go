@@ -43,16 +43,18 @@ func (p *Prover) Excuse(j Judgement, u Use) Judgement {
 		}
 		d = p.doubtAboutUnkeyed(cause.Reach, u.Sent)
 	}
-	if j.Verdict == Undecided {
-		return j
-	}
-	if d == nil && u.Stranger && !p.Schema.HasTenants() && cause.Execution != nil {
+	if d == nil && u.Sent && !p.Schema.HasTenants() && cause.Execution != nil {
 		// A blog or a forum shows people's rows to anyone.
 		d = p.DoubtAboutTable(OpenTable, cause.Reach)
-		d.anonymous = true
+		if d.anonymous = true; u.Stranger {
+			d.relying = with(d.relying, p.entry)
+		}
 	}
 	switch {
 	case d == nil || d.answer == no:
+		return j
+	case j.Verdict == Undecided:
+		j.Otherwise = d
 		return j
 	case d.answer == yes:
 		return byDesign

@@ -21,6 +21,8 @@ type Cause uint8
 const (
 	// UnfollowedCall is a gate whose code was not run.
 	UnfollowedCall Cause = iota
+	// Reply is the answer of another server.
+	Reply
 	// UnclearTest is a gate that was followed, and is not understood.
 	UnclearTest
 	// PartOfList is a loop of checks that one element can end.

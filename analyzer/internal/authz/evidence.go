@@ -26,7 +26,9 @@ type evidence struct {
 // FinishEntry is told of the doubts that an entry point's accesses hang on.
 func (p *Prover) FinishEntry(relied []*Doubt) {
 	for _, d := range relied {
-		d.relying = with(d.relying, p.entry)
+		if !d.anonymous {
+			d.relying = with(d.relying, p.entry)
+		}
 	}
 	p.entry++
 }

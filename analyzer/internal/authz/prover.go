@@ -36,6 +36,8 @@ type Prover struct {
 	statements *flow.Value
 	// elements lists the checks of every element of a list.
 	elements *flow.Value
+	// hasReplies says that some other server has been asked about the principal.
+	hasReplies bool
 	// branch is the test that the program is making.
 	branch interp.Site
 	// unplaced are the comparisons that the present instruction has made.

@@ -14,6 +14,7 @@ type Question struct{ Text, Yes, No string }
 // wordings take the subject's name, where they have a verb for it.
 var wordings = map[Cause]string{
 	UnfollowedCall:  "does %s check that what it is given is the caller's? Its code could not be followed",
+	Reply:           "does the server that is asked here check that what it is sent is the caller's?",
 	UnclearTest:     "does this test show that the rows are the caller's? It is not understood",
 	PartOfList:      "is every element that is used later checked? One that passes is enough for this loop",
 	UnclearSQL:      "does this statement keep to the caller's rows? Part of what picks them is not understood",

@@ -31,6 +31,8 @@ type Judgement struct {
 	Facts []*Fact
 	// Doubts are what an undecided claim hangs on. It needs them all.
 	Doubts []*Doubt
+	// Otherwise, if set, is what the claim hangs on if the rest of the program refutes one of those.
+	Otherwise *Doubt
 }
 
 // Purpose is what a value or row is wanted for.
@@ -112,7 +114,7 @@ func (p *Prover) Judge(c Claim) Judgement {
 		o = p.withFewestDoubts(c, o)
 	}
 	if open := doubtsOf(o.facts); len(open) > 0 {
-		return Judgement{Undecided, o.facts, open}
+		return Judgement{Verdict: Undecided, Facts: o.facts, Doubts: open}
 	}
 	return Judgement{Verdict: Proved, Facts: o.facts}
 }

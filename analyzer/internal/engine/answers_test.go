@@ -67,6 +67,7 @@ const showDoc = `show(w, "SELECT body FROM docs WHERE id = $1", id)`
 var doubtful = map[string]string{
 	"a call with no body":  "if rules.Allows(r.Context(), u.Org, id) {\n" + showDoc + "\n}",
 	"a test in Go":         "var path string\n" + `db.QueryRow("SELECT path FROM docs WHERE id = $1", id).Scan(&path)` + "\nif strings.HasPrefix(path, u.Org) {\n" + showDoc + "\n}",
+	"another server":       `if answer, err := http.Get("http://policy/" + u.ID + "/" + id); err == nil && answer.StatusCode == 200 {` + "\n" + showDoc + "\n}",
 	"a test in SQL":        `show(w, "SELECT body FROM docs WHERE id = $1 AND may_see(path, $2)", id, u.ID)`,
 	"a flag of the user":   "if u.Roams {\n" + showDoc + "\n}",
 	"a flag of the row":    `show(w, "SELECT body FROM docs WHERE org_id = $1 OR listed", u.Org)`,

@@ -19,7 +19,7 @@ func show(w io.Writer, query string, args ...any) {
 }
 
 func page(w http.ResponseWriter, r *http.Request) {
-	show(w, `SELECT body FROM posts WHERE id = $1`, r.PathValue("id")) // want "undecided: may everyone read the rows of posts" "undecided" "undecided"
+	show(w, `SELECT body FROM posts WHERE id = $1`, r.PathValue("id")) // want "undecided: may everyone read the rows of posts" "undecided" "undecided" "undecided" "undecided"
 }
 
 func feed(w http.ResponseWriter, r *http.Request) {
@@ -49,11 +49,11 @@ func signedIn(next func(w http.ResponseWriter, r *http.Request, user int64)) htt
 }
 
 func source(w http.ResponseWriter, r *http.Request, _ int64) {
-	show(w, `SELECT body FROM posts WHERE id = $1`, r.PathValue("id")) // want "unchecked-id.* error"
+	show(w, `SELECT body FROM posts WHERE id = $1`, r.PathValue("id"))
 }
 
 func starred(w http.ResponseWriter, _ *http.Request, user int64) {
-	show(w, `SELECT p.body FROM posts p LEFT JOIN bookmarks b ON b.user_id = $1 AND p.refid = b.postref`, user) // want "unscoped-query.* error"
+	show(w, `SELECT p.body FROM posts p LEFT JOIN bookmarks b ON b.user_id = $1 AND p.refid = b.postref`, user)
 }
 
 func bookmarked(w http.ResponseWriter, _ *http.Request, user int64) {

@@ -39,6 +39,10 @@ func (a *Observer) Called(o models.OpaqueCall, result *flow.Value) {
 	if !a.InRequest() || o.Logs {
 		return
 	}
+	if o.Standard && (asksServer.MatchString(o.Name) || o.Name == "net/rpc.Client.Call") {
+		a.eachOutput(o, result, func(v *flow.Value) { a.Prover.Asked(o.Site, v, o.Inputs) })
+		return
+	}
 	if o.Standard || o.Converts {
 		if result.Kind == flow.Derived && o.Result.Kind == ir.Bool && result.Model == nil {
 			result.Model = authz.Predicate{}

@@ -67,6 +67,8 @@ type Report struct {
 	Directives []*directive.Directive
 	// Doubts, if there are any, make the report a question unless the program or the user removes them.
 	Doubts []*authz.Doubt
+	// otherwise takes their place if the program refutes one.
+	otherwise *authz.Doubt
 	// crosses says that the report is of a Violation.
 	crosses bool
 	// verdict and accepted are set on release. An accepted report is hidden by a directive or the config.

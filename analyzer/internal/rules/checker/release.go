@@ -68,7 +68,10 @@ func (c *Checker) decide(r *Report) authz.Verdict {
 		return authz.Proved
 	}
 	if slices.ContainsFunc(r.Doubts, func(d *authz.Doubt) bool { return c.Prover.Weigh(d) == authz.Violated }) {
-		r.Doubts = nil
+		if r.Doubts = nil; r.otherwise != nil {
+			r.Doubts, r.otherwise = []*authz.Doubt{r.otherwise}, nil
+			return c.decide(r)
+		}
 	}
 	switch d := c.doubtAboutEntry(r); {
 	case d != nil && r.crosses:

@@ -28,7 +28,8 @@ type Violation struct {
 	Bypass *flow.Value
 
 	// doubts are what it hangs on, if it is undecided.
-	doubts []*authz.Doubt
+	doubts    []*authz.Doubt
+	otherwise *authz.Doubt
 	// use is the moment at which the harm is done.
 	use trace.Moment
 	// report is the finding that it has given, if that is new.
@@ -83,7 +84,7 @@ func (p *Pass) explain(c *Violation, j authz.Judgement, blame func() *authz.Blam
 	if j.Verdict == authz.Proved {
 		return nil
 	}
-	if c.doubts = j.Doubts; c.Cause == nil {
+	if c.doubts, c.otherwise = j.Doubts, j.Otherwise; c.Cause == nil {
 		c.Cause = &authz.Blame{Reach: c.Reach}
 	}
 	if c.Store == nil {
@@ -112,7 +113,7 @@ func (p *Pass) addViolation(c *Violation, d Diagnosis) {
 		return
 	}
 	p.Attach(added, c.Reach)
-	added.Doubts, added.crosses, added.Writes = c.doubts, true, c.Variant.Writes()
+	added.Doubts, added.otherwise, added.crosses, added.Writes = c.doubts, c.otherwise, true, c.Variant.Writes()
 	added.Claim = p.pathClaim(c)
 	if c.Store == nil && (c.Cause.Predicate == nil || c.Cause.Predicate.Role != confine.Owner) {
 		Correct(added, c.Reach)

@@ -1,0 +1,38 @@
+package authz
+
+import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+)
+
+// reply is attached to what another server has answered, when it was told of both the principal and a key.
+type reply struct {
+	interp.Site
+	question *flow.Value
+}
+
+func (reply) IsModel() {}
+
+// Asked is told of an answer from another server, and of what it was sent.
+func (p *Prover) Asked(at interp.Site, answer *flow.Value, sent []*flow.Value) {
+	if question := flow.NewList(sent...); p.MayIdentify(question) && p.Holds(question, isForeignToPrincipal) {
+		p.Attach(answer, reply{at, question})
+		p.hasReplies = true
+	}
+}
+
+// replyTest records a test of such an answer, which may be a policy service's verdict. That the request
+// merely went through is none.
+func (p *Prover) replyTest(condition *flow.Value) {
+	if !p.hasReplies || condition.Has&flow.FromPrincipal == 0 {
+		return
+	}
+	p.Walk(condition, flow.FromPrincipal, func(v *flow.Value) bool {
+		for model := range v.Attachments {
+			if r, ok := model.(reply); ok {
+				p.recordThrough(Fact{Kind: Authorized, Site: r.Site, condition: p.Flag(), Doubt: p.doubtAt(Reply, r.Site)}, r.question)
+			}
+		}
+		return v.Source == 0
+	})
+}
