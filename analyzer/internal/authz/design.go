@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
@@ -18,6 +19,8 @@ type Use struct {
 	Reach
 	// Cause is nil if none could be shown.
 	Cause *Blame
+	// Start is where the handler sets out on the way to the statement.
+	Start interp.Site
 	// Sent says that the rows go to the caller, and Stranger that the caller need not have signed in.
 	Sent, Stranger bool
 }
@@ -29,8 +32,7 @@ func (p *Prover) Excuse(j Judgement, u Use) Judgement {
 	var d *Doubt
 	switch {
 	case cause == nil:
-		// The proof has failed, but no one value or row can be shown to be at fault.
-		d = p.doubtAt(UnclearSQL, e.Supplier)
+		d = p.doubtAt(Unexplained, u.Start)
 	case u.Ref.Access == confine.Read && p.isDirectory(u.Reach, cause):
 		byName := cause.Predicate != nil && cause.Predicate.Role == confine.Login
 		if len(u.Variant.Verdict().Refs) > 1 && !byName || byName && (!e.Anonymous || u.Variant.Verdict().AlwaysRow) {

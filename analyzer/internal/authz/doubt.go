@@ -29,6 +29,8 @@ const (
 	PartOfList
 	// UnclearSQL is a condition of a statement that is not understood.
 	UnclearSQL
+	// Unexplained is a proof that fails, though no one value or row can be shown to be at fault.
+	Unexplained
 	// LostValue is what code that was not run has made of the caller's value.
 	LostValue
 	OperatorMark

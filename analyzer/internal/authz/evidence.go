@@ -15,6 +15,8 @@ import (
 type evidence struct {
 	// entry counts the entry points that have been judged.
 	entry int
+	// stepsBeforeEntry is how many steps proofs had taken when the last one was done.
+	stepsBeforeEntry int
 	// drawn says of a column, by its qualified name, whether all that is stored there is random.
 	drawn map[string]bool
 	// carriesTenant says that authentication itself names the caller's tenant.
@@ -30,7 +32,7 @@ func (p *Prover) FinishEntry(relied []*Doubt) {
 			d.relying = with(d.relying, p.entry)
 		}
 	}
-	p.entry++
+	p.entry, p.stepsBeforeEntry = p.entry+1, p.ProofSteps
 }
 
 func with(entries map[int]bool, entry int) map[int]bool {

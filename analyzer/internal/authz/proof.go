@@ -156,10 +156,15 @@ type outcome struct {
 	facts            []*Fact
 }
 
+// minProofSteps is enough for a statement that tests the owner, or for a key that has a lemma.
+const minProofSteps = 300
+
 // try proves a claim within a bound, and passes over it again for as long as that may prove more.
 func (p *Prover) try(bound budget.Bound, c Claim) (o outcome) {
 	p.proof = proof{writing: bool(c.purpose), excusing: c.excusable, goals: map[goal]*reasons{}, used: p.used[:0]}
-	o.holds, o.exhausted = p.Always(p.Budget.Of(bound), func() flow.Paths {
+	overruns := (p.ProofSteps - p.stepsBeforeEntry) / p.Budget.Of(budget.Proofs)
+	steps := max(p.Budget.Of(bound)>>(4*overruns), minProofSteps)
+	o.holds, o.exhausted = p.Always(steps, func() flow.Paths {
 		for {
 			p.round, p.circular, p.grew, p.used = p.round+1, false, false, p.used[:0]
 			paths := p.first(c.holds, p.excused)

@@ -18,6 +18,7 @@ var wordings = map[Cause]string{
 	UnclearTest:     "does this test show that the rows are the caller's? It is not understood",
 	PartOfList:      "is every element that is used later checked? One that passes is enough for this loop",
 	UnclearSQL:      "does this statement keep to the caller's rows? Part of what picks them is not understood",
+	Unexplained:     "does this call keep to the caller's rows? That could be neither proved nor shown to fail",
 	LostValue:       "does %s return only what is the caller's own? It is given an unchecked value, and its code could not be followed",
 	OperatorMark:    "does %s mark someone who runs the whole installation, and may reach every tenant's rows?",
 	PublicMark:      "does %s open a row to everyone, in every tenant?",

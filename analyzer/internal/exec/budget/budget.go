@@ -39,6 +39,8 @@ const (
 	// Proof is what one proof may take, and Lemma one that is only tried to spare later ones.
 	Proof
 	Lemma
+	// Proofs is what all those of one entry point may take. Each time that is spent, later ones get a sixteenth.
+	Proofs
 	// Walk counts the values that one search through memory may visit.
 	Walk
 	// Query, Truth, Live and LiveInProof count the choices that are looked at to map a value, to find
@@ -56,7 +58,7 @@ const (
 var sizes = [bounds]int{
 	Entry: 300_000, FirstCalls: 100_000, Function: 20_000, Repeats: 100_000, Wiring: 5_000_000,
 	Helper: 1200, Decision: 20_000, Overtime: 2_000_000, Depth: 1000, Nesting: 4000, Recursion: 2, Iterations: 1024,
-	Targets: 12, VerdictTargets: 48, Forms: 64, Proof: 500_000, Lemma: 20_000, Walk: 4000,
+	Targets: 12, VerdictTargets: 48, Forms: 64, Proof: 500_000, Lemma: 20_000, Proofs: 2_000_000, Walk: 4000,
 	Query: 256, Truth: 96, Live: 120, LiveInProof: 600, Pairs: 48, Stores: 16,
 }
 

@@ -30,6 +30,8 @@ type write struct {
 
 // State is a position in the log, with the operations that read and extend it.
 type State struct {
+	// ProofSteps counts the steps of all proofs, which are not among Steps.
+	ProofSteps int
 	// At is the current point, or nil if the current path has ended.
 	At *Point
 	// OnAssume is told of each elementary condition that a path takes to be true or false.

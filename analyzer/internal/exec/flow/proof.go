@@ -56,6 +56,7 @@ func (s *State) Always(steps int, claim func() Paths) (holds, exhausted bool) {
 	p.failed = false
 	holds = s.cover(claim)
 	exhausted = s.Exhausted()
+	s.ProofSteps += s.Steps - start
 	p.deadline, s.Steps = 0, start
 	return holds && !exhausted, exhausted
 }

@@ -121,6 +121,8 @@ func (p *Pass) review(earlier int) {
 			relied = append(relied, r.Doubts...)
 		}
 		p.Prover.FinishEntry(relied)
+	} else {
+		p.Prover.FinishEntry(nil)
 	}
 }
 

@@ -79,7 +79,10 @@ func (p *Pass) explain(c *Violation, j authz.Judgement, blame func() *authz.Blam
 			j.Verdict = authz.Proved
 			return
 		}
-		j = p.Prover.Excuse(j, authz.Use{Reach: c.Reach, Cause: c.Cause, Sent: c.Sent, Stranger: c.Sent && !p.IsTool() && !p.needsSignIn()})
+		j = p.Prover.Excuse(j, authz.Use{
+			Reach: c.Reach, Cause: c.Cause, Start: Chain(c.Execution.Site, p.HandlerFrame(c.Execution.Site))[0],
+			Sent: c.Sent, Stranger: c.Sent && !p.IsTool() && !p.needsSignIn(),
+		})
 	})
 	if j.Verdict == authz.Proved {
 		return nil
