@@ -69,6 +69,8 @@ type Report struct {
 	Doubts []*authz.Doubt
 	// otherwise takes their place if the program refutes one.
 	otherwise *authz.Doubt
+	// causeIfAlone is where to show the fault if no other handler reaches its statement unchecked.
+	causeIfAlone *finding.Step
 	// crosses says that the report is of a Violation.
 	crosses bool
 	// verdict and accepted are set on release. An accepted report is hidden by a directive or the config.

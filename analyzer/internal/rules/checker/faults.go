@@ -36,10 +36,10 @@ func (p *Pass) assignFaults(violations []*Violation) {
 				at = c.report.Place
 			}
 		}
-		cause := &finding.Step{Place: at, Note: first.Chosen() + " is used from here on with no check"}
+		cause := usedAt(at, first)
 		for _, c := range violations[i:] {
 			if sameValue(c) {
-				c.report.Cause, c.report.Fault = cause, fmt.Sprint(at, first.Chosen())
+				c.report.Cause, c.report.Fault, c.report.causeIfAlone = &cause, fmt.Sprint(at), nil
 			}
 		}
 	}
@@ -56,7 +56,35 @@ func (p *Pass) causeOf(c *Violation) finding.Step {
 	if first := c.Cause.Execution; first != nil && first != c.Execution {
 		return loadedAt(c.Cause.Reach)
 	}
+	if c.Cause.Chosen != nil && (c.Store != nil || c.Cause.ChoosesOwner()) {
+		// No edit of the statement would help.
+		return usedAt(c.report.Place, c)
+	}
+	if c.Cause.Chosen != nil {
+		own := usedAt(c.report.Place, c)
+		c.report.causeIfAlone = &own
+	}
 	return finding.Step{Place: c.report.Statement, Note: "the statement that is not confined"}
+}
+
+func usedAt(at finding.Place, c *Violation) finding.Step {
+	return finding.Step{Place: at, Note: c.Chosen() + " is used from here on with no check"}
+}
+
+// placeLoneFaults moves a fault from its statement to its handler, if no other handler shares it.
+func placeLoneFaults(reports []*Report) {
+	places, shared := map[string]finding.Place{}, map[string]bool{}
+	for _, r := range reports {
+		if at, seen := places[r.Fault]; seen && at != r.Place || r.causeIfAlone == nil {
+			shared[r.Fault] = true
+		}
+		places[r.Fault] = r.Place
+	}
+	for _, r := range reports {
+		if !shared[r.Fault] {
+			r.Cause = r.causeIfAlone
+		}
+	}
 }
 
 // recordChecks keeps, for each statement, one place where an entry point checks its key.

@@ -29,6 +29,7 @@ func (c *Checker) Findings() []finding.Finding {
 
 // release decides the reports so far. It returns those that are findings, and keeps those that hang on a question.
 func (c *Checker) release() (findings []finding.Finding) {
+	placeLoneFaults(c.reports)
 	for _, r := range c.reports {
 		if c.withdrawn[r.key] || r.Holds != nil && !r.Holds() {
 			continue
