@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/engine/symbols"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/driver"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
@@ -17,7 +18,6 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
-	"github.com/tenantvet/tenantvet/analyzer/internal/project/symbols"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog"

@@ -34,9 +34,11 @@ func (r register) list(who stage.Grant, filter string, want []string) step {
 
 func (r register) create(who stage.Grant, workspace string) step {
 	row := r.noun + "s NEW: "
-	return step{who: who, tool: "create_" + r.noun, args: stage.Args{"workspace_id": workspace, "title": "Fresh"}, want: stage.OK, changes: []string{
-		row + `id "" -> "NEW"`, row + `status "" -> "open"`, row + `title "" -> "Fresh"`, row + fmt.Sprintf(`workspace_id "" -> %q`, workspace),
-	}}
+	changes := []string{row + `id "" -> "NEW"`, row + `status "" -> "open"`, row + `title "" -> "Fresh"`, row + fmt.Sprintf(`workspace_id "" -> %q`, workspace)}
+	if r == tickets {
+		changes = slices.Insert(changes, 1, row+`is_private "" -> "false"`)
+	}
+	return step{who: who, tool: "create_" + r.noun, args: stage.Args{"workspace_id": workspace, "title": "Fresh"}, want: stage.OK, changes: changes}
 }
 
 // update retitles a row and sets its workspace. Only A1 is ever expected to change.

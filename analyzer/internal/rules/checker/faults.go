@@ -32,7 +32,7 @@ func (p *Pass) assignFaults(violations []*Violation) {
 		}
 		at := first.report.Place
 		for _, c := range violations[i:] {
-			if sameValue(c) && c.report.Place.File == at.File && c.report.Line < at.Line {
+			if sameValue(c) && c.report.File == at.File && c.report.Line < at.Line {
 				at = c.report.Place
 			}
 		}
