@@ -41,7 +41,7 @@ func (p *Prover) BlameValue(v *flow.Value, purpose Purpose) *Blame {
 // BlameStore explains why a StoreClaim fails. It returns nil if no cause can be shown.
 func (p *Prover) BlameStore(r Reach, store confine.Store) (blame *Blame) {
 	p.Within(r.Variant.Decisions, func() bool {
-		value, want := r.Variant.Values[store.Param], domainOf(r.Ref.Table, store.Column)
+		value, want := r.Variant.Values[store.Param], p.domainOf(r.Ref.Table, store.Column)
 		if blame = p.blamer(ToRead).value(value, want, true); blame == nil && p.misused(value, want, ToRead) {
 			blame = &Blame{}
 		}
@@ -160,8 +160,8 @@ func (b *blamer) reach(r Reach) (blame *Blame) {
 		misused := false
 		for _, predicate := range predicates {
 			value := r.Variant.Values[predicate.Param]
-			if blame = b.value(value, wantedBy(predicate), true); blame == nil {
-				misused = misused || b.misused(value, wantedBy(predicate), b.purpose)
+			if blame = b.value(value, b.wantedBy(predicate), true); blame == nil {
+				misused = misused || b.misused(value, b.wantedBy(predicate), b.purpose)
 				continue
 			}
 			if blame.Execution == nil {

@@ -47,7 +47,7 @@ func isFoundRow(f *Fact) bool { return f.Kind == FoundRow }
 // is used as a key of the domain.
 func (p *Prover) owned(v *flow.Value, want domain) flow.Paths {
 	if v.Has&(untrusted|flow.FromHeap) == 0 {
-		if want.kind == tenantKey && domainOfValue(v.Unboxed()).kind == personKey && !want.uuid {
+		if want.kind == tenantKey && p.domainOfValue(v.Unboxed()).kind == personKey && !want.uuid {
 			return flow.NoPaths
 		}
 		return flow.AllPaths
@@ -201,7 +201,7 @@ func (p *Prover) columnOwned(v *flow.Value, c *statement.Column, want domain) fl
 		return flow.NoPaths
 	}
 	return p.first(func() flow.Paths {
-		return p.both(p.fits(domainOfValue(v), want, c.Supplier), func() flow.Paths {
+		return p.both(p.fits(p.domainOfValue(v), want, c.Supplier), func() flow.Paths {
 			if p.recallRows(c.Execution) {
 				return flow.AllPaths
 			}

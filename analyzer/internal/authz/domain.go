@@ -33,7 +33,22 @@ const (
 	personKey
 )
 
-func domainOf(t *ownership.Table, column string) domain {
+func (p *Prover) domainOf(t *ownership.Table, column string) domain {
+	key := tableColumn{t, column}
+	d, known := p.domains[key]
+	if !known {
+		d = inferDomain(t, column)
+		p.domains[key] = d
+	}
+	return d
+}
+
+type tableColumn struct {
+	table  *ownership.Table
+	column string
+}
+
+func inferDomain(t *ownership.Table, column string) domain {
 	d := domain{table: t.KeyedTable(column), uuid: t.HoldsUUID(column)}
 	d.sure = t.ReferenceIsDeclared(column) || d.table == t && t.Definition != nil && t.IsKey(column)
 	switch {
@@ -58,15 +73,15 @@ func domainOf(t *ownership.Table, column string) domain {
 }
 
 // wantedBy returns the domain in which a predicate's value must have been checked.
-func wantedBy(predicate *confine.KeyPredicate) domain {
-	d := domainOf(predicate.Ref.Table, predicate.Column)
+func (p *Prover) wantedBy(predicate *confine.KeyPredicate) domain {
+	d := p.domainOf(predicate.Ref.Table, predicate.Column)
 	d.everywhere = namesPersonInTenant(predicate)
 	return d
 }
 
 // shownBy returns the domain in which a row that was found by a predicate checks its value.
-func shownBy(predicate *confine.KeyPredicate) domain {
-	d := domainOf(predicate.Ref.Table, predicate.Column)
+func (p *Prover) shownBy(predicate *confine.KeyPredicate) domain {
+	d := p.domainOf(predicate.Ref.Table, predicate.Column)
 	d.inTenant = namesPersonInTenant(predicate)
 	return d
 }
@@ -79,9 +94,9 @@ func namesPersonInTenant(predicate *confine.KeyPredicate) bool {
 }
 
 // domainOfValue returns what a column or a claim of the principal is the key of.
-func domainOfValue(v *flow.Value) domain {
+func (p *Prover) domainOfValue(v *flow.Value) domain {
 	if source, plain := statement.PlainSource(v); plain {
-		return domainOf(source.Ref.Table, source.Column)
+		return p.domainOf(source.Ref.Table, source.Column)
 	}
 	if v.Source != flow.FromPrincipal || v.Parent() == nil || !conventions.UserClaim.Matches(v.Name) {
 		return domain{}

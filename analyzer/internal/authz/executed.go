@@ -76,7 +76,7 @@ func (p *Prover) readPredicates(e *statement.Execution) (keys []key, signsIn con
 			if predicate.Param == confine.NoParam {
 				continue
 			}
-			k := key{r.Variant.Values[predicate.Param], wantedBy(predicate)}
+			k := key{r.Variant.Values[predicate.Param], p.wantedBy(predicate)}
 			shown := p.credentialOf(e, r.Variant, predicate)
 			if shown.identifies && k.value.Has&flow.FromCaller != 0 && r.Ref.Access != confine.Insert {
 				if signsIn = max(signsIn, conventions.Guess); predicate.Role != confine.Login {
@@ -121,7 +121,7 @@ func (p *Prover) created(e *statement.Execution, v *statement.Variant) {
 	for _, store := range refs[0].Stores {
 		isOwn := t.IsTenants() || t.Role(store.Column) == ownership.Key
 		if store.Column == t.PrimaryKey[0] && store.Param != confine.NoParam && isOwn && !p.keyedWrite(v.Values[store.Param], e) {
-			taken := Fact{Kind: Authorized, Site: e.Supplier, condition: p.here(e.By(flow.True, flow.True, flow.Zero)), domain: domainOf(t, store.Column)}
+			taken := Fact{Kind: Authorized, Site: e.Supplier, condition: p.here(e.By(flow.True, flow.True, flow.Zero)), domain: p.domainOf(t, store.Column)}
 			p.attach(taken, false, v.Values[store.Param:][:1])
 		}
 	}

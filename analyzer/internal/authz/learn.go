@@ -38,7 +38,7 @@ func (p *Prover) learnParent(b binding) {
 	if b.table.Owned() || parent == nil || !parent.Owned() || b.value.Has&untrusted == 0 || slices.Contains(p.Learned, learned) {
 		return
 	}
-	if o := p.try(budget.Lemma, Claim{holds: func() flow.Paths { return p.owned(b.value, domainOf(b.table, b.column)) }}); o.holds && len(o.facts) > 0 && isSolid(o.facts) {
+	if o := p.try(budget.Lemma, Claim{holds: func() flow.Paths { return p.owned(b.value, p.domainOf(b.table, b.column)) }}); o.holds && len(o.facts) > 0 && isSolid(o.facts) {
 		p.Learned = append(p.Learned, learned)
 	}
 }

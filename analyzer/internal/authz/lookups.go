@@ -85,7 +85,7 @@ func (p *Prover) keyedBy(symbol *flow.Value, want domain, r Reach) flow.Paths {
 			return flow.NoPaths
 		}
 		paths := p.both(p.formOf(r.Variant.Values[predicate.Param], symbol), func() flow.Paths {
-			return p.fits(shownBy(predicate), want, r.Execution.Supplier)
+			return p.fits(p.shownBy(predicate), want, r.Execution.Supplier)
 		})
 		if paths == flow.NoPaths || !predicate.Many || r.Ref.Filter.Op == confine.Keyed || !standsForMany(symbol, r.Variant, predicate) {
 			return paths

@@ -22,6 +22,13 @@ func (p *Prover) Promote(at interp.Site, basis Basis, condition *flow.Value) {
 	p.Attach(p.operators, &Fact{Kind: Operator, basis: basis, Site: at, condition: p.here(condition)})
 }
 
+// MayPromote is Promote for a guess, which is about the field with that name.
+func (p *Prover) MayPromote(at interp.Site, field string, condition *flow.Value) {
+	if condition != flow.Zero {
+		p.Attach(p.operators, &Fact{Kind: Operator, Site: at, condition: p.here(condition), Doubt: p.doubtAbout(OperatorMark, field, declaration, at)})
+	}
+}
+
 // PromoteByName is Promote for a call that is named like a test for an operator, or is given such a name.
 func (p *Prover) PromoteByName(g Gate, success *flow.Value, names []string) {
 	f := &Fact{Kind: Operator, Site: g.Site}

@@ -38,6 +38,8 @@ type Prover struct {
 	elements *flow.Value
 	// hasReplies says that some other server has been asked about the principal.
 	hasReplies bool
+	// domains remembers domainOf, which every step of a proof asks.
+	domains map[tableColumn]domain
 	// branch is the test that the program is making.
 	branch interp.Site
 	// unplaced are the comparisons that the present instruction has made.
@@ -51,7 +53,7 @@ type Prover struct {
 
 // NewProver returns a prover that watches the state.
 func NewProver(s *flow.State, code *program.Program, owners *ownership.Schema, directives *directive.Set) *Prover {
-	p := &Prover{State: s, Program: code, Schema: owners, Directives: directives}
+	p := &Prover{State: s, Program: code, Schema: owners, Directives: directives, domains: map[tableColumn]domain{}}
 	for _, subject := range []**flow.Value{&p.operators, &p.assumptions, &p.settings, &p.attributes, &p.counting, &p.statements, &p.elements} {
 		*subject = flow.Unknown()
 	}

@@ -81,7 +81,7 @@ func (p *Prover) vouches(column *flow.Value, r Reach) flow.Paths {
 		}
 		return f.Kind == Public || f.Kind == KnowsSecret || f.Doubt != nil && sameRow(c, r)
 	}
-	want := domainOfValue(column)
+	want := p.domainOfValue(column)
 	return p.first(
 		func() flow.Paths { return p.tied(column, want, counts) },
 		func() flow.Paths {
@@ -204,7 +204,7 @@ func (p *Prover) keyed(e *statement.Execution, v *statement.Variant, predicate *
 		return knows()
 	}
 	return p.first(
-		func() flow.Paths { return p.use(test, p.owned(value, wantedBy(predicate))) },
+		func() flow.Paths { return p.use(test, p.owned(value, p.wantedBy(predicate))) },
 		func() flow.Paths { return p.vacant(value, predicate) },
 		knows)
 }

@@ -81,7 +81,7 @@ func (p *Prover) StoreClaim(r Reach, store confine.Store) Claim {
 	return Claim{excusable: true, holds: func() flow.Paths {
 		return p.first(
 			func() flow.Paths { return p.Or(p.skipped(e), p.Outside(r.Variant.Decisions)) },
-			func() flow.Paths { return p.owned(r.Variant.Values[store.Param], domainOf(t, store.Column)) },
+			func() flow.Paths { return p.owned(r.Variant.Values[store.Param], p.domainOf(t, store.Column)) },
 			func() flow.Paths { return p.confines(e, r.Variant, store.Filter) },
 			func() flow.Paths {
 				if !t.IsPolymorphic(store.Column) {

@@ -33,6 +33,10 @@ type user struct {
 	Roams         bool
 }
 
+type settings struct {
+	AdminPersona string
+}
+
 type policy interface {
 	Allows(ctx context.Context, org, doc string) bool
 }
@@ -40,6 +44,7 @@ type policy interface {
 var (
 	db    *sql.DB
 	rules policy
+	site  = settings{os.Getenv("PERSONA")}
 	_, _  = os.Getenv, strings.HasPrefix
 )
 
@@ -70,6 +75,7 @@ var doubtful = map[string]string{
 	"another server":       `if answer, err := http.Get("http://policy/" + u.ID + "/" + id); err == nil && answer.StatusCode == 200 {` + "\n" + showDoc + "\n}",
 	"a test in SQL":        `show(w, "SELECT body FROM docs WHERE id = $1 AND may_see(path, $2)", id, u.ID)`,
 	"a flag of the user":   "if u.Roams {\n" + showDoc + "\n}",
+	"a setting for admins": "if u.Name == site.AdminPersona {\n" + showDoc + "\n}",
 	"a flag of the row":    `show(w, "SELECT body FROM docs WHERE org_id = $1 OR listed", u.Org)`,
 	"a column called code": `show(w, "SELECT body FROM invites WHERE code = $1", id)`,
 	"a server setting": `if os.Getenv("OPEN") == "" {` + "\n" +

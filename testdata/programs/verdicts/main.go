@@ -143,6 +143,11 @@ var routes = map[string]http.HandlerFunc{
 			db.Exec(`UPDATE jars SET label = $1 WHERE org_id = $2`, label, me(r).Org)
 		}
 	},
+	"/sorted": func(w http.ResponseWriter, r *http.Request) {
+		if by := r.FormValue("by"); map[string]bool{"label": true, "id": true}[by] {
+			send(w, db.QueryRow(`SELECT label FROM jars WHERE org_id = $1 ORDER BY `+by, me(r).Org))
+		}
+	},
 	"/page": func(w http.ResponseWriter, r *http.Request) {
 		var in struct{ Size int }
 		json.NewDecoder(r.Body).Decode(&in)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
@@ -47,6 +48,8 @@ func (a *Observer) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
 		return a.compared(at, result)
 	case in.Op == ir.Assert && in.CommaOk:
 		a.Tested(at, at.Operand(0), result)
+	case in.Op == ir.Lookup:
+		a.MarkRestricted(at.Operand(1))
 	case in.Op == ir.FieldOf:
 		a.fieldRead(at, in, result)
 	case in.Op == ir.Load && result.Has&(flow.FromPrincipal|flow.FromRow) != 0:
@@ -65,11 +68,31 @@ func (a *Observer) equated(at interp.Site, equal *flow.Value) {
 		a.Prover.ComparedRole(at, x, y, equal)
 		return
 	}
+	if (x.Has|y.Has)&flow.FromCaller == 0 {
+		a.comparedWithSetting(at, equal)
+	}
 	if x.Has&flow.FromCaller != 0 {
 		x, y = y, x
 	}
 	if x.Kind == flow.Choice && y.Has&flow.FromCaller != 0 {
 		a.Prover.ComparedSetting(at, x, y, equal)
+	}
+}
+
+// comparedWithSetting looks for a comparison with a field of the server's that says who its administrators are.
+func (a *Observer) comparedWithSetting(at interp.Site, equal *flow.Value) {
+	fn := at.Frame.Func
+	if at.Frame.Type(at.Instr.Of).Kind != ir.String {
+		return
+	}
+	for i, operand := range at.Instr.Args {
+		load := a.Definition(fn, operand)
+		if load == nil || load.Op != ir.Load || load.Args[0] < 0 || at.Operand(i).Has&(flow.FromPrincipal|flow.FromRow) != 0 {
+			continue
+		}
+		if field := a.Definition(fn, load.Args[0]); field != nil && field.Op == ir.FieldAddr && (conventions.Admin.Matches(field.Name) || conventions.Operator.Matches(field.Name)) {
+			a.Prover.MayPromote(at, at.Frame.Type(field.Of).Base().Name+"."+field.Name, equal)
+		}
 	}
 }
 

@@ -107,22 +107,16 @@ func (r *Renderer) write(b *strings.Builder, v *Value) {
 	}
 }
 
-// Numeric is attached to a value that the program writes as a number, so that it can hold no other text.
-type Numeric struct{}
+// Restricted is attached to a value of the caller's that cannot be any text: the program writes it as a
+// number, or looks it up in a table.
+type Restricted struct{}
 
 // IsModel implements Model.
-func (Numeric) IsModel() {}
+func (Restricted) IsModel() {}
 
 // Decimal returns the text of a number.
 func (r *Renderer) Decimal(v *Value) string {
-	if v.Has&FromCaller != 0 {
-		r.Walk(v, FromCaller, func(v *Value) bool {
-			if v.Source == FromCaller && !v.Carries(Numeric{}) {
-				r.Attach(v, Numeric{})
-			}
-			return v.Kind == Boxed || v.Kind == Choice
-		})
-	}
+	r.MarkRestricted(v)
 	return r.numberOrHole(v)
 }
 
@@ -156,4 +150,17 @@ func (r *Renderer) Number(v *Value) (int64, bool) {
 		return int64(len(elements)), v.Int > 0
 	}
 	return 0, false
+}
+
+// MarkRestricted attaches Restricted to the caller's values that v may be.
+func (s *State) MarkRestricted(v *Value) {
+	if v.Has&FromCaller == 0 {
+		return
+	}
+	s.Walk(v, FromCaller, func(v *Value) bool {
+		if v.Source == FromCaller && !v.Carries(Restricted{}) {
+			s.Attach(v, Restricted{})
+		}
+		return v.Kind == Boxed || v.Kind == Choice
+	})
 }

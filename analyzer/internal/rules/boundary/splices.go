@@ -22,7 +22,7 @@ func reportSplices(p *checker.Pass) {
 			}
 			before := p.Events[:slices.Index(p.Events, trace.Event(s))]
 			for _, text := range r.Variant.Spliced {
-				if p.At(s); !text.Carries(flow.Numeric{}) && trace.IsCallersText(p.Prover.State, before, text) {
+				if p.At(s); !text.Carries(flow.Restricted{}) && trace.IsCallersText(p.Prover.State, before, text) {
 					addSplice(p, r, text)
 				}
 			}
