@@ -17,9 +17,9 @@ const (
 	renameWarning = "api/api.go:30 id-only-write warning"
 	renameError   = "api/api.go:30 unchecked-id error"
 	deleteWarning = "store/store.go:13 id-only-write warning"
-	deleteError   = "store/store.go:13 unchecked-id error"
+	deleteError   = "api/api.go:23 unchecked-id error"
 	labelWarning  = "store/store.go:18 id-only-write warning"
-	labelError    = "store/store.go:18 unchecked-id error"
+	labelError    = "api/labels.go:6 unchecked-id error"
 	policyError   = "migrations/2_labels.sql:3 rls-not-enabled error"
 )
 

@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
@@ -29,9 +30,13 @@ type blamer struct {
 	*Prover
 	purpose Purpose
 	seen    map[Reach]bool
+	// visits counts the values that have been looked at, in all the walks of one search.
+	visits int
 }
 
-func (p *Prover) blamer(purpose Purpose) *blamer { return &blamer{p, purpose, map[Reach]bool{}} }
+func (p *Prover) blamer(purpose Purpose) *blamer {
+	return &blamer{Prover: p, purpose: purpose, seen: map[Reach]bool{}}
+}
 
 // BlameValue explains why a value is not Checked. It returns nil if no cause can be shown.
 func (p *Prover) BlameValue(v *flow.Value, purpose Purpose) *Blame {
@@ -62,8 +67,8 @@ func (p *Prover) BlameReach(r Reach, purpose Purpose) *Blame { return p.blamer(p
 func (b *blamer) value(v *flow.Value, want domain, deep bool) (blame *Blame) {
 	checked := func(v *flow.Value) bool { return b.MayHold(b.keyClaim(v, want, b.purpose)) }
 	b.WalkPaths(v, untrusted, func(v *flow.Value) bool {
-		switch {
-		case blame != nil || v.Kind == flow.Closure || v.Kind == flow.Native || v.Model == flow.Sentinel:
+		switch b.visits++; {
+		case blame != nil || !b.Budget.Allows(budget.Blame, b.visits) || v.Kind == flow.Closure || v.Kind == flow.Native || v.Model == flow.Sentinel:
 			return false
 		case isComputed(v):
 			if !checked(v) {

@@ -37,9 +37,12 @@ func (p *Pass) assignFaults(violations []*Violation) {
 			}
 		}
 		cause := usedAt(at, first)
+		if loaded := slices.IndexFunc(violations, func(c *Violation) bool { return sameValue(c) && c.loaded }); loaded >= 0 {
+			cause = *violations[loaded].report.Cause
+		}
 		for _, c := range violations[i:] {
 			if sameValue(c) {
-				c.report.Cause, c.report.Fault, c.report.causeIfAlone = &cause, fmt.Sprint(at), nil
+				c.report.Cause, c.report.Fault, c.report.causeIfAlone = &cause, fmt.Sprint(cause.Place), nil
 			}
 		}
 	}
@@ -51,6 +54,7 @@ func (p *Pass) causeOf(c *Violation) finding.Step {
 		return finding.Step{Place: p.Entry.Registration.Place(), Note: "the route is registered here, with no sign-in"}
 	}
 	if loader, ok := p.Prover.FirstLoad(c.Cause); ok && loader.Execution != c.Execution {
+		c.loaded = true
 		return loadedAt(loader)
 	}
 	if first := c.Cause.Execution; first != nil && first != c.Execution {

@@ -13,7 +13,7 @@ import (
 // readViolations finds the unconfined reads whose result reaches a response or a write before it has
 // been tied to the principal.
 func (p *Pass) readViolations() []*Violation {
-	s := leakSearch{Pass: p, suspects: map[*statement.Execution]bool{}, doubted: map[*statement.Execution]bool{}}
+	s := leakSearch{Pass: p, suspects: map[*statement.Execution]bool{}, doubted: map[*statement.Execution]bool{}, retries: map[*statement.Execution]int{}}
 	for read := range trace.Each[*trace.Statement](p.Events) {
 		if !read.Proved && len(read.Columns()) > 0 && !p.Exempt(read.Execution) {
 			s.suspects[read.Execution] = true
@@ -35,6 +35,7 @@ type leakSearch struct {
 	*Pass
 	// suspects are the reads that have no error yet, and doubted those of them that have a question.
 	suspects, doubted map[*statement.Execution]bool
+	retries           map[*statement.Execution]int
 	found             []*Violation
 }
 
@@ -94,7 +95,15 @@ func (s *leakSearch) searchOtherArms(value *flow.Value, reads []*statement.Execu
 	})
 }
 
+// maxRetries bounds the further columns that are tried for an error, of a read that has a question.
+const maxRetries = 4
+
 func (s *leakSearch) judge(v *flow.Value, c *statement.Column, use trace.Event) {
+	if s.doubted[c.Execution] {
+		if s.retries[c.Execution]++; s.retries[c.Execution] > maxRetries {
+			return
+		}
+	}
 	var j authz.Judgement
 	if write, ok := use.(*trace.Statement); ok {
 		j = s.judgeWrite(write.Execution, s.Events[slices.Index(s.Events, use)+1:], s.Prover.ValueClaim(v, authz.ToRead))

@@ -34,6 +34,8 @@ type Violation struct {
 	use trace.Moment
 	// report is the finding that it has given, if that is new.
 	report *Report
+	// loaded says that its cause is an earlier read, which would check the caller's value if it were confined.
+	loaded bool
 }
 
 // Chosen describes the caller's value.
