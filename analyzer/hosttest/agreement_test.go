@@ -113,7 +113,8 @@ func TestHostsAgreeWithNoSchemaAndATestHelper(t *testing.T) {
 		if err := os.RemoveAll(filepath.Join(dir, "migrations")); err != nil {
 			t.Fatal(err)
 		}
-		run(t, dir, "./...").want(t, "with no schema", renameWarning, renameError, deleteWarning, "seed/seed.go:3 ignored-zero-rows warning")
+		const labelQuestion = "store/store.go:18 undecided warning"
+		run(t, dir, "./...").want(t, "with no schema", renameWarning, renameError, deleteWarning, labelQuestion, "seed/seed.go:3 ignored-zero-rows warning")
 	})
 }
 
