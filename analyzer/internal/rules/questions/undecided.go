@@ -71,9 +71,15 @@ func ask(p *checker.Pass, at trace.Moment, cause authz.Cause, note string) *chec
 // askOfCall asks about a call that was left out. It need not if the call is given nothing that needs a
 // check, and the callee's own statements are judged on some other way.
 func askOfCall(p *checker.Pass, call *trace.CutOff) {
-	if added := askAt(p, call.Moment, authz.OutOfBudget, "is not followed"); added != nil && p.Prover.Judge(p.Prover.ValueClaim(call.Inputs, authz.ToWrite)).Verdict == authz.Proved {
-		added.Holds = func() bool { return !call.RanElsewhere() }
+	added := askAt(p, call.Moment, authz.OutOfBudget, "is not followed")
+	if added == nil {
+		return
 	}
+	p.Prover.Solidly(func() {
+		if p.Prover.Checked(call.Inputs, authz.ToWrite) {
+			added.Holds = func() bool { return !call.RanElsewhere() }
+		}
+	})
 }
 
 func askOfStatement(p *checker.Pass, s *trace.Statement) {
