@@ -51,7 +51,7 @@ func (p *Prover) Executed(e *statement.Execution) {
 			p.Store(&p.authenticated, e.By(flow.True, before, before))
 		}
 	}
-	e.Proved = p.establish(e.Count, domain{}, Claim{holds: func() flow.Paths { return p.rowsOwned(e) }, purpose: ToWrite, excusable: true})
+	e.Proved = p.establishRows(e)
 	if e.Proved && !e.Identifies && slices.ContainsFunc(p.FactsOf(e), func(f *Fact) bool { return f.Site == e.Supplier && f.TestsOwner() }) {
 		p.keptToOwner()
 	}

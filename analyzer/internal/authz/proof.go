@@ -180,9 +180,6 @@ func (p *Prover) try(bound budget.Bound, c Claim) (o outcome) {
 			}
 		}
 	})
-	if o.exhausted {
-		p.Budget.Reach(bound)
-	}
 	return o
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 )
 
 const gqlgen = "github.com/99designs/gqlgen/graphql"
@@ -76,7 +77,7 @@ func servesGraphQL(e *models.Env, c *interp.Call) *flow.Value {
 		}
 		for _, field := range iface.Methods {
 			var code executor
-			if fn := executors[foldedName(object.Name+field.Name)]; fn != nil {
+			if fn := executors[naming.Fold(object.Name+field.Name)]; fn != nil {
 				code = withClosures(e, fn)
 			}
 			handler := boundMethod(resolver, iface, field.Name)
@@ -104,14 +105,12 @@ func resolverRoot(config *program.Type) *program.Type {
 	return nil
 }
 
-func foldedName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
-
 // fieldExecutors returns the generated functions that run each field, by type and field name.
 func fieldExecutors(e *models.Env, pkg *program.Package) map[string]*program.Func {
 	executors := map[string]*program.Func{}
 	for _, fn := range pkg.Funcs {
 		if name := program.ShortName(fn.Name); strings.HasPrefix(name, "_") {
-			executors[foldedName(name)] = e.Program.Func(fn.Name)
+			executors[naming.Fold(name)] = e.Program.Func(fn.Name)
 		}
 	}
 	return executors
@@ -198,7 +197,7 @@ func (code executor) parameters(resolver *program.Func) iter.Seq2[string, ir.Var
 		for _, fn := range code {
 			for _, constant := range fn.Consts {
 				for _, p := range resolver.Params {
-					if constant.Kind == ir.StringConst && constant.Text != "" && foldedName(constant.Text) == foldedName(p.Name) && !yield(constant.Text, p) {
+					if constant.Kind == ir.StringConst && constant.Text != "" && naming.Fold(constant.Text) == naming.Fold(p.Name) && !yield(constant.Text, p) {
 						return
 					}
 				}
