@@ -134,7 +134,7 @@ func isHandshake(v *flow.Value) bool {
 }
 
 // isSessionKey reports whether a predicate finds a session by the ID that a cookie or header carries, or
-// any row by a piece of the request's bearer credential.
+// any row by a piece of the request's bearer credential. In a unique column, any header that is named like a token is one.
 func (p *Prover) isSessionKey(value *flow.Value, predicate *confine.KeyPredicate) bool {
 	if value.Has&flow.FromCaller == 0 {
 		return false
@@ -142,14 +142,23 @@ func (p *Prover) isSessionKey(value *flow.Value, predicate *confine.KeyPredicate
 	if predicate.Role == confine.Secret || predicate.Role == confine.Key && conventions.SessionTable.Matches(predicate.Ref.Table.Name) {
 		return p.Holds(value, isCarriedCredential)
 	}
-	sources := p.sources(value, true)
+	t, sources := predicate.Ref.Table, p.sources(value, true)
+	mayBeToken := predicate.Role == confine.Key && t.IsUnique(predicate.Column) && !t.IsKey(predicate.Column) && t.MayBeRandom(predicate.Column)
 	return len(sources) > 0 && !slices.ContainsFunc(sources, func(v *flow.Value) bool {
 		for v.Parent() != nil && v.Parent().Parent() != nil {
 			v = v.Parent()
 		}
-		named := conventions.BearerHeader.Matches(v.Name) || rootOf(v).Name == models.CookieName && conventions.Credential.Matches(v.Name)
+		named := conventions.BearerHeader.Matches(v.Name) || rootOf(v).Name == models.CookieName && conventions.Credential.Matches(v.Name) ||
+			mayBeToken && conventions.Credential.Of(v.Name) == conventions.Fact
 		return !isCarriedCredential(v) || !named
 	})
+}
+
+// isOfCredential reports whether a column is of the one row that the request's credential has found, whatever its table is called.
+func (p *Prover) isOfCredential(column *flow.Value) bool {
+	e := statement.ColumnOfValue(column).Execution
+	refs := e.Variants[0].Verdict().Refs
+	return e.Anonymous && len(refs) == 1 && !refs[0].Table.IsTenants() && p.showsSecret(statement.Reach{Execution: e, Ref: refs[0]}, true)
 }
 
 func readsSessions(e *statement.Execution) bool {

@@ -29,54 +29,6 @@ func (p *Prover) learn(e *statement.Execution, v *statement.Variant) {
 	}
 }
 
-// pairing is attached to a key of a table with no owner, which a statement has looked for beside the principal.
-type pairing struct {
-	lookup *statement.Execution
-	statement.Binding
-}
-
-func (pairing) IsModel() {}
-
-func (p *Prover) recordPairings(e *statement.Execution, all []statement.Binding) {
-	for _, b := range all {
-		target := b.Table.Reference(b.Column)
-		if target == nil || target.Owned() || b.Value.Has&untrusted == 0 || !slices.ContainsFunc(all, func(person statement.Binding) bool {
-			return person.Table == b.Table && b.Table.NamesPerson(person.Column) && person.Value.Has&flow.FromPrincipal != 0
-		}) {
-			continue
-		}
-		for _, key := range p.sources(b.Value, false) {
-			p.Attach(key, pairing{e, b})
-		}
-	}
-}
-
-// learnGate finds a table that has no owner, and whose key is used only where it is paired with the principal.
-func (p *Prover) learnGate(b statement.Binding, writes bool) {
-	target := b.Table.KeyedTable(b.Column)
-	if target == nil || target.Owned() {
-		return
-	}
-	for _, key := range p.sources(b.Value, false) {
-		for model := range key.Attachments {
-			pair, ok := model.(pairing)
-			if !ok || pair.Table == b.Table || pair.Table.Reference(pair.Column) != target {
-				continue
-			}
-			if p.try(budget.Lemma, Claim{excusable: true, holds: func() flow.Paths { return p.foundSome(pair.lookup) }}).holds && !p.MayBeOperator() {
-				p.addLearned(ownership.Learned{Table: pair.Table.Name, Column: pair.Column, Gates: true, OfRead: !writes})
-			}
-		}
-	}
-}
-
-// foundSome is the claim that a statement has found a row, or has counted some.
-func (p *Prover) foundSome(e *statement.Execution) flow.Paths {
-	return p.both(p.ended(e, statement.Found), func() flow.Paths {
-		return p.Or(flow.PathsIf(!e.Variants[0].Verdict().AlwaysRow), flow.Some(e.Columns(), p.positive))
-	})
-}
-
 // learnParent finds a table that has no owner, and is reached by the key of a row that has been checked.
 func (p *Prover) learnParent(b statement.Binding) {
 	parent, learned := b.Table.Reference(b.Column), ownership.Learned{Table: b.Table.Name, Column: b.Column, Parent: true}
@@ -114,7 +66,7 @@ func (p *Prover) learnFrom(id *flow.Value, t *ownership.Table, column string) {
 		}
 	case c == nil:
 		if isClaim(id) {
-			p.recordLearned(t, column, id.Name)
+			p.recordClaim(t, column, id)
 		}
 	case !read:
 		if c.Anonymous && c.Identifies && flow.LooksLikeID(id.Name) {
@@ -147,6 +99,18 @@ func (p *Prover) learnSignIn(e *statement.Execution) {
 		if named := source.Ref.Table.KeyedTable(source.Column); named != nil {
 			p.addLearned(ownership.Learned{Table: named.Name, SignsIn: true})
 		}
+	}
+}
+
+// Identity is attached to a single value that the user has declared to be the principal.
+type Identity struct{}
+
+// IsModel implements flow.Model.
+func (Identity) IsModel() {}
+
+func (p *Prover) recordClaim(t *ownership.Table, column string, claim *flow.Value) {
+	if claim.Name != "" {
+		p.addLearned(ownership.Learned{Table: t.Name, Column: column, As: claim.Name, Identity: claim.Carries(Identity{})})
 	}
 }
 

@@ -271,7 +271,7 @@ func (p *Prover) markHolder(subject *flow.Value) (h holder, onUser bool) {
 		default:
 			h = max(h, inOtherRow)
 		}
-		onUser = onUser || own && (t.IsUsers() || conventions.SessionTable.Matches(t.Name)) && !hasOperatorFlag(t)
+		onUser = onUser || own && (t.IsUsers() || conventions.SessionTable.Matches(t.Name) || p.isOfCredential(column)) && !hasOperatorFlag(t)
 	}
 	return h, onUser
 }

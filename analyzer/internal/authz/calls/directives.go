@@ -60,7 +60,9 @@ func (a *Observer) Marked(c *interp.Call, run func(*interp.Call) *flow.Value) *f
 		switch {
 		case isPrincipal(t):
 			principal := a.Prover.Principal(c.Method)
-			principal.NonZero = t.IsScalar()
+			if principal.NonZero = t.IsScalar(); principal.NonZero {
+				a.Prover.Attach(principal, authz.Identity{})
+			}
 			return principal
 		case c.Result.Kind == ir.Tuple:
 			return a.Member(result, i)

@@ -3,6 +3,7 @@ package checker
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
@@ -139,8 +140,9 @@ func (c *Checker) askQuestions() (findings []finding.Finding) {
 		}
 		words := wording.Of(q.Doubt)
 		message := words.Text
-		if routes[0].Entry != "" {
-			message += fmt.Sprintf(" (%s, %s)", naming.Count(len(routes), "route"), naming.Count(len(accesses), "access"))
+		maps.DeleteFunc(accesses, func(access [3]string, _ bool) bool { return access[0] == "" })
+		if n := len(slices.DeleteFunc(slices.Clone(routes), func(r *Report) bool { return r.Entry == "" })); n > 0 {
+			message += fmt.Sprintf(" (%s, %s)", naming.Count(n, "route"), naming.Count(len(accesses), "access"))
 		}
 		for _, r := range routes {
 			at := cmp.Or(q.Place, r.Statement, r.Place)

@@ -68,7 +68,7 @@ func holds(c *checker.Checker, r *checker.Report) bool {
 	if use == harmlessCall {
 		return slices.ContainsFunc(r.Provisos[1:], func(callee checker.Topic) bool { return !c.Served(callee.Subject) })
 	}
-	t, blind := cmp.Or(c.Schema.Table(r.Table), ownership.Stray(r.Table)), !hasOwners(c.Schema)
+	t, blind := cmp.Or(c.Schema.Table(r.Table), ownership.Stray(r.Table)), !c.Schema.HasOwners()
 	switch guessed := c.Prover.GuessedOwner(t); {
 	case guessed != nil && use == confinedUse:
 		// The statement is safe whatever the answer.
@@ -125,7 +125,7 @@ func askOfStatement(p *checker.Pass, s *trace.Statement) {
 	switch {
 	case s.OnlyPrepared || p.Exempt(s.Execution):
 	case s.Problem != nil:
-		if mayReachRows(s.Draft) && hasOwners(p.Schema) {
+		if mayReachRows(s.Draft) && p.Schema.HasOwners() {
 			if added := askAt(p, supplied, authz.UnreadSQL, "runs SQL that could not be read: "+s.Problem.Error()); added != nil {
 				added.SQL = checker.Display(strings.ReplaceAll(s.Draft, syntax.Hole, "…"))
 			}
@@ -156,10 +156,6 @@ func isCatalog(t *ownership.Table) bool {
 	})
 }
 
-func hasOwners(s *ownership.Schema) bool {
-	return slices.ContainsFunc(s.Tables, (*ownership.Table).Owned)
-}
-
 // askOfOwner asks about a table that shows no owner, if the rest of the program leaves that in doubt.
 func askOfOwner(p *checker.Pass, at trace.Moment, r statement.Reach) {
 	values := flow.NewList(r.Variant.Values...)
@@ -168,7 +164,7 @@ func askOfOwner(p *checker.Pass, at trace.Moment, r statement.Reach) {
 		picks = picks || values.Args[test.Param].Has&flow.FromCaller != 0
 		confined = confined || values.Args[test.Param].Has&flow.FromPrincipal != 0
 	}
-	blind := !hasOwners(p.Schema)
+	blind := !p.Schema.HasOwners()
 	harmless := confined || !picks && len(r.Variant.Tests()) > 0 || !r.Ref.Exposed && !checker.ChangesRows(r.Ref)
 	// Where no owner is known, nothing shows a statement to be harmless, nor an administrator to be an operator.
 	if p.At(at); !blind && (harmless || p.IsOperator()) || p.Prover.IsCredentialLookup(r.Execution) {
@@ -192,7 +188,7 @@ func askOfOwner(p *checker.Pass, at trace.Moment, r statement.Reach) {
 func askForRoutes(c *checker.Checker) {
 	for _, fn := range c.Program.Funcs {
 		for in := range fn.Instrs {
-			if in.Op == ir.Call && strings.HasPrefix(in.Name, "net/http.") && strings.Contains(in.Name, ".ListenAndServe") && hasOwners(c.Schema) {
+			if in.Op == ir.Call && strings.HasPrefix(in.Name, "net/http.") && strings.Contains(in.Name, ".ListenAndServe") && c.Schema.HasOwners() {
 				added := c.Add(fn.Place(in.Pos), "", checker.Diagnosis{})
 				added.Doubts = []*authz.Doubt{c.Prover.DoubtAboutProgram(authz.NoRoutes)}
 				return

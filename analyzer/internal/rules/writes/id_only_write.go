@@ -26,7 +26,7 @@ func IDOnlyWrite() checker.Rule {
 		Watch: func(p *checker.Pass) {
 			for s := range trace.Each[*trace.Statement](p.NewEvents()) {
 				for r := range statement.Reaches(s.Execution) {
-					if checker.ChangesRows(r.Ref) && (r.Ref.Table.Owned() || p.Schema.Blind) {
+					if checker.ChangesRows(r.Ref) && (r.Ref.Table.Owned() || p.Schema.Blind || mayLackOwners(p.Checker, r.Ref.Table)) {
 						recordMove(p, r)
 						checkKeyedWrite(p, s, r)
 					}
@@ -34,6 +34,11 @@ func IDOnlyWrite() checker.Rule {
 			}
 		},
 	}
+}
+
+// mayLackOwners reports whether a table is global only because no owner was found anywhere.
+func mayLackOwners(c *checker.Checker, t *ownership.Table) bool {
+	return !c.Schema.Blind && !c.Config.SingleTenant && !t.DeclaredGlobal() && !c.Schema.HasOwners()
 }
 
 // The topics of a table.
@@ -104,6 +109,11 @@ func conclude(c *checker.Checker, report *checker.Report) bool {
 	_, isUnchecked := observed(unchecked)
 	if isFound && !isChecked && !isUnchecked {
 		return false
+	}
+	if t := c.Schema.Table(report.Table); t != nil && mayLackOwners(c, t) {
+		// The question has the statements that routes reach already.
+		report.Doubts = []*authz.Doubt{c.Prover.DoubtAboutProgram(authz.NoOwners)}
+		return c.Entries() > 0 && !isChecked && !isUnchecked
 	}
 	if check, known := observed(checkedBy); known {
 		report.Path = append(report.Path, finding.Step{Place: check, Note: "the key is checked here, before the write"})

@@ -31,7 +31,7 @@ func (d *Digests) Table(name string) cache.Key {
 // Whole covers what can be asked of the schema without naming a table.
 func (d *Digests) Whole() cache.Key {
 	s := d.schema
-	h := cache.NewHasher(fmt.Sprint(s.Blind, s.HasTenants(), slices.ContainsFunc(s.Tables, (*Table).Owned)))
+	h := cache.NewHasher(fmt.Sprint(s.Blind, s.HasTenants(), s.HasOwners()))
 	h.Strings(slices.Sorted(maps.Keys(s.Catalog.Tables))...)
 	for _, t := range s.Tables {
 		if t == s.users || t.IsMembership() {

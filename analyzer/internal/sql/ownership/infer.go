@@ -38,7 +38,7 @@ func Infer(cat *catalog.Catalog, cfg *config.Config, statements []*syntax.Statem
 	for _, t := range s.Tables {
 		t.classify()
 	}
-	s.Blind = len(s.Catalog.Tables) == 0 && !slices.ContainsFunc(s.Tables, (*Table).Owned)
+	s.Blind = len(s.Catalog.Tables) == 0 && !s.HasOwners()
 	return s, nil
 }
 

@@ -15,6 +15,8 @@ type Learned struct {
 	Table, Column string
 	// As is the name of the claim, field or column that holds the same value, if that is known.
 	As string
+	// Identity says that the value is known to be who the caller is, whatever its name.
+	Identity bool
 	// Parent says instead that the column is bound to a key that the program has checked.
 	Parent bool
 	// SignsIn says instead that a request's credential leads to the key of a row of the table.
@@ -47,6 +49,11 @@ func Comparison(t *Table, column string, withPrincipal bool) Learned {
 // binds reports whether the column may be an owner of any name.
 func (l Learned) binds() bool { return !l.Parent && !l.SignsIn && !l.Gates && l.Compared == Nothing }
 
+// identifies reports whether the value is surely the caller's tenant or user, and no other attribute.
+func (l Learned) identifies() bool {
+	return l.Identity || OwnerLikeName(l.As) || conventions.UserClaim.Matches(l.As)
+}
+
 // boundColumn is a column that is to be an owner.
 type boundColumn struct {
 	table  *Table
@@ -66,7 +73,7 @@ func (o *ownerSearch) accept(learned []Learned) []boundColumn {
 			continue
 		}
 		kind, target := o.kindOf(t, l.Column), t.Reference(l.Column)
-		if o.namesUser(l.As) && target == nil {
+		if o.holdsUser(l) && target == nil {
 			kind = person
 		}
 		switch {
@@ -128,6 +135,12 @@ func (o *ownerSearch) namesUser(name string) bool {
 	return ownerWord(folded, conventions.Holder) == "user" || folded != "" && folded == fold(o.userKey)
 }
 
+// holdsUser reports whether a column holds the caller as a person. A program may use a token's subject as its
+// tenant, but then the column's name says so.
+func (o *ownerSearch) holdsUser(l Learned) bool {
+	return o.namesUser(l.As) || conventions.UserClaim.Matches(l.As) && !OwnerLikeName(l.Column)
+}
+
 // sameStem reports whether two names are one, but for spelling and an ID at the end: Brand and brand_id.
 func sameStem(a, b string) bool {
 	stem := func(name string) string {
@@ -157,7 +170,7 @@ func (o *ownerSearch) canOwn(t *Table, l Learned) bool {
 	if len(parts) > 0 && (conventions.StoredIdentity.Lists(parts[0]) || conventions.Tenant.Lists(parts[0]) || conventions.Group.Lists(parts[0])) {
 		return len(parts) == 1 || slices.Contains([]string{"email", "name", "subject", "sub", "slug"}, parts[1])
 	}
-	if OwnerLikeName(l.As) {
+	if l.identifies() {
 		// The principal's tenant or user says what a column of any name holds.
 		return !conventions.Contact.Matches(column) && !t.isOwnKey(column) && !o.hasOwner(t)
 	}
@@ -200,11 +213,18 @@ func (o *ownerSearch) ownBound() {
 				return
 			}
 			named := slices.ContainsFunc(t.Columns, func(c string) bool { return o.personWord(t, c) != "" })
-			if b.kind == tenant || !named && (t == b.table || isKey && t != o.users && !t.isOwnKey(column)) {
+			if b.kind == tenant || !named && (t == b.table || (isKey || b.sharesName(t)) && t != o.users && !t.isOwnKey(column)) {
 				t.own(column, b.kind, "the program binds a column to the principal")
 			}
 		})
 	}
+}
+
+// sharesName reports whether another table requires a column of the same type and name, where that is no word
+// whose other meanings are known, as those of subject are.
+func (b boundColumn) sharesName(t *Table) bool {
+	known := conventions.Person.Matches(b.column) || conventions.StoredIdentity.Matches(b.column) || ownerWord(b.column, conventions.Party) != "" || namesParty(b.column)
+	return !known && t.Definition != nil && !t.optional(b.column) && t.family(b.column) == b.table.family(b.column)
 }
 
 // learnFromPolicies returns the columns that row security compares with the session.
@@ -218,8 +238,9 @@ func (s *Schema) learnFromPolicies() []Learned {
 					if cast, ok := side.(*syntax.Cast); ok {
 						side = cast.Expr
 					}
-					if c, ok := side.(*syntax.Column); ok && readsSession(op.Args[len(op.Args)-1-i]) {
-						learned = append(learned, Learned{Table: def.Key, Column: c.Name})
+					c, ok := side.(*syntax.Column)
+					if call := sessionRead(op.Args[len(op.Args)-1-i]); ok && call != nil {
+						learned = append(learned, Learned{Table: def.Key, Column: c.Name, Identity: readsIdentity(call)})
 					}
 				}
 			}
@@ -233,12 +254,23 @@ func (s *Schema) learnFromPolicies() []Learned {
 	return learned
 }
 
-func readsSession(e syntax.Expr) bool {
-	found := false
+// sessionRead returns the call by which an expression reads the session, or nil.
+func sessionRead(e syntax.Expr) (found *syntax.Call) {
 	syntax.Walk(e, func(n syntax.Node) bool {
 		call, ok := n.(*syntax.Call)
-		found = found || ok && (call.Name == "current_setting" || call.Schema == "auth" || len(call.Args) == 0 && keyStem(call.Name) != nil)
-		return !found
+		if found == nil && ok && (call.Name == "current_setting" || call.Schema == "auth" || len(call.Args) == 0 && keyStem(call.Name) != nil) {
+			found = call
+		}
+		return found == nil
 	})
 	return found
+}
+
+// readsIdentity reports whether such a call gives the caller's tenant or user.
+func readsIdentity(call *syntax.Call) bool {
+	if len(call.Args) == 0 {
+		return call.Name == "uid" || OwnerLikeName(call.Name)
+	}
+	setting := syntax.LiteralOf(call.Args[0])
+	return setting != nil && OwnerLikeName(setting.Value[strings.LastIndexByte(setting.Value, '.')+1:])
 }

@@ -70,6 +70,28 @@ func (o *ownerSearch) tenantsByMembership() {
 	}
 }
 
+// MayListMembers reports whether the table pairs each person at most once with a value that may be a tenant's key.
+func (t *Table) MayListMembers(person, group string) bool {
+	return t.kinds[group] == nobody && t.family(group) != dataType && !isIncidental(group) && !t.polymorphic(group) &&
+		slices.ContainsFunc(t.Uniques, func(key []string) bool {
+			return len(key) == 2 && slices.Contains(key, person) && slices.Contains(key, group)
+		})
+}
+
+// tenantsByPairing finds the tenants that have neither a usual name nor a table: the program reads rows by their key
+// only where another row pairs it with the principal.
+func (o *ownerSearch) tenantsByPairing(learned []Learned) {
+	if o.schema.HasTenants() {
+		return
+	}
+	for _, l := range learned {
+		if pairs := o.schema.Table(l.Table); l.Gates && l.OfRead && pairs != nil && !pairs.global && pairs.Reference(l.Column) == nil {
+			pairs.listsMembers = true
+			o.ownEverywhere(l.Column, tenant, "the program checks that the principal is a member of it")
+		}
+	}
+}
+
 // groupOf returns the link to what a table lists the members of.
 func (o *ownerSearch) groupOf(t *Table) (Link, bool) {
 	// Those who take part in something, such as an event, need not be the only ones who may see it.

@@ -1,6 +1,7 @@
 package ownership
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ type ownerSearch struct {
 func findOwners(s *Schema, index *nounIndex, configured []string, learned []Learned) {
 	o := &ownerSearch{schema: s, index: index, configured: len(configured) > 0}
 	if o.users = o.findUsers(); o.users == nil {
-		o.users = o.usersBySignIn(learned)
+		o.users = cmp.Or(o.usersBySignIn(learned), o.usersByClaim(learned))
 		o.unnamedUsers = o.users != nil
 	}
 	s.users, o.userKey = o.users, o.findUserKey()
@@ -45,6 +46,7 @@ func findOwners(s *Schema, index *nounIndex, configured []string, learned []Lear
 		o.ownBound()
 		o.tenantsBySpread()
 		o.tenantsByMembership()
+		o.tenantsByPairing(learned)
 	}
 	o.markHolders(tenant)
 	if !o.configured {

@@ -130,6 +130,9 @@ func (s *Schema) OwnerColumns() []string {
 	return names
 }
 
+// HasOwners reports whether any table is owned.
+func (s *Schema) HasOwners() bool { return slices.ContainsFunc(s.Tables, (*Table).Owned) }
+
 // HasTenants reports whether some owner is a tenant rather than a person.
 func (s *Schema) HasTenants() bool {
 	return slices.ContainsFunc(s.Tables, func(t *Table) bool { return t.has(tenant) })

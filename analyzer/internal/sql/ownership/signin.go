@@ -30,6 +30,22 @@ func (o *ownerSearch) usersBySignIn(learned []Learned) *Table {
 	return nil
 }
 
+// usersByClaim finds the table of users in any language, by a foreign key that is compared with the caller's user ID.
+func (o *ownerSearch) usersByClaim(learned []Learned) *Table {
+	var users *Table
+	for _, l := range learned {
+		t := o.schema.Table(l.Table)
+		if t == nil || !l.binds() || !t.links[l.Column].declared || OwnerLikeName(l.Column) || !o.holdsUser(l) {
+			continue
+		}
+		if users != nil && users != t.Reference(l.Column) {
+			return nil
+		}
+		users = t.Reference(l.Column)
+	}
+	return users
+}
+
 // isReferred is false of a table of credentials, which nothing else refers to.
 func (o *ownerSearch) isReferred(target *Table) bool {
 	return slices.ContainsFunc(o.schema.Tables, func(t *Table) bool { return t != target && t.refersTo(target) })
