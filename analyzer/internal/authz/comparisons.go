@@ -69,8 +69,10 @@ func (p *Prover) assumed(condition *flow.Value, holds bool) {
 	switch {
 	case !holds:
 	case against != nil && !against.IsConstant():
-		p.related(condition, subject, against)
-		p.related(condition, against, subject)
+		for _, pair := range p.equalParts(condition, subject, against) {
+			p.related(condition, pair.A, pair.B, pair.Muddled)
+			p.related(condition, pair.B, pair.A, pair.Muddled)
+		}
 		if p.comparesSecret(condition, subject, against) || p.comparesSecret(condition, against, subject) {
 			return
 		}
@@ -104,7 +106,16 @@ func Operands(condition *flow.Value) (subject, against *flow.Value) {
 	return subject, against
 }
 
-func (p *Prover) related(condition, v, peer *flow.Value) {
+// equalParts returns what a test that holds shows to be equal. Each field of a struct is a key of its own kind.
+func (p *Prover) equalParts(condition, subject, against *flow.Value) []flow.Counterparts {
+	if condition.Kind != flow.Equal {
+		return []flow.Counterparts{{A: subject, B: against}}
+	}
+	return p.Counterparts(subject, against)
+}
+
+// related records that a value equals its peer. Where they are muddled, it is not known which of their parts do.
+func (p *Prover) related(condition, v, peer *flow.Value, muddled bool) {
 	at := p.siteOf(condition)
 	p.record(Fact{Kind: Equal, Site: at, condition: condition, peer: peer}, v)
 	for _, source := range p.sources(v, false) {
@@ -118,6 +129,9 @@ func (p *Prover) related(condition, v, peer *flow.Value) {
 	p.reliesOn(peer)
 	if v.Has&(flow.FromRow|flow.FromHeap) != 0 && peer.Has&flow.FromCaller == 0 && p.MayIdentify(peer) {
 		p.unclearTest(condition, v)
+	}
+	if muddled && at.Frame != nil && p.MayIdentify(peer) && p.Holds(v, isForeignToPrincipal) {
+		p.record(Fact{Kind: Authorized, Site: at, condition: condition, Doubt: p.doubtAt(UnclearTest, at)}, v)
 	}
 }
 
