@@ -130,3 +130,61 @@ func TestRoutesThatOutliveOneFailedCheckAreOneFault(t *testing.T) {
 		t.Errorf("the routes in error are %v, want both", routes)
 	}
 }
+
+// switching has routes that take one helper's switch of role, and one that makes its own.
+const switching = `
+	db.Exec("CREATE ROLE auditor BYPASSRLS; CREATE TABLE notes (org_id text, body text, title text);" +
+		"ALTER TABLE notes ENABLE ROW LEVEL SECURITY; CREATE POLICY own ON notes USING (org_id = current_setting('app.org'))")
+	http.HandleFunc("/bodies", func(w http.ResponseWriter, r *http.Request) {
+		send(w, elevate(begin(r)).QueryRow("SELECT body FROM notes"))
+	})
+	http.HandleFunc("/titles", func(w http.ResponseWriter, r *http.Request) {
+		send(w, elevate(begin(r)).QueryRow("SELECT title FROM notes"))
+	})
+	http.HandleFunc("/count", func(w http.ResponseWriter, r *http.Request) {
+		tx := begin(r)
+		tx.Exec("SET LOCAL ROLE auditor") // own
+		send(w, tx.QueryRow("SELECT count(*) FROM notes"))
+	})
+	http.ListenAndServe(":8080", nil)
+}
+
+func begin(r *http.Request) *sql.Tx {
+	var org string
+	if db.QueryRow("SELECT org_id FROM users WHERE token = $1", r.Header.Get("Authorization")).Scan(&org) != nil {
+		panic(http.ErrAbortHandler)
+	}
+	tx, _ := db.Begin()
+	tx.Exec("SELECT set_config('app.org', $1, true)", org)
+	return tx
+}
+
+func elevate(tx *sql.Tx) *sql.Tx {
+	tx.Exec("SET LOCAL ROLE auditor") // shared
+	return tx
+}
+
+func send(w http.ResponseWriter, row *sql.Row) {
+	var text string
+	row.Scan(&text)
+	fmt.Fprint(w, text)
+}
+`
+
+func TestRoutesThatShareASwitchOfRoleAreOneFault(t *testing.T) {
+	head, _, _ := strings.Cut(asking, "func main() {")
+	source := head + "func main() {" + switching
+	causes, faults := map[string]string{}, map[string]string{}
+	for _, f := range check(t, source, "").Findings {
+		if f.Rule == "rls-bypass" && f.Cause != nil {
+			_, causes[f.Entry], _ = strings.Cut(strings.Split(source, "\n")[f.Cause.Line-1], "// ")
+			faults[f.Entry] = f.Fault
+		}
+	}
+	if want := (map[string]string{"/bodies": "shared", "/titles": "shared", "/count": "own"}); !maps.Equal(causes, want) {
+		t.Errorf("the causes are %v, want %v", causes, want)
+	}
+	if faults["/bodies"] != faults["/titles"] || faults["/bodies"] == faults["/count"] {
+		t.Errorf("the faults are %v, want one for each switch", faults)
+	}
+}
