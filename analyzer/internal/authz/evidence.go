@@ -2,6 +2,7 @@ package authz
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
@@ -23,6 +24,8 @@ type evidence struct {
 	lastBypass *Fact
 	// drawn says of a column, by its qualified name, whether all that is stored there is random.
 	drawn map[string]bool
+	// disclosed lists the primary keys, by qualified name, that some error shows to callers who do not know them yet.
+	disclosed []string
 	// carriesTenant says that authentication itself names the caller's tenant.
 	carriesTenant bool
 	// setsInHook says that the caller is set on a connection as the pool hands it out.
@@ -66,6 +69,8 @@ func (p *Prover) Weigh(d *Doubt) Verdict {
 		return Violated
 	case (d.Cause == Secret || d.Cause == RandomColumn) && p.drawn[d.Name] && len(d.ordinary) == 0:
 		return Proved
+	case d.Cause == Secret && slices.Contains(p.disclosed, d.Name):
+		return Violated
 	case d.Cause == OperatorMark && len(d.ordinary) > max(1, len(d.relying)):
 		// Those who have the mark mostly keep to their own tenant, so it is a role within one.
 		return Violated
@@ -133,6 +138,25 @@ func (p *Prover) addDrawn(column string, random bool) {
 	if before, seen := p.drawn[column]; before || !seen {
 		p.drawn[column] = random
 	}
+}
+
+// Leaked is told that foreign rows are surely sent in a value. If their key is too, and did not pick them, it is no secret.
+func (p *Prover) Leaked(r statement.Reach, sent *flow.Value) {
+	for predicate := range statement.Predicates(r.Ref.Filter) {
+		if predicate.Ref == r.Ref && predicate.Role != confine.Owner && predicate.Role != confine.Parent {
+			return
+		}
+	}
+	for _, column := range p.ColumnsIn(sent) {
+		source, plain := statement.PlainSource(column)
+		if plain && source.Ref == r.Ref && statement.ColumnOfValue(column).Execution == r.Execution && r.Ref.Table.IsKey(source.Column) {
+			p.addDisclosed(r.Ref.Table.Name + "." + source.Column)
+		}
+	}
+}
+
+func (p *Prover) addDisclosed(columns ...string) {
+	p.disclosed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.disclosed, columns))))
 }
 
 // recordFilled is told of a column that is given a value, or compared with one.

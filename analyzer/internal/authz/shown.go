@@ -18,6 +18,7 @@ type Shown struct {
 	Learned                     []ownership.Learned
 	Drawn                       map[string]bool
 	Filled                      map[string]string
+	Disclosed                   []string
 	SawPrincipal, CarriesTenant bool
 	SetsInHook                  bool
 }
@@ -41,7 +42,7 @@ func (d *Doubt) Record() DoubtRecord {
 
 // TakeShown returns what has been shown since it was last called. The proofs that follow have their whole budget.
 func (p *Prover) TakeShown() Shown {
-	shown := Shown{Learned: p.Learned, Drawn: p.drawn, Filled: p.filled, SawPrincipal: p.SawPrincipal, CarriesTenant: p.carriesTenant, SetsInHook: p.setsInHook}
+	shown := Shown{Learned: p.Learned, Drawn: p.drawn, Filled: p.filled, Disclosed: p.disclosed, SawPrincipal: p.SawPrincipal, CarriesTenant: p.carriesTenant, SetsInHook: p.setsInHook}
 	for _, d := range p.all {
 		shown.Doubts = append(shown.Doubts, d.Record())
 		d.ordinary, d.relying = nil, nil
@@ -105,6 +106,7 @@ func (p *Prover) AddShown(shown Shown) {
 	for table, column := range shown.Filled {
 		p.addFilled(table, column)
 	}
+	p.addDisclosed(shown.Disclosed...)
 	p.setsInHook = p.setsInHook || shown.SetsInHook
 	p.SawPrincipal, p.carriesTenant = p.SawPrincipal || shown.SawPrincipal, p.carriesTenant || shown.CarriesTenant
 }

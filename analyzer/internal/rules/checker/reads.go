@@ -133,6 +133,9 @@ func (s *leakSearch) judge(v *flow.Value, c *statement.Column, use trace.Event) 
 	}
 	if len(leak.doubts) == 0 {
 		delete(s.suspects, c.Execution)
+		if sent, ok := use.(*trace.Response); ok && sent.To != trace.Outside {
+			s.Prover.Leaked(leak.Reach, sent.Value)
+		}
 	} else if s.doubted[c.Execution] {
 		return
 	}
