@@ -32,6 +32,8 @@ const (
 	UnclearSQL
 	// TestedColumn is a column that is no owner, and that statements compare with the principal.
 	TestedColumn
+	// Trigger is one that may refuse a stored value.
+	Trigger
 	// Unexplained is a proof that fails, though no one value or row can be shown to be at fault.
 	Unexplained
 	// LostValue is what code that was not run has made of the caller's value.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine/roles"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine/settings"
@@ -16,7 +17,7 @@ import (
 // Any other finds no rows, or else runs as a role that the policies do not bind.
 
 // RowSecurity is the name under which the config says whether policies bind the program's role.
-const RowSecurity = "row_security"
+const RowSecurity = config.RowSecurity
 
 // findSetters records whether a statement tells the session who is calling, and which earlier ones have told its own.
 func (p *Prover) findSetters(e *statement.Execution) {

@@ -83,6 +83,7 @@ func (p *Prover) StoreClaim(r statement.Reach, store confine.Store) Claim {
 			func() flow.Paths { return p.Or(p.skipped(e), p.Outside(r.Variant.Decisions)) },
 			func() flow.Paths { return p.owned(r.Variant.Values[store.Param], p.domainOf(t, store.Column)) },
 			func() flow.Paths { return p.confines(e, r.Variant, store.Filter) },
+			func() flow.Paths { return p.refusedByTrigger(e, store) },
 			func() flow.Paths {
 				if !t.IsPolymorphic(store.Column) {
 					return flow.NoPaths

@@ -70,10 +70,19 @@ func handle(w http.ResponseWriter, r *http.Request, u user, id string) {
 const showDoc = `show(w, "SELECT body FROM docs WHERE id = $1", id)`
 
 var doubtful = map[string]string{
-	"a call with no body":  "if rules.Allows(r.Context(), u.Org, id) {\n" + showDoc + "\n}",
-	"a test in Go":         "var path string\n" + `db.QueryRow("SELECT path FROM docs WHERE id = $1", id).Scan(&path)` + "\nif strings.HasPrefix(path, u.Org) {\n" + showDoc + "\n}",
-	"another server":       `if answer, err := http.Get("http://policy/" + u.ID + "/" + id); err == nil && answer.StatusCode == 200 {` + "\n" + showDoc + "\n}",
-	"a test in SQL":        `show(w, "SELECT body FROM docs WHERE id = $1 AND may_see(path, $2)", id, u.ID)`,
+	"a call with no body": "if rules.Allows(r.Context(), u.Org, id) {\n" + showDoc + "\n}",
+	"a test in Go":        "var path string\n" + `db.QueryRow("SELECT path FROM docs WHERE id = $1", id).Scan(&path)` + "\nif strings.HasPrefix(path, u.Org) {\n" + showDoc + "\n}",
+	"another server":      `if answer, err := http.Get("http://policy/" + u.ID + "/" + id); err == nil && answer.StatusCode == 200 {` + "\n" + showDoc + "\n}",
+	"a test in SQL":       `show(w, "SELECT body FROM docs WHERE id = $1 AND may_see(path, $2)", id, u.ID)`,
+	"a trigger": `const more = "CREATE TABLE notes (org_id text, doc_id text REFERENCES docs);" +
+		"CREATE FUNCTION vet() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN IF NOT ours(NEW.doc_id) THEN RAISE 'no'; END IF; RETURN NEW; END $$;" +
+		"CREATE TRIGGER vets BEFORE INSERT ON notes FOR EACH ROW EXECUTE FUNCTION vet()"
+		db.Exec(more)
+		db.Exec("INSERT INTO notes (org_id, doc_id) VALUES ($1, $2)", u.Org, id)`,
+	"a policy": `const more = "CREATE TABLE notes (org_id text, body text); ALTER TABLE notes ENABLE ROW LEVEL SECURITY;" +
+		"CREATE POLICY own ON notes USING (org_id = current_setting('app.org'))"
+		db.Exec(more)
+		show(w, "SELECT body FROM notes")`,
 	"a flag of the user":   "if u.Roams {\n" + showDoc + "\n}",
 	"a setting for admins": "if u.Name == site.AdminPersona {\n" + showDoc + "\n}",
 	"a flag of the row":    `show(w, "SELECT body FROM docs WHERE org_id = $1 OR listed", u.Org)`,
@@ -103,6 +112,14 @@ func TestAnswersDoWhatTheQuestionSays(t *testing.T) {
 	}
 }
 
+func TestAQuestionNamesItsTrigger(t *testing.T) {
+	again := `db.Exec("INSERT INTO notes (doc_id, org_id) VALUES ($1, $2)", r.FormValue("other"), u.Org)`
+	asked := check(t, asking+doubtful["a trigger"]+"\n"+again+"\n}\n", "").Findings
+	if len(asked) != 1 || !strings.Contains(asked[0].Message, "does the trigger vets refuse") || !strings.Contains(asked[0].Message, "2 accesses") {
+		t.Errorf("want one question about the trigger for both statements, got %+v", asked)
+	}
+}
+
 func check(t *testing.T, source, settings string) *engine.Result {
 	t.Helper()
 	return run(t, testenv.Write(t, t.TempDir(), map[string]string{
@@ -114,7 +131,7 @@ var directiveAnswer = regexp.MustCompile(`^put (//.*) (?:above this line|on \S*\
 
 func answered(t *testing.T, source string, question finding.Finding, answer string) *engine.Result {
 	t.Helper()
-	if setting, ok := strings.CutPrefix(answer, "add to .tenantvet.yaml: "); ok {
+	if _, setting, ok := strings.Cut(answer, "add to .tenantvet.yaml: "); ok {
 		return check(t, source, setting)
 	}
 	parts := directiveAnswer.FindStringSubmatch(answer)

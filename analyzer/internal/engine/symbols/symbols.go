@@ -128,6 +128,11 @@ func newIndex(p *program.Program, schema *ownership.Schema) *index {
 	}
 	for _, t := range schema.Tables {
 		x.add(t.Name, table)
+		if t.Definition != nil {
+			for _, trigger := range t.Definition.Triggers {
+				x.add(config.TriggerPrefix+trigger.Name, called)
+			}
+		}
 		for _, name := range t.Columns {
 			x.add(t.Name+"."+name, column)
 		}

@@ -38,7 +38,7 @@ func (d *decoder) settings(n *yaml.Node) {
 		"min_severity":       d.choice(&d.MinSeverity, "warning", "error"),
 		"fail_on":            d.choice(&d.FailOn, "warning", "error"),
 		"exclude":            d.list(&d.Exclude, d.glob),
-		"guards":             d.list(&d.Guards, d.qualified),
+		"guards":             d.list(&d.Guards, d.guard),
 		"principals":         d.list(&d.Principals, d.qualified),
 		"operators":          d.list(&d.Operators, d.symbol),
 		"no_checks":          d.list(&d.NoChecks, d.symbol),
@@ -190,6 +190,22 @@ func (d *decoder) qualified(key string, n *yaml.Node) string {
 		d.fail(n, "%s needs a name with its package's path, such as example.com/app/auth.%s", key, name)
 	}
 	return Canonical(n.Value)
+}
+
+// The names of the database's own checks.
+const (
+	// RowSecurity stands for the policies, as they bind the role that the program connects as.
+	RowSecurity = "row_security"
+	// TriggerPrefix starts the name of a trigger.
+	TriggerPrefix = "trigger:"
+)
+
+// guard is qualified, or else the name of a check that the database makes.
+func (d *decoder) guard(key string, n *yaml.Node) string {
+	if n.Value == RowSecurity || strings.HasPrefix(n.Value, TriggerPrefix) {
+		return d.text(key, n)
+	}
+	return d.qualified(key, n)
 }
 
 // symbol reads a name from the program or from its schema.

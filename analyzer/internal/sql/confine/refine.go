@@ -64,15 +64,15 @@ func (j *judge) addSwitches(facts map[*row]*facts) {
 	}
 }
 
-// guardedByTrigger reports whether a trigger may refuse a value that ties a row to another, or moves it.
-func guardedByTrigger(ref *Ref, column string) bool {
+// guardingTrigger returns the name of a trigger that may refuse a value which ties a row to another or moves it, or "".
+func guardingTrigger(ref *Ref, column string) string {
 	if ref.Table.Definition == nil || ref.Access == Insert && ref.Table.Role(column) == ownership.Owner {
-		return false
+		return ""
 	}
 	for _, t := range ref.Table.Definition.Triggers {
 		if slices.Contains(t.Events, gates[ref.Access].command) && slices.Contains(t.Guards, column) {
-			return true
+			return t.Name
 		}
 	}
-	return false
+	return ""
 }

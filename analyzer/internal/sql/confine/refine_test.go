@@ -78,9 +78,9 @@ func TestATriggerMayRefuseAReference(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		want := map[bool]string{false: "parent(shed_id=0);", true: "all(parent(shed_id=0) unknown);"}[test.guarded]
-		if got := storeFilters(Judge(parse(t, "INSERT INTO tools (shed_id) VALUES ($1)"), s)); got != want {
-			t.Errorf("%s\n got %s, want %s", test.ddl, got, want)
+		want := map[bool]string{true: "t"}[test.guarded]
+		if got := Judge(parse(t, "INSERT INTO tools (shed_id) VALUES ($1)"), s).Refs[0].Stores[0].Trigger; got != want {
+			t.Errorf("%s\n got %q, want %q", test.ddl, got, want)
 		}
 	}
 }

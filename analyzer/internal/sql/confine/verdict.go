@@ -171,9 +171,11 @@ type Store struct {
 	// From is the reference that the value is copied from, if any.
 	From *Ref
 	// Filter, for an owner or parent column, says what ties the value: its own parameter, whatever confines
-	// a row whose key the statement finds equal to it, the tests of other parameters under which it is stored,
-	// and Unknown for a trigger that may refuse it. It is nil for other columns.
+	// a row whose key the statement finds equal to it, and the tests of other parameters under which it is stored.
+	// It is nil for other columns.
 	Filter *RowFilter
+	// Trigger names one that may refuse the value of such a column.
+	Trigger string
 }
 
 // Output is one column of the result.

@@ -50,9 +50,7 @@ func (j *judge) finishStores() {
 			s.Filter, _ = solver{start: origin{written, p.column}, effort: &effort{}}.solve(f)
 			// The value is not stored at all unless the parameters that choose it say so.
 			parts := append([]*RowFilter{s.Filter}, none.assume(p.alt.when).switches(func(l *RowFilter) bool { return l.Param != s.Param })...)
-			if guardedByTrigger(p.row.ref, p.column) {
-				parts = append(parts, unreadable.filter)
-			}
+			s.Trigger = guardingTrigger(p.row.ref, p.column)
 			if s.Filter = all(parts); p.row.inexact {
 				s.Filter = unreadable.filter
 			}
