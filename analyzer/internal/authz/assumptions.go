@@ -19,6 +19,11 @@ func (p *Prover) assume(f Fact) {
 	p.Attach(p.assumptions, &f)
 }
 
+// Suppose is told that the present path may not occur. What fails on it alone is a question about the site.
+func (p *Prover) Suppose(cause Cause, at interp.Site) {
+	p.assume(Fact{Site: at, condition: p.Flag(), Doubt: p.doubtAt(cause, at)})
+}
+
 // Cached is told that a cache is being filled. It assumes away the paths that have looked in it, and leave
 // out both this and the statement that loads the entry. A hit stands for the miss that stored it, and
 // the miss is judged.

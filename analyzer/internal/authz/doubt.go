@@ -69,6 +69,8 @@ const (
 	NoRoutes
 	UnreadSQL
 	OutOfBudget
+	// Panics is a path that only a panic at run time opens.
+	Panics
 )
 
 // answer is what the user has said of a doubt.

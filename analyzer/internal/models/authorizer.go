@@ -74,6 +74,8 @@ type Nature struct {
 	Logs bool
 	// Exits marks a call that never returns.
 	Exits bool
+	// Waits marks a call that may wait for goroutines.
+	Waits bool
 	// Converts marks a call whose result is its arguments in another form.
 	Converts bool
 	// Standard marks the standard library, which knows nothing of identity.

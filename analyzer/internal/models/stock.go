@@ -19,7 +19,7 @@ func UnknownResult(_ *Env, c *interp.Call) *flow.Value { return c.Yield() }
 
 // NeverReturns is the model of a call that ends the path.
 func NeverReturns(e *Env, _ *interp.Call) *flow.Value {
-	e.At = nil
+	e.Halt()
 	return flow.Zero
 }
 

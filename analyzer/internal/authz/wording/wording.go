@@ -47,9 +47,13 @@ var wordings = map[authz.Cause]string{
 	authz.NoRoutes:        "does this server have routes? None was found",
 	authz.UnreadSQL:       "does the SQL that could not be read keep to the caller's rows?",
 	authz.OutOfBudget:     "is the code that was too costly to follow safe?",
+	authz.Panics:          "is it sure that no request makes this function panic? What runs once it has recovered is not checked",
 }
 
-const accept = "put //tenantvet:ignore undecided -- REASON on each, or run tenantvet baseline"
+const (
+	accept     = "put //tenantvet:ignore undecided -- REASON on each, or run tenantvet baseline"
+	ignoreHere = "put //tenantvet:ignore undecided -- REASON above this line"
+)
 
 // Of puts a doubt into words.
 func Of(d *authz.Doubt) Question {
@@ -80,9 +84,11 @@ func Of(d *authz.Doubt) Question {
 	case d.Cause == authz.SignInStep:
 		q.Yes, q.No = "put //tenantvet:public -- REASON on the handler", "put //tenantvet:no-check on the handler"
 	case d.Cause == authz.NoRoutes || d.Cause == authz.Unreached:
-		q.Yes, q.No = setting("entry_points: [HANDLER]"), "put //tenantvet:ignore undecided -- REASON above this line"
+		q.Yes, q.No = setting("entry_points: [HANDLER]"), ignoreHere
 	case d.Cause == authz.UnreadSQL:
 		q.Yes, q.No = accept, "make the text a constant, or "+setting("sinks: [{function: NAME, sql: 0}]")
+	case d.Cause == authz.Panics:
+		q.Yes = ignoreHere
 	case d.Cause == authz.OutOfBudget:
 		q.Yes, q.No = accept, "to have it followed, "+setting("budget: 10")
 	default:

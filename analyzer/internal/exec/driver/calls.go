@@ -1,9 +1,11 @@
 package driver
 
 import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 )
 
 // Enter implements interp.Host.
@@ -26,3 +28,9 @@ func (d *Driver) Opaque(c *interp.Call) *flow.Value { return d.observer.Marked(c
 
 // Shortcut implements interp.Host.
 func (d *Driver) Shortcut(at interp.Site, start *flow.Point) { d.Prover.Shortcut(at, start) }
+
+// ReachesSQL implements interp.Host.
+func (d *Driver) ReachesSQL(fn *program.Func) bool { return d.reachesSQL.Has(fn) }
+
+// SupposePanic implements interp.Host.
+func (d *Driver) SupposePanic(at interp.Site) { d.Prover.Suppose(authz.Panics, at) }

@@ -84,6 +84,26 @@ func (s *State) NewMap() *Value { return s.NewObject("", emptyMap) }
 // Predates reports whether the value is an object that was made before the point.
 func (v *Value) Predates(p *Point) bool { return v.Kind == Object && v.Int < p.id }
 
+// ChangedSince reports whether a variable that the request had made before a mark has been written after it.
+func (s *State) ChangedSince(m Mark) bool {
+	return slices.ContainsFunc(s.trail[m.writes:], func(c *Cell) bool {
+		return c.initial == unborn && c.Written().After(s.Started) && !c.Written().After(m.at)
+	})
+}
+
+// WrittenIn reports whether an object was written, on any path, after one point and by another.
+func (v *Value) WrittenIn(after, by *Point) bool {
+	return slices.ContainsFunc(v.slots.content.writes, func(w write) bool { return w.at.After(after) && !w.at.After(by) })
+}
+
+// Root returns the variable, list or unknown that an address leads into.
+func (v *Value) Root() *Value {
+	for v.Kind == Pointer {
+		v = v.Args[0]
+	}
+	return v
+}
+
 // Tick starts a new point, which every object made so far predates.
 func (s *State) Tick() *Point {
 	s.At = s.extend(s.At)

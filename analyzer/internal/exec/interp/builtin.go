@@ -46,7 +46,9 @@ func (f *Frame) builtin(in *ir.Instr) *flow.Value {
 			}
 			return source
 		})
-	case "recover", "delete", "clear", "close", "print", "println":
+	case "recover":
+		return f.recovered()
+	case "delete", "clear", "close", "print", "println":
 		return flow.Zero
 	case "ssa:wrapnilchk":
 		return args[0]

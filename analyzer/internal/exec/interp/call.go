@@ -131,16 +131,18 @@ func (f *Frame) callWith(in *ir.Instr, args []*flow.Value) *flow.Value {
 	switch in.Mode {
 	case ir.Defer:
 		if in.Op == ir.CallValue || m.Program.Func(in.Name) != nil || m.Host.Defers(c.Site) {
-			d := &deferredCall{call: c.dispatch}
+			d := &deferredCall{call: c.dispatch, site: c.Site}
+			if m.InRequests {
+				if d.recovering = c.recovering(); d.recovering != nil {
+					f.recoverer = c.Site
+				}
+			}
 			m.Store(&d.scheduled, flow.True)
 			f.deferred = append(f.deferred, d)
 		}
 		return flow.Zero
 	case ir.Go:
-		start := m.At
-		if c.dispatch(); m.At == nil {
-			m.At = start
-		}
+		m.Go(c.Site, func() { c.dispatch() })
 		return flow.Zero
 	}
 	return c.dispatch()

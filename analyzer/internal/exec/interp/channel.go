@@ -39,8 +39,8 @@ func (m *Machine) receive(from *flow.Value) *flow.Value {
 }
 
 // selected returns the result of a select: the chosen case, a flag, and a value for each receive.
-func (m *Machine) selected(cases string, args []*flow.Value) *flow.Value {
-	members, sent := []*flow.Value{flow.Unknown(), flow.Unknown()}, args[len(cases):]
+func (m *Machine) selected(chosen *flow.Value, cases string, args []*flow.Value) *flow.Value {
+	members, sent := []*flow.Value{chosen, flow.Unknown()}, args[len(cases):]
 	for i, direction := range cases {
 		if direction == 'r' {
 			members = append(members, m.receive(args[i]))

@@ -34,6 +34,7 @@ type Frame struct {
 	tails    []tailCall
 	// needless reports, at a return, whether other paths stand for the one that takes it.
 	needless []func() bool
+	unwinding
 }
 
 // edge is a path that is about to enter a block, with the values of that block's phis.
@@ -45,6 +46,9 @@ type edge struct {
 type deferredCall struct {
 	call      func() *flow.Value
 	scheduled flow.Cell
+	site      Site
+	// recovering is the function that is called, if it recovers from panics.
+	recovering *program.Func
 }
 
 // Args returns the frame's parameters, and after them its free variables.
@@ -94,6 +98,9 @@ func (m *Machine) run(c *Call) *flow.Value {
 	}
 	if c.Frame != nil && !c.Frame.returned {
 		f.From, f.Depth = c.Site, c.Frame.Depth+1
+		if c.Frame != m.spawner {
+			f.recoverer = c.Frame.recoverer
+		}
 	}
 	copy(f.regs[:len(fn.Params)], c.Args)
 	copy(f.regs[len(fn.Params):len(f.Args())], c.bindings)
@@ -108,6 +115,8 @@ func (m *Machine) run(c *Call) *flow.Value {
 	f.instructions(0, 0)
 	f.steps(plan.Steps[1:])
 	f.makeTailCalls()
+	f.unwind()
+	f.recoverAnyway()
 	f.returned = true
 	f.dropNeedlessExits()
 	return m.Gather(f.exits, f.results)
@@ -182,6 +191,10 @@ func (f *Frame) instructions(index int32, from int) {
 		case ir.Return:
 			f.exit(in)
 		case ir.Panic:
+			// One with no place marks code that is never reached.
+			if in.Pos.Line != 0 {
+				f.m.Panic(Site{f, in}, f.value(in.Args[0]))
+			}
 		default:
 			if f.passesOn != nil && f.postpone(in) {
 				return
@@ -198,13 +211,17 @@ func (f *Frame) instructions(index int32, from int) {
 }
 
 func (f *Frame) exit(in *ir.Instr) {
-	result := flow.Zero
-	if len(in.Args) == 1 {
-		result = f.value(in.Args[0])
-	} else if len(in.Args) > 1 {
-		result = flow.New(flow.Tuple, "", f.values(in.Args)...)
+	f.exits, f.results = append(f.exits, f.m.At), append(f.results, resultOf(f.values(in.Args)))
+}
+
+func resultOf(members []*flow.Value) *flow.Value {
+	switch len(members) {
+	case 0:
+		return flow.Zero
+	case 1:
+		return members[0]
 	}
-	f.exits, f.results = append(f.exits, f.m.At), append(f.results, result)
+	return flow.New(flow.Tuple, "", members...)
 }
 
 func (f *Frame) follow(from int32, successor int) {
@@ -306,9 +323,14 @@ func (f *Frame) values(operands []ir.Operand) []*flow.Value {
 }
 
 func (f *Frame) runDefers() {
+	if f.recoverer.Frame == f && f.cause == nil && f.m.At != nil {
+		f.returning = append(f.returning, f.m.At)
+	}
 	for _, d := range slices.Backward(f.deferred) {
 		if f.m.At != nil {
-			f.m.If(f.m.Load(&d.scheduled), d.call, func() *flow.Value { return flow.Zero })
+			scheduled := f.m.Load(&d.scheduled)
+			f.m.Store(&d.scheduled, flow.Zero)
+			f.m.If(scheduled, d.call, func() *flow.Value { return flow.Zero })
 		}
 	}
 }

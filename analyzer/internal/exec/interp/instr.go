@@ -23,16 +23,17 @@ func (f *Frame) evaluate(in *ir.Instr) *flow.Value {
 		}
 		return arg(0)
 	case ir.Assert:
-		return m.assert(arg(0), f.Type(in.Of), in.CommaOk)
+		return f.assert(arg(0), f.Type(in.Of), in.CommaOk)
 	case ir.Load:
-		return m.load(arg(0), f.Type(in.Type))
+		address := arg(0)
+		return m.racing(address, func() *flow.Value { return m.load(address, f.Type(in.Type)) })
 	case ir.Store:
 		m.Write(arg(0), arg(1))
 	case ir.FieldAddr:
 		if v := f.libraryField(in); v != nil {
 			return m.NewObject(in.Name, v)
 		}
-		return flow.Address(m.dereferenced(arg(0)), fieldName(f.Type(in.Of), in.Name))
+		return flow.Address(f.dereferenced(arg(0)), fieldName(f.Type(in.Of), in.Name))
 	case ir.FieldOf:
 		if v := f.libraryField(in); v != nil {
 			return v
@@ -73,13 +74,14 @@ func (f *Frame) evaluate(in *ir.Instr) *flow.Value {
 		return m.next(arg(0))
 	case ir.Unary:
 		if in.Name == "<-" {
+			m.awaitOn(f.Type(in.Type).Members()[0])
 			return withOk(m.receive(arg(0)), flow.Unknown(), in.CommaOk)
 		}
 		return unary(in, arg(0))
 	case ir.Binary:
 		return m.binary(in.Name, arg(0), arg(1), f.Type(in.Type))
 	case ir.Select:
-		return m.selected(in.Name, f.values(in.Args))
+		return m.selectCase(in.Name, f.values(in.Args), f.Type(in.Type))
 	case ir.Extract:
 		return m.Member(arg(0), int(in.Index))
 	case ir.Closure:
@@ -130,7 +132,8 @@ func (m *Machine) convert(v *flow.Value, to *program.Type) *flow.Value {
 }
 
 // dereferenced rules out the arms on which a pointer is nil, since they would panic.
-func (m *Machine) dereferenced(p *flow.Value) *flow.Value {
+func (f *Frame) dereferenced(p *flow.Value) *flow.Value {
+	m := f.m
 	if p.Kind != flow.Choice || p.NonZero {
 		return p
 	}
@@ -140,6 +143,7 @@ func (m *Machine) dereferenced(p *flow.Value) *flow.Value {
 			arms |= 1 << arm
 		}
 	}
+	f.panicWhere(func() bool { return m.Narrow(p.Join, ^arms) })
 	m.Narrow(p.Join, arms)
 	return m.Resolve(p)
 }
@@ -225,7 +229,8 @@ func (m *Machine) fold(v *flow.Value) *flow.Value {
 	return v
 }
 
-func (m *Machine) assert(v *flow.Value, want *program.Type, commaOk bool) *flow.Value {
+func (f *Frame) assert(v *flow.Value, want *program.Type, commaOk bool) *flow.Value {
+	m := f.m
 	ok := m.Map(v, func(alt *flow.Value) *flow.Value { return m.holds(alt, want) })
 	value := m.Map(v, func(alt *flow.Value) *flow.Value {
 		switch {
@@ -238,6 +243,9 @@ func (m *Machine) assert(v *flow.Value, want *program.Type, commaOk bool) *flow.
 	})
 	if ok == nil || value == nil {
 		return withOk(flow.New(flow.Converted, "", v), flow.Unknown(), commaOk)
+	}
+	if !commaOk && ok.Kind == flow.Choice {
+		f.panicWhere(func() bool { return m.Restrict(ok, flow.Zero) })
 	}
 	if !commaOk && !m.Assume(ok, true) {
 		return flow.Unknown()

@@ -34,6 +34,10 @@ type Host interface {
 	// Shortcut is told that the present path lets one iteration decide for the whole of a loop, which
 	// began after the point.
 	Shortcut(at Site, start *flow.Point)
+	// ReachesSQL reports whether a function may lead to a statement.
+	ReachesSQL(fn *program.Func) bool
+	// SupposePanic is told that the present path occurs only if there is a panic that no code asks for. The site recovers from it.
+	SupposePanic(at Site)
 	// Evaluated is told of each instruction that does not end its block, and returns its result.
 	Evaluated(at Site, result *flow.Value) *flow.Value
 }
@@ -60,6 +64,11 @@ type Machine struct {
 	asked map[*flow.Value]*flow.Cell
 	// unset keeps the objects that stand in for nil interfaces.
 	unset *flow.Value
+	// goroutines lists those that the request has started, and spawner is the frame that started the running one.
+	goroutines *flow.Value
+	spawner    *Frame
+	// halts counts the paths that the program has ended by a panic or an exit.
+	halts int
 	// described stands in for the frame of a call that is not being made.
 	described Frame
 }
@@ -68,11 +77,12 @@ type Machine struct {
 func New(p *program.Program, host Host) *Machine {
 	return &Machine{
 		State: flow.NewState(), Program: p, Host: host,
-		globals: map[string]*flow.Value{},
-		consts:  make([][]*flow.Value, len(p.Funcs)),
-		names:   map[string]string{},
-		asked:   map[*flow.Value]*flow.Cell{},
-		unset:   flow.Unknown(),
+		globals:    map[string]*flow.Value{},
+		consts:     make([][]*flow.Value, len(p.Funcs)),
+		names:      map[string]string{},
+		asked:      map[*flow.Value]*flow.Cell{},
+		unset:      flow.Unknown(),
+		goroutines: flow.Unknown(),
 	}
 }
 

@@ -88,7 +88,7 @@ func (c *compiler) operation(source ssa.Instruction) Instr {
 	case *ssa.Return:
 		return Instr{Op: Return, Args: c.operands(in.Results...)}
 	case *ssa.Panic:
-		return Instr{Op: Panic}
+		return Instr{Op: Panic, Args: c.operands(in.X)}
 	}
 	panic(fmt.Sprintf("unknown instruction %T", source))
 }

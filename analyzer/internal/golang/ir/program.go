@@ -266,6 +266,7 @@ const (
 	Jump
 	// Return [results...].
 	Return
+	// Panic [value].
 	Panic
 )
 

@@ -11,6 +11,7 @@ import (
 var (
 	convertingName = naming.New(`^(Must)?(Parse|From[A-Z]|To[A-Z]|String$|Ptr$|Int(32|64)?$)`)
 	fillingName    = naming.New(`Unmarshal|Decode|Encode$|Scan|^[SF]scan|^Parse|Bind|^Load|^Read|^Process|Var$|VarP$|^As$|^Copy|Populate|^Set$|^Add$|^Write|^Execute|^Store$|^Claims$|^Put|^Convert$|^Render$`)
+	waitingName    = naming.New(`(?i)wait|^Acquire$`)
 	gettingName    = naming.New(`^(Get|Require|MustGet|Default)`)
 )
 
@@ -30,6 +31,7 @@ func natureOf(e *models.Env, c *interp.Call) models.Nature {
 		Logs:     external && models.LoggingPackage.MatchString(c.Name),
 		Standard: external && (!nested || !strings.Contains(host, ".")) && c.Name[0] != '.',
 		Fills:    fillingName.MatchString(c.Method),
+		Waits:    waitingName.MatchString(c.Method),
 		Gets:     gettingName.MatchString(c.Method),
 	}
 	n.Exits = n.Logs && (strings.HasPrefix(c.Method, "Fatal") || strings.HasPrefix(c.Method, "Panic")) && len(c.Result.Members()) == 0

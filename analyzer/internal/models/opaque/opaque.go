@@ -36,7 +36,13 @@ func Default(e *models.Env, c *interp.Call) *flow.Value {
 	}
 	o := models.OpaqueCall{Call: c, Nature: natureOf(e, c)}
 	if o.Exits {
+		if strings.HasPrefix(c.Method, "Panic") {
+			e.Panic(c.Site, flow.Something(""))
+		}
 		return models.NeverReturns(e, c)
+	}
+	if o.Waits {
+		e.Await()
 	}
 	for i, arg := range c.Args {
 		if models.IsContext(c.ArgType(i)) {

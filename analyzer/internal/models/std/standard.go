@@ -28,6 +28,7 @@ func addStandard(t models.Table) {
 	t.AddRows("", standardRows)
 
 	addAtomics(t)
+	addGroups(t)
 	t.Add("error", "Error", func(e *models.Env, c *interp.Call) *flow.Value {
 		if text := e.ErrorText(c.Arg(0)); text != c.Arg(0) {
 			return text
@@ -96,18 +97,6 @@ func addStandard(t models.Table) {
 			return flow.Zero
 		})
 	}
-	t.Add("golang.org/x/sync/errgroup.Group", "Go TryGo", func(e *models.Env, c *interp.Call) *flow.Value {
-		err := e.Apply(c.Site, c.Arg(1))
-		if e.At != nil {
-			earlier := e.FieldOf(c.Arg(0), groupError)
-			first := e.Select(earlier, earlier, err)
-			e.Write(flow.Address(c.Arg(0), groupError), first)
-		}
-		return c.Yield()
-	})
-	t.Add("golang.org/x/sync/errgroup.Group", "Wait", func(e *models.Env, c *interp.Call) *flow.Value {
-		return e.FieldOf(c.Arg(0), groupError)
-	})
 }
 
 // addAtomics models the variables in which a handler or a setting is swapped while requests are served.
@@ -127,9 +116,6 @@ func addAtomics(t models.Table) {
 		})
 	}
 }
-
-// groupError is where an errgroup keeps its first error.
-const groupError = "(error)"
 
 func equals(e *models.Env, c *interp.Call) *flow.Value {
 	return e.Equal(e.Snapshot(c.Arg(0)), e.Snapshot(c.Arg(1)))
