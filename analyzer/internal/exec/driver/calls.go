@@ -34,3 +34,9 @@ func (d *Driver) ReachesSQL(fn *program.Func) bool { return d.reachesSQL.Has(fn)
 
 // SupposePanic implements interp.Host.
 func (d *Driver) SupposePanic(at interp.Site) { d.Prover.Suppose(authz.Panics, at) }
+
+// Unrepeated implements interp.Host.
+func (d *Driver) Unrepeated(at interp.Site) { d.cutOff(at, flow.Zero) }
+
+// HasFacts implements interp.Host.
+func (*Driver) HasFacts(v *flow.Value) bool { return authz.HasFacts(v) }

@@ -133,7 +133,7 @@ func (f *Frame) callWith(in *ir.Instr, args []*flow.Value) *flow.Value {
 		if in.Op == ir.CallValue || m.Program.Func(in.Name) != nil || m.Host.Defers(c.Site) {
 			d := &deferredCall{call: c.dispatch, site: c.Site}
 			if m.InRequests {
-				if d.recovering = c.recovering(); d.recovering != nil {
+				if d.recovering = f.recovering(in); d.recovering != nil {
 					f.recoverer = c.Site
 				}
 			}

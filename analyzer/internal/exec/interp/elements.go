@@ -28,6 +28,12 @@ func (f *Frame) elementAddress(in *ir.Instr) *flow.Value {
 		if one := f.m.oneOfMany(content, position, f.m.Read(address)); one != nil {
 			return f.m.NewObject("", one)
 		}
+	case len(f.loops) > 0 && index.IsConstant() && position == "":
+		if content.Kind == flow.Symbol && content.Source == flow.FromCaller && index.Int > 0 && !f.m.repeating {
+			// The loop leaves out the elements before this one.
+			address = flow.Address(f.m.someOf(content, index, nil), flow.Position(0))
+		}
+		return f.loops[len(f.loops)-1].visit(f.m, list, index.Int, address)
 	}
 	return address
 }

@@ -22,7 +22,7 @@ type Frame struct {
 	typeArgs typeArgs
 	spilled  []bool
 	cells    map[int32]*flow.Cell
-	// waiting holds, for each block, the paths that have reached it.
+	// waiting holds, for each block, the paths that have reached it. It is nil until one has.
 	waiting  [][]edge
 	loops    []*loopRun
 	deferred []*deferredCall
@@ -155,7 +155,7 @@ func (f *Frame) block(index int32) {
 	if len(edges) == 0 {
 		return
 	}
-	if f.waiting[index] = nil; f.m.Cutoff != 0 && f.m.Steps > f.m.Cutoff {
+	if f.waiting[index] = []edge{}; f.m.Cutoff != 0 && f.m.Steps > f.m.Cutoff {
 		return
 	}
 	var join *flow.Join
@@ -247,8 +247,7 @@ func (f *Frame) branch(index int32, in *ir.Instr) {
 		if f.passOverAbsent(f.loops[n-1], in, condition); f.m.At == nil {
 			return
 		}
-		if successor, decided := f.loopTest(f.loops[n-1], condition, truth); decided {
-			f.follow(index, successor)
+		if f.takeTest(f.loops[n-1], in, condition, truth) {
 			return
 		}
 	}

@@ -26,7 +26,9 @@ func (f *Frame) evaluate(in *ir.Instr) *flow.Value {
 		return f.assert(arg(0), f.Type(in.Of), in.CommaOk)
 	case ir.Load:
 		address := arg(0)
-		return m.racing(address, func() *flow.Value { return m.load(address, f.Type(in.Type)) })
+		v := m.racing(address, func() *flow.Value { return m.load(address, f.Type(in.Type)) })
+		m.noteRead(Site{f, in}, address, v)
+		return v
 	case ir.Store:
 		m.Write(arg(0), arg(1))
 	case ir.FieldAddr:
@@ -60,6 +62,9 @@ func (f *Frame) evaluate(in *ir.Instr) *flow.Value {
 	case ir.Send:
 		m.send(arg(0), arg(1))
 	case ir.Lookup:
+		if m.watched != nil && arg(0).Kind == flow.Object {
+			m.noteRead(Site{f, in}, arg(0), arg(1))
+		}
 		value, found := m.Get(arg(0), m.fold(arg(1)))
 		if in.CommaOk && value.Parent() != nil && value.Source == 0 && f.Type(in.Type).Members()[0].Kind == ir.Bool {
 			// A flag that is there may be false.
@@ -71,7 +76,7 @@ func (f *Frame) evaluate(in *ir.Instr) *flow.Value {
 	case ir.Range:
 		return flow.Modelled(&iterator{collection: arg(0), entries: m.Entries(arg(0))})
 	case ir.Next:
-		return m.next(arg(0))
+		return f.next(arg(0))
 	case ir.Unary:
 		if in.Name == "<-" {
 			m.awaitOn(f.Type(in.Type).Members()[0])
@@ -278,8 +283,12 @@ type iterator struct {
 
 func (*iterator) IsModel() {}
 
-func (m *Machine) next(v *flow.Value) *flow.Value {
+func (f *Frame) next(v *flow.Value) *flow.Value {
+	m := f.m
 	it, _ := v.Model.(*iterator)
+	if n := len(f.loops); it != nil && it.done == 1 && len(it.entries) == 1 && n > 0 && f.loops[n-1].again && !it.entries[0].Key.IsConstant() {
+		return flow.New(flow.Tuple, "", flow.Unknown(), it.entries[0].Key, it.entries[0].Value)
+	}
 	if it == nil || it.done == len(it.entries) {
 		return flow.New(flow.Tuple, "", flow.Zero, flow.Zero, flow.Zero)
 	}
@@ -289,5 +298,6 @@ func (m *Machine) next(v *flow.Value) *flow.Value {
 	}
 	entry := it.entries[it.done]
 	it.done++
+	m.noteElement(entry.Value)
 	return flow.New(flow.Tuple, "", more, entry.Key, entry.Value)
 }

@@ -17,39 +17,123 @@ type loopRun struct {
 	iteration int
 	// leaving says that the next test must leave the loop.
 	leaving bool
+	// entered is the point at which the last path came to the loop.
+	entered *flow.Point
+	// steps is the count of steps at that time.
+	steps int
+	// undecided says that the test could go either way in the first iteration, and overOneRow that it counts a
+	// list whose one row stands for all.
+	undecided, overOneRow bool
+	// again says that a second iteration is being run for what the first has left, and forced that the test
+	// alone would not have let it.
+	again, forced bool
+	visits        []visit
 }
 
-// loop repeats for as long as the test is known to hold. Otherwise one iteration stands for all.
+// loop repeats for as long as the test is known to hold. Otherwise one iteration stands for all, or two.
 func (f *Frame) loop(step program.Step) {
-	run := &loopRun{Loop: step.Loop, head: step.Block, start: f.m.At}
+	m := f.m
+	run := &loopRun{Loop: step.Loop, head: step.Block, start: m.At}
 	f.loops = append(f.loops, run)
-	for ; len(f.waiting[step.Block]) > 0; run.iteration++ {
+	for ; len(f.waiting[run.head]) > 0; run.iteration++ {
 		last := run.leaving || run.Test < 0
-		f.block(step.Block)
-		f.steps(run.Body)
-		if last {
-			f.waiting[step.Block] = nil
+		if run.iteration == 0 && m.InRequests && !m.repeating {
+			run.entered, run.steps = f.waiting[run.head][len(f.waiting[run.head])-1].at, m.Steps
+			if !f.carries(run, f.firstIteration(run)) || !f.secondIteration(run) {
+				last = last || run.forced
+			}
+		} else {
+			f.iterate(run)
 		}
-		run.leaving = run.leaving || run.Repeats || run.iteration >= f.m.Budget.Of(budget.Iterations) || f.m.Steps > f.m.Deadline
+		if last {
+			f.waiting[run.head] = nil
+		}
+		run.leaving = run.leaving || run.Repeats || run.iteration >= m.Budget.Of(budget.Iterations) || m.Steps > m.Deadline
 	}
 	f.loops = f.loops[:len(f.loops)-1]
 }
 
-// loopTest picks the way out of a loop's test where the condition alone would go on for ever.
-func (f *Frame) loopTest(run *loopRun, condition *flow.Value, truth flow.Truth) (successor int, decided bool) {
-	atBottom := len(run.Body) == 0 || run.Body[len(run.Body)-1].Block == run.Test
+func (f *Frame) iterate(run *loopRun) {
+	f.block(run.head)
+	f.steps(run.Body)
+}
+
+// secondIteration runs an iteration whatever the test says, and reports whether the budget has allowed that.
+// The loops inside it get one each, or the work would multiply.
+func (f *Frame) secondIteration(run *loopRun) bool {
+	if m := f.m; m.Steps > m.Deadline || !m.Budget.Allows(budget.Function, m.Steps-run.steps) {
+		if call := f.sqlCall(run.Blocks); call != nil {
+			m.Host.Unrepeated(Site{f, call})
+		}
+		return false
+	}
+	run.iteration, run.again, f.m.repeating = 1, true, true
+	run.leaving = run.forced
+	start := f.m.Steps
+	f.iterate(run)
+	// What comes after the loop has the steps that it would have had.
+	f.m.Deadline += f.m.Steps - start
+	run.again, run.leaving, f.m.repeating = false, run.leaving || run.forced, false
+	return true
+}
+
+func (run *loopRun) testsAtBottom() bool {
+	return len(run.Body) == 0 || run.Body[len(run.Body)-1].Block == run.Test
+}
+
+// takeTest follows a loop's test where the condition alone would go on for ever, or would end before an
+// iteration that is wanted. It reports whether it has.
+func (f *Frame) takeTest(run *loopRun, test *ir.Instr, condition *flow.Value, truth flow.Truth) bool {
+	m := f.m
+	if run.iteration == 0 {
+		run.undecided, run.overOneRow = truth == flow.Maybe, truth == flow.Yes && run == m.watched && f.countsOneRow(run)
+	}
+	stays, ends := truth != flow.Maybe && (truth == flow.Yes) == (run.Exit == 1), truth == flow.Maybe
 	switch {
+	case !run.leaving && !hasMoreElements(condition) && (run.again && !stays || run == m.watched && run.testsAtBottom() && ends):
+		// A cursor, like a list, says that it is at its end once its one row has been taken.
+		run.forced = true
+		f.follow(run.Test, run.Exit)
+		if ends && m.Assume(condition, run.Exit == 1) || !ends && (run.overOneRow || run.undecided && f.asksCursor(run, test)) {
+			f.follow(run.Test, 1-run.Exit)
+		}
 	case run.leaving:
-		return run.Exit, true
-	case truth != flow.Maybe || run.iteration == 0 && !atBottom:
-		return 0, false
+		f.follow(run.Test, run.Exit)
+	case !ends || run.iteration == 0 && !run.testsAtBottom():
+		return false
+	case hasMoreElements(condition):
+		f.follow(run.Test, 1-run.Exit)
+	default:
+		f.follow(run.Test, run.Exit)
 	}
-	// A list with optional elements is walked whole.
-	if condition.Kind == flow.Less && condition.Args[1].Kind == flow.Length && condition.Args[0].Kind == flow.Number &&
-		condition.Args[0].Int < condition.Args[1].Int {
-		return 1 - run.Exit, true
+	return true
+}
+
+// hasMoreElements reports whether a test is of an index that a list with optional elements may still have.
+func hasMoreElements(condition *flow.Value) bool {
+	return condition.Kind == flow.Less && condition.Args[1].Kind == flow.Length && condition.Args[0].Kind == flow.Number &&
+		condition.Args[0].Int < condition.Args[1].Int
+}
+
+// asksCursor reports whether a loop's test is what a call has just returned.
+func (f *Frame) asksCursor(run *loopRun, test *ir.Instr) bool {
+	return slices.ContainsFunc(f.Func.Blocks[run.Test].Instrs, func(in ir.Instr) bool {
+		return ir.Operand(in.Dest) == test.Args[0] && (in.Op == ir.Call || in.Op == ir.Invoke)
+	})
+}
+
+// countsOneRow reports whether a loop's bound is the length of a list that has been found to hold rows.
+func (f *Frame) countsOneRow(run *loopRun) bool {
+	bound, ok := f.bound(run)
+	if !ok || f.value(bound).Kind != flow.Number || f.value(bound).Int != 1 {
+		return false
 	}
-	return run.Exit, true
+	for in := range f.Func.Instrs {
+		if ir.Operand(in.Dest) == bound && in.Op == ir.Builtin && in.Name == "len" {
+			return f.m.Snapshot(f.m.Read(flow.Address(f.value(in.Args[0]), flow.AnyElement))).Has&flow.FromRow != 0
+		}
+	}
+	return false
 }
 
 // passOverAbsent sends the paths that lack the next element of a request's list on to the one after it. What
@@ -119,15 +203,20 @@ func (f *Frame) runsOnce(run *loopRun) bool {
 	if run.Test < 0 || run.Repeats {
 		return true
 	}
-	instrs := f.Func.Blocks[run.Test].Instrs
-	if len(instrs) < 2 || instrs[len(instrs)-2].Op != ir.Binary || !strings.HasPrefix(instrs[len(instrs)-2].Name, "<") {
-		// A map or a cursor has no bound to look at.
-		return true
-	}
-	bound := instrs[len(instrs)-2].Args[1]
-	if bound >= 0 && f.regs[bound] == nil {
+	bound, ok := f.bound(run)
+	if !ok {
 		return true
 	}
 	length := f.value(bound)
 	return !length.IsConstant() && (length.Kind != flow.Length || length.Int < 2)
+}
+
+// bound returns what a loop counts up to, if that has been worked out. A map or a cursor has nothing to look at.
+func (f *Frame) bound(run *loopRun) (bound ir.Operand, ok bool) {
+	instrs := f.Func.Blocks[run.Test].Instrs
+	if len(instrs) < 2 || instrs[len(instrs)-2].Op != ir.Binary || !strings.HasPrefix(instrs[len(instrs)-2].Name, "<") {
+		return 0, false
+	}
+	bound = instrs[len(instrs)-2].Args[1]
+	return bound, bound < 0 || f.regs[bound] != nil
 }

@@ -23,7 +23,8 @@ type Host interface {
 	Megamorphic(c *Call, targets []*program.Func) *flow.Value
 	// Abandoned is told that the present path ends for want of budget.
 	Abandoned()
-	// Defers reports whether a deferred call of a library or of an interface is worth making.
+	// Defers reports whether a deferred call of a library or of an interface is worth making, which it is
+	// if it may lead to a statement.
 	Defers(at Site) bool
 	// Global returns the first content of a package-level variable.
 	Global(name string, t *program.Type) *flow.Value
@@ -34,6 +35,10 @@ type Host interface {
 	// Shortcut is told that the present path lets one iteration decide for the whole of a loop, which
 	// began after the point.
 	Shortcut(at Site, start *flow.Point)
+	// Unrepeated is told of a loop that needs a second iteration, and that the budget does not allow one.
+	Unrepeated(at Site)
+	// HasFacts reports whether the program has done anything that may check a value.
+	HasFacts(v *flow.Value) bool
 	// ReachesSQL reports whether a function may lead to a statement.
 	ReachesSQL(fn *program.Func) bool
 	// SupposePanic is told that the present path occurs only if there is a panic that no code asks for. The site recovers from it.
@@ -67,6 +72,7 @@ type Machine struct {
 	// goroutines lists those that the request has started, and spawner is the frame that started the running one.
 	goroutines *flow.Value
 	spawner    *Frame
+	watching
 	// halts counts the paths that the program has ended by a panic or an exit.
 	halts int
 	// described stands in for the frame of a call that is not being made.

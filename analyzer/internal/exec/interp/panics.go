@@ -56,12 +56,8 @@ func (f *Frame) panicWhere(fails func() bool) {
 }
 
 // recovering returns the function of a deferred call if it calls recover, and otherwise nil.
-func (c *Call) recovering() *program.Func {
-	name := c.Instr.Name
-	if c.Instr.Op == ir.CallValue {
-		name = c.Args[0].Name
-	}
-	if fn := c.Program.Func(name); fn != nil {
+func (f *Frame) recovering(call *ir.Instr) *program.Func {
+	if fn := f.callee(call); fn != nil {
 		for in := range fn.Instrs {
 			if in.Op == ir.Builtin && in.Name == "recover" {
 				return fn

@@ -14,6 +14,8 @@ type Plan struct {
 	Spilled []bool
 	// PassesOn lists the calls that hand a request on and end the function, if there are several.
 	PassesOn []*ir.Instr
+
+	uses map[usesKey]*Uses
 }
 
 // Step is one block, or a loop that starts at Block.

@@ -2,7 +2,6 @@ package program
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
@@ -65,8 +64,7 @@ func (p *planner) restOfRound(loop *Loop, head, from int32) (blocks []int32) {
 func (p *planner) works(block int32) bool {
 	return slices.ContainsFunc(p.f.Blocks[block].Instrs, func(in ir.Instr) bool {
 		if in.Op == ir.Call {
-			pkg, _, _ := strings.Cut(in.Name, ".")
-			return !slices.Contains([]string{"strings", "bytes", "fmt", "strconv", "errors", "time", "log"}, pkg)
+			return !makesText(&in)
 		}
 		return in.Op == ir.Invoke || in.Op == ir.CallValue || in.Op == ir.MapUpdate || in.Op == ir.Builtin && in.Name == "append"
 	})
