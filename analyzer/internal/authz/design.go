@@ -81,11 +81,11 @@ func (p *Prover) Excuse(j Judgement, u Use) Judgement {
 	switch {
 	case d == nil || d.answer == no:
 		return j
-	case j.Verdict == Undecided:
-		j.Otherwise = cmp.Or(j.Otherwise, d)
-		return j
 	case d.answer == yes:
 		return byDesign
+	case j.Verdict == Undecided:
+		j.Otherwise = append(j.Otherwise, []*Doubt{d})
+		return j
 	}
 	return Judgement{Verdict: Undecided, Doubts: []*Doubt{d}}
 }

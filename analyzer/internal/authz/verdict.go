@@ -31,8 +31,8 @@ type Judgement struct {
 	Facts []*Fact
 	// Doubts are what an undecided claim hangs on. It needs them all.
 	Doubts []*Doubt
-	// Otherwise, if set, is what the claim hangs on if the rest of the program refutes one of those.
-	Otherwise *Doubt
+	// Otherwise lists other sets of doubts, each of which would do as well.
+	Otherwise [][]*Doubt
 }
 
 // Purpose is what a value or row is wanted for.
@@ -144,28 +144,33 @@ func (p *Prover) withFewestDoubts(c Claim, o outcome) (j Judgement) {
 	var needed []*Doubt
 	for {
 		open := slices.DeleteFunc(doubtsOf(o.facts), func(d *Doubt) bool { return slices.Contains(needed, d) })
-		// A lone doubt is needed. If the program may yet refute it, another that would do is looked for.
-		if len(open) == 0 || len(open)+len(needed) == 1 && open[0].Cause < OperatorMark {
+		if len(open) == 0 {
 			break
 		}
 		last := open[len(open)-1]
 		p.barred = append(p.barred, last)
 		without := p.try(budget.Proof, c)
 		if without.holds && !slices.Contains(doubtsOf(without.facts), last) {
-			o = without
+			j.Otherwise, o = append(j.Otherwise, doubtsOf(o.facts)), without
 			continue
 		}
 		p.barred, needed = p.barred[:len(p.barred)-1], append(needed, last)
 		if without.exhausted {
 			// No path has been found on which the claim fails without it.
-			j.Otherwise = p.DoubtAboutProgram(OutOfBudget)
+			j.Otherwise = append(j.Otherwise, []*Doubt{p.DoubtAboutProgram(OutOfBudget)})
 		}
 	}
 	if j.Facts, j.Doubts = o.facts, doubtsOf(o.facts); len(j.Doubts) > 0 {
 		j.Verdict = Undecided
 	}
+	// A gate that is not understood is the likeliest check, so it stays the first choice.
+	if i := slices.IndexFunc(j.Otherwise, isLoneGate); i >= 0 && j.Verdict == Undecided {
+		j.Doubts, j.Otherwise[i] = j.Otherwise[i], j.Doubts
+	}
 	return j
 }
+
+func isLoneGate(doubts []*Doubt) bool { return len(doubts) == 1 && doubts[0].Cause < OperatorMark }
 
 // MayHold reports whether a claim is not violated. Within Solidly, it reports whether it is proved.
 func (p *Prover) MayHold(c Claim) bool {

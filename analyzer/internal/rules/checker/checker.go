@@ -97,8 +97,8 @@ type Report struct {
 	Directives []*directive.Directive
 	// Doubts, if there are any, make the report a question unless the program or the user removes them.
 	Doubts []*authz.Doubt
-	// otherwise takes their place if the program refutes one.
-	otherwise *authz.Doubt
+	// otherwise lists other sets of doubts, each of which can take their place.
+	otherwise [][]*authz.Doubt
 	placement
 	// crosses says that the report is of a Violation.
 	crosses bool

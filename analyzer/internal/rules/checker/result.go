@@ -25,7 +25,7 @@ type reportRecord struct {
 	Key        key
 	Directives []cache.Key
 	Doubts     []authz.DoubtRecord
-	Otherwise  *authz.DoubtRecord
+	Otherwise  [][]authz.DoubtRecord
 	Placement  placement
 	Provisos   []Topic
 	Crosses    bool
@@ -94,11 +94,9 @@ func (r *Report) record() reportRecord {
 	for _, d := range r.Directives {
 		record.Directives = append(record.Directives, d.ID)
 	}
-	for _, d := range r.Doubts {
-		record.Doubts = append(record.Doubts, d.Record())
-	}
-	if r.otherwise != nil {
-		record.Otherwise = new(r.otherwise.Record())
+	record.Doubts = mapped(r.Doubts, (*authz.Doubt).Record)
+	for _, doubts := range r.otherwise {
+		record.Otherwise = append(record.Otherwise, mapped(doubts, (*authz.Doubt).Record))
 	}
 	return record
 }
@@ -109,13 +107,18 @@ func (c *Checker) reportOf(record reportRecord) *Report {
 	for _, id := range record.Directives {
 		r.Directives = append(r.Directives, c.Directives.ByID(id))
 	}
-	for _, d := range record.Doubts {
-		r.Doubts = append(r.Doubts, c.Prover.DoubtOf(d))
-	}
-	if record.Otherwise != nil {
-		r.otherwise = c.Prover.DoubtOf(*record.Otherwise)
+	r.Doubts = mapped(record.Doubts, c.Prover.DoubtOf)
+	for _, doubts := range record.Otherwise {
+		r.otherwise = append(r.otherwise, mapped(doubts, c.Prover.DoubtOf))
 	}
 	return r
+}
+
+func mapped[T, U any](items []T, convert func(T) U) (converted []U) {
+	for _, item := range items {
+		converted = append(converted, convert(item))
+	}
+	return converted
 }
 
 // Merge adds the result of the next trace. Of two reports of one finding, the first stands.

@@ -35,7 +35,7 @@ type Violation struct {
 	claim authz.Claim
 	// doubts are what it hangs on, if it is undecided.
 	doubts    []*authz.Doubt
-	otherwise *authz.Doubt
+	otherwise [][]*authz.Doubt
 	// use is the moment at which the harm is done.
 	use trace.Moment
 	// report is the finding that it has given, if that is new.
