@@ -55,7 +55,7 @@ func (p *Prover) owned(v *flow.Value, want domain) flow.Paths {
 	if p.recall(v, want) {
 		return p.wholly(v)
 	}
-	return p.attempt(goal{value: v, domain: want}, func() flow.Paths {
+	return p.attempt(goal{value: v, domain: want.unnamed()}, func() flow.Paths {
 		part := func(v *flow.Value) flow.Paths { return p.owned(v, want) }
 		switch v.Kind {
 		case flow.Choice:

@@ -22,6 +22,14 @@ type domain struct {
 	// everywhere says that the value picks a person's rows in all tenants, and inTenant that it was found
 	// among the people of one. Only the principal's own ID will do for the first.
 	everywhere, inTenant bool
+	// named is the column whose name is all that shows this domain, if there is one.
+	named tableColumn
+}
+
+// unnamed returns the domain as every column that shares it has it.
+func (d domain) unnamed() domain {
+	d.named = tableColumn{}
+	return d
 }
 
 type keyKind uint8
@@ -68,6 +76,9 @@ func inferDomain(t *ownership.Table, column string) domain {
 		d.kind = tenantKey
 	default:
 		d.kind = rowKey
+	}
+	if d.kind != anyKey && !d.sure {
+		d.named = tableColumn{t, column}
 	}
 	return d
 }
@@ -122,5 +133,12 @@ func (p *Prover) fits(got, want domain, at interp.Site) flow.Paths {
 	case got.sure && want.sure || at.Frame == nil:
 		return flow.NoPaths
 	}
-	return p.use(&Fact{Kind: Keyed, Site: at, Doubt: p.doubtAt(UnclearSQL, at)}, flow.AllPaths)
+	named := want.named
+	if named.table == nil || got.named.table != nil && named.table.IsKey(named.column) {
+		named = got.named
+	}
+	if named.table == nil {
+		return p.use(&Fact{Kind: Keyed, Site: at, Doubt: p.doubtAt(UnclearSQL, at)}, flow.AllPaths)
+	}
+	return p.use(&Fact{Kind: Keyed, Site: at, Doubt: p.doubtAbout(NamedReference, named.table.Name+"."+named.column, Outside, at)}, flow.AllPaths)
 }

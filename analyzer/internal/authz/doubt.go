@@ -34,6 +34,8 @@ const (
 	TestedColumn
 	// Trigger is one that may refuse a stored value.
 	Trigger
+	// NamedReference is a column that is given the key of another table than its name suggests.
+	NamedReference
 	// Unexplained is a proof that fails, though no one value or row can be shown to be at fault.
 	Unexplained
 	// LostValue is what code that was not run has made of the caller's value.

@@ -39,7 +39,7 @@ func isSolid(facts []*Fact) bool {
 func (p *Prover) lemmaOf(v *flow.Value, want domain, usable func(*Fact) bool) (found *lemma) {
 	for model := range v.Attachments {
 		m, ok := model.(*lemma)
-		if ok && (m.domain == want || want == domain{}) && p.Truth(m.proved) == flow.Yes && !slices.ContainsFunc(m.facts, func(f *Fact) bool { return !usable(f) }) {
+		if ok && (m.domain.unnamed() == want.unnamed() || want == domain{}) && p.Truth(m.proved) == flow.Yes && !slices.ContainsFunc(m.facts, func(f *Fact) bool { return !usable(f) }) {
 			found = m
 		}
 	}

@@ -22,6 +22,7 @@ var wordings = map[authz.Cause]string{
 	authz.UnclearSQL:      "does this statement keep to the caller's rows? Part of what picks them is not understood",
 	authz.TestedColumn:    "do the statements that test %s against the caller keep to the caller's rows? It is no owner column",
 	authz.Trigger:         "does %s refuse a value that names another tenant's row? Its test is not understood",
+	authz.NamedReference:  "is %s rightly given the key of another table than its name suggests? It has no foreign key",
 	authz.Unexplained:     "does this call keep to the caller's rows? That could be neither proved nor shown to fail",
 	authz.LostValue:       "does %s return only what is the caller's own? It is given an unchecked value, and its code could not be followed",
 	authz.UnsetSession:    "does row security bind the role that the program connects as? Statements rely on it where no tenant has been set, and the tables' owner bypasses it without FORCE",
