@@ -51,6 +51,10 @@ type policy struct {
 	novel int
 	// omitted holds the calls that have been left out of this run.
 	omitted map[edge]bool
+	// leftOut counts them, each time.
+	leftOut int
+	// inert holds the calls that this run need not make again.
+	inert map[inertCall]bool
 	// given holds the values that functions have run with in this run.
 	given map[argument]bool
 	// relayedSQL holds the functions that have run a statement in this run, though only by a value that they call.
@@ -87,21 +91,30 @@ func (d *Driver) begin(p phase) {
 	}
 	if d.spent == nil {
 		d.spent, d.spentBy, d.omitted = map[*program.Func]int{}, map[edge]int{}, map[edge]bool{}
+		d.inert = map[inertCall]bool{}
 		d.given, d.wired, d.relayedSQL = map[argument]bool{}, map[*program.Func]bool{}, map[*program.Func]bool{}
 	}
 	d.throttled, d.lastCall = 0, interp.Site{}
 	clear(d.spent)
 	clear(d.spentBy)
 	clear(d.omitted)
+	clear(d.inert)
 	clear(d.given)
 	clear(d.relayedSQL)
 }
 
 func (d *Driver) follow(c *interp.Call) *flow.Value {
-	fn := c.Func
-	if d.Isolated {
+	switch {
+	case d.Isolated:
 		return d.runIsolated(c)
+	case d.phase == requests && c.Frame != nil && len(c.Func.Results) == 0 && d.mayRunSQL(c.Func) && !d.IsHandler(c.Func):
+		return d.followUnlessInert(c)
 	}
+	return d.followCall(c)
+}
+
+func (d *Driver) followCall(c *interp.Call) *flow.Value {
+	fn := c.Func
 	essential := c.Frame == nil || d.essential(c)
 	switch {
 	case c.Frame != nil && d.recursion(c) >= d.maxRecursion(c):
@@ -157,7 +170,7 @@ func (d *Driver) isThrottled(c *interp.Call) bool {
 
 // leaveOut stands in for a call that may reach SQL. What it would have done may become a question.
 func (d *Driver) leaveOut(c *interp.Call) *flow.Value {
-	if !d.omitted[edgeOf(c)] {
+	if d.leftOut++; !d.omitted[edgeOf(c)] {
 		d.omitted[edgeOf(c)] = true
 		var fresh []*flow.Value
 		for _, arg := range slices.Concat(c.Args, c.Captured()) {

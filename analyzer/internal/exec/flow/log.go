@@ -48,6 +48,8 @@ type State struct {
 	Steps int
 
 	clock, pausedAt int64
+	// oldestChanged is when the oldest variable was made that has been changed within ChangesMemory.
+	oldestChanged int64
 	// trail lists the cells that were written, in order, so that Rewind can release the writes.
 	trail []*Cell
 	// forced lists the joins that a query has fixed to one arm for the moment.

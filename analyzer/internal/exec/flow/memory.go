@@ -256,6 +256,7 @@ func (s *State) Update(p *Value, change func(*Value) *Value) {
 	case p.Kind == Choice:
 		s.updateEach(p, change)
 	default:
+		s.changed(p)
 		cell := &p.extra().content
 		content := change(s.Load(cell))
 		if s.Store(cell, content); content.Has&FromRow != 0 && p.Source&FromCaller == 0 {

@@ -73,8 +73,8 @@ type Machine struct {
 	goroutines *flow.Value
 	spawner    *Frame
 	watching
-	// halts counts the paths that the program has ended by a panic or an exit.
-	halts int
+	// Halts counts the paths that the program has ended by a panic or an exit.
+	Halts int
 	// described stands in for the frame of a call that is not being made.
 	described Frame
 }

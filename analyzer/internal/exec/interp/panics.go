@@ -39,7 +39,7 @@ func (m *Machine) Panic(at Site, cause *flow.Value) {
 }
 
 // Halt ends the present path, as an exit does.
-func (m *Machine) Halt() { m.At, m.halts = nil, m.halts+1 }
+func (m *Machine) Halt() { m.At, m.Halts = nil, m.Halts+1 }
 
 // panicWhere follows the paths on which an instruction fails at run time, and then returns to the present point.
 // The failure may be one that the program has ruled out in a way that was not understood.
