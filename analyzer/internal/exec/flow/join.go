@@ -82,7 +82,14 @@ func (s *State) Merge(tails []*Point) *Join {
 	j := s.Fork(len(tails))
 	j.tails = tails
 	s.At = s.extend(base)
-	s.At.join, s.At.decided = j, s.At
+	s.At.join = j
+	var narrowed int64
+	for _, tail := range tails {
+		narrowed = max(narrowed, tail.narrowedSince(base))
+	}
+	if narrowed != 0 {
+		s.At.decide(narrowed)
+	}
 	return j
 }
 

@@ -15,8 +15,42 @@ type Point struct {
 	depth int32
 	// join is set where paths meet. Their last common point is the parent.
 	join *Join
-	// decided is the last point on the way here at which paths met or an arm was ruled out.
-	decided *Point
+	// narrowing is the last on the way here, or nil.
+	narrowing *narrowing
+}
+
+// narrowing is the latest of the joins that some steps of a path have narrowed.
+type narrowing struct {
+	// id is that join's, and at is the ID of the point where they ended.
+	id, at int64
+	// wider is the last narrowing before them of a join that is later still.
+	wider *narrowing
+}
+
+// decide records that the point has ruled out arms of the join with that ID, or of earlier ones.
+func (p *Point) decide(id int64) {
+	wider := p.narrowing
+	for wider != nil && wider.id <= id {
+		wider = wider.wider
+	}
+	p.narrowing = &narrowing{id, p.id, wider}
+}
+
+// lastNarrowing returns the last on the way here of the join or a later one, or nil.
+func (p *Point) lastNarrowing(j *Join) *narrowing {
+	n := p.narrowing
+	for n != nil && n.id < j.id {
+		n = n.wider
+	}
+	return n
+}
+
+// narrowedSince returns the ID of the latest join that has been narrowed since an ancestor, or 0.
+func (p *Point) narrowedSince(base *Point) (id int64) {
+	for n := p.narrowing; n != nil && n.at > base.id; n = n.wider {
+		id = n.id
+	}
+	return id
 }
 
 // Cell is a place whose content depends on the path. Its zero value holds Zero.
@@ -68,13 +102,13 @@ type State struct {
 // NewState returns the state of a program that has not started.
 func NewState() *State {
 	root := &Point{}
-	root.jump, root.decided = root, root
+	root.jump = root
 	return &State{At: root}
 }
 
 func (s *State) extend(parent *Point) *Point {
 	s.clock++
-	p := &Point{parent: parent, jump: parent, decided: parent.decided, id: s.clock, depth: parent.depth + 1}
+	p := &Point{parent: parent, jump: parent, narrowing: parent.narrowing, id: s.clock, depth: parent.depth + 1}
 	if j := parent.jump; parent.depth-j.depth == j.depth-j.jump.depth {
 		p.jump = j.jump
 	}

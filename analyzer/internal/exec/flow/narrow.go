@@ -20,6 +20,8 @@ func (s *State) Live(j *Join) Arms {
 	return s.live(j, &fuel)
 }
 
+// live depends only on the join's own mask and on later joins. So an answer is kept for as long as none
+// of those is narrowed, and whichever earlier ones are fixed.
 func (s *State) live(j *Join, fuel *int) Arms {
 	live := j.all
 	if j.forced != 0 {
@@ -29,28 +31,50 @@ func (s *State) live(j *Join, fuel *int) Arms {
 		return live
 	}
 	s.Steps++
-	memo := &j.memo
-	if memo.at != s.At.decided || memo.epoch != s.epoch {
-		mask := s.content(&j.narrowed, s.At)
-		*memo = liveMemo{at: s.At.decided, epoch: s.epoch, mask: mask, forcing: ^s.forcing}
+	memo, at := &j.memo, s.At.lastNarrowing(j)
+	if at == nil {
+		return live
 	}
-	if memo.mask.Kind != Number && memo.forcing == s.forcing {
-		return memo.arms
+	if memo.at != at || memo.epoch != s.epoch {
+		*memo = liveMemo{at: at, epoch: s.epoch, mask: s.content(&j.narrowed, s.At)}
+	}
+	if memo.mask.Kind == Number {
+		return live & Arms(memo.mask.Int)
+	}
+	forcing := s.forcingFrom(j)
+	answer := &memo.answers[min(forcing, 1)]
+	if answer.known && answer.forcing == forcing {
+		return answer.arms
 	}
 	live &= s.union(memo.mask, live, fuel)
-	if *fuel >= 0 && memo.at == s.At.decided {
-		memo.forcing, memo.arms = s.forcing, live
+	if *fuel >= 0 && memo.at == at {
+		*answer = liveAnswer{true, forcing, live}
 	}
 	return live
 }
 
-// liveMemo is the last answer of Live, which holds while the path's decisions and the forced arms are the same.
+// liveMemo holds the answers of Live after one narrowing: with no arm fixed, and with those that were fixed last.
 type liveMemo struct {
-	at      *Point
+	at      *narrowing
 	epoch   int32
 	mask    *Value
+	answers [2]liveAnswer
+}
+
+type liveAnswer struct {
+	known   bool
 	forcing uint64
 	arms    Arms
+}
+
+// forcingFrom is Forcing for the join and later ones.
+func (s *State) forcingFrom(j *Join) (forcing uint64) {
+	for _, f := range s.forced {
+		if f.id >= j.id {
+			forcing += f.weight(f.forced)
+		}
+	}
+	return forcing
 }
 
 // union collects the masks that a narrowed cell can hold, stopping once it has all of want.
@@ -118,7 +142,7 @@ func (s *State) narrow(j *Join, arms Arms, through *passage) bool {
 		mask = through.choice(masks)
 	}
 	s.Store(&j.narrowed, mask)
-	s.At.decided = s.At
+	s.At.decide(j.id)
 	return true
 }
 

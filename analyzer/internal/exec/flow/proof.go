@@ -10,9 +10,9 @@ type proof struct {
 	diagram
 	// deadline is the count of steps at which the proof gives up, or 0 outside one.
 	deadline int
-	// firstHere is the number of the first proof in a row that was made at this point, with these arms fixed.
+	// firstHere is the number of the first proof in a row that was made after this narrowing, with these arms fixed.
 	firstHere int32
-	at        *Point
+	at        *narrowing
 	forcing   uint64
 	// example counts the paths that have been tried.
 	example int32
@@ -47,9 +47,9 @@ type exclusion struct {
 // not charged to the program. Unless it is nil, failed is called while the example is a path on which the claim fails.
 func (s *State) Always(steps int, claim func() Paths, failed func()) (holds, exhausted bool) {
 	p, start := &s.proof, s.Steps
-	if p.reset(); s.At == nil || p.at != s.At.decided || p.forcing != s.forcing {
+	if p.reset(); s.At == nil || p.at == nil || p.at != s.At.narrowing || p.forcing != s.forcing {
 		if p.firstHere, p.at, p.forcing = p.number, nil, s.forcing; s.At != nil {
-			p.at = s.At.decided
+			p.at = s.At.narrowing
 		}
 	}
 	p.deadline, p.known, p.exclusions = start+steps, emptied(p.known), emptied(p.exclusions)
