@@ -224,6 +224,9 @@ func (s *State) Current(v *Value) *Value {
 	if v = s.Resolve(v); v.Kind != Choice {
 		return s.Read(v)
 	}
+	if fuel := s.Budget.Of(budget.Query); !v.mayHaveContent(&fuel) {
+		return v
+	}
 	changed := false
 	current := s.Map(v, func(alt *Value) *Value {
 		content := s.Read(alt)
@@ -234,6 +237,17 @@ func (s *State) Current(v *Value) *Value {
 		return v
 	}
 	return current
+}
+
+// mayHaveContent is false if Read would return each alternative as it is. It minds no path, and so is cheap.
+func (v *Value) mayHaveContent(fuel *int) bool {
+	if *fuel--; v == nil || *fuel < 0 {
+		return v != nil
+	}
+	if v.Kind == Choice {
+		return slices.ContainsFunc(v.Args, func(alt *Value) bool { return alt.mayHaveContent(fuel) })
+	}
+	return v.Kind == Object || v.Kind == Pointer || v.slots != nil && len(v.slots.content.writes) > 0
 }
 
 // Write stores a value at an address.

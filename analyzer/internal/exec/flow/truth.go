@@ -129,44 +129,54 @@ func (v *Value) nonZero() *Value {
 	return v
 }
 
-// armsWhere returns the arms on which a choice can have the given truth.
-func (s *State) armsWhere(choice *Value, holds bool) Arms {
-	var arms Arms
+// armsWhere returns the arms on which a choice surely has the given truth, and those on which it may.
+func (s *State) armsWhere(choice *Value, holds bool) (sure, possible Arms) {
 	for arm := range s.Live(choice.Join).All {
 		if choice.Args[arm] == nil {
-			arms |= 1 << arm
+			sure |= 1 << arm
 		}
 	}
 	s.Arms(choice, func(arm int, alt *Value) bool {
-		if s.Truth(alt)&truthOf(holds) != 0 {
-			arms |= 1 << arm
+		switch s.Truth(alt) {
+		case truthOf(holds):
+			sure |= 1 << arm
+		case Maybe:
+			possible |= 1 << arm
 		}
 		return true
 	})
-	return arms
+	return sure, possible
 }
 
 func (s *State) assumeChoice(v *Value, holds bool, fuel *int) bool {
-	arms := s.armsWhere(v, holds)
-	if !s.Narrow(v.Join, arms) {
+	sure, possible := s.armsWhere(v, holds)
+	if !s.Narrow(v.Join, sure|possible) {
 		return false
 	}
 	if resolved := s.Resolve(v); resolved != v {
 		return s.assume(resolved, holds, fuel)
 	}
-	if t := s.Truth(v); t != Maybe {
-		return !v.isTested() || t != truthOf(!holds)
+	if v.isTested() {
+		if t := s.Truth(v); t != Maybe {
+			return t != truthOf(!holds)
+		}
+	}
+	if possible == 0 {
+		return true
 	}
 	if s.isTangled(v) {
 		s.Store(&v.extra().known, Bool(holds))
 		return true
 	}
-	// What is learnt differs from arm to arm, so each gets a path of its own.
+	// What is learnt differs from arm to arm, so each that has something to learn gets a path of its own.
 	start := s.At
 	var tails []*Point
-	for arm := range arms.All {
+	if sure != 0 && s.Narrow(v.Join, sure) {
+		tails = append(tails, s.At)
+	}
+	for arm := range possible.All {
 		s.At = start
-		if s.Narrow(v.Join, 1<<arm) && (v.Args[arm] == nil || s.assume(v.Args[arm], holds, fuel)) {
+		if s.Narrow(v.Join, 1<<arm) && s.assume(v.Args[arm], holds, fuel) {
 			tails = append(tails, s.At)
 		}
 	}

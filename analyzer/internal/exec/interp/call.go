@@ -195,6 +195,15 @@ type Callback func(c *Call) *flow.Value
 func (Callback) IsModel() {}
 
 func (m *Machine) apply(call Call, fn *flow.Value) *flow.Value {
+	if fn.Kind == flow.Choice {
+		if result := m.relayed(append([]*flow.Value{fn}, call.Args...), func(args []*flow.Value) *flow.Value {
+			c := call
+			c.Args = args[1:]
+			return m.apply(c, args[0])
+		}); result != nil {
+			return result
+		}
+	}
 	return m.split(fn, m.maxTargetsOf(&call), func(fn *flow.Value) *flow.Value {
 		c := call
 		fn = m.Resolve(fn.Unboxed())
@@ -235,6 +244,15 @@ func (c Call) On(receiver *flow.Value) Call {
 
 func (m *Machine) invoke(call Call) *flow.Value {
 	call.Name = call.Recv.Name + "." + call.Method
+	if call.Args[0].Kind == flow.Choice {
+		if result := m.relayed(call.Args, func(args []*flow.Value) *flow.Value {
+			c := call
+			c.Args = args
+			return m.invoke(c)
+		}); result != nil {
+			return result
+		}
+	}
 	if call.Args[0].Kind == flow.Choice && call.Recv.Decl == nil {
 		// A model takes the whole choice at once, which is far cheaper than a call for each arm.
 		if c := call; !slices.ContainsFunc(m.Alternatives(c.Args[0]), isFirstParty) {
@@ -243,13 +261,17 @@ func (m *Machine) invoke(call Call) *flow.Value {
 			}
 		}
 	}
-	return m.split(call.Args[0], m.maxTargetsOf(&call), func(receiver *flow.Value) *flow.Value {
+	run := func(receiver *flow.Value) *flow.Value {
 		c := call.On(receiver)
 		if receiver.Kind == flow.Boxed {
 			return m.concrete(c, receiver.Args[0], receiver.Type)
 		}
 		return m.unresolved(c)
-	})
+	}
+	if call.Args[0].Kind == flow.Choice && call.Method == "Error" && call.Recv.IsError() {
+		return m.describeEach(call.Args[0], run)
+	}
+	return m.split(call.Args[0], m.maxTargetsOf(&call), run)
 }
 
 func isFirstParty(v *flow.Value) bool { return v.Kind == flow.Boxed && v.Type.Base().Decl != nil }

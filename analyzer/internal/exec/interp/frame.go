@@ -32,6 +32,7 @@ type Frame struct {
 	// tails are the paths that have come to one of the calls in passesOn.
 	passesOn []*ir.Instr
 	tails    []tailCall
+	relay    *relay
 	// needless reports, at a return, whether other paths stand for the one that takes it.
 	needless []func() bool
 	unwinding
@@ -112,6 +113,7 @@ func (m *Machine) run(c *Call) *flow.Value {
 	if len(fn.Blocks) > 1 {
 		f.waiting = make([][]edge, len(fn.Blocks))
 	}
+	f.joinRelay()
 	f.instructions(0, 0)
 	f.steps(plan.Steps[1:])
 	f.makeTailCalls()

@@ -65,6 +65,8 @@ type Machine struct {
 	names   map[string]string
 	// nesting counts the indirect calls that are under way.
 	nesting int
+	// relay is the one that is about to start a function, if any.
+	relay *relay
 	// asked is true, for a value with too many targets, on the paths that have had a verdict from it.
 	asked map[*flow.Value]*flow.Cell
 	// unset keeps the objects that stand in for nil interfaces.

@@ -27,6 +27,7 @@ func (f *Frame) postpone(in *ir.Instr) bool {
 }
 
 func (f *Frame) makeTailCalls() {
+	f.handOver()
 	for len(f.tails) > 0 {
 		first := f.tails[0]
 		var points []*flow.Point

@@ -71,6 +71,26 @@ func (m *Machine) split(v *flow.Value, most int, run func(*flow.Value) *flow.Val
 	})
 }
 
+// describeEach is split for a method that only puts its receiver into words. An error can have come by
+// very many paths, and it would be costly to tell those apart for the sake of its text.
+func (m *Machine) describeEach(v *flow.Value, run func(*flow.Value) *flow.Value) *flow.Value {
+	var text *flow.Value
+	if targets := m.targetsOf(v); len(targets) <= m.MaxTargets() {
+		texts := map[*flow.Value]*flow.Value{}
+		for _, target := range targets {
+			start := m.At
+			if texts[target] = run(target); m.At == nil {
+				m.At, texts[target] = start, nil
+			}
+		}
+		text = m.Map(v, func(target *flow.Value) *flow.Value { return texts[target] })
+	}
+	if text == nil {
+		return flow.New(flow.Converted, "", v)
+	}
+	return text
+}
+
 // isolate runs each of a call's very many targets for the host to see, and carries on as if none had run.
 // So what one call establishes is lost to the next. Once the value has been asked something, its
 // targets may rely on the answer, and are no longer run.

@@ -12,7 +12,7 @@ type Plan struct {
 	// Spilled marks the registers that are set in a loop and read outside it. Their value depends
 	// on the iteration that left, so they are kept in memory. It is nil if there is no loop.
 	Spilled []bool
-	// PassesOn lists the calls that hand a request on and end the function, if there are several.
+	// PassesOn lists the calls that hand a request on and end the function.
 	PassesOn []*ir.Instr
 
 	uses map[usesKey]*Uses

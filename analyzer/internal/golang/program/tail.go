@@ -6,8 +6,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 )
 
-// passingOn returns the calls by which a function hands its request to another like it and does no more,
-// if there are several.
+// passingOn returns the calls by which a function hands its request to another like it and does no more.
 func (f *Func) passingOn() (calls []*ir.Instr) {
 	for b := range f.Blocks {
 		instrs := f.Blocks[b].Instrs
@@ -16,9 +15,6 @@ func (f *Func) passingOn() (calls []*ir.Instr) {
 				calls = append(calls, in)
 			}
 		}
-	}
-	if len(calls) < 2 {
-		return nil
 	}
 	return calls
 }
