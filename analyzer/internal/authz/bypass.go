@@ -146,7 +146,15 @@ func (p *Prover) Bypass(r statement.Reach) *flow.Value {
 			return p.first(func() flow.Paths { return flow.Some(tests, passed) }, func() flow.Paths { return p.rowOwned(r) })
 		}})
 	}
-	if r.Execution == nil || len(tests) == 0 || !explain(tests...) {
+	if r.Execution == nil || len(tests) == 0 {
+		return nil
+	}
+	// The test is one that the path on which the claim fails has passed.
+	candidates := tests
+	p.MayHold(Claim{excusable: true, holds: func() flow.Paths { return p.rowOwned(r) }, failed: func() {
+		candidates = slices.DeleteFunc(slices.Clone(tests), func(test *flow.Value) bool { return passed(test) == flow.NoPaths })
+	}})
+	if tests = candidates; len(tests) == 0 || !explain(tests...) {
 		return nil
 	}
 	for _, test := range tests {

@@ -23,12 +23,12 @@ type domain struct {
 	// among the people of one. Only the principal's own ID will do for the first.
 	everywhere, inTenant bool
 	// named is the column whose name is all that shows this domain, if there is one.
-	named tableColumn
+	named *tableColumn
 }
 
 // unnamed returns the domain as every column that shares it has it.
 func (d domain) unnamed() domain {
-	d.named = tableColumn{}
+	d.named = nil
 	return d
 }
 
@@ -78,7 +78,7 @@ func inferDomain(t *ownership.Table, column string) domain {
 		d.kind = rowKey
 	}
 	if d.kind != anyKey && !d.sure {
-		d.named = tableColumn{t, column}
+		d.named = &tableColumn{t, column}
 	}
 	return d
 }
@@ -134,10 +134,10 @@ func (p *Prover) fits(got, want domain, at interp.Site) flow.Paths {
 		return flow.NoPaths
 	}
 	named := want.named
-	if named.table == nil || got.named.table != nil && named.table.IsKey(named.column) {
+	if named == nil || got.named != nil && named.table.IsKey(named.column) {
 		named = got.named
 	}
-	if named.table == nil {
+	if named == nil {
 		return p.use(&Fact{Kind: Keyed, Site: at, Doubt: p.doubtAt(UnclearSQL, at)}, flow.AllPaths)
 	}
 	return p.use(&Fact{Kind: Keyed, Site: at, Doubt: p.doubtAbout(NamedReference, named.table.Name+"."+named.column, Outside, at)}, flow.AllPaths)

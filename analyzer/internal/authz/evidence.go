@@ -83,6 +83,11 @@ func (p *Prover) Weigh(d *Doubt) Verdict {
 	return Undecided
 }
 
+// MayBeRefuted reports whether the rest of the program can answer a doubt of this cause with no.
+func (c Cause) MayBeRefuted() bool {
+	return c == Secret || c == RandomColumn || c == OperatorMark || c == OpenTable
+}
+
 // mayBeShown reports whether the rest of the program can prove what hangs on a doubt of this cause.
 func (c Cause) mayBeShown() bool { return c == UnsetSession || c == Secret || c == RandomColumn }
 

@@ -19,6 +19,17 @@ type lemma struct {
 	domain domain
 	// facts are those that the proof used, so the lemma has their basis.
 	facts []*Fact
+	// holds is what was last found of proved, and where.
+	holds bool
+	where flow.Situation
+}
+
+// isKnown reports whether every path that leads here has proved a lemma.
+func (p *Prover) isKnown(m *lemma) bool {
+	if m.where != p.Situation() {
+		m.holds, m.where = p.Truth(m.proved) == flow.Yes, p.Situation()
+	}
+	return m.holds
 }
 
 func (*lemma) IsModel() {}
@@ -27,6 +38,23 @@ func (*lemma) IsModel() {}
 type tooCostly struct{}
 
 func (tooCostly) IsModel() {}
+
+// unproved is attached each time that a lemma is wanted and is not made.
+type unproved struct{}
+
+func (unproved) IsModel() {}
+
+// isWorthTrying is true for the first few lemmas that are wanted of a value, and then ever more rarely. A check
+// comes soon or not at all, and each try costs more than the last.
+func isWorthTrying(subject *flow.Value) bool {
+	failures := 0
+	for model := range subject.Attachments {
+		if model == (unproved{}) {
+			failures++
+		}
+	}
+	return failures < 4 || failures&(failures-1) == 0
+}
 
 func isExcuse(f *Fact) bool { return f.Kind == Operator || f.Kind == Assumed }
 
@@ -39,7 +67,7 @@ func isSolid(facts []*Fact) bool {
 func (p *Prover) lemmaOf(v *flow.Value, want domain, usable func(*Fact) bool) (found *lemma) {
 	for model := range v.Attachments {
 		m, ok := model.(*lemma)
-		if ok && (m.domain.unnamed() == want.unnamed() || want == domain{}) && p.Truth(m.proved) == flow.Yes && !slices.ContainsFunc(m.facts, func(f *Fact) bool { return !usable(f) }) {
+		if ok && (m.domain.unnamed() == want.unnamed() || want == domain{}) && !slices.ContainsFunc(m.facts, func(f *Fact) bool { return !usable(f) }) && p.isKnown(m) {
 			found = m
 		}
 	}
@@ -84,12 +112,15 @@ func (p *Prover) establish(subject *flow.Value, want domain, c Claim) bool {
 		return false
 	}
 	defer func(before admission) { p.admission = before }(p.admission)
-	p.wary = true
-	o := p.try(budget.Lemma, c)
+	var o outcome
+	if p.wary = true; isWorthTrying(subject) {
+		o = p.try(budget.Lemma, c)
+	}
 	if o.exhausted {
 		p.Attach(subject, tooCostly{})
 	}
 	if !o.holds {
+		p.Attach(subject, unproved{})
 		return false
 	}
 	if len(doubtsOf(o.facts)) > 0 {
@@ -99,7 +130,7 @@ func (p *Prover) establish(subject *flow.Value, want domain, c Claim) bool {
 			}
 		})
 	}
-	p.Attach(subject, &lemma{p.Flag(), want, o.facts})
+	p.Attach(subject, &lemma{proved: p.Flag(), domain: want, facts: o.facts})
 	return isSolid(o.facts)
 }
 

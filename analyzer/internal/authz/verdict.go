@@ -178,6 +178,12 @@ func (p *Prover) MayHold(c Claim) bool {
 	return o.holds || o.exhausted && !p.solid
 }
 
+// IsProved reports whether a claim holds with no guess.
+func (p *Prover) IsProved(c Claim) (proved bool) {
+	p.Solidly(func() { proved = p.MayHold(c) })
+	return proved
+}
+
 // Checked is MayHold for a ValueClaim.
 func (p *Prover) Checked(v *flow.Value, purpose Purpose) bool {
 	return p.MayHold(p.ValueClaim(v, purpose))

@@ -19,7 +19,7 @@ func show(w io.Writer, query string, args ...any) {
 }
 
 func page(w http.ResponseWriter, r *http.Request) {
-	show(w, `SELECT body FROM posts WHERE id = $1`, r.PathValue("id")) // want "undecided: may everyone read the rows of posts" "undecided" "undecided" "undecided" "undecided"
+	show(w, `SELECT body FROM posts WHERE id = $1`, r.PathValue("id")) // want "undecided: may everyone read the rows of posts" "undecided" "undecided" "undecided" "undecided" "undecided"
 }
 
 func feed(w http.ResponseWriter, r *http.Request) {
@@ -57,7 +57,7 @@ func starred(w http.ResponseWriter, _ *http.Request, user int64) {
 }
 
 func bookmarked(w http.ResponseWriter, _ *http.Request, user int64) {
-	show(w, `SELECT p.body FROM bookmarks b, posts p WHERE b.user_id = $1 AND p.refid = b.postref`, user) // want "undecided: .*not understood"
+	show(w, `SELECT p.body FROM bookmarks b, posts p WHERE b.user_id = $1 AND p.refid = b.postref`, user)
 }
 
 // mine ignores that the principal's own row may be missing.

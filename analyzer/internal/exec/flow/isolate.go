@@ -45,4 +45,15 @@ func (s *State) Isolate(work func()) {
 	s.newEpoch()
 }
 
+// Situation is all that the truth of a value depends on. An answer that is kept with one is void once
+// isolated work starts or ends.
+type Situation struct {
+	at      *Point
+	forcing uint64
+	epoch   int32
+}
+
+// Situation returns the present one.
+func (s *State) Situation() Situation { return Situation{s.At, s.forcing, s.epoch} }
+
 func (s *State) newEpoch() { s.epoch, s.proof.at = s.epoch+1, nil }

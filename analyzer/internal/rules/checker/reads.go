@@ -44,9 +44,10 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 	s.At(event)
 	type reading struct {
 		*statement.Execution
-		arms uint64
+		arms    uint64
+		doubted bool
 	}
-	verdicts := map[reading]authz.Verdict{}
+	settled := map[reading]bool{}
 	// onArm lists the reads that were met inside an arm of a choice, and so were judged for that arm alone.
 	var onArm []*statement.Execution
 	noArm := s.Prover.Forcing()
@@ -60,14 +61,14 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 			// What an error mentions in passing is no use of the row.
 			return c == nil && s.IsOutput(v) && v.Model != flow.Sentinel && !s.isErrorAboutKeys(v)
 		}
-		read := reading{c.Execution, s.Prover.Forcing()}
+		read := reading{c.Execution, s.Prover.Forcing(), s.doubted[c.Execution]}
 		if read.arms != noArm && !slices.Contains(onArm, c.Execution) {
 			onArm = append(onArm, c.Execution)
 		}
-		if _, asked := verdicts[read]; !asked {
-			verdicts[read] = s.Prover.Judge(s.Prover.ResultClaim(c.Execution)).Verdict
+		if _, asked := settled[read]; !asked {
+			settled[read] = s.isSettled(c.Execution, read.doubted)
 		}
-		if verdicts[read] == authz.Violated || verdicts[read] == authz.Undecided && !s.doubted[c.Execution] {
+		if !settled[read] {
 			s.judge(v, c, event)
 		}
 		return false
@@ -78,12 +79,20 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 	}
 }
 
+// isSettled reports whether no column of a read can add a finding here. One that has a question can only add an error.
+func (s *leakSearch) isSettled(read *statement.Execution, doubted bool) bool {
+	if doubted {
+		return s.Prover.MayHold(s.Prover.ResultClaim(read))
+	}
+	return s.Prover.IsProved(s.Prover.ResultClaim(read))
+}
+
 // searchOtherArms visits the columns of some reads by each way that leads to them. A walk meets a column
 // once, but one that is cleared on that arm, as by being zero there, may be sent on another too. It
 // reports whether it has looked at them all, or found each read at fault.
 func (s *leakSearch) searchOtherArms(value *flow.Value, reads []*statement.Execution, visit func(*flow.Value) bool) (whole bool) {
 	reads = slices.DeleteFunc(slices.Clone(reads), func(e *statement.Execution) bool {
-		return !s.suspects[e] || s.doubted[e] || s.Prover.Judge(s.Prover.ResultClaim(e)).Verdict == authz.Proved
+		return !s.suspects[e] || s.doubted[e] || s.isSettled(e, false)
 	})
 	if len(reads) == 0 {
 		return true

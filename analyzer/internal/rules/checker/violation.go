@@ -51,6 +51,13 @@ type Violation struct {
 // Chosen describes the caller's value.
 func (c *Violation) Chosen() string { return c.Cause.Chosen.Description() }
 
+// mayBeError is false of a violation that stays a question, whatever the rest of the program shows.
+func (c *Violation) mayBeError() bool {
+	return len(c.doubts) == 0 || !slices.ContainsFunc(slices.Concat([][]*authz.Doubt{c.doubts}, c.otherwise), func(doubts []*authz.Doubt) bool {
+		return !slices.ContainsFunc(doubts, func(d *authz.Doubt) bool { return d.Cause.MayBeRefuted() })
+	})
+}
+
 // reportViolations gives each violation of the entry point to the first rule that names it.
 func (p *Pass) reportViolations() {
 	violations := slices.DeleteFunc(slices.Concat(p.connectionViolations(), p.writeViolations(), p.readViolations()), p.leftToRowSecurity)
@@ -131,7 +138,9 @@ func (p *Pass) addViolation(c *Violation, d Diagnosis) {
 	}
 	p.Attach(added, c.Reach)
 	added.Doubts, added.otherwise, added.crosses, added.Writes = c.doubts, c.otherwise, true, c.Variant.Writes()
-	added.Claim = p.pathClaim(c)
+	if c.mayBeError() {
+		added.Claim = p.pathClaim(c)
+	}
 	if c.Store == nil && (c.Cause.Predicate == nil || c.Cause.Predicate.Role != confine.Owner) {
 		Correct(added, c.Reach)
 	}
