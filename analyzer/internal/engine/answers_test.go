@@ -83,6 +83,14 @@ var doubtful = map[string]string{
 		"CREATE POLICY own ON notes USING (org_id = current_setting('app.org'))"
 		db.Exec(more)
 		show(w, "SELECT body FROM notes")`,
+	"a join by an outside ID": `const more = "CREATE TABLE pins (org_id text, docref text); CREATE TABLE files (org_id text, refid text, body text)"
+		db.Exec(more)
+		show(w, "SELECT f.body FROM pins p, files f WHERE p.org_id = $1 AND f.refid = p.docref", u.Org)`,
+	"a reference by name alone": `const more = "CREATE TABLE links (id text PRIMARY KEY, org_id text, invite_id text)"
+		db.Exec(more)
+		if db.QueryRow("SELECT 1 FROM docs WHERE id = $1 AND org_id = $2", id, u.Org).Scan(new(int)) == nil {
+			db.Exec("INSERT INTO links (org_id, invite_id) VALUES ($1, $2)", u.Org, id)
+		}`,
 	"a flag of the user":   "if u.Roams {\n" + showDoc + "\n}",
 	"a setting for admins": "if u.Name == site.AdminPersona {\n" + showDoc + "\n}",
 	"a flag of the row":    `show(w, "SELECT body FROM docs WHERE org_id = $1 OR listed", u.Org)`,

@@ -1,0 +1,34 @@
+package engine_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/engine"
+)
+
+func questionsOf(result *engine.Result) (texts []string) {
+	seen := map[string]bool{}
+	for _, f := range result.Findings {
+		if f.IsQuestion() && !seen[f.Fault] {
+			seen[f.Fault], texts = true, append(texts, f.Message)
+		}
+	}
+	return texts
+}
+
+// TestOneAnswerThatSettlesAllIsAskedFirst puts three reads behind a flag, and each behind a gate of its own too.
+func TestOneAnswerThatSettlesAllIsAskedFirst(t *testing.T) {
+	source := asking + "if !u.Roams { return }\n" + each(3, `if other := r.FormValue("doc%[1]d"); policies%[1]d.Allows(r.Context(), u.Org, other) {
+		show(w, "SELECT body FROM docs WHERE id = $1 LIMIT %[2]d", other) }`) + "}\n" +
+		each(3, "type policy%[1]d interface{ Allows(context.Context, string, string) bool }\nvar policies%[1]d policy%[1]d // %[2]d")
+	if asked := questionsOf(check(t, source, "")); len(asked) != 1 || !strings.Contains(asked[0], "users.roams") {
+		t.Errorf("want only the question about the flag, got %q", asked)
+	}
+	if yes := check(t, source, "operators: [users.roams]"); len(yes.Findings) > 0 {
+		t.Errorf("yes left %+v", yes.Findings)
+	}
+	if no := check(t, source, "no_checks: [users.roams]"); len(questionsOf(no)) != 3 || no.Stats.Violated > 0 {
+		t.Errorf("no must bring up the three gates and no error, got %+v", no.Findings)
+	}
+}
