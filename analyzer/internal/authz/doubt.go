@@ -73,6 +73,11 @@ const (
 	OutOfBudget
 	// Panics is a path that only a panic at run time opens.
 	Panics
+	// Sends is a call of unknown code that is given rows.
+	Sends
+	// StrayTrigger writes rows that the fired row does not lead to, and Namesakes are tables of one name in two databases.
+	StrayTrigger
+	Namesakes
 )
 
 // answer is what the user has said of a doubt.
@@ -238,6 +243,15 @@ func (p *Prover) DoubtAboutTable(cause Cause, r statement.Reach) *Doubt {
 // DoubtAboutRole returns the doubt about a role of the database that a policy lets through.
 func (p *Prover) DoubtAboutRole(role string) *Doubt {
 	return p.doubtAbout(ServicePolicy, RolePrefix+role, Outside, interp.Site{})
+}
+
+// DoubtAboutHandover returns the one doubt about all the calls of unknown code that are given rows, or nil if
+// the call at the site is said to send them.
+func (p *Prover) DoubtAboutHandover(at interp.Site) *Doubt {
+	if p.doubtAt(Sends, at).answer == no {
+		return nil
+	}
+	return p.DoubtAboutProgram(Sends)
 }
 
 // DoubtAboutProgram returns the one doubt of a cause that has a single answer for the whole program.

@@ -181,7 +181,7 @@ func (e *Env) guessedArguments(fn *program.Func, ctx *flow.Value) []*flow.Value 
 	args := e.ChosenArguments(fn, ctx, e.Request.Fields)
 	for i, t := range ParamTypes(fn) {
 		switch {
-		case IsAny(t):
+		case IsAny(t), t.Name == "io.Reader":
 			args[i] = e.Request.Body
 		case isLibraryStruct(t) && !t.Is("net/http.Request"):
 			args[i] = flow.With(flow.With(e.Request.Fields, "Context", ctx), "Ctx", ctx)

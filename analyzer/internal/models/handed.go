@@ -1,7 +1,8 @@
 package models
 
 import (
-	"maps"
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,32 +14,77 @@ import (
 
 // A library that has no model may serve requests with the functions that it is handed. Those that take
 // input and answer with data are taken for handlers. A job, a migration or a hook returns only an error,
-// and takes no request.
+// and takes no request or message. So are the methods by which a value serves as one of such a library's
+// interfaces, if they take input.
 
-// handedOver holds the names of those functions.
-type handedOver struct{ names map[string]bool }
+// handedOver holds the shapes of those functions, by their names.
+type handedOver struct{ shapes map[string]*HandlerShape }
 
-var handedShape = HandlerShape{Guessed: true, Serve: func(e *Env, r *Route, x Exchange) *flow.Value {
+var (
+	handedShape  = HandlerShape{Guessed: true, Serve: serveHanded}
+	backendShape = HandlerShape{Guessed: true, Backend: true, Serve: serveHanded}
+)
+
+func serveHanded(e *Env, r *Route, x Exchange) *flow.Value {
 	return e.Apply(r.Site, r.Handler, e.guessedArguments(e.Program.Func(r.Handler.Name), x.Context)...)
-}}
+}
 
 // servesNoCaller matches the libraries whose functions return data, though to no caller.
-var servesNoCaller = naming.New(`(?i)temporal|cadence|workflow|inngest|hatchet|cron|sched|queue|worker|job|task|migrat|cache|loader|retry|backoff|breaker|sql|pgx|gorm|entgo|uber\.org|jwt|jose|oidc|oauth|webauthn|terraform|k8s\.io`)
+var servesNoCaller = naming.New(`(?i)temporal|cadence|workflow|inngest|hatchet|cron|sched|queue|worker|job|task|migrat|cache|loader|retry|backoff|breaker|sql|pgx|gorm|entgo|uber\.org|jwt|jose|oidc|oauth|webauthn|terraform|k8s\.io|cobra|/cli\b|/[pk]?flag|kong`)
 
 // FindHandedOver finds the functions that may be handlers of a library that has no model.
 func (e *Env) FindHandedOver() {
-	names := map[string]bool{}
-	StateOf[handedOver](&e.Memos).names = names
+	shapes := map[string]*HandlerShape{}
+	StateOf[handedOver](&e.Memos).shapes = shapes
 	for _, fn := range e.Program.Funcs {
-		if (answers(fn) || takesRequest(fn)) && slices.ContainsFunc(fn.Callers, func(caller *program.Func) bool { return e.handsOver(caller, fn) }) {
-			names[fn.Name] = true
+		if (answers(fn) || takesRequest(fn) || takesMessage(fn)) && slices.ContainsFunc(fn.Callers, func(caller *program.Func) bool { return e.handsOver(caller, fn) }) {
+			shapes[fn.Name] = &handedShape
+		}
+		for in := range fn.Instrs {
+			if in.Op == ir.Box {
+				for _, method := range e.servingMethods(fn.Package.Type(in.Of), fn.Package.Type(in.Type)) {
+					shapes[method.Name] = cmp.Or(shapes[method.Name], &backendShape)
+				}
+			}
 		}
 	}
 }
 
+// servingMethods returns the methods of a type that a library may give input to, through an interface of its own.
+func (e *Env) servingMethods(t, iface *program.Type) (methods []*program.Func) {
+	if t.Base().Decl == nil || iface.Decl != nil || !isServingLibrary(iface.Name) {
+		return nil
+	}
+	for _, wanted := range iface.Methods {
+		method, _ := t.Base().Decl.Method(wanted.Name)
+		if fn := e.Program.Func(method.Func); fn != nil && !fn.Generated() && slices.ContainsFunc(ParamTypes(fn), isInput) {
+			methods = append(methods, fn)
+		}
+	}
+	return methods
+}
+
+// isInput reports whether a parameter can hold what a client has sent.
+func isInput(t *program.Type) bool {
+	return t.IsScalar() && t.Kind != ir.Bool || isMessage(t) || t.IsList() && isInput(t.Underlying().Elem) ||
+		isLibraryStruct(t) && isServingLibrary(t.Base().Name)
+}
+
+func isMessage(t *program.Type) bool { return t.IsBytes() || t.Name == "io.Reader" }
+
+// takesMessage reports whether a function is given raw bytes.
+func takesMessage(fn *program.Func) bool {
+	return !fn.Generated() && slices.ContainsFunc(ParamTypes(fn), isMessage)
+}
+
 // HandedOver spells what FindHandedOver has found.
 func (e *Env) HandedOver() string {
-	return strings.Join(slices.Sorted(maps.Keys(StateOf[handedOver](&e.Memos).names)), " ")
+	var names []string
+	for name, shape := range StateOf[handedOver](&e.Memos).shapes {
+		names = append(names, fmt.Sprint(name, " ", shape.Backend))
+	}
+	slices.Sort(names)
+	return strings.Join(names, " ")
 }
 
 // answers reports whether a function takes a library's struct, or a context and more, and returns data and an error.

@@ -20,6 +20,9 @@ type HandlerShape struct {
 	Always bool
 	// Guessed says that it is taken for one only if nothing is seen to run it.
 	Guessed bool
+	// Backend says that it is a method of a library's interface. Neither its receiver nor the order of such calls is
+	// known, so it is run only briefly, to see whether there is anything to ask.
+	Backend bool
 }
 
 // IsHTTPHandler matches the functions of net/http's own form.
@@ -73,11 +76,8 @@ func (e *Env) findShape(fn *program.Func) *HandlerShape {
 		shape.Declared, shape.Always = true, true
 		return &shape
 	}
-	if i < 0 && StateOf[handedOver](&e.Memos).names[fn.Name] {
-		return &handedShape
-	}
 	if i < 0 {
-		return nil
+		return StateOf[handedOver](&e.Memos).shapes[fn.Name]
 	}
 	return &e.registry.Shapes[i]
 }

@@ -37,6 +37,7 @@ func IsNoRows(e *Env, c *interp.Call) *flow.Value { return e.ErrorIs(c.Arg(0), e
 // Responds is the model of a method that sends its arguments to the caller. It returns no error, so
 // a check that returns its result has refused nothing.
 func Responds(e *Env, c *interp.Call) *flow.Value {
+	e.ask(c, encodingMethods)
 	sent := []*flow.Value{flow.Text(c.Method)}
 	for _, arg := range c.Args[1:] {
 		sent = append(sent, e.Input(arg))

@@ -49,6 +49,9 @@ var wordings = map[authz.Cause]string{
 	authz.UnreadSQL:       "does the SQL that could not be read keep to the caller's rows?",
 	authz.OutOfBudget:     "is the code that was too costly to follow safe?",
 	authz.Panics:          "is it sure that no request makes this function panic? What runs once it has recovered is not checked",
+	authz.Sends:           "do these rows stay inside the process? They are not checked, and are given to code that could not be followed",
+	authz.StrayTrigger:    "do the triggers that these statements fire keep to the caller's rows? The row that fires them does not confine what they write",
+	authz.Namesakes:       "are the tables that have two different definitions each one table? What one definition guarantees is relied on for both",
 }
 
 const (
@@ -90,6 +93,12 @@ func Of(d *authz.Doubt) Question {
 		q.Yes, q.No = accept, "make the text a constant, or "+setting("sinks: [{function: NAME, sql: 0}]")
 	case d.Cause == authz.Panics:
 		q.Yes = ignoreHere
+	case d.Cause == authz.Sends:
+		q.Yes, q.No = "put //tenantvet:ignore undecided -- REASON above each call that is given them", "put //tenantvet:no-check above that call"
+	case d.Cause == authz.StrayTrigger:
+		q.Yes, q.No = accept, "test the owner of the new or old row in the trigger's statements"
+	case d.Cause == authz.Namesakes:
+		q.Yes, q.No = setting("schema: [PATH]")+", with the one that is current", "check each database's packages in a run of their own, with its schema"
 	case d.Cause == authz.OutOfBudget:
 		q.Yes, q.No = accept, "to have it followed, "+setting("budget: 10")
 	default:

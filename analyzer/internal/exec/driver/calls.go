@@ -40,3 +40,8 @@ func (d *Driver) Unrepeated(at interp.Site) { d.cutOff(at, flow.Zero) }
 
 // HasFacts implements interp.Host.
 func (*Driver) HasFacts(v *flow.Value) bool { return authz.HasFacts(v) }
+
+// IsMiddleware implements interp.Host.
+func (d *Driver) IsMiddleware(fn *program.Func) bool {
+	return (d.relays.Has(fn) || d.IsHandler(fn)) && fn.HandsOn()
+}

@@ -41,7 +41,7 @@ func (d *Driver) followUnlessInert(c *interp.Call) *flow.Value {
 
 func isInert(event trace.Event, c *interp.Call) bool {
 	switch e := event.(type) {
-	case *trace.Branch, *trace.Absence, *trace.CacheRead:
+	case *trace.Branch, *trace.Absence, *trace.CacheRead, *trace.Handover:
 		return true
 	case *trace.Unfollowed:
 		return !e.Remote

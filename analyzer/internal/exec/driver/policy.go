@@ -153,7 +153,7 @@ func (d *Driver) runIsolated(c *interp.Call) *flow.Value {
 
 // affords reports whether the run has steps left for a call.
 func (d *Driver) affords(c *interp.Call) bool {
-	if d.phase == requests && d.spent[c.Func] == 0 {
+	if d.phase == requests && d.spent[c.Func] == 0 && !d.brief {
 		// The write that a handler ends with must not be lost to the costly work before it.
 		return d.Steps < d.Deadline+d.Budget.Of(budget.FirstCalls)
 	}

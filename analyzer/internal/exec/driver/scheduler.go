@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
@@ -21,6 +22,8 @@ type scheduling struct {
 	shown int
 	// visited holds each route with the middleware before it, so that none is run twice.
 	visited map[visit]bool
+	// brief says that the entry point which is running has no more steps than one function.
+	brief bool
 	// inMain says that the wiring being served is that of a main function.
 	inMain bool
 	// servedByMain holds the routes that a main serves. Other wiring of those, such as a test harness
@@ -175,6 +178,7 @@ func (d *Driver) followRoute(r *models.Route, x models.Exchange, w way) {
 	}
 	entry := &trace.Entry{Label: r.Label(w.prefix), Handlers: d.FunctionsIn(r.Handler), Tool: r.Tool, Own: len(d.Events), Registration: registrationOf(r)}
 	entry.Unregistered = r.Site.Frame == nil && r.Method == models.MethodUnregistered
+	entry.Backend = entry.Unregistered && d.ShapeOf(d.Program.Func(r.Handler.Name)).Backend
 	w = w.past(d.functionNames(r.Handler))
 	if r.Site.Frame != nil && len(entry.Handlers) > 0 && d.repeats(r, entry.Label, w) && !d.leadsToRouter(r.Handler) {
 		return
@@ -194,11 +198,14 @@ func (d *Driver) followRoute(r *models.Route, x models.Exchange, w way) {
 func (d *Driver) serve(r *models.Route, entry *trace.Entry, x models.Exchange, w way) (done bool) {
 	routers, start := len(d.Wiring.Routers), d.Now(entry.Registration)
 	d.begin(requests)
+	if d.brief = entry.Backend; d.brief {
+		d.Deadline = d.Steps + d.Budget.Of(budget.Function)
+	}
 	d.assumeRoute(r, w.prefix)
 	d.assumeParameters(r, w)
 	entry.MaybeExempt = d.hasOpenPathTest()
 	result := r.Serve(d.Env, r, x)
-	d.route, d.Request.Bodiless = "", false
+	d.route, d.Request.Bodiless, d.brief = "", false, false
 	if result != nil && d.At != nil {
 		d.Respond(interp.Site{}, d.withErrorText(r, result))
 	}

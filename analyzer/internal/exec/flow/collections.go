@@ -171,10 +171,10 @@ func (f *flattener) align(choice *Value) []*Value {
 
 func (s *State) element(list *Value, name string) *Value {
 	elements, _ := s.Elements(list)
-	if i, ok := position(name); ok && i < len(elements) {
+	if i, ok := IndexOf(name); ok && i < len(elements) {
 		return s.Resolve(elements[i])
 	}
-	if _, ok := position(name); ok && list.Kind == Converted {
+	if _, ok := IndexOf(name); ok && list.Kind == Converted {
 		// The pieces of split text differ, so a test of one says nothing of the others.
 		return s.Part(list, name)
 	}

@@ -23,7 +23,8 @@ const (
 // Position returns the name of a list's element.
 func Position(i int64) string { return "#" + strconv.FormatInt(i, 10) }
 
-func position(name string) (int, bool) {
+// IndexOf returns the index that a name made by Position holds, and whether it is such a name.
+func IndexOf(name string) (int, bool) {
 	if name == "" || name[0] != '#' {
 		return 0, false
 	}
@@ -49,7 +50,7 @@ func (v *Value) StandsForMany() bool {
 
 // IsPiece reports whether a value is one of the pieces that some text was split into.
 func (v *Value) IsPiece() bool {
-	_, indexed := position(v.Name)
+	_, indexed := IndexOf(v.Name)
 	return indexed && v.Parent() != nil && v.Parent().Kind == Converted
 }
 
@@ -58,7 +59,7 @@ func (v *Value) IsDigest() bool { return v.Kind == Derived && strings.HasPrefix(
 
 // isFar reports whether an element lies past those that are kept apart, as in a generated table.
 func isFar(name string) bool {
-	i, ok := position(name)
+	i, ok := IndexOf(name)
 	return ok && i >= maxElements
 }
 
@@ -170,7 +171,7 @@ func With(base *Value, name string, v *Value) *Value {
 	if base.Kind == Record && base.Name == name && name != AnyElement {
 		base = base.Args[0]
 	}
-	_, indexed := position(name)
+	_, indexed := IndexOf(name)
 	if indexed = base.Kind == Record && (indexed || name == AnyElement); indexed && base.Int >= maxIndexed {
 		base = base.Args[0]
 	}
@@ -182,7 +183,7 @@ func With(base *Value, name string, v *Value) *Value {
 		return record
 	}
 	elements := slices.Clone(base.Args)
-	if i, ok := position(name); ok && i < len(elements) {
+	if i, ok := IndexOf(name); ok && i < len(elements) {
 		elements[i] = v
 	} else {
 		elements = append(elements, v)
@@ -198,7 +199,7 @@ func (s *State) Read(p *Value) *Value {
 	switch p = s.Resolve(p); p.Kind {
 	case Pointer:
 		whole := s.Read(p.Args[0])
-		if _, ok := position(p.Name); ok || p.Name == AnyElement {
+		if _, ok := IndexOf(p.Name); ok || p.Name == AnyElement {
 			return s.element(whole, p.Name)
 		}
 		return s.Resolve(s.Part(whole, p.Name))
@@ -262,7 +263,7 @@ func (s *State) Update(p *Value, change func(*Value) *Value) {
 	case p.Kind == Pointer && isFar(p.Name):
 	case p.Kind == Pointer:
 		s.Update(p.Args[0], func(whole *Value) *Value {
-			if _, ok := position(p.Name); ok || p.Name == AnyElement {
+			if _, ok := IndexOf(p.Name); ok || p.Name == AnyElement {
 				return With(whole, p.Name, change(s.element(whole, p.Name)))
 			}
 			return With(whole, p.Name, change(s.Resolve(s.Part(whole, p.Name))))

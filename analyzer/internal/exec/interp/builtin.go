@@ -34,7 +34,7 @@ func (f *Frame) builtin(in *ir.Instr) *flow.Value {
 		if of.IsBytes() {
 			return flow.Joined(m.Current(args[0]), m.Current(args[1]))
 		}
-		if holdsStructs(of) {
+		if m.putIn(args[0], len(args[0].Args), args[1]); holdsStructs(of) {
 			return flow.Fillable(m.Appended(args[0], args[1]))
 		}
 		return m.Appended(args[0], args[1])
@@ -46,6 +46,9 @@ func (f *Frame) builtin(in *ir.Instr) *flow.Value {
 			}
 			return source
 		})
+		if !of.IsBytes() {
+			m.putIn(args[0], 0, source)
+		}
 	case "recover":
 		return f.recovered()
 	case "delete", "clear", "close", "print", "println":
@@ -78,7 +81,7 @@ func (f *Frame) reslice(in *ir.Instr) *flow.Value {
 	case of.IsBytes():
 		return x
 	case high == flow.Zero:
-		return flow.NewList()
+		return m.share(x, flow.NewList(), low)
 	}
 	elements, exact := m.Elements(x)
 	from, to := int64(0), int64(len(elements))
@@ -89,14 +92,14 @@ func (f *Frame) reslice(in *ir.Instr) *flow.Value {
 		to, exact = high.Int, exact && high.IsConstant()
 	}
 	if !exact || from < 0 || from > to || to > int64(len(elements)) {
-		return m.someOf(m.Current(x), low, high)
+		return m.share(x, m.someOf(m.Current(x), low, high), nil)
 	}
 	part := flow.NewList(elements[from:to]...)
 	if holdsStructs(of) || part.Has == 0 && slices.Contains(part.Args, flow.Zero) {
 		// This is also how a slice of constant length is made.
-		return flow.Fillable(part)
+		part = flow.Fillable(part)
 	}
-	return part
+	return m.share(x, part, low)
 }
 
 // madeLength is where a buffer keeps the length that it was made with.

@@ -132,10 +132,8 @@ func (f *Frame) callWith(in *ir.Instr, args []*flow.Value) *flow.Value {
 	case ir.Defer:
 		if in.Op == ir.CallValue || m.Program.Func(in.Name) != nil || m.Host.Defers(c.Site) {
 			d := &deferredCall{call: c.dispatch, site: c.Site}
-			if m.InRequests {
-				if d.recovering = f.recovering(in); d.recovering != nil {
-					f.recoverer = c.Site
-				}
+			if d.recovering = f.recovering(in); d.recovering != nil {
+				f.recoverer = c.Site
 			}
 			m.Store(&d.scheduled, flow.True)
 			f.deferred = append(f.deferred, d)

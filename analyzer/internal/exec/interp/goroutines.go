@@ -23,14 +23,14 @@ func (*goroutine) IsModel() {}
 
 // Go runs some work as a goroutine that the site starts.
 func (m *Machine) Go(at Site, work func()) {
-	start, mark, Halts, outer := m.At, m.Mark(), m.Halts, m.spawner
+	start, mark, halts, outer := m.At, m.Mark(), m.Halts, m.spawner
 	m.spawner = at.Frame
 	work()
 	if m.spawner = outer; m.At == nil {
 		m.At = start
-	} else if m.InRequests && (m.Halts > Halts || m.ChangedSince(mark)) {
+	} else if m.InRequests && (m.Halts > halts || m.ChangedSince(mark)) {
 		g := &goroutine{start: start, end: m.At}
-		if m.Halts > Halts {
+		if m.Halts > halts {
 			g.overtaken = m.Merge([]*flow.Point{start, m.At})
 		}
 		m.Store(&g.running, flow.True)

@@ -30,7 +30,9 @@ func (f *Frame) evaluate(in *ir.Instr) *flow.Value {
 		m.noteRead(Site{f, in}, address, v)
 		return v
 	case ir.Store:
-		m.Write(arg(0), arg(1))
+		address := arg(0)
+		m.Write(address, arg(1))
+		m.stored(address)
 	case ir.FieldAddr:
 		if v := f.libraryField(in); v != nil {
 			return m.NewObject(in.Name, v)

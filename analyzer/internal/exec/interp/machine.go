@@ -41,6 +41,8 @@ type Host interface {
 	HasFacts(v *flow.Value) bool
 	// ReachesSQL reports whether a function may lead to a statement.
 	ReachesSQL(fn *program.Func) bool
+	// IsMiddleware reports whether a function hands the request on to a handler.
+	IsMiddleware(fn *program.Func) bool
 	// SupposePanic is told that the present path occurs only if there is a panic that no code asks for. The site recovers from it.
 	SupposePanic(at Site)
 	// Evaluated is told of each instruction that does not end its block, and returns its result.

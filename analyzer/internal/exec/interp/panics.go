@@ -55,11 +55,15 @@ func (f *Frame) panicWhere(fails func() bool) {
 	f.m.At = start
 }
 
-// recovering returns the function of a deferred call if it calls recover, and otherwise nil.
+// recovering returns the function of a deferred call if it calls recover, and otherwise nil. Middleware
+// that recovers only ends the request, and to follow that on every route would be costly.
 func (f *Frame) recovering(call *ir.Instr) *program.Func {
+	if !f.m.InRequests {
+		return nil
+	}
 	if fn := f.callee(call); fn != nil {
 		for in := range fn.Instrs {
-			if in.Op == ir.Builtin && in.Name == "recover" {
+			if in.Op == ir.Builtin && in.Name == "recover" && !f.m.Host.IsMiddleware(f.Func) {
 				return fn
 			}
 		}

@@ -38,6 +38,8 @@ type Entry struct {
 	Registration interp.Site
 	// Unregistered says that the handler was found by its signature alone.
 	Unregistered bool
+	// Backend says that it is also a method which a library calls, on a receiver that is not known.
+	Backend bool
 	// Tool is set for an entry point that a model calls.
 	Tool *Tool
 	// MaybeExempt says that middleware tests the request's path, with an outcome that the route does not decide.
@@ -81,6 +83,9 @@ type Response struct {
 	Value *flow.Value
 	To    Destination
 }
+
+// Handover is a value that is given to unknown code, which may send it out of the process.
+type Handover struct{ Response }
 
 // Branch is a test of something that the caller, the principal or a tool's annotation decides.
 type Branch struct {

@@ -46,3 +46,13 @@ func (f *Func) onlyReturns(call *ir.Instr, rest []ir.Instr, successors []int32) 
 	results := rest[0].Args
 	return len(results) == 0 || len(results) == 1 && results[0] == ir.Operand(call.Dest)
 }
+
+// HandsOn reports whether a function calls a value with arguments of its own types.
+func (f *Func) HandsOn() bool {
+	for in := range f.Instrs {
+		if f.takesSameArguments(in) {
+			return true
+		}
+	}
+	return false
+}

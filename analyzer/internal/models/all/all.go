@@ -53,7 +53,7 @@ func Registry() models.Registry {
 	}
 	return models.Registry{
 		Table:     t,
-		Overrides: []models.Model{drivers.Configured},
+		Overrides: []models.Model{models.AsksLazily, drivers.Configured},
 		Fallbacks: []models.Model{rpc.Registered, models.CallObject, tokens.Signs, tokens.VerifiesBody, caches.Call, drivers.Call, bulk.CopyFrom, unmodelled.Call},
 		Default:   opaque.Default,
 		Shapes:    slices.Concat(web.Shapes, tools.MCPShapes, rpc.Shapes, tools.AgentShapes),
@@ -81,7 +81,7 @@ func (m *Models) Survey() {
 
 // Summary spells all that the families learn by reading the whole program. Every job depends on it.
 func (m *Models) Summary() []string {
-	return []string{web.Summary(m.Env), queue.Summary(m.Env), gorm.Summary(m.Env), ent.Summary(m.Env), entity.Summary(m.Env), m.HandedOver()}
+	return []string{web.Summary(m.Env), queue.Summary(m.Env), gorm.Summary(m.Env), ent.Summary(m.Env), entity.Summary(m.Env), m.HandedOver(), m.LazyMethods()}
 }
 
 // Answer answers a read of the kind program.Modelled.
@@ -89,9 +89,10 @@ func (m *Models) Answer(read program.Read) bool {
 	return gorm.Handles.Answer(m.Env, read) || xorm.Handles.Answer(m.Env, read)
 }
 
-// Producers returns the functions that may queue a job for a worker in the set.
+// Producers returns the functions that may queue a job for a worker in the set, or hand a library a value
+// whose method is in it.
 func (m *Models) Producers(workers program.Set) []*program.Func {
-	return queue.Producers(m.Env, workers)
+	return slices.Concat(queue.Producers(m.Env, workers), m.FindLazyMethods(workers))
 }
 
 // RoleOf classifies a call by its name and types alone.

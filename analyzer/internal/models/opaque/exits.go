@@ -24,6 +24,8 @@ var (
 	judgingName    = naming.New(`(?i)authori[sz]|allow|check|enforce|permi|polic|valid|verif|compare|match|assert|require|crypt|argon|otp|lock|limit|cache|redis|valkey|session|metric|observ|trac(e|ing)`)
 	lookingName    = naming.New(`^(Get|Head|Stat|Describe|List|Load|Lookup|Find|Fetch|Exists|Resolve|Wait|Acquire|New|Dial|Connect|Open)`)
 	buildingName   = naming.New(`^(Set|Add|Append|With|Insert|Push|Put$|Attach|Store$|Delete$|Remove$)`)
+	removingName   = naming.New(`^(Remove|Delete)`)
+	clientName     = naming.New(`(Client|Conn|Connection)$`)
 	respondingName = naming.New(`^(Write|Fprint|Copy|Serve|Execute)|^(Error|NotFound|Redirect|Encode)$`)
 )
 
@@ -82,16 +84,51 @@ func copiesResponse(e *models.Env, o models.OpaqueCall, sent *flow.Value) {
 
 // exports records the data that a call may send out of the process.
 func exports(e *models.Env, o models.OpaqueCall) {
-	if e.Request == nil || o.Func != nil || o.Name == "" || o.Has&(flow.FromRow|flow.FromHeap) == 0 {
+	if e.Request == nil || o.Func != nil || o.Has&(flow.FromRow|flow.FromHeap) == 0 {
 		return
 	}
-	leaves := !o.Converts && (sendingName.MatchString(o.Method) || actsOutside(o))
+	leaves := o.Name != "" && !o.Converts && (sendingName.MatchString(o.Method) || o.Context != nil && mayAct(o))
 	if o.Standard {
 		leaves = standardExit.MatchString(o.Name) && !isConsole(o.Inputs[0])
 	}
 	if leaves {
-		e.Record(&trace.Response{Moment: e.Now(o.Site), Value: flow.NewList(contentOf(o)...), To: trace.Outside})
+		sent := sending(e, o)
+		e.Record(&sent)
+	} else if !o.Standard && !o.Converts && isForEffect(e, o) && mayAct(o) {
+		e.Record(&trace.Handover{Response: sending(e, o)})
 	}
+}
+
+func sending(e *models.Env, o models.OpaqueCall) trace.Response {
+	return trace.Response{Moment: e.Now(o.Site), Value: flow.NewList(contentOf(o)...), To: trace.Outside}
+}
+
+// isForEffect reports whether a call does something with its arguments, other than compute or build from them.
+func isForEffect(e *models.Env, o models.OpaqueCall) bool {
+	if o.Fills && !takesArgumentsIn(o) && !strings.HasPrefix(o.Method, "Put") || removingName.MatchString(o.Method) {
+		return false
+	}
+	for i := range o.Args {
+		// What comes with methods of the library's choosing is there to be called.
+		if t := o.ArgType(i); (i > 0 || o.Recv == nil) && len(t.Methods) > 0 && strings.Contains(t.Name, "/") && t.Decl == nil {
+			return false
+		}
+	}
+	results := o.Result.Members()
+	canFail := len(results) > 0 && results[len(results)-1].IsError()
+	if o.Recv == nil {
+		return len(results) == 0 || canFail && len(results) == 1
+	}
+	return len(o.Inputs) > 1 && (len(results) == 0 || canFail) && (!isLocal(e, o) || clientName.MatchString(o.Recv.Base().Name))
+}
+
+// isLocal reports whether the calling function has made the receiver itself. Such an object keeps what it is given.
+func isLocal(e *models.Env, o models.OpaqueCall) bool {
+	if o.Frame == nil || len(o.Instr.Args) == 0 {
+		return false
+	}
+	made := e.Definition(o.Frame.Func, o.Instr.Args[0])
+	return made != nil && (made.Op == ir.Call || made.Op == ir.Extract || made.Op == ir.Alloc)
 }
 
 // contentOf returns what a call sends. Its client's settings and the address only say where that goes, unless
@@ -124,9 +161,9 @@ func startsWithCallers(text *flow.Value) bool {
 // isConsole reports whether a file is the standard output or error, which are logs.
 func isConsole(file *flow.Value) bool { return file.Name == "Stdout" || file.Name == "Stderr" }
 
-// actsOutside reports whether a call hands data to another service. It takes a context, and neither
-// judges its input nor looks something up by it.
-func actsOutside(o models.OpaqueCall) bool {
+// mayAct reports whether a call may hand data to another service: it neither judges its input nor looks
+// something up by it. One that also takes a context is taken to.
+func mayAct(o models.OpaqueCall) bool {
 	results := o.Result.Members()
 	if slices.ContainsFunc(results, func(t *program.Type) bool { return t.Kind == ir.Bool || models.IsContext(t) }) ||
 		slices.ContainsFunc(o.Inputs, func(v *flow.Value) bool { return v.Kind == flow.Closure }) {
@@ -137,7 +174,7 @@ func actsOutside(o models.OpaqueCall) bool {
 			return false
 		}
 	}
-	return o.Context != nil && !judgingName.MatchString(o.Name[strings.LastIndexByte(o.Name, '/')+1:]) && !lookingName.MatchString(o.Method)
+	return !judgingName.MatchString(o.Name[strings.LastIndexByte(o.Name, '/')+1:]) && !lookingName.MatchString(o.Method)
 }
 
 // opened returns the writer that a call opens for the request, or nil.

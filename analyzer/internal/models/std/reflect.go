@@ -46,6 +46,7 @@ func addReflection(t models.Table) {
 		}
 		return nil
 	})
+	t.Add("reflect.Value", "Set SetString SetBytes SetInt SetUint SetFloat SetBool SetMapIndex", setsReflected)
 	t.AddAs(models.Relaying, "reflect.Value", "Call", callsReflected)
 }
 
@@ -106,7 +107,11 @@ func (t reflectedType) Call(_ *models.Env, c *interp.Call) *flow.Value {
 }
 
 // reflectedValue is the Model of a reflect.Value.
-type reflectedValue struct{ value *flow.Value }
+type reflectedValue struct {
+	value *flow.Value
+	// address is where the value lies, if it was reached through a pointer.
+	address *flow.Value
+}
 
 func (*reflectedValue) IsModel() {}
 
@@ -131,7 +136,11 @@ func (r *reflectedValue) Call(e *models.Env, c *interp.Call) *flow.Value {
 		return e.Map(c.Arg(1), func(name *flow.Value) *flow.Value {
 			for _, f := range v.Type.Fields() {
 				if name.Kind == flow.String && f.Name == name.Name {
-					return reflected(e, flow.Box(e.FieldOf(v, f.Name), f.Type))
+					field := reflected(e, flow.Box(e.FieldOf(v, f.Name), f.Type))
+					if r.address != nil {
+						field.Model.(*reflectedValue).address = flow.Address(r.address, f.Name)
+					}
+					return field
 				}
 			}
 			return flow.New(flow.Derived, c.Method, c.Arg(0))
@@ -143,7 +152,7 @@ func (r *reflectedValue) Call(e *models.Env, c *interp.Call) *flow.Value {
 // reflected returns the reflect.Value of an interface.
 func reflected(e *models.Env, v *flow.Value) *flow.Value {
 	value := flow.New(flow.Derived, "ValueOf", e.Input(v))
-	value.Model = &reflectedValue{v}
+	value.Model = &reflectedValue{value: v}
 	return value
 }
 
@@ -153,7 +162,53 @@ func (r *reflectedValue) indirect(e *models.Env) *flow.Value {
 	if v.Kind != flow.Boxed || len(v.Type.Base().Fields()) == 0 {
 		return nil
 	}
-	return reflected(e, flow.Box(e.Snapshot(v), v.Type.Base()))
+	content := reflected(e, flow.Box(e.Snapshot(v), v.Type.Base()))
+	if v.Type.Kind == ir.Pointer {
+		content.Model.(*reflectedValue).address = v.Args[0]
+	}
+	return content
+}
+
+// setsReflected is the model of the methods that set a reflect.Value. It follows rows alone, so that they are
+// seen if they are sent. Where the place is not known, any that is still empty may have been set.
+func setsReflected(e *models.Env, c *interp.Call) *flow.Value {
+	v := flow.New(flow.Converted, c.Method, e.Input(c.Last()))
+	if e.Request == nil || v.Has&flow.FromRow == 0 {
+		return nil
+	}
+	target, exact := e.Resolve(c.Arg(0)), true
+	for target.Model == nil && target.Kind == flow.Derived && len(target.Args) > 0 {
+		target, exact = target.Args[0], false
+	}
+	r, ok := target.Model.(*reflectedValue)
+	if !ok {
+		return nil
+	}
+	switch whole := e.Resolve(r.value); {
+	case whole.Kind != flow.Boxed:
+	case whole.Type.Kind == ir.Map:
+		e.Put(whole.Args[0], flow.Unknown(), v)
+	case exact && r.address != nil:
+		e.Write(r.address, v)
+	default:
+		e.Update(cmp.Or(r.address, whole.Args[0]), func(old *flow.Value) *flow.Value { return setSomewhere(e, whole.Type.Base(), old, v) })
+	}
+	return flow.Zero
+}
+
+func setSomewhere(e *models.Env, t *program.Type, old, v *flow.Value) *flow.Value {
+	if t.IsList() {
+		return e.Appended(old, flow.NewList(v))
+	}
+	if len(t.Fields()) == 0 {
+		return v
+	}
+	for _, f := range t.Fields() {
+		if e.Part(old, f.Name) == flow.Zero {
+			old = flow.With(old, f.Name, v)
+		}
+	}
+	return flow.With(old, "(set)", v)
 }
 
 // callsReflected is the model of Value.Call. It panics unless the arguments fit, so where the function
@@ -231,7 +286,7 @@ func applyReflected(e *models.Env, c *interp.Call, callee *flow.Value, given []*
 		if len(fns[0].Results) > 1 {
 			result = e.Member(returned, i)
 		}
-		results = append(results, flow.Modelled(&reflectedValue{result}))
+		results = append(results, flow.Modelled(&reflectedValue{value: result}))
 	}
 	return flow.NewList(results...)
 }

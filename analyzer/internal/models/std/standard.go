@@ -29,6 +29,7 @@ func addStandard(t models.Table) {
 
 	addAtomics(t)
 	addGroups(t)
+	addContainers(t)
 	t.Add("error", "Error", func(e *models.Env, c *interp.Call) *flow.Value {
 		if text := e.ErrorText(c.Arg(0)); text != c.Arg(0) {
 			return text

@@ -49,12 +49,23 @@ func addGin(t models.Table) {
 	addGinRequest(t)
 }
 
-// handleChain adds a route whose handler is the last of a chain.
+// handleChain adds a route whose handler is the last of a chain, but for any middleware of libraries after it.
 func handleChain(e *models.Env, r *models.Router, added *models.Route, chain []models.Layer) {
-	if last := len(chain) - 1; last >= 0 {
+	last := len(chain) - 1
+	for last > 0 && isLibraryMiddleware(e, chain[last].Value) {
+		last--
+	}
+	if last >= 0 {
 		added.Handler = chain[last].Value
 		handleWeb(e, r, added, chain[:last])
 	}
+}
+
+// isLibraryMiddleware reports whether a step of a chain leads to none of the program's functions or routers.
+func isLibraryMiddleware(e *models.Env, step *flow.Value) bool {
+	leadsOn := false
+	e.EachWrapped(step, func(v *flow.Value) { leadsOn = leadsOn || v.Model != nil })
+	return !leadsOn && len(e.FunctionsIn(step)) == 0
 }
 
 // rooted gives a relative path its leading slash.

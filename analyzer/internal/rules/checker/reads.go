@@ -28,6 +28,7 @@ func (p *Pass) readViolations() []*Violation {
 			s.search(event, flow.NewList(values...))
 		}
 	}
+	s.searchHandovers()
 	return s.found
 }
 

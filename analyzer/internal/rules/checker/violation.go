@@ -31,6 +31,8 @@ type Violation struct {
 
 	// apart says that what is sent goes to another service, with nothing of the request's.
 	apart bool
+	// handedOver says that the only use is a call of unknown code.
+	handedOver bool
 	// claim is what could not be proved. The choice of a connection has none.
 	claim authz.Claim
 	// doubts are what it hangs on, if it is undecided.
@@ -153,7 +155,11 @@ func (p *Pass) addViolation(c *Violation, d Diagnosis) {
 	c.report = added
 	p.startAtInput(added, c)
 	if use := c.use.Site; use.Frame != nil && use != c.Execution.Site {
-		p.AddSteps(added, Chain(use, p.HandlerFrame(use))[:1], "the result is used here")
+		if chain := Chain(use, p.HandlerFrame(use)); c.handedOver {
+			p.AddSteps(added, chain, "the result is given to this call")
+		} else {
+			p.AddSteps(added, chain[:1], "the result is used here")
+		}
 	}
 }
 

@@ -1,0 +1,31 @@
+package checker
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
+)
+
+// searchHandovers looks in what unknown code is given for the reads that nothing else has shown to be used.
+// Each is a question, unless the user has said that the call sends.
+func (s *leakSearch) searchHandovers() {
+	for read := range s.doubted {
+		delete(s.suspects, read)
+	}
+	unsearched := slices.Clone(s.Unsearched)
+	for h := range trace.Each[*trace.Handover](s.NewEvents()) {
+		if len(s.suspects) == 0 {
+			break
+		}
+		before := len(s.found)
+		s.search(&h.Response, h.Value)
+		for _, leak := range s.found[before:] {
+			leak.handedOver = true
+			if d := s.Prover.DoubtAboutHandover(h.Site); d != nil {
+				leak.doubts, leak.otherwise = []*authz.Doubt{d}, nil
+			}
+		}
+	}
+	s.Unsearched = unsearched
+}
