@@ -3,21 +3,16 @@ package replay
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/replay/lite"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine/triggers"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
-
-// firedEvents are the events of the triggers that each access may fire. REPLACE deletes the old row.
-var firedEvents = map[confine.Access][]string{
-	confine.Insert: {"insert"}, confine.Update: {"update"}, confine.Delete: {"delete"}, confine.Upsert: {"update", "delete"},
-}
 
 // unreplayedDefence names something in the real database that might stop the statement, and that the
 // sandbox lacks. With one of these left out, a replay shows nothing.
@@ -36,9 +31,8 @@ func (c *replay) unreplayedDefence() error {
 		if def.RowSecurity {
 			return fmt.Errorf("the row security of %s is not replayed, since SQLite has none", ref.Table.Name)
 		}
-		for _, trigger := range def.Triggers {
-			fires := slices.ContainsFunc(trigger.Events, func(event string) bool { return slices.Contains(firedEvents[ref.Access], event) })
-			if fires && !c.onlyStampsTime(trigger) {
+		for _, trigger := range triggers.FiredBy(ref) {
+			if !c.onlyStampsTime(trigger) {
 				return fmt.Errorf("the trigger %s on %s is not replayed, and may refuse or change the write", trigger.Name, ref.Table.Name)
 			}
 		}

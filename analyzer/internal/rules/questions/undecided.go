@@ -96,6 +96,9 @@ func askAt(p *checker.Pass, at trace.Moment, cause authz.Cause, note string) *ch
 }
 
 func ask(p *checker.Pass, at trace.Moment, cause authz.Cause, note string) *checker.Report {
+	if p.Entry.Backend && (cause == authz.OutOfBudget || cause == authz.UnreadSQL) {
+		cause = authz.Unrouted
+	}
 	added := p.AddPathTo(at.Site, at.Site.Place(), fmt.Sprint(cause), note, checker.Diagnosis{})
 	if added != nil {
 		added.Statement, added.Doubts = at.Site.Place(), []*authz.Doubt{p.Prover.DoubtAboutProgram(cause)}
@@ -135,7 +138,7 @@ func askOfStatement(p *checker.Pass, s *trace.Statement) {
 			askAt(p, supplied, authz.OutOfBudget, "runs a statement that has more forms than were judged")
 		}
 		for r := range statement.Reaches(s.Execution) {
-			if !r.Ref.Table.Owned() && !r.Ref.Table.DeclaredGlobal() && !p.Config.SingleTenant && !isCatalog(r.Ref.Table) {
+			if askOfSchema(p, supplied, r); !r.Ref.Table.Owned() && !r.Ref.Table.DeclaredGlobal() && !p.Config.SingleTenant && !isCatalog(r.Ref.Table) {
 				askOfOwner(p, supplied, r)
 			}
 		}

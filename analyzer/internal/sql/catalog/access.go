@@ -90,3 +90,27 @@ func granted[T any](db *database, objects map[string]*T, name syntax.Name) []*T 
 	}
 	return found
 }
+
+func (db *database) grantRoles(g *syntax.GrantRole) {
+	db.memberships = slices.DeleteFunc(db.memberships, func(old syntax.GrantRole) bool {
+		return slices.Contains(g.Roles, old.Roles[0]) && slices.Contains(g.Members, old.Members[0])
+	})
+	for i := 0; !g.Revoke && i < len(g.Roles); i++ {
+		for _, member := range g.Members {
+			db.memberships = append(db.memberships, syntax.GrantRole{Roles: g.Roles[i : i+1], Members: []string{member}, Inherit: g.Inherit})
+		}
+	}
+}
+
+// addMemberships adds to c the grants by which a member inherits.
+func (db *database) addMemberships(c *Catalog) {
+	for _, g := range db.memberships {
+		member := g.Members[0]
+		if inherits := db.roles[member] == nil || !db.roles[member].NoInherit; *cmp.Or(g.Inherit, &inherits) {
+			if c.Memberships == nil {
+				c.Memberships = map[string][]string{}
+			}
+			c.Memberships[member] = append(c.Memberships[member], g.Roles[0])
+		}
+	}
+}

@@ -15,6 +15,8 @@ type Catalog struct {
 	Views     map[string]*View
 	Functions map[string]*Function
 	Roles     map[string]*Role
+	// Memberships gives, for a role, those whose privileges it has without a SET ROLE.
+	Memberships map[string][]string
 	// Queries maps the name of a sqlc query to its "-- name:" line.
 	Queries map[string]Origin
 	// Dialects is in order of likelihood, and empty if nothing shows the dialect.
@@ -66,12 +68,15 @@ type Table struct {
 	// Owner is the owning role, or empty where that is whoever runs the migrations.
 	Owner    string
 	Triggers []*Trigger
+	// Namesake is a file that defines a table of this name, and that seems to be for another database.
+	Namesake string
 }
 
 // Trigger is a trigger on a table.
 type Trigger struct {
 	syntax.CreateTrigger
 	Origin
+	Dialect syntax.Dialect
 	// Guards lists the columns of the new row that it names, if it can refuse the row.
 	Guards []string
 }
@@ -165,6 +170,8 @@ type Role struct {
 	Name string
 	Origin
 	BypassRLS, Superuser bool
+	// NoInherit says that the roles granted to it give it nothing until it takes them, unless a grant says otherwise.
+	NoInherit bool
 }
 
 // Table finds the table that a statement means by schema and name, or returns nil.

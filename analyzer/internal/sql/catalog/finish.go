@@ -18,6 +18,7 @@ func (db *database) finish(c *Catalog) {
 		// A table renamed back and forth can come to shadow itself.
 		for seen := map[*table]bool{t: true}; t.shadowed != nil && !seen[t.shadowed]; t.shadowed = t.shadowed.shadowed {
 			seen[t.shadowed] = true
+			t.noteNamesake(t.shadowed)
 			t.fillFrom(&t.shadowed.Table, t.removed)
 			maps.Copy(t.removed, t.shadowed.removed)
 		}
@@ -26,6 +27,10 @@ func (db *database) finish(c *Catalog) {
 		t := db.tables[key]
 		db.resolve(t)
 		if first := c.Tables[key]; first != nil {
+			// Row security is PostgreSQL's alone.
+			if first.RowSecurity != t.RowSecurity {
+				first.Namesake = t.File
+			}
 			first.fillFrom(&t.Table, nil)
 		} else {
 			c.Tables[key] = &t.Table
@@ -39,6 +44,7 @@ func (db *database) finish(c *Catalog) {
 	addMissing(c.Views, db.views)
 	addMissing(c.Functions, db.functions)
 	addMissing(c.Roles, db.roles)
+	db.addMemberships(c)
 	c.UnknownRowSecurity = c.UnknownRowSecurity || db.unknownRowSecurity
 	c.PossiblePolicies = append(c.PossiblePolicies, db.possiblePolicies...)
 }
@@ -62,7 +68,7 @@ func (db *database) retry() {
 			name = b.Table
 		}
 		t := lookup(db.tables, name.Schema, name.Name)
-		if t == nil || t.source == db.source && db.source.history && !db.source.files[0].isGo() {
+		if t == nil || t.source == db.source && db.source.isWhole() {
 			continue
 		}
 		db.searchPath = []string{t.Schema}

@@ -26,6 +26,8 @@ type database struct {
 	formerNames        map[string]*table
 	unknownRowSecurity bool
 	possiblePolicies   []*syntax.Policy
+	// memberships are the grants of roles that stand, each of one role to one member.
+	memberships []syntax.GrantRole
 	// nesting counts the blocks that are running.
 	nesting int
 
@@ -143,7 +145,13 @@ func (db *database) define(body syntax.Body) {
 	case *syntax.Role:
 		role := cmp.Or(db.roles[b.Name], &Role{Name: b.Name, Origin: db.origin})
 		role.BypassRLS, role.Superuser = *cmp.Or(b.BypassRLS, &role.BypassRLS), *cmp.Or(b.Superuser, &role.Superuser)
-		db.roles[b.Name] = role
+		if db.roles[b.Name] = role; b.Inherit != nil {
+			role.NoInherit = !*b.Inherit
+		}
+		db.grantRoles(&syntax.GrantRole{Roles: b.InRoles, Members: []string{b.Name}})
+		db.grantRoles(&syntax.GrantRole{Roles: []string{b.Name}, Members: b.Members})
+	case *syntax.GrantRole:
+		db.grantRoles(b)
 	case *syntax.Grant:
 		for _, object := range b.Objects {
 			db.grant(b, object)

@@ -44,7 +44,7 @@ func (db *database) dropFunction(name syntax.Name, signature string) {
 func (db *database) createTrigger(c *syntax.CreateTrigger) {
 	if t := db.subject(c.Table); t != nil {
 		t.Triggers = slices.DeleteFunc(t.Triggers, func(old *Trigger) bool { return old.Name == c.Name })
-		t.Triggers = append(t.Triggers, &Trigger{CreateTrigger: *c, Origin: db.origin})
+		t.Triggers = append(t.Triggers, &Trigger{CreateTrigger: *c, Origin: db.origin, Dialect: db.Dialect})
 	}
 }
 

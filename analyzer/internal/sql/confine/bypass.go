@@ -11,7 +11,8 @@ import (
 )
 
 func viewBypass(s *ownership.Schema, v *catalog.View) []Weakness {
-	if v.SecurityInvoker || v.Select == nil || !roles.OpenToRequests(s, v.Grants, false) {
+	role, open := roles.OpenToRequests(s, v.Grants, false)
+	if v.SecurityInvoker || v.Select == nil || !open {
 		return nil
 	}
 	j := newJudge(s, syntax.Postgres)
@@ -21,7 +22,7 @@ func viewBypass(s *ownership.Schema, v *catalog.View) []Weakness {
 		return nil
 	}
 	w := Weakness{
-		Kind: Bypass, Object: v.Key, Table: t.Name, Origin: v.Origin, SQL: v.Text,
+		Kind: Bypass, Object: v.Key, Table: t.Name, Role: role, Origin: v.Origin, SQL: v.Text,
 		Message: fmt.Sprintf("view %s reads %s with its owner's rights and no owner test", v.Key, t.Name),
 		Advice:  "create the view WITH (security_invoker = true)",
 	}
@@ -33,7 +34,8 @@ func viewBypass(s *ownership.Schema, v *catalog.View) []Weakness {
 
 func functionBypass(s *ownership.Schema, fn *catalog.Function) []Weakness {
 	def := &fn.Definition
-	if !def.SecurityDefiner || containsAny(def.Returns, "trigger") || !roles.OpenToRequests(s, fn.Grants, true) || guardsItself(s, fn.Body) {
+	role, open := roles.OpenToRequests(s, fn.Grants, true)
+	if !def.SecurityDefiner || containsAny(def.Returns, "trigger") || !open || guardsItself(s, fn.Body) {
 		return nil
 	}
 	arguments := make([]value, len(def.Inputs()))
@@ -50,7 +52,7 @@ func functionBypass(s *ownership.Schema, fn *catalog.Function) []Weakness {
 		j.mode = mode{definer: true, definerRole: fn.Owner, inDatabase: true}
 		if t := j.escapes(j.body(stmt.Body, functionScope(def, stmt, arguments))); t != nil {
 			return []Weakness{{
-				Kind: Bypass, Object: fn.Key, Table: t.Name, Origin: fn.Origin, SQL: fn.Text,
+				Kind: Bypass, Object: fn.Key, Table: t.Name, Role: role, Origin: fn.Origin, SQL: fn.Text,
 				Message: fmt.Sprintf("SECURITY DEFINER function %s reaches %s with no test of the caller", fn.Key, t.Name),
 				Advice:  fmt.Sprintf("make it SECURITY INVOKER, or test %s against the session in its body", ownerOrParent(t)),
 			}}

@@ -32,7 +32,7 @@ type Weakness struct {
 	Object, Table string
 	// Policy names the policy at fault, if any.
 	Policy string
-	// Role is set by ServicePolicies.
+	// Role, if set, is one that requests must run as, or inherit from, for this to be a fault.
 	Role string
 	catalog.Origin
 	// SQL is the statement at Origin.
@@ -185,16 +185,25 @@ func ownerOrParent(t *ownership.Table) string {
 func BypassesRowSecurity(s *ownership.Schema, role string) bool { return roles.Bypasses(s, role) }
 
 // ServicePolicies returns the policies that let foreign rows through for a role that the policies
-// bind, and that only its name shows to be a service's. Each is a fault if a request runs as its Role.
+// bind, and that only its name shows to be a service's, and the tables whose owning role has members.
+// Each is a fault if a request runs as its Role, or as a member of that.
 func ServicePolicies(s *ownership.Schema) []Weakness {
 	var found []Weakness
 	for _, t := range s.Tables {
 		if !isProtected(t) {
 			continue
 		}
+		if def := t.Definition; !def.ForceRowSecurity && roles.Heir(s, def.Owner) != "" {
+			found = append(found, Weakness{
+				Kind: Bypass, Object: t.Name, Table: t.Name, Role: def.Owner, Origin: def.Origin,
+				Message: fmt.Sprintf("role %s is a member of %s, which owns %s and so bypasses its row security", roles.Heir(s, def.Owner), def.Owner, t.Name),
+				Advice:  fmt.Sprintf("add ALTER TABLE %s FORCE ROW LEVEL SECURITY", t.Name),
+			})
+		}
 		for _, p := range t.Definition.Policies {
 			for _, role := range p.Roles {
-				if !roles.IsService(s, role) || BypassesRowSecurity(s, role) {
+				// A member has a role's policies, though not its BYPASSRLS.
+				if !roles.IsService(s, role) || BypassesRowSecurity(s, role) && roles.Heir(s, role) == "" {
 					continue
 				}
 				if w, weak := weakPolicy(s, t, p, []string{role}); weak {

@@ -262,8 +262,18 @@ type Policy struct {
 // Role is CREATE ROLE or ALTER ROLE. A nil attribute is not mentioned.
 type Role struct {
 	isBody
-	Name                 string
-	BypassRLS, Superuser *bool
+	Name                          string
+	BypassRLS, Superuser, Inherit *bool
+	// InRoles are the roles that it is made a member of, and Members those that are made its own.
+	InRoles, Members []string
+}
+
+// GrantRole is GRANT or REVOKE of membership in roles. Inherit is nil unless it is mentioned.
+type GrantRole struct {
+	isBody
+	Revoke         bool
+	Roles, Members []string
+	Inherit        *bool
 }
 
 // Grant is GRANT or REVOKE on relations or functions.

@@ -13,7 +13,7 @@ var RegisterGob = sync.OnceFunc(func() {
 		&Column{}, &Star{}, &Literal{}, &ParamRef{}, &HoleExpr{}, &Op{}, &Quantified{}, &Call{}, &Cast{}, &Case{}, &Row{}, &Array{},
 		&Subquery{}, &Unknown{},
 		&CreateTable{}, &AlterTable{}, &Drop{}, &Rename{}, &CreateEnum{}, &CreateView{}, &CreateFunction{}, &AlterFunction{},
-		&Policy{}, &Role{}, &Grant{}, &Block{}, &Do{}, &CreateTrigger{},
+		&Policy{}, &Role{}, &Grant{}, &GrantRole{}, &Block{}, &Do{}, &CreateTrigger{},
 	} {
 		gob.Register(n)
 	}

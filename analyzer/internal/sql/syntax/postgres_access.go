@@ -41,6 +41,8 @@ func (p *postgres) accessControl(n *pg.Node) Body {
 		return &Drop{Kind: RoleObject, Names: each(s.DropRoleStmt.Roles, pgObject)}
 	case *pg.Node_GrantStmt:
 		return pgGrant(s.GrantStmt)
+	case *pg.Node_GrantRoleStmt:
+		return pgGrantRole(s.GrantRoleStmt)
 	}
 	return nil
 }
@@ -103,7 +105,27 @@ func pgRoleOptions(name string, options []*pg.Node) Body {
 		}
 		return nil
 	}
-	return &Role{Name: lower(name), BypassRLS: attribute("bypassrls"), Superuser: attribute("superuser")}
+	roles := func(name string) []string { return each(pgOption(options, name).GetArg().GetList().GetItems(), pgRole) }
+	return &Role{
+		Name: lower(name), BypassRLS: attribute("bypassrls"), Superuser: attribute("superuser"), Inherit: attribute("inherit"),
+		InRoles: roles("addroleto"), Members: append(roles("rolemembers"), roles("adminmembers")...),
+	}
+}
+
+func pgGrantRole(s *pg.GrantRoleStmt) Body {
+	grant := &GrantRole{
+		Revoke: !s.IsGrant, Members: each(s.GranteeRoles, pgRole),
+		Roles: each(s.GrantedRoles, func(n *pg.Node) string { return lower(n.GetAccessPriv().GetPrivName()) }),
+	}
+	inherit, found := pgFlag(s.Opt, "inherit")
+	if found {
+		grant.Inherit = &inherit
+	}
+	// To revoke any other option leaves all that the member inherits.
+	if grant.Revoke && len(s.Opt) > 0 && !found {
+		return nil
+	}
+	return grant
 }
 
 func pgGrant(s *pg.GrantStmt) Body {

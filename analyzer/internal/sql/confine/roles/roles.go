@@ -74,10 +74,17 @@ func BindsRequests(s *ownership.Schema, t *catalog.Table) bool {
 }
 
 // OpenToRequests reports whether a role that requests may run as can use an object. Where the
-// schema grants nothing, privileges come from somewhere that cannot be seen.
-func OpenToRequests(s *ownership.Schema, grants []catalog.Grant, publicByDefault bool) bool {
+// schema grants nothing, privileges come from somewhere that cannot be seen. If it can only as a member of
+// a service's role, that role is returned.
+func OpenToRequests(s *ownership.Schema, grants []catalog.Grant, publicByDefault bool) (through string, open bool) {
 	holders := grantees(grants, publicByDefault)
-	return len(grants) == 0 || slices.ContainsFunc(holders, func(role string) bool { return !IsService(s, role) })
+	if len(grants) == 0 || slices.ContainsFunc(holders, func(role string) bool { return !IsService(s, role) }) {
+		return "", true
+	}
+	if i := slices.IndexFunc(holders, func(role string) bool { return Heir(s, role) != "" }); i >= 0 {
+		return holders[i], true
+	}
+	return "", false
 }
 
 // grantees returns the roles that hold some privilege in the end.

@@ -1,0 +1,2 @@
+// Package members has a schema whose roles inherit from each other.
+package members
