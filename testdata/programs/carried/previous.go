@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 )
 
 func RemovesPrevious(_ http.ResponseWriter, r *http.Request) {
@@ -277,5 +278,15 @@ func OverCount(w http.ResponseWriter, r *http.Request) {
 	for range len(r.Form) {
 		fmt.Fprintln(w, previous)
 		previous = label(r.PathValue("id")) // want "unchecked-id.*error"
+	}
+}
+
+func OverSequence(_ http.ResponseWriter, r *http.Request) {
+	previous := ""
+	for id := range strings.SplitSeq(r.FormValue("ids"), ",") { // want "unchecked-id.*error"
+		if previous != "" {
+			remove(previous)
+		}
+		previous = id
 	}
 }

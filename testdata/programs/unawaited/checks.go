@@ -139,3 +139,80 @@ func WaitsForErrors(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, text)
 	}
 }
+
+func WaitsForEach(_ http.ResponseWriter, r *http.Request) {
+	var wg sync.WaitGroup
+	var mu sync.Mutex
+	var own []string
+	for _, id := range r.Form["id"] {
+		wg.Go(func() {
+			mu.Lock()
+			defer mu.Unlock()
+			if owns(r, id) {
+				own = append(own, id)
+			}
+		})
+	}
+	wg.Wait()
+	for _, id := range own {
+		remove(id)
+	}
+}
+
+// checkBoth waits as it returns.
+func checkBoth(r *http.Request, a, b string) (denied bool) {
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	for _, id := range []string{a, b} {
+		wg.Go(func() {
+			if !owns(r, id) {
+				denied = true
+			}
+		})
+	}
+	return
+}
+
+func WaitsOnReturn(_ http.ResponseWriter, r *http.Request) {
+	if a, b := r.PathValue("a"), r.PathValue("b"); !checkBoth(r, a, b) {
+		remove(a)
+		remove(b)
+	}
+}
+
+func SharesVerdict(_ http.ResponseWriter, r *http.Request) {
+	var wg sync.WaitGroup
+	var mu sync.Mutex
+	var first error
+	check := func(id string) {
+		own := owns(r, id)
+		mu.Lock()
+		defer mu.Unlock()
+		if first == nil && !own {
+			first = http.ErrAbortHandler
+		}
+	}
+	wg.Go(func() { check(r.PathValue("a")) })
+	wg.Go(func() { check(r.PathValue("b")) })
+	if wg.Wait(); first == nil {
+		remove(r.PathValue("a"))
+		remove(r.PathValue("b"))
+	}
+}
+
+func Accumulates(_ http.ResponseWriter, r *http.Request) {
+	var wg sync.WaitGroup
+	var mu sync.Mutex
+	denied := false
+	check := func(id string) {
+		mu.Lock()
+		defer mu.Unlock()
+		denied = denied || !owns(r, id)
+	}
+	wg.Go(func() { check(r.PathValue("a")) })
+	wg.Go(func() { check(r.PathValue("b")) })
+	if wg.Wait(); !denied {
+		remove(r.PathValue("a"))
+		remove(r.PathValue("b"))
+	}
+}

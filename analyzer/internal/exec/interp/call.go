@@ -130,7 +130,7 @@ func (f *Frame) callWith(in *ir.Instr, args []*flow.Value) *flow.Value {
 	}
 	switch in.Mode {
 	case ir.Defer:
-		if in.Op == ir.CallValue || m.Program.Func(in.Name) != nil || m.Host.Defers(c.Site) {
+		if in.Op == ir.CallValue || m.Program.Func(in.Name) != nil || m.Host.Defers(c.Site) || m.InRequests && program.ShortName(in.Name) == "Wait" {
 			d := &deferredCall{call: c.dispatch, site: c.Site}
 			if d.recovering = f.recovering(in); d.recovering != nil {
 				f.recoverer = c.Site

@@ -13,6 +13,8 @@ import (
 // goroutine is attached to the machine's list for each of the request's that could be taken for a check.
 type goroutine struct {
 	start, end *flow.Point
+	// parent is the spawner of the goroutine that started it, or nil.
+	parent *Frame
 	// running is true on the paths that have not waited since.
 	running flow.Cell
 	// If it may end the process, the path also goes on as if it had not yet run. That is the first arm of overtaken.
@@ -29,7 +31,7 @@ func (m *Machine) Go(at Site, work func()) {
 	if m.spawner = outer; m.At == nil {
 		m.At = start
 	} else if m.InRequests && (m.Halts > halts || m.ChangedSince(mark)) {
-		g := &goroutine{start: start, end: m.At}
+		g := &goroutine{start: start, end: m.At, parent: outer}
 		if m.Halts > halts {
 			g.overtaken = m.Merge([]*flow.Point{start, m.At})
 		}
@@ -57,11 +59,12 @@ func (m *Machine) unfinished() (running []*goroutine) {
 }
 
 // racing returns what a read of an address yields, given that goroutines may not yet have written there.
+// Only their parent is shown that: two that run in the other order would also write in the other order.
 func (m *Machine) racing(address *flow.Value, read func() *flow.Value) *flow.Value {
 	v := read()
 	for model := range m.goroutines.Attachments {
 		g, variable := model.(*goroutine), address.Root()
-		if !variable.Predates(g.start) || !variable.WrittenIn(g.start, g.end) || m.Load(&g.running) == flow.Zero {
+		if g.parent != m.spawner || !variable.Predates(g.start) || !variable.WrittenIn(g.start, g.end) || m.Load(&g.running) == flow.Zero {
 			continue
 		}
 		now := m.At

@@ -124,7 +124,11 @@ func iterated(e *models.Env, c *interp.Call) bool {
 	list := e.Current(c.Args[0])
 	e.If(e.Filled(list), func() *flow.Value {
 		args := []*flow.Value{flow.Unknown(), e.Read(flow.Address(list, flow.AnyElement))}
-		return e.Apply(c.Site, c.Args[1], args[2-len(body.Params):]...)
+		more := flow.True
+		return e.Iterate(func() *flow.Value {
+			more = e.If(more, func() *flow.Value { return e.Apply(c.Site, c.Args[1], args[2-len(body.Params):]...) }, func() *flow.Value { return flow.Zero })
+			return more
+		})
 	}, func() *flow.Value { return flow.Zero })
 	return true
 }
