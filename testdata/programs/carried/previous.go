@@ -290,3 +290,19 @@ func OverSequence(_ http.ResponseWriter, r *http.Request) {
 		previous = id
 	}
 }
+
+// isHex has a loop whose last comparison looks like the test of a range over a number.
+func isHex(text string) bool {
+	for _, c := range text {
+		if !(c >= '0' && c <= '9' || c >= 'a' && c <= 'f') {
+			return false
+		}
+	}
+	return true
+}
+
+func PassesLoop(_ http.ResponseWriter, r *http.Request) {
+	if id := r.PathValue("id"); id != "" && isHex(id) {
+		remove(id) // want "unchecked-id.*error"
+	}
+}

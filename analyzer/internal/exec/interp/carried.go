@@ -99,7 +99,7 @@ func (f *Frame) carries(run *loopRun, read []reading) bool {
 	}
 	// Looking takes none of the request's budget.
 	defer func(steps int) { m.Steps = steps }(m.Steps)
-	for _, back := range f.waiting[run.head] {
+	for _, back := range slices.Concat(f.waiting[run.head], run.held) {
 		m.At = back.at
 		for i, r := range read {
 			uses := r.uses(f, run)
@@ -141,8 +141,10 @@ func (f *Frame) matters(run *loopRun, r reading, now *flow.Value) bool {
 	}
 	// A test of anything else has gone both ways.
 	fixed, has := before.IsConstant() || before.Kind == flow.Record, m.dataIn(now)
-	gains := fixed && has&^m.dataIn(before) != 0 || has&flow.FromCaller != 0 && r.at.Frame.Type(r.at.Instr.Type).IsScalar()
-	if before.IsConstant() && (gains && uses.Kept || r.address != nil && uses.Tested && f.hides(run, r.at.Frame, gains, learnt)) {
+	t := r.at.Frame.Type(r.at.Instr.Type)
+	gains := fixed && has&^m.dataIn(before) != 0 || has&flow.FromCaller != 0 && t.IsScalar()
+	keepsElement := gains && uses.Kept && !t.IsList() && slices.ContainsFunc(m.Alternatives(now), isElement)
+	if before.IsConstant() && (keepsElement || r.address != nil && uses.Tested && f.hides(run, r.at.Frame, gains, learnt)) {
 		return true
 	}
 	return (gains || fixed && has == 0) && slices.ContainsFunc(uses.Passed, func(arg program.Argument) bool {
@@ -156,6 +158,17 @@ func (f *Frame) hides(run *loopRun, tester *Frame, gains, learnt bool) bool {
 	missed := tester.missed(run)
 	return gains && slices.Contains(missed, true) || tester.sqlCall(missed) != nil ||
 		learnt && f.sqlCall(run.Blocks) != nil && (tester == f || flow.NewList(tester.Args()...).Has&flow.FromCaller != 0)
+}
+
+// isElement reports whether a value may be what an iteration has taken, and not text or the like that it has worked out.
+func isElement(v *flow.Value) bool {
+	switch v.Kind {
+	case flow.Converted, flow.Concat:
+		return v.Has&flow.FromRow != 0 || v.StandsForMany()
+	case flow.Derived:
+		return false
+	}
+	return !v.IsConstant()
 }
 
 func (m *Machine) dataIn(v *flow.Value) flow.Origin { return (v.Has | m.Snapshot(v).Has) & data }

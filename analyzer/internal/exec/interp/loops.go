@@ -27,7 +27,9 @@ type loopRun struct {
 	// again says that a second iteration is being run for what the first has left, and forced that the test
 	// alone would not have let it.
 	again, forced bool
-	visits        []visit
+	// held is the path that a test at the bottom would send round again. It goes only if it carries something.
+	held   []edge
+	visits []visit
 }
 
 // loop repeats for as long as the test is known to hold. Otherwise one iteration stands for all, or two.
@@ -39,8 +41,8 @@ func (f *Frame) loop(step program.Step) {
 		last := run.leaving || run.Test < 0
 		if run.iteration == 0 && m.InRequests && !m.repeating {
 			run.entered, run.steps = f.waiting[run.head][len(f.waiting[run.head])-1].at, m.Steps
-			if !f.carries(run, f.firstIteration(run)) || !f.secondIteration(run) {
-				last = last || run.forced
+			if f.carries(run, f.firstIteration(run)) {
+				f.secondIteration(run)
 			}
 		} else {
 			f.iterate(run)
@@ -58,23 +60,22 @@ func (f *Frame) iterate(run *loopRun) {
 	f.steps(run.Body)
 }
 
-// secondIteration runs an iteration whatever the test says, and reports whether the budget has allowed that.
+// secondIteration runs an iteration whatever the test says, if the budget allows.
 // The loops inside it get one each, or the work would multiply.
-func (f *Frame) secondIteration(run *loopRun) bool {
+func (f *Frame) secondIteration(run *loopRun) {
 	if m := f.m; m.Steps > m.Deadline || !m.Budget.Allows(budget.Function, m.Steps-run.steps) {
 		if call := f.sqlCall(run.Blocks); call != nil {
 			m.Host.Unrepeated(Site{f, call})
 		}
-		return false
+		return
 	}
 	run.iteration, run.again, f.m.repeating = 1, true, true
-	run.leaving = run.forced
+	f.waiting[run.head], run.leaving = append(f.waiting[run.head], run.held...), len(run.held) > 0
 	start := f.m.Steps
 	f.iterate(run)
 	// What comes after the loop has the steps that it would have had.
 	f.m.Deadline += f.m.Steps - start
 	run.again, run.leaving, f.m.repeating = false, run.leaving || run.forced, false
-	return true
 }
 
 func (run *loopRun) testsAtBottom() bool {
@@ -88,14 +89,20 @@ func (f *Frame) takeTest(run *loopRun, test *ir.Instr, condition *flow.Value, tr
 	if run.iteration == 0 {
 		run.undecided, run.overOneRow = truth == flow.Maybe, truth == flow.Yes && run == m.watched && f.countsOneRow(run)
 	}
-	stays, ends := truth != flow.Maybe && (truth == flow.Yes) == (run.Exit == 1), truth == flow.Maybe
+	ends, open := truth == flow.Maybe, !run.leaving && !hasMoreElements(condition)
 	switch {
-	case !run.leaving && !hasMoreElements(condition) && (run.again && !stays || run == m.watched && run.testsAtBottom() && ends):
-		// A cursor, like a list, says that it is at its end once its one row has been taken.
+	case open && run.again && (ends || (truth == flow.Yes) == (run.Exit == 0)):
 		run.forced = true
 		f.follow(run.Test, run.Exit)
+		// A cursor, like a list, says that it is at its end once its one row has been taken.
 		if ends && m.Assume(condition, run.Exit == 1) || !ends && (run.overOneRow || run.undecided && f.asksCursor(run, test)) {
 			f.follow(run.Test, 1-run.Exit)
+		}
+	case open && ends && run == m.watched && run.testsAtBottom():
+		others := f.waiting[run.head]
+		if f.follow(run.Test, run.Exit); m.Assume(condition, run.Exit == 1) {
+			f.follow(run.Test, 1-run.Exit)
+			run.held, f.waiting[run.head] = slices.Clone(f.waiting[run.head][len(others):]), others
 		}
 	case run.leaving:
 		f.follow(run.Test, run.Exit)
