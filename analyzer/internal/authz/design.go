@@ -22,6 +22,8 @@ type Use struct {
 	statement.Reach
 	// Cause is nil if none could be shown.
 	Cause *Blame
+	// CutShort says that the budget has ended the search for one.
+	CutShort bool
 	// Store is set if the fault is in a value that is written.
 	Store *confine.Store
 	// Start is where the handler sets out on the way to the statement.
@@ -41,6 +43,8 @@ func (p *Prover) Excuse(j Judgement, u Use) Judgement {
 	byDesign := Judgement{Verdict: Proved, Facts: []*Fact{{Kind: Public, Site: e.Supplier}}}
 	var d *Doubt
 	switch {
+	case cause == nil && u.CutShort:
+		d = p.DoubtAboutProgram(OutOfBudget)
 	case cause == nil:
 		d = p.doubtAt(Unexplained, u.Start)
 	case u.Ref.Access == confine.Read && p.isDirectory(u.Reach, cause):

@@ -8,6 +8,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
@@ -36,12 +37,17 @@ func (p *Prover) doubtAboutCall(cause Cause, g Gate) (d *Doubt) {
 	default:
 		d = p.doubtAbout(cause, g.Callee, Outside, g.Site)
 	}
-	if g.CutOff && d.answer == unanswered && !conventions.Check.Matches(program.ShortName(g.Callee)) {
+	if g.CutOff && d.answer == unanswered && !startsLikeCheck(program.ShortName(g.Callee)) {
 		// Nothing but the budget sets this call apart from any other of the program's.
 		return p.DoubtAboutProgram(OutOfBudget)
 	}
 	d.cutOff = d.cutOff || g.CutOff
 	return d
+}
+
+// startsLikeCheck is true of authorize and isMember, and false of a function that only works on access or members.
+func startsLikeCheck(name string) bool {
+	return conventions.Check.Matches(name) && (conventions.Question.Matches(name) || conventions.Check.Matches(naming.Words(name)[0]))
 }
 
 // MayAuthorize records that a call may check the values wherever it succeeds.

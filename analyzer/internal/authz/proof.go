@@ -188,6 +188,9 @@ func (p *Prover) try(bound budget.Bound, c Claim) (o outcome) {
 			}
 		}
 	}, c.failed)
+	if o.exhausted {
+		p.Budget.Reach(budget.Proof)
+	}
 	return o
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 )
 
 // Registry is all the models of a run.
@@ -74,6 +75,12 @@ func (t Table) AddRows(base string, rows []Row) {
 func (e *Env) ListedRole(c *interp.Call) (Role, bool) {
 	known, ok := e.registry.Table[c.Name]
 	return known.role, ok
+}
+
+// IsQueryType reports whether a type is a library's query, which takes conditions.
+func (e *Env) IsQueryType(t *program.Type) bool {
+	_, known := e.registry.Table[program.Unversioned(t.Base().Name+".Where")]
+	return known
 }
 
 // Listed returns the names that the table gives a role.

@@ -2,6 +2,8 @@
 // so that results do not depend on the machine.
 package budget
 
+import "slices"
+
 // Bound is one limit on the work.
 type Bound uint8
 
@@ -92,9 +94,9 @@ func (b *Budget) Allows(bound Bound, amount int) bool {
 // Reach records that some work was cut short.
 func (b *Budget) Reach(bound Bound) { b.reached[bound]++ }
 
-// Cuts runs some work, and reports whether the bound cut it short.
-func (b *Budget) Cuts(bound Bound, work func()) bool {
-	before := b.reached[bound]
+// Cuts runs some work, and reports whether one of the bounds cut it short.
+func (b *Budget) Cuts(work func(), bounds ...Bound) bool {
+	before := b.reached
 	work()
-	return b.reached[bound] > before
+	return slices.ContainsFunc(bounds, func(bound Bound) bool { return b.reached[bound] > before[bound] })
 }

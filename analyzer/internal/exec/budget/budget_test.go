@@ -15,7 +15,7 @@ func TestCutsSeesOnlyItsOwnBound(t *testing.T) {
 	var b Budget
 	within := func() { b.Allows(Forms, b.Of(Forms)) }
 	past := func() { b.Allows(Forms, b.Of(Forms)+1) }
-	if b.Cuts(Forms, within) || !b.Cuts(Forms, past) || b.Cuts(Walk, past) || b.Cuts(Forms, within) {
+	if b.Cuts(within, Forms) || !b.Cuts(past, Forms) || b.Cuts(past, Walk) || b.Cuts(within, Forms) {
 		t.Error("work is cut exactly when it goes past the bound that is asked about")
 	}
 }

@@ -58,16 +58,27 @@ func isInert(event trace.Event, c *interp.Call) bool {
 	return false
 }
 
+func isError(v *flow.Value) bool {
+	if v.Kind == flow.Boxed && v.Type.Base().Decl != nil {
+		_, has := v.Type.Base().Decl.Method("Error")
+		return has
+	}
+	return v.Model == flow.Sentinel
+}
+
 // maxShapeDepth reaches the fields of a message that is passed in a list of interfaces.
 const maxShapeDepth = 6
 
 // shapeOfArguments describes the types, functions and words that a call is given. A context and the entries
-// of a map are left out, and so is text with a space in it, which is a message and selects nothing.
+// of a map are left out. So are errors and text with a space in it, which are messages and select nothing.
 func (d *Driver) shapeOfArguments(c *interp.Call) string {
 	var shape strings.Builder
 	var describe func(v *flow.Value, depth int)
 	describe = func(v *flow.Value, depth int) {
-		v = d.Resolve(v)
+		if v = d.Resolve(v); slices.ContainsFunc(d.Alternatives(v), isError) {
+			shape.WriteString("(error)")
+			return
+		}
 		shape.WriteString("(" + strconv.Itoa(int(v.Kind)))
 		switch {
 		case v.Kind == flow.Boxed:

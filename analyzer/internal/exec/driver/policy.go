@@ -236,7 +236,11 @@ func (d *Driver) essential(c *interp.Call) bool {
 		return d.open.Has(fn) && (c.Frame.Depth == 0 || !d.open.Has(c.Frame.Func) || d.openCalls[c.Instr])
 	}
 	return d.reachesSQL.Has(fn) || d.relays.Has(fn) || d.reachesRouting.Has(fn) || d.IsHandler(fn) ||
-		fn.IsClosure() && slices.ContainsFunc(c.Args, d.IsCarrier)
+		fn.IsClosure() && slices.ContainsFunc(c.Args, d.IsCarrier) || d.returnsQuery(c)
+}
+
+func (d *Driver) returnsQuery(c *interp.Call) bool {
+	return c.Result.Base().Decl == nil && c.Result.Base().Name != "" && d.IsQueryType(c.Result)
 }
 
 func (d *Driver) leadsToSQL(arg *flow.Value) bool     { return d.isClosureIn(arg, d.reachesSQL) }
@@ -392,5 +396,10 @@ func (d *Driver) skip(c *interp.Call) *flow.Value {
 			}
 		}
 	}
-	return d.Env.Opaque(c)
+	result := d.Env.Opaque(c)
+	if result.Kind == flow.Derived && d.returnsQuery(c) {
+		// Each call makes a query of its own, whose conditions are not known.
+		return flow.New(flow.Derived, result.Name, result.Args...)
+	}
+	return result
 }

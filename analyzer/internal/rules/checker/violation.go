@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
@@ -96,12 +97,13 @@ func (p *Pass) asFailed(doubts []*authz.Doubt, work func()) {
 // explain completes a violation whose claim is not proved. It returns nil if the access is by design.
 func (p *Pass) explain(c *Violation, j authz.Judgement, blame func() *authz.Blame) *Violation {
 	p.asFailed(j.Doubts, func() {
-		if c.Cause = blame(); c.Cause != nil && c.Cause.Execution != nil && p.Exempt(c.Cause.Execution) {
+		cutShort := p.Prover.Budget.Cuts(func() { c.Cause = blame() }, budget.Blame, budget.Walk, budget.Proof)
+		if c.Cause != nil && c.Cause.Execution != nil && p.Exempt(c.Cause.Execution) {
 			j.Verdict = authz.Proved
 			return
 		}
 		j = p.Prover.Excuse(j, authz.Use{
-			Reach: c.Reach, Cause: c.Cause, Store: c.Store, Start: Chain(c.Execution.Site, p.HandlerFrame(c.Execution.Site))[0],
+			Reach: c.Reach, Cause: c.Cause, CutShort: cutShort, Store: c.Store, Start: Chain(c.Execution.Site, p.HandlerFrame(c.Execution.Site))[0],
 			Route: p.EntryName(), Sent: c.Sent, Apart: c.apart, SignedIn: p.hasSignedIn,
 			// A library is taken to be served behind a sign-in, and a route not to be among middleware's exemptions.
 			MayBeGuarded: p.IsTool() || !p.HasMain || p.Entry.MaybeExempt,

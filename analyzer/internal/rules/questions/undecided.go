@@ -73,10 +73,10 @@ func holds(c *checker.Checker, r *checker.Report) bool {
 	case guessed != nil && use == confinedUse:
 		// The statement is safe whatever the answer.
 		return false
+	case strings.Contains(t.Name, "…") && (guessed != nil || !blind && use == pickedUse):
+		r.Doubts[0] = c.Prover.DoubtAboutProgram(authz.UnreadSQL)
 	case guessed != nil:
 		r.Doubts[0] = guessed
-	case !blind && use == pickedUse && strings.Contains(t.Name, "…"):
-		r.Doubts[0] = c.Prover.DoubtAboutProgram(authz.UnreadSQL)
 	case !blind && use == pickedUse && t.Definition == nil:
 		r.Doubts[0] = c.Prover.DoubtAboutProgram(authz.NoSchema)
 	default:

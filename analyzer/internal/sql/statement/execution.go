@@ -129,7 +129,7 @@ func (r *Reader) Execute(s *flow.State, request Request) *Execution {
 			}
 		}
 	}
-	e.Truncated = s.Budget.Cuts(budget.Forms, func() { s.EachForm(readForm) })
+	e.Truncated = s.Budget.Cuts(func() { s.EachForm(readForm) }, budget.Forms)
 	if e.Unbound = len(e.Variants) == 0; e.Unbound {
 		e.Variants = misfits
 	}
