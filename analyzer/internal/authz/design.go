@@ -57,11 +57,11 @@ func (p *Prover) Excuse(j Judgement, u Use) Judgement {
 			// Nobody can be of two tenants, so there is no reason to find another's people.
 			return j
 		}
-		d = p.DoubtAboutTable(OpenTable, u.Reach)
+		d = p.doubtAboutOpenTable(u.Ref.Table, e)
 	case u.Store != nil && p.grants(u.Reach, u.Store.Column):
 		return byDesign
 	case u.Sent && u.Ref.Table.MayBeShared() != nil:
-		d = p.doubtAbout(OpenTable, u.Ref.Table.MayBeShared().Name, Outside, e.Supplier)
+		d = p.doubtAboutOpenTable(u.Ref.Table.MayBeShared(), e)
 	case cause.Execution == e && probesName(u.Reach, cause.Predicate):
 		return byDesign
 	case cause.Chosen == nil && cause.Execution != nil && picksWithinTenant(cause.Reach):
@@ -77,7 +77,7 @@ func (p *Prover) Excuse(j Judgement, u Use) Judgement {
 	}
 	if d == nil && u.Sent && !p.Schema.HasTenants() && cause.Execution != nil {
 		// A blog or a forum shows people's rows to anyone.
-		d = p.DoubtAboutTable(OpenTable, cause.Reach)
+		d = p.doubtAboutOpenTable(cause.Ref.Table, cause.Execution)
 		if d.anonymous = true; !d.relying[p.entry] && !u.MayBeGuarded && !u.SignedIn() {
 			d.relying = with(d.relying, p.entry)
 		}
@@ -161,7 +161,7 @@ func (p *Prover) doubtAboutUnkeyed(r statement.Reach, sent bool) *Doubt {
 	case condition != nil, dropsServersFilter(r), r.Ref.Access == confine.Upsert:
 		return p.doubtAboutSQL(e, condition)
 	case !r.Variant.Writes() && len(r.Variant.Params) == 0 && conventions.Settings.Matches(r.Variant.Verdict().Refs[0].Table.Name):
-		return p.DoubtAboutTable(OpenTable, r)
+		return p.doubtAboutOpenTable(r.Ref.Table, e)
 	case r.Ref.Access == confine.Read && r.Variant.Writes() && len(r.Variant.Verdict().Refs) > 2:
 		return p.doubtAt(UnclearSQL, e.Supplier)
 	case r.Ref.Access == confine.Read && !sent && argumentsOf(e).Has&flow.FromCaller == 0:

@@ -235,9 +235,13 @@ func (p *Prover) doubtAboutColumn(cause Cause, t *ownership.Table, column string
 	return p.doubtAbout(cause, t.Name+"."+column, Outside, e.Supplier)
 }
 
-// DoubtAboutTable returns the doubt about a table that a statement uses.
-func (p *Prover) DoubtAboutTable(cause Cause, r statement.Reach) *Doubt {
-	return p.doubtAbout(cause, r.Ref.Table.Name, Outside, r.Execution.Supplier)
+// doubtAboutOpenTable returns the doubt whether everyone may read a table that a statement uses.
+func (p *Prover) doubtAboutOpenTable(t *ownership.Table, e *statement.Execution) *Doubt {
+	d := p.doubtAbout(OpenTable, t.Name, Outside, e.Supplier)
+	if t.Shared() {
+		d.answer = yes
+	}
+	return d
 }
 
 // DoubtAboutRole returns the doubt about a role of the database that a policy lets through.

@@ -32,3 +32,15 @@ func TestOneAnswerThatSettlesAllIsAskedFirst(t *testing.T) {
 		t.Errorf("no must bring up the three gates and no error, got %+v", no.Findings)
 	}
 }
+
+func TestWhatHasNoOwnersRaisesNoQuestion(t *testing.T) {
+	const catalog = `show(w, "SELECT table_name FROM information_schema.docs WHERE table_name = $1", id)` + "\n}\n"
+	if found := check(t, asking+catalog, "").Findings; len(found) > 0 {
+		t.Errorf("the database's own catalog gave %+v", found)
+	}
+	deep := asking + "step0(w, id)\n}\n" + each(1100, "func step%[1]d(w http.ResponseWriter, id string) { step%[2]d(w, id) }") +
+		"func step1100(w http.ResponseWriter, id string) { " + showDoc + " }\n"
+	if result := check(t, deep, "owner_columns: []\ntables: {orgs: {global: true}, users: {global: true}, docs: {global: true}, invites: {global: true}}"); len(result.Findings) > 0 || result.Stats.Unfollowed == 0 {
+		t.Errorf("a service with one tenant gave %+v, with %d calls left out", result.Findings, result.Stats.Unfollowed)
+	}
+}

@@ -27,6 +27,8 @@ func identify(findings []finding.Finding) []finding.Finding {
 		seen[identity]++
 		f.Fingerprint = finding.Digest(identity, seen[identity])
 		f.Fault = finding.Digest(cmp.Or(f.Fault, fmt.Sprint(f.Rule, f.Place, f.Message)), 0)
+		// Stored fingerprints rest on the text with its holes, so those are elided only now.
+		f.SQL = syntax.Elide(f.SQL)
 	}
 	return findings
 }

@@ -39,6 +39,19 @@ func (s *Server) xormSessionRoutes(mux *http.ServeMux) {
 		s.engine.Where(builder.Or(builder.Eq{}, builder.Eq{"org_id": org(r)})).Find(&all)
 		reply(w, all)
 	})
+	mux.HandleFunc("GET /xorm/tallies", func(w http.ResponseWriter, r *http.Request) {
+		// This takes more steps than a helper that cannot reach SQL is given.
+		ours := func() *xorm.Session {
+			weight := 0
+			for i := 0; i < 1000; i++ {
+				weight += i*i%7 + i*i*i%11 + i*i*i*i%13
+			}
+			return s.engine.Where("org_id = ?", org(r)).And("views > ?", weight)
+		}
+		pinned, _ := ours().And("pinned = ?", true).Count(new(Panel))
+		others, _ := ours().And("pinned = ?", false).Count(new(Panel)) // want "proved: GET /xorm/tallies"
+		reply(w, pinned+others)
+	})
 	mux.HandleFunc("GET /xorm/own/{id}", s.showOwn)
 	mux.HandleFunc("GET /xorm/cursor", func(w http.ResponseWriter, r *http.Request) {
 		rows, _ := s.engine.BufferSize(10).Rows(&Dashboard{}) // want "unscoped-query"

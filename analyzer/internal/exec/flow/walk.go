@@ -9,9 +9,14 @@ import (
 
 // Walk calls visit with v and each value inside it, through memory, and looks inside a value only
 // if visit returns true. While it is inside an arm of a choice, the join is fixed to that arm.
-// Values that have none of the origins are passed over. It reports whether the budget let it finish.
-func (s *State) Walk(v *Value, origins Origin, visit func(*Value) bool) (whole bool) {
-	w := walker{State: s, origins: origins | FromHeap, visit: visit, fuel: s.Budget.Of(budget.Walk)}
+// Values that have none of the origins are passed over.
+func (s *State) Walk(v *Value, origins Origin, visit func(*Value) bool) {
+	s.WalkWithin(budget.Walk, v, origins, visit)
+}
+
+// WalkWithin is Walk with another bound. It reports whether that let it finish.
+func (s *State) WalkWithin(bound budget.Bound, v *Value, origins Origin, visit func(*Value) bool) (whole bool) {
+	w := walker{State: s, origins: origins | FromHeap, visit: visit, fuel: s.Budget.Of(bound)}
 	w.walk(0, v)
 	return w.fuel >= 0
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/engine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
@@ -78,7 +77,7 @@ func New(root string, result *engine.Result, stats report.Stats, covers func(fil
 	a.Entries = slices.DeleteFunc(entries(result), func(e Entry) bool { return !covers(e.Handler.File) })
 	slices.SortStableFunc(a.Entries, func(x, y Entry) int { return cmp.Or(comparePlaces(x.Handler, y.Handler), cmp.Compare(x.Name, y.Name)) })
 	for _, s := range result.Audit.Statements {
-		text := strings.ReplaceAll(s.SQL, syntax.Hole, "…")
+		text := syntax.Elide(s.SQL)
 		if covers(s.File) && s.Problem != "" {
 			a.Unreadable = append(a.Unreadable, Statement{Place: s.Place, SQL: text, Problem: s.Problem})
 		} else if covers(s.File) {

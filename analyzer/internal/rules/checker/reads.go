@@ -74,7 +74,7 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 		}
 		return false
 	}
-	whole := s.Prover.Walk(value, flow.FromRow|flow.FromCaller, visit)
+	whole := s.Prover.WalkWithin(budget.Response, value, flow.FromRow|flow.FromCaller, visit)
 	if whole = s.searchOtherArms(value, onArm, visit) && whole; !whole && event.When().Site.Frame != nil {
 		s.Unsearched = append(s.Unsearched, event.When().Site)
 	}

@@ -109,6 +109,9 @@ func ask(p *checker.Pass, at trace.Moment, cause authz.Cause, note string) *chec
 // askOfCall asks about a call that was left out. It need not if the call is given nothing that needs a
 // check, and the callee's own statements are judged on some other way.
 func askOfCall(p *checker.Pass, call *trace.CutOff) {
+	if !p.Schema.HasOwners() {
+		return
+	}
 	added := askAt(p, call.Moment, authz.OutOfBudget, "is not followed")
 	if added == nil {
 		return
@@ -130,7 +133,7 @@ func askOfStatement(p *checker.Pass, s *trace.Statement) {
 	case s.Problem != nil:
 		if mayReachRows(s.Draft) && p.Schema.HasOwners() {
 			if added := askAt(p, supplied, authz.UnreadSQL, "runs SQL that could not be read: "+s.Problem.Error()); added != nil {
-				added.SQL = checker.Display(strings.ReplaceAll(s.Draft, syntax.Hole, "…"))
+				added.SQL = checker.Display(syntax.Elide(s.Draft))
 			}
 		}
 	default:
@@ -138,7 +141,7 @@ func askOfStatement(p *checker.Pass, s *trace.Statement) {
 			askAt(p, supplied, authz.OutOfBudget, "runs a statement that has more forms than were judged")
 		}
 		for r := range statement.Reaches(s.Execution) {
-			if askOfSchema(p, supplied, r); !r.Ref.Table.Owned() && !r.Ref.Table.DeclaredGlobal() && !p.Config.SingleTenant && !isCatalog(r.Ref.Table) {
+			if askOfSchema(p, supplied, r); !r.Ref.Table.Owned() && !r.Ref.Table.DeclaredGlobal() && !p.Config.SingleTenant {
 				askOfOwner(p, supplied, r)
 			}
 		}
@@ -150,13 +153,6 @@ func mayReachRows(draft string) bool {
 	tokens := syntax.Tokens(draft[:min(len(draft), 200)], "")
 	return len(tokens) == 0 || !tokens[0].Is("create", "alter", "drop", "grant", "revoke", "set", "reset", "show", "pragma", "vacuum",
 		"analyze", "savepoint", "release", "rollback", "begin", "commit", "listen", "unlisten", "notify", "lock", "refresh", "comment")
-}
-
-// isCatalog reports whether a table is one in which the database describes itself.
-func isCatalog(t *ownership.Table) bool {
-	return slices.ContainsFunc([]string{"pg_", "sqlite_", "information_schema.", "performance_schema.", "mysql."}, func(prefix string) bool {
-		return strings.HasPrefix(t.Name, prefix)
-	})
 }
 
 // askOfOwner asks about a table that shows no owner, if the rest of the program leaves that in doubt.

@@ -128,10 +128,7 @@ func (j *judge) shadowed() (restore func()) {
 }
 
 func (j *judge) newRow(t *syntax.Table, access Access) *row {
-	table := j.schema.Lookup(t.Schema, t.Name)
-	if table == nil {
-		table = ownership.Stray(syntax.Elide(t.Name))
-	}
+	table := j.schema.Referred(t)
 	ref := j.refs[use{t, access}]
 	if ref == nil || !j.shadow && ref.listed {
 		ref = &Ref{Table: table, Alias: t.Alias, Access: access, Filter: &RowFilter{Op: Unknown}}

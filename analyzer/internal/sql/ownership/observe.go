@@ -129,8 +129,21 @@ func (o *observer) table(v *visible, ref *syntax.Table) *Table {
 	return t
 }
 
+// Referred returns the table that a statement means. One that the schema does not know is a stray.
+func (s *Schema) Referred(ref *syntax.Table) *Table {
+	if t := s.Lookup(ref.Schema, ref.Name); t != nil && (ref.Schema == "" || !isSystem(ref)) {
+		return t
+	}
+	t := Stray(syntax.Elide(ref.Name))
+	if t.global = isSystem(ref); t.global && ref.Schema != "" {
+		t.Name = ref.Schema + "." + t.Name
+	}
+	return t
+}
+
+// isSystem reports whether a table is one in which the database describes itself.
 func isSystem(ref *syntax.Table) bool {
-	return slices.Contains([]string{"information_schema", "pg_catalog", "performance_schema"}, ref.Schema) ||
+	return slices.Contains([]string{"information_schema", "pg_catalog", "performance_schema", "mysql"}, ref.Schema) ||
 		strings.HasPrefix(ref.Name, "pg_") || strings.HasPrefix(ref.Name, "sqlite_") || ref.Name == "dual"
 }
 
