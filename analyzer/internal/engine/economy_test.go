@@ -57,3 +57,32 @@ func TestAHandlerRunsOnceBehindOptionalMiddleware(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatASkippedHelperStoresIsAQuestion(t *testing.T) {
+	const handler = `f := &filter{org: u.Org}
+		tidy(f, id)
+		show(w, "SELECT body FROM docs WHERE org_id = $1 AND path = $2", f.org, f.path)
+	}
+	type filter struct{ org, path string }
+	func tidy(f *filter, given string) {
+		n := len(given)
+	`
+	work := each(3000, "if n == %[1]d { n = %[2]d }")
+	for field, want := range map[string][2]int{"path": {0, 0}, "org": {0, 1}} {
+		stats := check(t, asking+handler+work+"f."+field+" = given\n}\n", "").Stats
+		if got := [2]int{stats.Violated, stats.Undecided}; got != want {
+			t.Errorf("where it sets %s, %v are violated and undecided, want %v", field, got, want)
+		}
+	}
+}
+
+func TestAHelperThatIsGivenTheNextHandlerIsFollowed(t *testing.T) {
+	source := asking + "pass(w, r, u, id, page)\n}\n" +
+		"func page(w http.ResponseWriter, r *http.Request) { " + `show(w, "SELECT body FROM docs WHERE org_id = $1", r.Context().Value(orgKey{}))` + " }\n" +
+		"type orgKey struct{}\nfunc with(ctx context.Context, org string) context.Context { return context.WithValue(ctx, orgKey{}, org) }\n" +
+		"func pass(w http.ResponseWriter, r *http.Request, _ user, id string, next http.HandlerFunc) { next(w, r.WithContext(enrich(r.Context(), id))) }\n" +
+		"func enrich(ctx context.Context, id string) context.Context {\nn := len(id)\n" + each(3000, "if n == %[1]d { n = %[2]d }") + "return with(ctx, id)\n}\n"
+	if stats := check(t, source, "").Stats; stats.Violated != 1 {
+		t.Errorf("the caller's value must reach the statement, got %+v", stats)
+	}
+}

@@ -187,6 +187,10 @@ func (t *Tracker[R]) answer(read program.Read) cache.Key {
 	if read.Kind == program.Modelled {
 		return cache.NewHasher(strconv.FormatBool(t.round.Answer(read))).Key()
 	}
+	if read.Kind == program.Store {
+		fn := t.store.program.Func(read.Name)
+		return cache.NewHasher(strconv.FormatBool(fn != nil && t.store.program.MayStore(fn, read.Detail))).Key()
+	}
 	if read.Kind != program.Table {
 		return t.store.answer(read)
 	}

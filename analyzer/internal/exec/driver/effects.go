@@ -2,6 +2,7 @@ package driver
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
@@ -11,6 +12,84 @@ import (
 
 // maxEffectDepth bounds how far into its arguments the effects of a skipped call are looked for.
 const maxEffectDepth = 4
+
+// skip stands in for a call that is not run, and for what it may have stored.
+func (d *Driver) skip(c *interp.Call) *flow.Value {
+	if d.phase == requests && c.Func != nil {
+		d.havocRequest(c)
+	}
+	return d.standIn(c)
+}
+
+// standIn returns the result of a call that is not run. The empty variables that it may have filled become unknown.
+func (d *Driver) standIn(c *interp.Call) *flow.Value {
+	if d.phase == wiring && c.Func != nil {
+		d.havoc(c)
+	}
+	for _, arg := range c.Args {
+		for _, target := range d.Alternatives(arg.Unboxed()) {
+			if target.Kind != flow.Object && target.Kind != flow.Pointer {
+				continue
+			}
+			if content := d.Read(target); content == flow.Zero || content.Kind == flow.List && len(content.Args) == 0 {
+				d.Write(target, flow.Unknown())
+			}
+		}
+	}
+	result := d.Env.Opaque(c)
+	if result.Kind == flow.Derived && d.returnsQuery(c) {
+		// Each call makes a query of its own, whose conditions are not known.
+		return flow.New(flow.Derived, result.Name, result.Args...)
+	}
+	return result
+}
+
+// havocRequest lets each field of the request's structs that a skipped call may have set hold either
+// what it did, or something that is made from the call's arguments. A proof that needs to know becomes a question.
+func (d *Driver) havocRequest(c *interp.Call) {
+	var inputs []*flow.Value
+	var visit func(address *flow.Value, t *program.Type, depth int)
+	visit = func(address *flow.Value, t *program.Type, depth int) {
+		for _, f := range t.Fields() {
+			field := flow.Address(address, f.Name)
+			switch {
+			case d.Program.Stores(c.Func, program.FieldName(t, f.Name)):
+				if inputs == nil {
+					inputs = d.observer.AllInputs(c)
+				}
+				lost := d.observer.Lost(c, inputs)
+				d.Update(field, func(old *flow.Value) *flow.Value { return d.Either(old, lost) })
+			case depth == maxEffectDepth || f.Type.Base().Decl == nil:
+			case f.Type.Kind != ir.Pointer:
+				visit(field, f.Type, depth+1)
+			default:
+				if inner := d.Read(field); d.isRequestsOwn(inner) {
+					visit(inner, f.Type.Elem, depth+1)
+				}
+			}
+		}
+	}
+	for i, param := range c.Func.Params {
+		switch t, arg := c.Func.Package.Type(param.Type), d.Resolve(c.Arg(i)); {
+		case t.Base().Decl == nil:
+		case t.Kind == ir.Pointer && d.isRequestsOwn(arg):
+			visit(arg, t.Elem, 1)
+		case t.Kind != ir.Pointer:
+			// The callee has a copy of the struct, and shares only what that points to.
+			for _, f := range t.Fields() {
+				if inner := d.Resolve(d.Part(arg, f.Name)); f.Type.Kind == ir.Pointer && f.Type.Elem.Decl != nil && d.isRequestsOwn(inner) {
+					visit(inner, f.Type.Elem, 2)
+				}
+			}
+		}
+	}
+}
+
+func (d *Driver) isRequestsOwn(address *flow.Value) bool {
+	return address.Has&flow.FromHeap != 0 && slices.ContainsFunc(d.Alternatives(address), func(v *flow.Value) bool {
+		return v.Root().Kind == flow.Object && !v.Root().Predates(d.Started)
+	})
+}
 
 // havoc makes unknown the settings that a skipped call of the wiring may have made. Left as they
 // are, they would switch off routes and drop dependencies that the program has.

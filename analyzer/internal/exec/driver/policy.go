@@ -118,7 +118,8 @@ func (d *Driver) followCall(c *interp.Call) *flow.Value {
 	essential := c.Frame == nil || d.essential(c)
 	switch {
 	case c.Frame != nil && d.recursion(c) >= d.maxRecursion(c):
-		// Its statements have been judged in the rounds before.
+		// Its statements have been judged in the rounds before, and what it stores has been stored.
+		return d.standIn(c)
 	case essential && (c.Frame == nil || c.Frame.Depth < d.Budget.Of(budget.Depth)) && d.affords(c):
 		return d.runEssential(c)
 	case essential:
@@ -222,79 +223,6 @@ func (d *Driver) Defers(at interp.Site) bool {
 	return c != nil && d.RoleOf(c) == models.Sink
 }
 
-// essential reports whether a call may lead to what the present phase is looking for.
-func (d *Driver) essential(c *interp.Call) bool {
-	fn := c.Func
-	if d.phase == wiring {
-		return d.reachesRouting.Has(fn) || slices.ContainsFunc(c.Args, d.leadsToRouting)
-	}
-	if fn.IsClosure() && d.reachesSQL.Has(fn) || slices.ContainsFunc(c.Args, d.leadsToSQL) || slices.ContainsFunc(c.Args, d.IsQuery) {
-		return true
-	}
-	if d.phase == statements {
-		// Inside an open function, what it has decided by itself need not be run again.
-		return d.open.Has(fn) && (c.Frame.Depth == 0 || !d.open.Has(c.Frame.Func) || d.openCalls[c.Instr])
-	}
-	return d.reachesSQL.Has(fn) || d.relays.Has(fn) || d.reachesRouting.Has(fn) || d.IsHandler(fn) ||
-		fn.IsClosure() && slices.ContainsFunc(c.Args, d.IsCarrier) || d.returnsQuery(c)
-}
-
-func (d *Driver) returnsQuery(c *interp.Call) bool {
-	return c.Result.Base().Decl == nil && c.Result.Base().Name != "" && d.IsQueryType(c.Result)
-}
-
-func (d *Driver) leadsToSQL(arg *flow.Value) bool     { return d.isClosureIn(arg, d.reachesSQL) }
-func (d *Driver) leadsToRouting(arg *flow.Value) bool { return d.isClosureIn(arg, d.reachesRouting) }
-
-func (d *Driver) isClosureIn(v *flow.Value, set program.Set) bool {
-	if v.Kind != flow.Closure {
-		return false
-	}
-	fn := d.Program.Func(v.Name)
-	return fn != nil && set.Has(fn)
-}
-
-// maxRecursion is how many runs of the callee may be under way. A wrapper round a router is entered
-// once for each level of groups.
-func (d *Driver) maxRecursion(c *interp.Call) int {
-	const maxGroupDepth = 8
-	if d.phase == wiring && d.reachesRouting.Has(c.Func) && (c.Func.IsClosure() || slices.ContainsFunc(c.Args, d.leadsToRouting)) {
-		return maxGroupDepth
-	}
-	return d.Budget.Of(budget.Recursion)
-}
-
-// maxWrappers bounds how often one wrapper is taken to be applied round a handler.
-const maxWrappers = 24
-
-// recursion counts the runs of the callee that the same call has started and that are under way.
-func (d *Driver) recursion(c *interp.Call) (n int) {
-	wrappers := 0
-	for site := range c.Stack {
-		switch {
-		case site.Frame.Func != c.Func:
-		case wrappers < maxWrappers && d.wrapsAnother(site.Frame, c):
-			wrappers++
-		default:
-			n++
-		}
-	}
-	return n
-}
-
-// wrapsAnother reports whether a run of the callee is of another layer than the call is. A wrapper that is
-// applied several times is no recursion: it calls a different value each time.
-func (d *Driver) wrapsAnother(run *interp.Frame, c *interp.Call) bool {
-	if c.Func.IsClosure() {
-		return c.Instr.Op != ir.Call && (c.Frame.Func != c.Func || !slices.Equal(c.Captured(), run.Args()[len(c.Func.Params):]))
-	}
-	if !c.Func.Receiver || len(c.Args) == 0 || c.Args[0] == run.Args()[0] {
-		return false
-	}
-	receiver := c.Args[0].Unboxed()
-	return receiver.Kind == flow.Closure || d.phase == requests && c.Instr != nil && c.Instr.Op == ir.Invoke && receiver.Predates(d.Started)
-}
-
 func (d *Driver) run(c *interp.Call) *flow.Value {
 	c.Func.RecordBody()
 	d.pending.entered.add(c.Func)
@@ -377,29 +305,6 @@ func (d *Driver) runHelper(c *interp.Call) *flow.Value {
 	if abandoned {
 		d.At = start
 		return d.skip(c)
-	}
-	return result
-}
-
-// skip stands in for a call that is not run. The empty variables that it may have filled become unknown.
-func (d *Driver) skip(c *interp.Call) *flow.Value {
-	if d.phase == wiring && c.Func != nil {
-		d.havoc(c)
-	}
-	for _, arg := range c.Args {
-		for _, target := range d.Alternatives(arg.Unboxed()) {
-			if target.Kind != flow.Object && target.Kind != flow.Pointer {
-				continue
-			}
-			if content := d.Read(target); content == flow.Zero || content.Kind == flow.List && len(content.Args) == 0 {
-				d.Write(target, flow.Unknown())
-			}
-		}
-	}
-	result := d.Env.Opaque(c)
-	if result.Kind == flow.Derived && d.returnsQuery(c) {
-		// Each call makes a query of its own, whose conditions are not known.
-		return flow.New(flow.Derived, result.Name, result.Args...)
 	}
 	return result
 }

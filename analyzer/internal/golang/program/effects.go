@@ -39,6 +39,12 @@ func (p *Program) MayStore(f *Func, name string) bool {
 	return e.reaching[name].Has(f)
 }
 
+// Stores is MayStore for a job, which then depends on the answer.
+func (p *Program) Stores(f *Func, name string) bool {
+	p.Record(Read{Kind: Store, Name: f.Name, Detail: name})
+	return p.MayStore(f, name)
+}
+
 // GlobalsUsedBy returns the package variables that a function, or one that it calls, may change or
 // change something through.
 func (p *Program) GlobalsUsedBy(f *Func) (used []Global) {

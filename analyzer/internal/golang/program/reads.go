@@ -33,6 +33,8 @@ const (
 	Table
 	// Modelled is a model's question Detail about the function Name, which the whole program answers with yes or no.
 	Modelled
+	// Store asks whether the function Name may set the field Detail.
+	Store
 	// Today is the date.
 	Today
 	// Label is no question. It tells apart pieces of work that ask the same ones.

@@ -1,0 +1,53 @@
+package driver
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models"
+)
+
+// essential reports whether a call may lead to what the present phase is looking for.
+func (d *Driver) essential(c *interp.Call) bool {
+	fn := c.Func
+	if d.phase == wiring {
+		return d.reachesRouting.Has(fn) || slices.ContainsFunc(c.Args, d.leadsToRouting)
+	}
+	if fn.IsClosure() && d.reachesSQL.Has(fn) || slices.ContainsFunc(c.Args, d.leadsToSQL) || slices.ContainsFunc(c.Args, d.IsQuery) {
+		return true
+	}
+	if d.phase == statements {
+		// Inside an open function, what it has decided by itself need not be run again.
+		return d.open.Has(fn) && (c.Frame.Depth == 0 || !d.open.Has(c.Frame.Func) || d.openCalls[c.Instr])
+	}
+	return d.reachesSQL.Has(fn) || d.relays.Has(fn) || d.reachesRouting.Has(fn) || d.IsHandler(fn) ||
+		fn.IsClosure() && slices.ContainsFunc(c.Args, d.IsCarrier) || d.returnsQuery(c) ||
+		slices.ContainsFunc(c.Result.Members(), models.IsContext) || slices.ContainsFunc(c.Args, d.isNextHandler)
+}
+
+// isNextHandler reports whether a value is what middleware passes its request on to.
+func (d *Driver) isNextHandler(v *flow.Value) bool {
+	if v = v.Unboxed(); v.Kind == flow.Closure {
+		fn := d.Program.Func(v.Name)
+		return fn != nil && (d.IsHandler(fn) || d.relays.Has(fn))
+	}
+	_, isCallback := v.Model.(interp.Callback)
+	return isCallback || v.Kind == flow.Native && models.AsRouter(v) != nil
+}
+
+func (d *Driver) returnsQuery(c *interp.Call) bool {
+	return c.Result.Base().Decl == nil && c.Result.Base().Name != "" && d.IsQueryType(c.Result)
+}
+
+func (d *Driver) leadsToSQL(arg *flow.Value) bool     { return d.isClosureIn(arg, d.reachesSQL) }
+func (d *Driver) leadsToRouting(arg *flow.Value) bool { return d.isClosureIn(arg, d.reachesRouting) }
+
+func (d *Driver) isClosureIn(v *flow.Value, set program.Set) bool {
+	if v.Kind != flow.Closure {
+		return false
+	}
+	fn := d.Program.Func(v.Name)
+	return fn != nil && set.Has(fn)
+}
