@@ -282,6 +282,9 @@ func placeOf(at interp.Site) finding.Place {
 	return at.Place()
 }
 
+// IsCutOff reports whether more work would have removed the doubt.
+func (d *Doubt) IsCutOff() bool { return d.cutOff }
+
 // ID tells the doubt from all others, and stays the same while its subject does.
 func (d *Doubt) ID() string {
 	if d.Name == "" {

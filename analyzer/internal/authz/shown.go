@@ -31,13 +31,14 @@ type DoubtRecord struct {
 	Part   string
 	Form   Form
 	Answer answer
+	CutOff bool
 	// Ordinary and Relying are about the one entry point.
 	Claimed, Anonymous, Ordinary, Relying bool
 }
 
 // Record returns the doubt as plain data.
 func (d *Doubt) Record() DoubtRecord {
-	return DoubtRecord{d.Cause, d.Name, d.Place, d.Part, d.Form, d.answer, d.claimed, d.anonymous, len(d.ordinary) > 0, len(d.relying) > 0}
+	return DoubtRecord{d.Cause, d.Name, d.Place, d.Part, d.Form, d.answer, d.cutOff, d.claimed, d.anonymous, len(d.ordinary) > 0, len(d.relying) > 0}
 }
 
 // TakeShown returns what has been shown since it was last called. The proofs that follow have their whole budget.
@@ -79,7 +80,7 @@ func (p *Prover) DoubtOf(r DoubtRecord) *Doubt {
 	d := p.intern(key, func() *Doubt {
 		return &Doubt{Cause: r.Cause, Name: r.Name, Place: r.Place, Form: r.Form, answer: r.Answer}
 	})
-	d.Part = cmp.Or(d.Part, r.Part)
+	d.Part, d.cutOff = cmp.Or(d.Part, r.Part), d.cutOff || r.CutOff
 	return d
 }
 

@@ -88,6 +88,6 @@ type Nature struct {
 
 // These match the qualified names of the calls that log, and of those that only convert their arguments.
 var (
-	LoggingPackage    = naming.New(`^(log|log/slog|expvar|runtime/\w+)\.|zap|zerolog|/logr\.|logrus|opentelemetry|opencensus|dd-trace|newrelic|prometheus|sentry|/log\.|hclog|statsd`)
+	LoggingPackage    = naming.New(`^(log|log/slog|expvar|runtime/\w+)\.|zap|zerolog|/logr\.|logrus|opentelemetry|opencensus|dd-trace|newrelic|prometheus|sentry|/[cgkxz]?log\.|hclog|statsd`)
 	ConvertingPackage = naming.New(`^(strings|strconv|bytes|fmt|path|net/url|net/mail|encoding/\w+|regexp|slices|maps|unicode/\w+|html|bufio|io|mime/\w+|sort|database/sql)\.|uuid\.|ulid\.|/xid\.|ksuid\.|typeid|pgtype\.|/pq\.|/lo\.|/cast\.|/null\.|gjson\.|snowflake\.|bson|wrapperspb\.|structpb\.|/ptr\.|/pointer\.`)
 )

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
-	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
@@ -45,6 +44,9 @@ func (a *Observer) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
 	a.Prover.Place(at, result)
 	switch in := at.Instr; {
 	case a.Request == nil:
+		if in.Op == ir.Load && result != flow.Zero && a.StartingUp && at.Frame.Type(in.Type).Kind == ir.String {
+			a.settingRead(at, result)
+		}
 	case in.Op == ir.Binary && (in.Name == "==" || in.Name == "!="):
 		a.equated(at, result)
 		return a.compared(at, result)
@@ -93,32 +95,6 @@ func (a *Observer) equated(at interp.Site, equal *flow.Value) {
 		a.Prover.ComparedSetting(at, x, y, equal)
 	}
 }
-
-// comparedWithSetting looks for a comparison with a field of the server's that says who its administrators are.
-func (a *Observer) comparedWithSetting(at interp.Site, equal *flow.Value) {
-	for i, operand := range at.Instr.Args {
-		if field := a.adminField(at, a.Definition(at.Frame.Func, operand)); field != "" && at.Operand(i).Has&(flow.FromPrincipal|flow.FromRow) == 0 {
-			a.Prover.MayPromote(at, field, equal)
-		}
-	}
-}
-
-// adminField returns the qualified name of the field that an instruction loads, if it is named for administrators.
-func (a *Observer) adminField(at interp.Site, load *ir.Instr) string {
-	if load == nil || load.Op != ir.Load {
-		return ""
-	}
-	field := a.Definition(at.Frame.Func, load.Args[0])
-	if field == nil || field.Op != ir.FieldAddr || !conventions.Admin.Matches(field.Name) && !conventions.Operator.Matches(field.Name) {
-		return ""
-	}
-	return at.Frame.Type(field.Of).Base().Name + "." + field.Name
-}
-
-// adminList is attached to a list that has been read from such a field, which it names.
-type adminList string
-
-func (adminList) IsModel() {}
 
 // fieldRead tells the prover the name by which the program knows a flag of a row, or a part of the principal.
 func (a *Observer) fieldRead(at interp.Site, selection *ir.Instr, value *flow.Value) {

@@ -45,6 +45,25 @@ func (c *Checker) chooseQuestions(reports []*Report) {
 	for i, r := range reports {
 		r.Doubts, r.otherwise = ways[i][slices.IndexFunc(ways[i], asked.settles)], nil
 	}
+	if budget := c.Prover.DoubtAboutProgram(authz.OutOfBudget); asked[budget] {
+		foldLoneCutOffs(reports, budget)
+	}
+}
+
+// foldLoneCutOffs leaves to the budget's question each check that it has cut off on only one route.
+func foldLoneCutOffs(reports []*Report, budget *authz.Doubt) {
+	route, shared := map[*authz.Doubt]string{}, map[*authz.Doubt]bool{}
+	for _, r := range reports {
+		for _, d := range r.Doubts {
+			first, seen := route[d]
+			route[d], shared[d] = r.Entry, shared[d] || seen && first != r.Entry
+		}
+	}
+	for _, r := range reports {
+		if slices.ContainsFunc(r.Doubts, func(d *authz.Doubt) bool { return d.IsCutOff() && !shared[d] }) {
+			r.Doubts = []*authz.Doubt{budget}
+		}
+	}
 }
 
 // waysToSettle returns the sets of doubts that are worth asking about a report, the best first.

@@ -23,7 +23,11 @@ func (s *leakSearch) searchHandovers() {
 		for _, leak := range s.found[before:] {
 			leak.handedOver = true
 			if d := s.Prover.DoubtAboutHandover(h.Site); d != nil {
-				leak.doubts, leak.otherwise = []*authz.Doubt{d}, nil
+				// Whatever would show the rows to be the caller's settles it too.
+				if len(leak.doubts) > 0 {
+					leak.otherwise = append(leak.otherwise, leak.doubts)
+				}
+				leak.doubts = []*authz.Doubt{d}
 			}
 		}
 	}
