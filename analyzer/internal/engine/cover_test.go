@@ -44,3 +44,26 @@ func TestWhatHasNoOwnersRaisesNoQuestion(t *testing.T) {
 		t.Errorf("a service with one tenant gave %+v, with %d calls left out", result.Findings, result.Stats.Unfollowed)
 	}
 }
+
+func TestCopiesOfASettingShareAQuestion(t *testing.T) {
+	source := asking + `if u.Name == pages.adminName { ` + showDoc + ` }
+		if u.Name == feeds.adminName { show(w, "SELECT body FROM invites WHERE id = $1", id) }
+	}
+	type section struct{ Persona string }
+	type pageRules struct{ adminName string }
+	type feedRules struct{ adminName string }
+	var (
+		config = struct{ Admin section }{section{os.Getenv("PERSONA")}}
+		pages  = pageRules{config.Admin.Persona}
+		feeds  = feedRules{config.Admin.Persona}
+	)
+	`
+	if asked := questionsOf(check(t, source, "")); len(asked) != 1 || !strings.Contains(asked[0], "section.Persona") {
+		t.Errorf("want one question about the setting, got %q", asked)
+	}
+	for answer, left := range map[string]int{"section.Persona": 0, "pageRules.adminName": 1} {
+		if stats := check(t, source, "operators: [example.com/asking."+answer+"]").Stats; stats.Undecided != left || stats.Violated > 0 {
+			t.Errorf("%s leaves %+v", answer, stats)
+		}
+	}
+}

@@ -74,13 +74,16 @@ func (c *Checker) waysToSettle(r *Report) [][]*authz.Doubt {
 			return [][]*authz.Doubt{doubts}
 		}
 	}
-	// Nobody can answer for the budget, so it is the last resort.
-	if answerable := slices.DeleteFunc(slices.Clone(ways), func(doubts []*authz.Doubt) bool {
-		return slices.ContainsFunc(doubts, func(d *authz.Doubt) bool { return d.Cause == authz.OutOfBudget })
-	}); len(answerable) > 0 {
-		return answerable
+	// Nobody can answer for the budget, so it comes last, and only if it was the proof's own choice.
+	ways = slices.DeleteFunc(ways, needsBudget)
+	if needsBudget(r.Doubts) {
+		return append(ways, r.Doubts)
 	}
 	return ways
+}
+
+func needsBudget(doubts []*authz.Doubt) bool {
+	return slices.ContainsFunc(doubts, func(d *authz.Doubt) bool { return d.Cause == authz.OutOfBudget })
 }
 
 func (c *Checker) isAccepted(r *Report, d *authz.Doubt) bool {

@@ -22,7 +22,7 @@ func (s *leakSearch) searchHandovers() {
 		s.search(&h.Response, h.Value)
 		for _, leak := range s.found[before:] {
 			leak.handedOver = true
-			if d := s.Prover.DoubtAboutHandover(h.Site); d != nil {
+			if d := s.Prover.DoubtAboutHandover(h.Site); d != nil && !slices.ContainsFunc(leak.doubts, (*authz.Doubt).IsCutOff) {
 				// Whatever would show the rows to be the caller's settles it too.
 				if len(leak.doubts) > 0 {
 					leak.otherwise = append(leak.otherwise, leak.doubts)
