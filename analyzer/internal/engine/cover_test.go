@@ -61,8 +61,8 @@ func TestCopiesOfASettingShareAQuestion(t *testing.T) {
 	if asked := questionsOf(check(t, source, "")); len(asked) != 1 || !strings.Contains(asked[0], "section.Persona") {
 		t.Errorf("want one question about the setting, got %q", asked)
 	}
-	for answer, left := range map[string]int{"section.Persona": 0, "pageRules.adminName": 1} {
-		if stats := check(t, source, "operators: [example.com/asking."+answer+"]").Stats; stats.Undecided != left || stats.Violated > 0 {
+	for _, answer := range []string{"section.Persona", "pageRules.adminName"} {
+		if stats := check(t, source, "operators: [example.com/asking."+answer+"]").Stats; stats.Undecided+stats.Violated > 0 {
 			t.Errorf("%s leaves %+v", answer, stats)
 		}
 	}
