@@ -278,6 +278,43 @@ func (s *State) mapLeaves(v *Value, f func(*Value) *Value, fuel *int) *Value {
 	return v.Join.Choose(values...)
 }
 
+// mapDistinct is Map for a function that minds no path, and so is given each value once.
+func (s *State) mapDistinct(v *Value, f func(*Value) *Value) *Value {
+	mapped, most := map[*Value]*Value{}, s.Budget.Of(budget.Walk)
+	var constants []*Value
+	var visit func(v *Value) *Value
+	visit = func(v *Value) *Value {
+		if v.IsConstant() {
+			if i := slices.IndexFunc(constants, func(c *Value) bool { return same(c, v) }); i >= 0 {
+				v = constants[i]
+			} else {
+				constants = append(constants, v)
+			}
+		}
+		result, known := mapped[v]
+		if s.Steps++; known || len(mapped) > most {
+			return result
+		}
+		if v.Kind != Choice {
+			result = f(v)
+		} else {
+			values := make([]*Value, len(v.Args))
+			for arm := range s.Live(v.Join).All {
+				if v.Args[arm] != nil {
+					values[arm] = visit(v.Args[arm])
+				}
+			}
+			result = v.Join.Choose(values...)
+		}
+		mapped[v] = result
+		return result
+	}
+	if result := visit(v); len(mapped) <= most {
+		return result
+	}
+	return nil
+}
+
 // Alternatives returns the distinct values that v can be.
 func (s *State) Alternatives(v *Value) []*Value {
 	if v = s.Resolve(v); v.Kind != Choice {

@@ -247,20 +247,26 @@ func (s *State) compare(a, b *Value, kind Kind, leaves func(a, b *Value) *Value)
 	if s.isTangled(a) || s.isTangled(b) {
 		return s.condition(kind, a, b)
 	}
-	maxPairs := s.Budget.Of(budget.Pairs)
-	pairs := 0
-	result := s.Map(a, func(x *Value) *Value {
-		return s.Map(b, func(y *Value) *Value {
-			if pairs++; pairs > maxPairs {
-				return Zero
+	// Telling the paths apart is the more exact. Where they are too many, the values may still be few.
+	for _, each := range [...]func(*Value, func(*Value) *Value) *Value{s.Map, s.mapDistinct} {
+		pairs := s.Budget.Of(budget.Pairs)
+		result := each(a, func(x *Value) *Value {
+			row := each(b, func(y *Value) *Value {
+				if pairs--; pairs < 0 {
+					return Zero
+				}
+				return leaves(x, y)
+			})
+			if row == nil {
+				pairs = -1
 			}
-			return leaves(x, y)
+			return row
 		})
-	})
-	if result == nil || pairs > maxPairs {
-		return s.condition(kind, a, b)
+		if result != nil && pairs >= 0 {
+			return result
+		}
 	}
-	return result
+	return s.condition(kind, a, b)
 }
 
 func (s *State) equalLeaves(a, b *Value) *Value {
