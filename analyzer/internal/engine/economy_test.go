@@ -86,3 +86,22 @@ func TestAHelperThatIsGivenTheNextHandlerIsFollowed(t *testing.T) {
 		t.Errorf("the caller's value must reach the statement, got %+v", stats)
 	}
 }
+
+func TestACostlyHelperThatWritesSQLIsFollowed(t *testing.T) {
+	source := asking + "show(w, docQuery(len(id)), id)\n}\nfunc docQuery(n int) string {\n" + each(3000, "if n == %[1]d { n = %[2]d }") +
+		`return "SELECT body FROM docs WHERE id = $1"` + "\n}\n"
+	if stats := check(t, source, "").Stats; stats.Violated != 1 || stats.Undecided > 0 {
+		t.Errorf("the statement must be read, got %+v", stats)
+	}
+}
+
+// TestALevelThatComesByManyPathsIsStillCompared has more ways to a level than a comparison is spread over.
+func TestALevelThatComesByManyPathsIsStillCompared(t *testing.T) {
+	level := "level := 0\n" + `if db.QueryRow("SELECT 1 FROM docs WHERE id = $1 AND org_id = $2", id, u.Org).Scan(new(int)) == nil { level = 3 }` + "\n" +
+		each(7, `switch r.FormValue("as%[1]d") { case "guest": level = 0; case "reader%[2]d": if level > 0 { level = 1 }; case "same": w.Header().Add("As", "same") }`)
+	for test, violated := range map[string]int{"level > 2": 0, "level < 2": 1} {
+		if stats := check(t, asking+level+"if "+test+" { "+showDoc+" }\n}\n", "").Stats; stats.Violated != violated || stats.Undecided > 0 {
+			t.Errorf("behind %s: %+v", test, stats)
+		}
+	}
+}

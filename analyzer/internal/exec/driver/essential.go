@@ -2,11 +2,14 @@ package driver
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 )
 
 // essential reports whether a call may lead to what the present phase is looking for.
@@ -23,7 +26,7 @@ func (d *Driver) essential(c *interp.Call) bool {
 		return d.open.Has(fn) && (c.Frame.Depth == 0 || !d.open.Has(c.Frame.Func) || d.openCalls[c.Instr])
 	}
 	return d.reachesSQL.Has(fn) || d.relays.Has(fn) || d.reachesRouting.Has(fn) || d.IsHandler(fn) ||
-		fn.IsClosure() && slices.ContainsFunc(c.Args, d.IsCarrier) || d.returnsQuery(c) ||
+		fn.IsClosure() && slices.ContainsFunc(c.Args, d.IsCarrier) || d.returnsQuery(c) || writesSQL(fn) ||
 		slices.ContainsFunc(c.Result.Members(), models.IsContext) || slices.ContainsFunc(c.Args, d.isNextHandler)
 }
 
@@ -39,6 +42,19 @@ func (d *Driver) isNextHandler(v *flow.Value) bool {
 
 func (d *Driver) returnsQuery(c *interp.Call) bool {
 	return c.Result.Base().Decl == nil && c.Result.Base().Name != "" && d.IsQueryType(c.Result)
+}
+
+var sqlFragment = naming.New(`(?is)\bselect\s.*\sfrom\s|(^|\s)(where|and)\s.*(=|\sin\s*\()`)
+
+// writesSQL reports whether a function returns text, and holds a piece of a statement.
+func writesSQL(fn *program.Func) bool {
+	if !slices.ContainsFunc(fn.Results, func(id ir.TypeID) bool { return fn.Package.Type(id).Kind == ir.String }) {
+		return false
+	}
+	fn.RecordBody()
+	return slices.ContainsFunc(fn.Consts, func(c ir.Const) bool {
+		return c.Kind == ir.StringConst && strings.Contains(c.Text, " ") && sqlFragment.MatchString(c.Text)
+	})
 }
 
 func (d *Driver) leadsToSQL(arg *flow.Value) bool     { return d.isClosureIn(arg, d.reachesSQL) }
