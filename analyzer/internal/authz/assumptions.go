@@ -1,6 +1,7 @@
 package authz
 
 import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
@@ -20,7 +21,7 @@ func (p *Prover) assume(f Fact) {
 }
 
 // Suppose is told that the present path may not occur. What fails on it alone is a question about the site.
-func (p *Prover) Suppose(cause Cause, at interp.Site) {
+func (p *Prover) Suppose(cause causes.Cause, at interp.Site) {
 	p.assume(Fact{Site: at, condition: p.Flag(), Doubt: p.doubtAt(cause, at)})
 }
 

@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -40,7 +41,7 @@ func (p *Prover) blamer(purpose Purpose) *blamer {
 
 // BlameValue explains why a value is not Checked. It returns nil if no cause can be shown.
 func (p *Prover) BlameValue(v *flow.Value, purpose Purpose) *Blame {
-	return p.blamer(purpose).value(v, domain{}, true)
+	return p.blamer(purpose).value(v, keys.Domain{}, true)
 }
 
 // BlameStore explains why a StoreClaim fails. It returns nil if no cause can be shown.
@@ -56,7 +57,7 @@ func (p *Prover) BlameStore(r statement.Reach, store confine.Store) (blame *Blam
 }
 
 // misused reports whether a value is the principal's, but is the key of something else.
-func (p *Prover) misused(v *flow.Value, want domain, purpose Purpose) bool {
+func (p *Prover) misused(v *flow.Value, want keys.Domain, purpose Purpose) bool {
 	return p.Checked(v, purpose) && !p.MayHold(p.keyClaim(v, want, purpose))
 }
 
@@ -66,7 +67,7 @@ func (p *Prover) BlameReach(r statement.Reach, purpose Purpose) *Blame {
 }
 
 // value looks for the caller's choice in a value, and if deep is set also in what picked its rows.
-func (b *blamer) value(v *flow.Value, want domain, deep bool) (blame *Blame) {
+func (b *blamer) value(v *flow.Value, want keys.Domain, deep bool) (blame *Blame) {
 	checked := func(v *flow.Value) bool { return b.MayHold(b.keyClaim(v, want, b.purpose)) }
 	b.WalkPaths(v, untrusted, func(v *flow.Value) bool {
 		switch b.visits++; {
@@ -74,7 +75,7 @@ func (b *blamer) value(v *flow.Value, want domain, deep bool) (blame *Blame) {
 			return false
 		case isComputed(v):
 			if !checked(v) {
-				blame = b.value(flow.NewList(slices.DeleteFunc(slices.Clone(rootOf(v).Args), isTrusted)...), domain{}, deep)
+				blame = b.value(flow.NewList(slices.DeleteFunc(slices.Clone(rootOf(v).Args), isTrusted)...), keys.Domain{}, deep)
 			}
 			return false
 		case v.IsPiece() && checked(v.Parent()) && !checked(v):
@@ -117,7 +118,7 @@ func (b *blamer) choice(chosen *flow.Value, deep bool) *Blame {
 // owner finds a caller's value that a row's owner was tested against, in SQL or in Go.
 func (b *blamer) owner(r statement.Reach) (blame *Blame) {
 	try := func(predicate *confine.KeyPredicate, v *flow.Value) bool {
-		if blame = b.value(v, domain{}, false); blame != nil {
+		if blame = b.value(v, keys.Domain{}, false); blame != nil {
 			blame.Reach, blame.Predicate = r, predicate
 		}
 		return blame != nil
@@ -187,7 +188,7 @@ func (b *blamer) reach(r statement.Reach) (blame *Blame) {
 // CheckOf returns the statement, other than the given one, that loaded or checked a value which is
 // Checked. It returns nil if there is none.
 func (p *Prover) CheckOf(v *flow.Value, other *statement.Execution) *statement.Execution {
-	if !p.MayHold(Claim{holds: func() flow.Paths { return p.owned(v, domain{}) }, purpose: ToWrite}) {
+	if !p.MayHold(Claim{holds: func() flow.Paths { return p.owned(v, keys.Domain{}) }, purpose: ToWrite}) {
 		return nil
 	}
 	for _, source := range p.sources(v, false) {

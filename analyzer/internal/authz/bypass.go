@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
@@ -103,7 +104,7 @@ func (p *Prover) tryBypasses(c Claim, settings []*Fact) outcome {
 	search = func(settings []*Fact) outcome {
 		if len(settings) == 1 {
 			assumed := *settings[0]
-			assumed.Doubt = p.doubtAt(ServerSetting, assumed.Site)
+			assumed.Doubt = p.doubtAt(causes.ServerSetting, assumed.Site)
 			if o := assuming(&assumed); o.holds && slices.ContainsFunc(o.facts, func(f *Fact) bool { return f != &assumed && p.isCheck(f) }) {
 				p.lastBypass = settings[0]
 				return o

@@ -1,6 +1,8 @@
 package authz
 
 import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
@@ -21,10 +23,10 @@ func (p *Prover) guess(kind Kind, d *Doubt, e *statement.Execution) flow.Paths {
 }
 
 // holds is the claim that a fact about a whole path counts.
-func (p *Prover) holds(f *Fact) flow.Paths { return p.holdsAs(f, domain{}) }
+func (p *Prover) holds(f *Fact) flow.Paths { return p.holdsAs(f, keys.Domain{}) }
 
 // holdsAs is the claim that a fact other than a FoundRow ties its subject as a key of the domain.
-func (p *Prover) holdsAs(f *Fact, want domain) flow.Paths {
+func (p *Prover) holdsAs(f *Fact, want keys.Domain) flow.Paths {
 	if f.Kind == Public && p.writing || f.skipped != nil && !p.IsPast(f.at) {
 		return flow.NoPaths
 	}
@@ -33,7 +35,7 @@ func (p *Prover) holdsAs(f *Fact, want domain) flow.Paths {
 		paths = p.both(paths, func() flow.Paths { return p.owned(f.peer, want) })
 	}
 	if f.foundBy != nil {
-		paths = p.both(paths, func() flow.Paths { return p.tied(f.foundBy, domain{}, isFoundRow) })
+		paths = p.both(paths, func() flow.Paths { return p.tied(f.foundBy, keys.Domain{}, isFoundRow) })
 	}
 	for _, done := range f.skipped {
 		paths = p.both(paths, func() flow.Paths { return p.Is(p.Load(done), false) })
@@ -45,9 +47,9 @@ func isFoundRow(f *Fact) bool { return f.Kind == FoundRow }
 
 // owned is the claim that nothing in the value is the caller's choice or another tenant's data, when it
 // is used as a key of the domain.
-func (p *Prover) owned(v *flow.Value, want domain) flow.Paths {
+func (p *Prover) owned(v *flow.Value, want keys.Domain) flow.Paths {
 	if v.Has&(untrusted|flow.FromHeap) == 0 {
-		if want.kind == tenantKey && p.domainOfValue(v.Unboxed()).kind == personKey && !want.uuid {
+		if want.Kind == keys.Tenant && p.domainOfValue(v.Unboxed()).Kind == keys.Person && !want.UUID {
 			return flow.NoPaths
 		}
 		return flow.AllPaths
@@ -55,7 +57,7 @@ func (p *Prover) owned(v *flow.Value, want domain) flow.Paths {
 	if p.recall(v, want) {
 		return p.wholly(v)
 	}
-	return p.attempt(goal{value: v, domain: want.unnamed()}, func() flow.Paths {
+	return p.attempt(goal{value: v, domain: want.Unnamed()}, func() flow.Paths {
 		part := func(v *flow.Value) flow.Paths { return p.owned(v, want) }
 		switch v.Kind {
 		case flow.Choice:
@@ -72,7 +74,7 @@ func (p *Prover) owned(v *flow.Value, want domain) flow.Paths {
 		case flow.Concat:
 			// A key that starts with the principal's ID is the principal's.
 			if v.Args[0].Has&flow.FromPrincipal != 0 {
-				if paths := p.owned(v.Args[0], domain{}); paths != flow.NoPaths {
+				if paths := p.owned(v.Args[0], keys.Domain{}); paths != flow.NoPaths {
 					return paths
 				}
 			}
@@ -89,7 +91,7 @@ func (p *Prover) owned(v *flow.Value, want domain) flow.Paths {
 }
 
 // computedOwned is owned for what unknown code has returned. It is as good as all its inputs.
-func (p *Prover) computedOwned(v *flow.Value, want domain) flow.Paths {
+func (p *Prover) computedOwned(v *flow.Value, want keys.Domain) flow.Paths {
 	// A caller who picks a credential cannot pick its digest.
 	if !isComputed(v) || v.IsDigest() && !p.Holds(v, func(input *flow.Value) bool { return !isCarriedCredential(input) }) {
 		return flow.AllPaths
@@ -101,12 +103,12 @@ func (p *Prover) computedOwned(v *flow.Value, want domain) flow.Paths {
 				if input.Has&untrusted == 0 {
 					return flow.AllPaths
 				}
-				return p.owned(input, domain{})
+				return p.owned(input, keys.Domain{})
 			})
 		})
 }
 
-func (p *Prover) symbolOwned(v *flow.Value, want domain) flow.Paths {
+func (p *Prover) symbolOwned(v *flow.Value, want keys.Domain) flow.Paths {
 	c := statement.ColumnOfValue(v)
 	switch {
 	case v.IsPiece():
@@ -114,7 +116,7 @@ func (p *Prover) symbolOwned(v *flow.Value, want domain) flow.Paths {
 	case v.Source&untrusted == 0 && v.Name == flow.AnyElement && v.Parent().Kind == flow.Converted:
 		return p.owned(v.Parent(), want)
 	case v.Source&untrusted == 0 && v.Parent() != nil:
-		return p.first(func() flow.Paths { return p.tied(v, want, nil) }, func() flow.Paths { return p.owned(v.Parent(), domain{}) })
+		return p.first(func() flow.Paths { return p.tied(v, want, nil) }, func() flow.Paths { return p.owned(v.Parent(), keys.Domain{}) })
 	case v.Source&untrusted == 0, c == nil && v.Source == flow.FromRow:
 		return flow.AllPaths
 	}
@@ -134,7 +136,7 @@ func (p *Prover) symbolOwned(v *flow.Value, want domain) flow.Paths {
 }
 
 // wholeTied is the claim that a symbol, or something that it is a part of, is tied.
-func (p *Prover) wholeTied(v *flow.Value, want domain) (paths flow.Paths) {
+func (p *Prover) wholeTied(v *flow.Value, want keys.Domain) (paths flow.Paths) {
 	for whole := v; whole != nil && paths == flow.NoPaths; whole = whole.Parent() {
 		if paths = p.IsKnown(whole); paths == flow.NoPaths {
 			paths = p.tied(whole, want, nil)
@@ -145,7 +147,7 @@ func (p *Prover) wholeTied(v *flow.Value, want domain) (paths flow.Paths) {
 
 // tiedAsAny is the claim that one element of the caller's list is tied since every element is. For a
 // map, such as the path's parameters, a check under a key that is not known may or may not be of this one.
-func (p *Prover) tiedAsAny(v *flow.Value, want domain) flow.Paths {
+func (p *Prover) tiedAsAny(v *flow.Value, want keys.Domain) flow.Paths {
 	var names []string
 	for part := v; part.Source == flow.FromCaller && part.Parent() != nil; part = part.Parent() {
 		every := part.Parent().Recall(flow.AnyElement, nil)
@@ -159,14 +161,14 @@ func (p *Prover) tiedAsAny(v *flow.Value, want domain) flow.Paths {
 			return p.wholeTied(every, want)
 		}
 		return p.someFact(every, func(f *Fact) flow.Paths {
-			return p.use(&Fact{Kind: f.Kind, Site: f.Site, Doubt: p.doubtAt(UnclearTest, f.Site)}, p.ties(f, every, want))
+			return p.use(&Fact{Kind: f.Kind, Site: f.Site, Doubt: p.doubtAt(causes.UnclearTest, f.Site)}, p.ties(f, every, want))
 		})
 	}
 	return flow.NoPaths
 }
 
 // pieceOwned is the claim that split text is not the principal's merely by a test of another piece.
-func (p *Prover) pieceOwned(piece *flow.Value, want domain) flow.Paths {
+func (p *Prover) pieceOwned(piece *flow.Value, want keys.Domain) flow.Paths {
 	fits := func(f *Fact) bool { return f.piece == nil || f.piece == piece || f.piece.Parent() != piece.Parent() }
 	return flow.Each(p.State, p.sources(piece.Parent(), false), func(whole *flow.Value) flow.Paths {
 		if whole.Source != flow.FromCaller || !anyFact(whole, func(f *Fact) bool { return !fits(f) }) {
@@ -177,7 +179,7 @@ func (p *Prover) pieceOwned(piece *flow.Value, want domain) flow.Paths {
 }
 
 // tied is the claim that a fact which passes the filter ties the symbol.
-func (p *Prover) tied(v *flow.Value, want domain, filter func(*Fact) bool) flow.Paths {
+func (p *Prover) tied(v *flow.Value, want keys.Domain, filter func(*Fact) bool) flow.Paths {
 	return p.both(p.someFact(v, func(f *Fact) flow.Paths {
 		if filter != nil && !filter(f) {
 			return flow.NoPaths
@@ -186,9 +188,9 @@ func (p *Prover) tied(v *flow.Value, want domain, filter func(*Fact) bool) flow.
 	}), func() flow.Paths { return p.wholly(v) })
 }
 
-func (p *Prover) ties(f *Fact, subject *flow.Value, want domain) flow.Paths {
+func (p *Prover) ties(f *Fact, subject *flow.Value, want keys.Domain) flow.Paths {
 	if f.through != nil {
-		subject, want = f.through, domain{}
+		subject, want = f.through, keys.Domain{}
 	}
 	if f.Kind == FoundRow {
 		return p.foundRow(subject, f.lookup, want)
@@ -197,7 +199,7 @@ func (p *Prover) ties(f *Fact, subject *flow.Value, want domain) flow.Paths {
 }
 
 // columnOwned is the claim that a value was read from a row of the principal's, or from none.
-func (p *Prover) columnOwned(v *flow.Value, c *statement.Column, want domain) flow.Paths {
+func (p *Prover) columnOwned(v *flow.Value, c *statement.Column, want keys.Domain) flow.Paths {
 	if c == nil {
 		return flow.NoPaths
 	}

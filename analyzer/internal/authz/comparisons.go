@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -131,7 +132,7 @@ func (p *Prover) related(condition, v, peer *flow.Value, muddled bool) {
 		p.unclearTest(condition, v)
 	}
 	if muddled && at.Frame != nil && p.MayIdentify(peer) && p.Holds(v, isForeignToPrincipal) {
-		p.record(Fact{Kind: Authorized, Site: at, condition: condition, Doubt: p.doubtAt(UnclearTest, at)}, v)
+		p.record(Fact{Kind: Authorized, Site: at, condition: condition, Doubt: p.doubtAt(causes.UnclearTest, at)}, v)
 	}
 }
 

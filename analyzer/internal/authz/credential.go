@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
@@ -38,14 +39,14 @@ func (p *Prover) credentialOf(e *statement.Execution, v *statement.Variant, pred
 	case e.Anonymous && predicate.Role != confine.Parent && p.Holds(value, isHandshake):
 		return credential{opens: true}
 	case predicate.Role == confine.Secret:
-		return credential{opens: true, identifies: true, doubt: p.doubtAboutColumn(Secret, t, column, e)}
+		return credential{opens: true, identifies: true, doubt: p.doubtAboutColumn(causes.Secret, t, column, e)}
 	case predicate.Role == confine.Login && e.Anonymous:
-		return credential{opens: true, identifies: t.IsUsers(), doubt: p.doubtAt(LoginLookup, e.Supplier)}
+		return credential{opens: true, identifies: t.IsUsers(), doubt: p.doubtAt(causes.LoginLookup, e.Supplier)}
 	case predicate.Role != confine.Key || value.Has&flow.FromCaller == 0 || !t.Owned() || !t.MayBeRandom(column):
 	case t.IsKey(column) && t.Expires() && (e.Anonymous || conventions.CredentialTable.Matches(t.Name)), e.NoSignIn && t.HoldsUUID(column):
-		return credential{opens: true, doubt: p.doubtAboutColumn(Secret, t, column, e)}
+		return credential{opens: true, doubt: p.doubtAboutColumn(causes.Secret, t, column, e)}
 	case !t.IsKey(column):
-		return credential{opens: true, doubt: p.doubtAboutColumn(RandomColumn, t, column, e)}
+		return credential{opens: true, doubt: p.doubtAboutColumn(causes.RandomColumn, t, column, e)}
 	}
 	return credential{}
 }

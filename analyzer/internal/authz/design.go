@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
@@ -44,9 +45,9 @@ func (p *Prover) Excuse(j Judgement, u Use) Judgement {
 	var d *Doubt
 	switch {
 	case cause == nil && u.CutShort:
-		d = p.DoubtAboutProgram(OutOfBudget)
+		d = p.DoubtAboutProgram(causes.OutOfBudget)
 	case cause == nil:
-		d = p.doubtAt(Unexplained, u.Start)
+		d = p.doubtAt(causes.Unexplained, u.Start)
 	case u.Ref.Access == confine.Read && p.isDirectory(u.Reach, cause):
 		byName := cause.Predicate != nil && cause.Predicate.Role == confine.Login
 		inTenant := u.Ref.Table.InTenant()
@@ -137,10 +138,10 @@ func (p *Prover) doubtAboutStep(u Use) *Doubt {
 		return nil
 	}
 	// The routes are one question, and each handler has its own answer.
-	if own := p.doubtAbout(SignInStep, program.Outermost(u.Start.Frame.Func.Name), Declaration, u.Start); own.answer != unanswered {
+	if own := p.doubtAbout(causes.SignInStep, program.Outermost(u.Start.Frame.Func.Name), Declaration, u.Start); own.answer != unanswered {
 		return own
 	}
-	return p.DoubtAboutProgram(SignInStep)
+	return p.DoubtAboutProgram(causes.SignInStep)
 }
 
 // isDirectory reports whether a read only finds a person, who belongs to no one tenant or is looked for by name.
@@ -155,7 +156,7 @@ func (p *Prover) isDirectory(r statement.Reach, cause *Blame) bool {
 func (p *Prover) doubtAboutUnkeyed(r statement.Reach, sent bool) *Doubt {
 	e := r.Execution
 	if findsTenant(r) {
-		return p.doubtAt(LoginLookup, e.Supplier)
+		return p.doubtAt(causes.LoginLookup, e.Supplier)
 	}
 	switch condition := cmp.Or(p.unusualKey(r), p.joinByID(r)); {
 	case condition != nil, dropsServersFilter(r), r.Ref.Access == confine.Upsert:
@@ -163,10 +164,10 @@ func (p *Prover) doubtAboutUnkeyed(r statement.Reach, sent bool) *Doubt {
 	case !r.Variant.Writes() && len(r.Variant.Params) == 0 && conventions.Settings.Matches(r.Variant.Verdict().Refs[0].Table.Name):
 		return p.doubtAboutOpenTable(r.Ref.Table, e)
 	case r.Ref.Access == confine.Read && r.Variant.Writes() && len(r.Variant.Verdict().Refs) > 2:
-		return p.doubtAt(UnclearSQL, e.Supplier)
+		return p.doubtAt(causes.UnclearSQL, e.Supplier)
 	case r.Ref.Access == confine.Read && !sent && argumentsOf(e).Has&flow.FromCaller == 0:
 		// Rows that are listed only to be worked through may be a job's, whatever started it.
-		return p.doubtAt(Sweep, e.Supplier)
+		return p.doubtAt(causes.Sweep, e.Supplier)
 	}
 	return nil
 }
@@ -177,7 +178,7 @@ func (p *Prover) doubtAboutLink(r statement.Reach) *Doubt {
 	t := r.Ref.Table
 	for _, test := range r.Variant.Tests() {
 		if test.Exact && len(test.Columns) == 1 && t.MayBeRandom(test.Columns[0]) && r.Variant.Values[test.Param].Has&flow.FromCaller != 0 && r.Execution.Anonymous {
-			return p.doubtAboutColumn(RandomColumn, t, test.Columns[0], r.Execution)
+			return p.doubtAboutColumn(causes.RandomColumn, t, test.Columns[0], r.Execution)
 		}
 	}
 	return nil

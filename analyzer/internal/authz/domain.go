@@ -1,7 +1,9 @@
 package authz
 
 import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -9,136 +11,65 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
-// domain says what a value is the key of. A check of a value in one domain says nothing of another. The
-// zero value is any key.
-type domain struct {
-	// table is nil if it is not known, or if there is no table of tenants or users.
-	table *ownership.Table
-	kind  keyKind
-	// sure says that the schema declares this, and that it is not read from a name.
-	sure bool
-	// uuid says that no value is the key of two tables by accident.
-	uuid bool
-	// everywhere says that the value picks a person's rows in all tenants, and inTenant that it was found
-	// among the people of one. Only the principal's own ID will do for the first.
-	everywhere, inTenant bool
-	// named is the column whose name is all that shows this domain, if there is one.
-	named *tableColumn
-}
-
-// unnamed returns the domain as every column that shares it has it.
-func (d domain) unnamed() domain {
-	d.named = nil
-	return d
-}
-
-type keyKind uint8
-
-const (
-	anyKey keyKind = iota
-	rowKey
-	tenantKey
-	personKey
-)
-
-func (p *Prover) domainOf(t *ownership.Table, column string) domain {
-	key := tableColumn{t, column}
+func (p *Prover) domainOf(t *ownership.Table, column string) keys.Domain {
+	key := keys.Column{Table: t, Name: column}
 	d, known := p.domains[key]
 	if !known {
-		d = inferDomain(t, column)
+		d = keys.Of(t, column)
 		p.domains[key] = d
 	}
 	return d
 }
 
-type tableColumn struct {
-	table  *ownership.Table
-	column string
-}
-
-func inferDomain(t *ownership.Table, column string) domain {
-	d := domain{table: t.KeyedTable(column), uuid: t.HoldsUUID(column)}
-	d.sure = t.ReferenceIsDeclared(column) || d.table == t && t.Definition != nil && t.IsKey(column)
-	switch {
-	case t.IsPolymorphic(column):
-		return domain{}
-	case t.Role(column) == ownership.Owner && (!d.sure || d.table != nil && !d.table.IsTenants()):
-		// An owner_id or account_id may hold either kind.
-		if d.table, d.sure = nil, true; conventions.Tenant.Matches(column) {
-			d.kind = tenantKey
-		} else if conventions.UserClaim.Matches(column) {
-			d.kind = personKey
-		}
-	case d.table == nil:
-	case d.table.IsUsers():
-		d.kind = personKey
-	case d.table.IsTenants():
-		d.kind = tenantKey
-	default:
-		d.kind = rowKey
-	}
-	if d.kind != anyKey && !d.sure {
-		d.named = &tableColumn{t, column}
-	}
-	return d
-}
-
 // wantedBy returns the domain in which a predicate's value must have been checked.
-func (p *Prover) wantedBy(predicate *confine.KeyPredicate) domain {
+func (p *Prover) wantedBy(predicate *confine.KeyPredicate) keys.Domain {
 	d := p.domainOf(predicate.Ref.Table, predicate.Column)
-	d.everywhere = namesPersonInTenant(predicate)
+	d.Everywhere = keys.NamesPersonInTenant(predicate)
 	return d
 }
 
 // shownBy returns the domain in which a row that was found by a predicate checks its value.
-func (p *Prover) shownBy(predicate *confine.KeyPredicate) domain {
+func (p *Prover) shownBy(predicate *confine.KeyPredicate) keys.Domain {
 	d := p.domainOf(predicate.Ref.Table, predicate.Column)
-	d.inTenant = namesPersonInTenant(predicate)
+	d.InTenant = keys.NamesPersonInTenant(predicate)
 	return d
 }
 
-// namesPersonInTenant reports whether a predicate picks a tenant's rows by a person who may be in other tenants too.
-func namesPersonInTenant(predicate *confine.KeyPredicate) bool {
-	t := predicate.Ref.Table
-	users := t.Reference(predicate.Column)
-	return t.NamesPerson(predicate.Column) && t.InTenant() && users != nil && !users.InTenant()
-}
-
 // domainOfValue returns what a column or a claim of the principal is the key of.
-func (p *Prover) domainOfValue(v *flow.Value) domain {
+func (p *Prover) domainOfValue(v *flow.Value) keys.Domain {
 	if source, plain := statement.PlainSource(v); plain {
 		return p.domainOf(source.Ref.Table, source.Column)
 	}
 	if v.Source != flow.FromPrincipal || v.Parent() == nil || !conventions.UserClaim.Matches(v.Name) {
-		return domain{}
+		return keys.Domain{}
 	}
 	// A program may use the subject as its tenant, but not if the principal has a tenant too.
 	for claim := range v.Parent().Parts {
 		if conventions.Tenant.Matches(claim.Name) && flow.LooksLikeID(claim.Name) {
-			return domain{kind: personKey}
+			return keys.Domain{Kind: keys.Person}
 		}
 	}
-	return domain{}
+	return keys.Domain{}
 }
 
 // fits is the claim that a key of one domain will do for another. The site is where it was checked or read.
-func (p *Prover) fits(got, want domain, at interp.Site) flow.Paths {
+func (p *Prover) fits(got, want keys.Domain, at interp.Site) flow.Paths {
 	switch {
-	case got.inTenant && want.everywhere:
+	case got.InTenant && want.Everywhere:
 		return flow.NoPaths
-	case got.kind == anyKey || want.kind == anyKey || got.uuid || want.uuid:
+	case got.Kind == keys.Any || want.Kind == keys.Any || got.UUID || want.UUID:
 		return flow.AllPaths
-	case got.kind == want.kind && (got.table == want.table || got.table == nil || want.table == nil):
+	case got.Kind == want.Kind && (got.Table == want.Table || got.Table == nil || want.Table == nil):
 		return flow.AllPaths
-	case got.sure && want.sure || at.Frame == nil:
+	case got.Sure && want.Sure || at.Frame == nil:
 		return flow.NoPaths
 	}
-	named := want.named
-	if named == nil || got.named != nil && named.table.IsKey(named.column) {
-		named = got.named
+	named := want.Named
+	if named == nil || got.Named != nil && named.Table.IsKey(named.Name) {
+		named = got.Named
 	}
 	if named == nil {
-		return p.use(&Fact{Kind: Keyed, Site: at, Doubt: p.doubtAt(UnclearSQL, at)}, flow.AllPaths)
+		return p.use(&Fact{Kind: Keyed, Site: at, Doubt: p.doubtAt(causes.UnclearSQL, at)}, flow.AllPaths)
 	}
-	return p.use(&Fact{Kind: Keyed, Site: at, Doubt: p.doubtAbout(NamedReference, named.table.Name+"."+named.column, Outside, at)}, flow.AllPaths)
+	return p.use(&Fact{Kind: Keyed, Site: at, Doubt: p.doubtAbout(causes.NamedReference, named.Table.Name+"."+named.Name, Outside, at)}, flow.AllPaths)
 }

@@ -1,10 +1,10 @@
 package authz
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
@@ -13,71 +13,6 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
-)
-
-// Cause is a kind of reason for which an access is undecided.
-type Cause uint8
-
-// The causes. Where a proof can do with either of two doubts, it asks about the earlier.
-const (
-	// UnfollowedCall is a gate whose code was not run.
-	UnfollowedCall Cause = iota
-	// Reply is the answer of another server.
-	Reply
-	// UnclearTest is a gate that was followed, and is not understood.
-	UnclearTest
-	// PartOfList is a loop of checks that one element can end.
-	PartOfList
-	// UnclearSQL is a condition of a statement that is not understood.
-	UnclearSQL
-	// TestedColumn is a column that is no owner, and that statements compare with the principal.
-	TestedColumn
-	// Trigger is one that may refuse a stored value.
-	Trigger
-	// NamedReference is a column that is given the key of another table than its name suggests.
-	NamedReference
-	// Unexplained is a proof that fails, though no one value or row can be shown to be at fault.
-	Unexplained
-	// LostValue is what code that was not run has made of the caller's value.
-	LostValue
-	// UnsetSession is row security on a connection that has not been told who is calling.
-	UnsetSession
-	// UnclearPolicy is an UnclearSQL in a policy of row security.
-	UnclearPolicy
-	OperatorMark
-	PublicMark
-	LoginLookup
-	// SignInStep is a route that is named like a step of signing in, and so may be meant for strangers.
-	SignInStep
-	// StrayCredential is a row that a secret has opened, and that is used in some other tenant.
-	StrayCredential
-	Ownerless
-	ServerSetting
-	Secret
-	// OpenTable is a table whose rows the program seems to show to everyone.
-	OpenTable
-	// Sweep is a statement that works through the rows of all tenants, none of which the caller picks.
-	Sweep
-	// RandomColumn is a Secret that only the values stored in the column can show.
-	RandomColumn
-	GuessedOwner
-	// ServicePolicy is a role that a policy opens to every tenant's rows, and that is named like a service's.
-	ServicePolicy
-	NoOwners
-	NoSchema
-	NoPrincipal
-	Unrouted
-	Unreached
-	NoRoutes
-	UnreadSQL
-	OutOfBudget
-	// Panics is a path that only a panic at run time opens.
-	Panics
-	// Sends is a call of unknown code that is given rows.
-	Sends
-	// StrayTrigger writes rows that the fired row does not lead to, and Namesakes are tables of one name in two databases.
-	StrayTrigger
-	Namesakes
 )
 
 // answer is what the user has said of a doubt.
@@ -91,7 +26,7 @@ const (
 
 // Doubt is one question: something that a proof needs, and that is not known.
 type Doubt struct {
-	Cause Cause
+	Cause causes.Cause
 	// Name is what the config calls the subject. A doubt about one line, or the whole program, has none.
 	Name  string
 	Place finding.Place
@@ -130,29 +65,19 @@ type doubts struct {
 }
 
 type doubtKey struct {
-	cause Cause
+	cause causes.Cause
 	name  string
 	line  int
 }
 
 type siteKey struct {
-	cause Cause
+	cause causes.Cause
 	instr *ir.Instr
 }
 
-// affirmedBy gives the directive that answers yes, where that is not a guard.
-var affirmedBy = map[Cause]directive.Kind{
-	LostValue: directive.Principal, OperatorMark: directive.Operator, ServerSetting: directive.Operator,
-	PublicMark: directive.Public, LoginLookup: directive.Public, SignInStep: directive.Public, Sweep: directive.Public, StrayCredential: directive.Public,
-	ServicePolicy: directive.Operator,
-}
-
-// Affirmation returns the directive that answers yes.
-func (c Cause) Affirmation() directive.Kind { return cmp.Or(affirmedBy[c], directive.Guard) }
-
 // doubtAt returns the doubt about a line. In generated code, or in one dialect's copy of a store, that is
 // the line which calls it.
-func (p *Prover) doubtAt(cause Cause, at interp.Site) *Doubt {
+func (p *Prover) doubtAt(cause causes.Cause, at interp.Site) *Doubt {
 	for at.Frame != nil && at.Frame.Func.Generated() && at.Frame.From.Frame != nil {
 		at = at.Frame.From
 	}
@@ -176,7 +101,7 @@ func (p *Prover) doubtAt(cause Cause, at interp.Site) *Doubt {
 
 // doubtAboutSQL returns the doubt about a statement that has a condition which is not understood. That may be nil.
 func (p *Prover) doubtAboutSQL(e *statement.Execution, condition syntax.Expr) *Doubt {
-	d := p.doubtAt(UnclearSQL, e.Supplier)
+	d := p.doubtAt(causes.UnclearSQL, e.Supplier)
 	if d.Part == "" && condition != nil {
 		d.Part = syntax.Sketch(condition)
 	}
@@ -187,12 +112,12 @@ func (p *Prover) doubtAboutSQL(e *statement.Execution, condition syntax.Expr) *D
 // principal equal to one column share a doubt, though each can be answered by itself.
 func (p *Prover) doubtAboutUnread(e *statement.Execution) *Doubt {
 	if len(e.Unread) == 0 {
-		return p.doubtAt(UnclearSQL, e.Supplier)
+		return p.doubtAt(causes.UnclearSQL, e.Supplier)
 	}
 	test := e.Unread[len(e.Unread)-1]
 	own := p.doubtAboutSQL(e, test.Condition)
 	if b, plain := test.Binding(); plain && own.answer == unanswered && b.Table.Role(b.Column) != ownership.Owner {
-		return p.doubtAboutColumn(TestedColumn, b.Table, b.Column, e)
+		return p.doubtAboutColumn(causes.TestedColumn, b.Table, b.Column, e)
 	}
 	return own
 }
@@ -215,7 +140,7 @@ func (p *Prover) OutsideDialects(at interp.Site) interp.Site {
 }
 
 // doubtAbout returns the doubt about something that has a name, which is first met at the site.
-func (p *Prover) doubtAbout(cause Cause, name string, of Form, at interp.Site) *Doubt {
+func (p *Prover) doubtAbout(cause causes.Cause, name string, of Form, at interp.Site) *Doubt {
 	return p.intern(doubtKey{cause: cause, name: name}, func() *Doubt {
 		d := &Doubt{Cause: cause, Name: name, Form: of, Place: placeOf(at)}
 		if fn := p.Program.Func(name); fn != nil {
@@ -231,13 +156,13 @@ func (p *Prover) doubtAbout(cause Cause, name string, of Form, at interp.Site) *
 }
 
 // doubtAboutColumn returns the doubt about a column that a statement uses.
-func (p *Prover) doubtAboutColumn(cause Cause, t *ownership.Table, column string, e *statement.Execution) *Doubt {
+func (p *Prover) doubtAboutColumn(cause causes.Cause, t *ownership.Table, column string, e *statement.Execution) *Doubt {
 	return p.doubtAbout(cause, t.Name+"."+column, Outside, e.Supplier)
 }
 
 // doubtAboutOpenTable returns the doubt whether everyone may read a table that a statement uses.
 func (p *Prover) doubtAboutOpenTable(t *ownership.Table, e *statement.Execution) *Doubt {
-	d := p.doubtAbout(OpenTable, t.Name, Outside, e.Supplier)
+	d := p.doubtAbout(causes.OpenTable, t.Name, Outside, e.Supplier)
 	if t.Shared() {
 		d.answer = yes
 	}
@@ -246,22 +171,22 @@ func (p *Prover) doubtAboutOpenTable(t *ownership.Table, e *statement.Execution)
 
 // DoubtAboutRole returns the doubt about a role of the database that a policy lets through.
 func (p *Prover) DoubtAboutRole(role string) *Doubt {
-	return p.doubtAbout(ServicePolicy, RolePrefix+role, Outside, interp.Site{})
+	return p.doubtAbout(causes.ServicePolicy, RolePrefix+role, Outside, interp.Site{})
 }
 
 // DoubtAboutHandover returns the one doubt about all the calls of unknown code that are given rows, or nil if
 // the call at the site is said to send them.
 func (p *Prover) DoubtAboutHandover(at interp.Site) *Doubt {
-	if p.doubtAt(Sends, at).answer == no {
+	if p.doubtAt(causes.Sends, at).answer == no {
 		return nil
 	}
-	return p.DoubtAboutProgram(Sends)
+	return p.DoubtAboutProgram(causes.Sends)
 }
 
 // DoubtAboutProgram returns the one doubt of a cause that has a single answer for the whole program.
 // It has no place of its own.
-func (p *Prover) DoubtAboutProgram(cause Cause) *Doubt {
-	return p.intern(doubtKey{cause: cause}, func() *Doubt { return &Doubt{Cause: cause, cutOff: cause == OutOfBudget} })
+func (p *Prover) DoubtAboutProgram(cause causes.Cause) *Doubt {
+	return p.intern(doubtKey{cause: cause}, func() *Doubt { return &Doubt{Cause: cause, cutOff: cause == causes.OutOfBudget} })
 }
 
 func (p *Prover) intern(key doubtKey, create func() *Doubt) *Doubt {

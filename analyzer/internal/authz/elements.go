@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 )
@@ -36,7 +37,7 @@ func (p *Prover) Shortcut(at interp.Site, start *flow.Point) {
 	for model := range p.elements.Attachments {
 		if c := model.(checkedElement); start != nil && c.at.After(start) && !slices.Contains(marked, c.element) {
 			marked = append(marked, c.element)
-			m := partly{&Fact{Kind: Authorized, Site: at, Doubt: p.doubtAt(PartOfList, at)}, new(flow.Cell)}
+			m := partly{&Fact{Kind: Authorized, Site: at, Doubt: p.doubtAt(causes.PartOfList, at)}, new(flow.Cell)}
 			p.Store(m.taken, flow.True)
 			p.Attach(c.element, m)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
@@ -63,33 +64,25 @@ func (p *Prover) Weigh(d *Doubt) Verdict {
 		return Proved
 	case d.answer == no:
 		return Violated
-	case d.Cause == UnsetSession && p.setsInHook:
+	case d.Cause == causes.UnsetSession && p.setsInHook:
 		return Proved
-	case d.Cause == RandomColumn && !p.drawn[d.Name]:
+	case d.Cause == causes.RandomColumn && !p.drawn[d.Name]:
 		return Violated
-	case (d.Cause == Secret || d.Cause == RandomColumn) && p.drawn[d.Name] && len(d.ordinary) == 0:
+	case (d.Cause == causes.Secret || d.Cause == causes.RandomColumn) && p.drawn[d.Name] && len(d.ordinary) == 0:
 		return Proved
-	case d.Cause == Secret && slices.Contains(p.disclosed, d.Name):
+	case d.Cause == causes.Secret && slices.Contains(p.disclosed, d.Name):
 		return Violated
-	case d.Cause == OperatorMark && len(d.ordinary) > max(1, len(d.relying)):
+	case d.Cause == causes.OperatorMark && len(d.ordinary) > max(1, len(d.relying)):
 		// Those who have the mark mostly keep to their own tenant, so it is a role within one.
 		return Violated
 	case d.claimed && p.carriesTenant:
 		// A token that names a tenant gives roles within it.
 		return Violated
-	case d.Cause == OpenTable && d.anonymous && len(d.relying) < minOpenEntries:
+	case d.Cause == causes.OpenTable && d.anonymous && len(d.relying) < minOpenEntries:
 		return Violated
 	}
 	return Undecided
 }
-
-// MayBeRefuted reports whether the rest of the program can answer a doubt of this cause with no.
-func (c Cause) MayBeRefuted() bool {
-	return c == Secret || c == RandomColumn || c == OperatorMark || c == OpenTable
-}
-
-// mayBeShown reports whether the rest of the program can prove what hangs on a doubt of this cause.
-func (c Cause) mayBeShown() bool { return c == UnsetSession || c == Secret || c == RandomColumn }
 
 // keptToOwner is told that a statement is confined by an owner test, which an operator would not need.
 func (p *Prover) keptToOwner() {
@@ -191,7 +184,7 @@ func (p *Prover) addFilled(table, column string) {
 func (p *Prover) GuessedOwner(t *ownership.Table) *Doubt {
 	for seen := []*ownership.Table{t}; len(seen) > 0 && !t.DeclaredGlobal(); seen = seen[1:] {
 		if column := p.filled[seen[0].Name]; column != "" {
-			return p.doubtAbout(GuessedOwner, seen[0].Name+"."+column, Outside, interp.Site{})
+			return p.doubtAbout(causes.GuessedOwner, seen[0].Name+"."+column, Outside, interp.Site{})
 		}
 		for _, column := range seen[0].Columns {
 			if parent := seen[0].Reference(column); parent != nil && seen[0] == t && parent != t {

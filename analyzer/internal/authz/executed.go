@@ -3,7 +3,9 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -22,14 +24,14 @@ func (p *Prover) Executed(e *statement.Execution) {
 		return
 	}
 	p.findRepeat(e)
-	keys, signsIn := p.readPredicates(e)
+	picks, signsIn := p.readPredicates(e)
 	for _, v := range e.Variants {
 		p.learn(e, v)
 		p.recordStores(v)
 		p.created(e, v)
 	}
 	var unchecked []*flow.Value
-	for _, k := range keys {
+	for _, k := range picks {
 		if !p.establishKey(k.value, k.domain) {
 			unchecked = append(unchecked, k.value)
 		}
@@ -68,12 +70,12 @@ func (f *Fact) TestsOwner() bool {
 // key is a value that picks rows.
 type key struct {
 	value  *flow.Value
-	domain domain
+	domain keys.Domain
 }
 
 // readPredicates records the owners that a statement binds. It returns the values that key it, and
 // how sure it is that one is a credential which says who the caller is.
-func (p *Prover) readPredicates(e *statement.Execution) (keys []key, signsIn conventions.Strength) {
+func (p *Prover) readPredicates(e *statement.Execution) (picks []key, signsIn conventions.Strength) {
 	for r := range statement.Reaches(e) {
 		for predicate := range statement.Predicates(r.Ref.Filter) {
 			if predicate.Param == confine.NoParam {
@@ -86,20 +88,20 @@ func (p *Prover) readPredicates(e *statement.Execution) (keys []key, signsIn con
 					signsIn = conventions.Fact
 				}
 			}
-			if shown.doubt != nil && shown.doubt.Cause == RandomColumn && !e.Anonymous {
+			if shown.doubt != nil && shown.doubt.Cause == causes.RandomColumn && !e.Anonymous {
 				shown.doubt.ordinary = with(shown.doubt.ordinary, p.entry)
 			}
 			if predicate.Role == confine.Owner {
 				p.boundOwner(r, predicate, k.value)
 			}
-			if !slices.Contains(keys, k) {
-				if keys = append(keys, k); len(e.Variants) > 1 {
+			if !slices.Contains(picks, k) {
+				if picks = append(picks, k); len(e.Variants) > 1 {
 					p.assumeKeySet(k.value, e.Supplier)
 				}
 			}
 		}
 	}
-	return keys, signsIn
+	return picks, signsIn
 }
 
 func (p *Prover) boundOwner(r statement.Reach, predicate *confine.KeyPredicate, value *flow.Value) {

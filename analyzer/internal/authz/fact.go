@@ -3,6 +3,7 @@ package authz
 import (
 	"iter"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -78,7 +79,7 @@ type Fact struct {
 	// piece, if set, is the one piece of split text that the fact is about.
 	piece *flow.Value
 	// domain says what an Authorized value is the key of.
-	domain domain
+	domain keys.Domain
 	// skipped are true on the paths that have done things which this path must have left out.
 	skipped []*flow.Cell
 	// at is where other paths had done them, or where a length was compared.

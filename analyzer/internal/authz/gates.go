@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
@@ -28,7 +29,7 @@ type Gate struct {
 	CutOff bool
 }
 
-func (p *Prover) doubtAboutCall(cause Cause, g Gate) (d *Doubt) {
+func (p *Prover) doubtAboutCall(cause causes.Cause, g Gate) (d *Doubt) {
 	switch {
 	case g.Callee == "" || strings.Contains(g.Callee, "$"):
 		d = p.doubtAt(cause, g.Site)
@@ -39,7 +40,7 @@ func (p *Prover) doubtAboutCall(cause Cause, g Gate) (d *Doubt) {
 	}
 	if g.CutOff && d.answer == unanswered && !startsLikeCheck(program.ShortName(g.Callee)) {
 		// Nothing but the budget sets this call apart from any other of the program's.
-		return p.DoubtAboutProgram(OutOfBudget)
+		return p.DoubtAboutProgram(causes.OutOfBudget)
 	}
 	d.cutOff = d.cutOff || g.CutOff
 	return d
@@ -53,7 +54,7 @@ func startsLikeCheck(name string) bool {
 // MayAuthorize records that a call may check the values wherever it succeeds.
 func (p *Prover) MayAuthorize(g Gate, success *flow.Value, values ...*flow.Value) {
 	if p.Holds(flow.NewList(values...), isForeignToPrincipal) {
-		p.recordThrough(Fact{Kind: Authorized, Site: g.Site, condition: p.here(success), Doubt: p.doubtAboutCall(UnfollowedCall, g)}, values...)
+		p.recordThrough(Fact{Kind: Authorized, Site: g.Site, condition: p.here(success), Doubt: p.doubtAboutCall(causes.UnfollowedCall, g)}, values...)
 	}
 }
 
@@ -61,7 +62,7 @@ func (p *Prover) MayAuthorize(g Gate, success *flow.Value, values ...*flow.Value
 // the caller chose.
 func (p *Prover) MayReplace(g Gate, result *flow.Value) {
 	if result.Kind == flow.Derived && isComputed(result) && !HasFacts(result) {
-		p.Attach(result, &Fact{Kind: Authorized, Site: g.Site, condition: flow.True, Doubt: p.doubtAboutCall(LostValue, g)})
+		p.Attach(result, &Fact{Kind: Authorized, Site: g.Site, condition: flow.True, Doubt: p.doubtAboutCall(causes.LostValue, g)})
 	}
 }
 
@@ -80,7 +81,7 @@ func (p *Prover) unclearTest(condition, subject *flow.Value) {
 		}
 	}
 	if at := p.siteOf(condition); len(tested) > 0 && at.Frame != nil {
-		p.recordThrough(Fact{Kind: Authorized, Site: at, condition: condition, Doubt: p.doubtAt(UnclearTest, at)}, tested...)
+		p.recordThrough(Fact{Kind: Authorized, Site: at, condition: condition, Doubt: p.doubtAt(causes.UnclearTest, at)}, tested...)
 	}
 }
 
@@ -193,7 +194,7 @@ func (p *Prover) emptinessTest(condition *flow.Value, holds bool) {
 	output := c.Variants[0].Verdict().Outputs[c.Output(c.Variants[0])]
 	if !output.Plain && slices.ContainsFunc(output.Sources, func(s confine.Source) bool { return s.Ref.Table.IsUsers() || s.Ref.Table.IsMembership() }) &&
 		!slices.ContainsFunc(c.Variants[0].Tests(), func(test statement.Test) bool { return slices.ContainsFunc(test.Columns, conventions.Login.Matches) }) {
-		f := Fact{Kind: Authorized, Site: p.branch, condition: p.Flag(), Doubt: p.doubtAt(UnclearTest, p.branch)}
+		f := Fact{Kind: Authorized, Site: p.branch, condition: p.Flag(), Doubt: p.doubtAt(causes.UnclearTest, p.branch)}
 		p.recordThrough(f, argumentsOf(c.Execution))
 		p.Attach(c.Count, &f)
 	}

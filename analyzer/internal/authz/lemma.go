@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -16,7 +17,7 @@ import (
 type lemma struct {
 	// proved is true on the paths that have made the proof.
 	proved *flow.Value
-	domain domain
+	domain keys.Domain
 	// facts are those that the proof used, so the lemma has their basis.
 	facts []*Fact
 	// holds is what was last found of proved, and where.
@@ -64,10 +65,10 @@ func isSolid(facts []*Fact) bool {
 }
 
 // lemmaOf returns the latest lemma about a value that holds here and passes the test, or nil.
-func (p *Prover) lemmaOf(v *flow.Value, want domain, usable func(*Fact) bool) (found *lemma) {
+func (p *Prover) lemmaOf(v *flow.Value, want keys.Domain, usable func(*Fact) bool) (found *lemma) {
 	for model := range v.Attachments {
 		m, ok := model.(*lemma)
-		if ok && (m.domain.unnamed() == want.unnamed() || want == domain{}) && !slices.ContainsFunc(m.facts, func(f *Fact) bool { return !usable(f) }) && p.isKnown(m) {
+		if ok && (m.domain.Unnamed() == want.Unnamed() || want == keys.Domain{}) && !slices.ContainsFunc(m.facts, func(f *Fact) bool { return !usable(f) }) && p.isKnown(m) {
 			found = m
 		}
 	}
@@ -75,7 +76,7 @@ func (p *Prover) lemmaOf(v *flow.Value, want domain, usable func(*Fact) bool) (f
 }
 
 // recall reports whether a lemma that the present proof may use covers the value, and uses it.
-func (p *Prover) recall(v *flow.Value, want domain) bool {
+func (p *Prover) recall(v *flow.Value, want keys.Domain) bool {
 	m := p.lemmaOf(v, want, func(f *Fact) bool { return p.admits(f.Doubt) && (p.excusing || !isExcuse(f)) })
 	if m != nil {
 		p.used = append(p.used, m.facts...)
@@ -89,7 +90,7 @@ func (p *Prover) recallRows(e *statement.Execution) bool {
 		p.used = append(p.used, p.FactsOf(e)...)
 		return true
 	}
-	return p.recall(e.Count, domain{})
+	return p.recall(e.Count, keys.Domain{})
 }
 
 // FactsOf returns the facts by which a statement was proved when it ran.
@@ -104,7 +105,7 @@ func (p *Prover) FactsOf(e *statement.Execution) (facts []*Fact) {
 
 // establish tries to prove a claim about a value or a statement's count, and records it if it holds. It
 // reports whether it does so solidly.
-func (p *Prover) establish(subject *flow.Value, want domain, c Claim) bool {
+func (p *Prover) establish(subject *flow.Value, want keys.Domain, c Claim) bool {
 	if m := p.lemmaOf(subject, want, func(*Fact) bool { return true }); m != nil && len(doubtsOf(m.facts)) == 0 {
 		return isSolid(m.facts)
 	}
@@ -135,11 +136,11 @@ func (p *Prover) establish(subject *flow.Value, want domain, c Claim) bool {
 }
 
 func (p *Prover) establishRows(e *statement.Execution) bool {
-	return e.Proved || p.establish(e.Count, domain{}, Claim{holds: func() flow.Paths { return p.rowsOwned(e) }, purpose: ToWrite, excusable: true})
+	return e.Proved || p.establish(e.Count, keys.Domain{}, Claim{holds: func() flow.Paths { return p.rowsOwned(e) }, purpose: ToWrite, excusable: true})
 }
 
 // establishKey reports whether a value is solidly the principal's by now, and records that if so.
-func (p *Prover) establishKey(v *flow.Value, want domain) bool {
+func (p *Prover) establishKey(v *flow.Value, want keys.Domain) bool {
 	for v = p.Snapshot(v); v.Kind == flow.Converted && len(v.Args) == 1 || v.Name == flow.Pointee && v.Source == 0 && v.Parent() != nil; {
 		v = p.Snapshot(v.Args[0])
 	}

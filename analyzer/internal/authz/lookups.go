@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -14,7 +15,7 @@ import (
 // flow.Paths makes a claim, and gives paths on which it holds.
 
 // foundRow is the claim that a statement has found a row of the principal's by the symbol, as a key of the domain.
-func (p *Prover) foundRow(symbol *flow.Value, e *statement.Execution, want domain) flow.Paths {
+func (p *Prover) foundRow(symbol *flow.Value, e *statement.Execution, want keys.Domain) flow.Paths {
 	keyed := func(v *statement.Variant, ref *confine.Ref) flow.Paths {
 		refs := []*confine.Ref{ref}
 		if verdict := v.Verdict(); !slices.Contains(verdict.Matched, ref) {
@@ -81,7 +82,7 @@ func (p *Prover) positive(column *flow.Value) flow.Paths {
 
 // keyedBy is the claim that a match of the reference speaks for the symbol. Under an owner test, some
 // match says nothing of the rest of a list, unless the matches were counted against it.
-func (p *Prover) keyedBy(symbol *flow.Value, want domain, r statement.Reach) flow.Paths {
+func (p *Prover) keyedBy(symbol *flow.Value, want keys.Domain, r statement.Reach) flow.Paths {
 	return some(p, slices.Collect(statement.Predicates(r.Ref.Filter)), func(predicate *confine.KeyPredicate) flow.Paths {
 		if predicate.Param == confine.NoParam {
 			return flow.NoPaths

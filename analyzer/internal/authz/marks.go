@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -28,7 +29,7 @@ func (p *Prover) opens(e *statement.Execution, v *statement.Variant, predicate *
 			}
 			mark := &Fact{Kind: Public, Site: e.Supplier, Predicate: predicate}
 			if unnamed || role == ownership.PublicMark && t.Openness(predicate.Column) != conventions.Fact {
-				mark.Doubt = p.doubtAboutColumn(PublicMark, t, predicate.Column, e)
+				mark.Doubt = p.doubtAboutColumn(causes.PublicMark, t, predicate.Column, e)
 			}
 			if predicate.Param == confine.NoParam {
 				return p.use(mark, flow.AllPaths)
@@ -83,7 +84,7 @@ func (p *Prover) markTest(subject, against *flow.Value, holds bool) {
 		case !holds && conventions.Password.Of(name) == conventions.Fact && !t.IsUsers(),
 			holds && conventions.ShareTable.Matches(name) && t.Secrecy(name) != conventions.None:
 			// A row may be open by its link until its owner sets a password, or once its owner has shared it.
-			p.Attach(column, &Fact{Kind: Public, Site: p.branch, condition: p.Flag(), Doubt: p.doubtAt(PublicMark, p.branch)})
+			p.Attach(column, &Fact{Kind: Public, Site: p.branch, condition: p.Flag(), Doubt: p.doubtAt(causes.PublicMark, p.branch)})
 			continue
 		case !t.LacksMark() || !p.isFlag(column) || conventions.Status.Matches(name):
 			continue
@@ -93,7 +94,7 @@ func (p *Prover) markTest(subject, against *flow.Value, holds bool) {
 		}
 		mark := &Fact{Kind: Public, Site: p.branch, condition: p.Flag(), unnamed: strength == conventions.None}
 		if strength != conventions.Fact {
-			mark.Doubt = p.doubtAboutColumn(PublicMark, t, source.Column, statement.ColumnOfValue(column).Execution)
+			mark.Doubt = p.doubtAboutColumn(causes.PublicMark, t, source.Column, statement.ColumnOfValue(column).Execution)
 		}
 		p.Attach(column, mark)
 	}

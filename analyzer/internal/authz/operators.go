@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
@@ -26,7 +27,7 @@ func (p *Prover) Promote(at interp.Site, basis Basis, condition *flow.Value) {
 // MayPromote is Promote for a guess, which is about the field with that name.
 func (p *Prover) MayPromote(at interp.Site, field string, condition *flow.Value) {
 	if condition != flow.Zero {
-		p.Attach(p.operators, &Fact{Kind: Operator, Site: at, condition: p.here(condition), Doubt: p.doubtAbout(OperatorMark, field, Declaration, at)})
+		p.Attach(p.operators, &Fact{Kind: Operator, Site: at, condition: p.here(condition), Doubt: p.doubtAbout(causes.OperatorMark, field, Declaration, at)})
 	}
 }
 
@@ -34,15 +35,15 @@ func (p *Prover) MayPromote(at interp.Site, field string, condition *flow.Value)
 // is not known who the caller is from here on.
 func (p *Prover) MayHaveSignedIn(at interp.Site, arguments *flow.Value) {
 	if arguments.Has&flow.FromCaller != 0 && slices.ContainsFunc(arguments.Args, func(v *flow.Value) bool { return v.Has&flow.FromHeap == 0 && p.Holds(v, isCarriedCredential) }) {
-		p.Attach(p.operators, &Fact{Kind: Operator, Site: at, condition: p.Flag(), Doubt: p.DoubtAboutProgram(OutOfBudget)})
+		p.Attach(p.operators, &Fact{Kind: Operator, Site: at, condition: p.Flag(), Doubt: p.DoubtAboutProgram(causes.OutOfBudget)})
 	}
 }
 
 // MayPromoteByRole is Promote for a guess about a word in a set of roles that the server has made.
 func (p *Prover) MayPromoteByRole(at interp.Site, role string, condition *flow.Value) {
-	f := &Fact{Kind: Operator, Site: at, condition: condition, Doubt: p.doubtAt(OperatorMark, at)}
+	f := &Fact{Kind: Operator, Site: at, condition: condition, Doubt: p.doubtAt(causes.OperatorMark, at)}
 	if names := p.Program.ConstantsFor(role); len(names) > 0 {
-		f.Doubt = p.doubtAbout(OperatorMark, names[0], Declaration, at)
+		f.Doubt = p.doubtAbout(causes.OperatorMark, names[0], Declaration, at)
 	}
 	p.Attach(p.operators, f)
 }
@@ -54,7 +55,7 @@ func (p *Prover) PromoteByName(g Gate, success *flow.Value, names []string) {
 	case strength == conventions.None, p.Directives.On(directive.NoCheck, g.Callee) != nil:
 		return
 	case strength == conventions.Guess:
-		f.Doubt = p.doubtAboutCall(OperatorMark, g)
+		f.Doubt = p.doubtAboutCall(causes.OperatorMark, g)
 		f.Doubt.claimed = !slices.ContainsFunc(names, conventions.Operator.Matches)
 	}
 	f.condition = p.here(success)
@@ -154,7 +155,7 @@ func (p *Prover) lowestRoleTest(condition, role, against *flow.Value) {
 	}
 	if holder, _ := p.markHolder(role); holder <= ofUser && role.Has&flow.FromPrincipal != 0 {
 		at := p.siteOf(condition)
-		p.Attach(p.operators, &Fact{Kind: Operator, Site: at, peer: role, condition: flow.Negate(condition), Doubt: p.doubtAbout(OperatorMark, OtherRoles, Outside, at)})
+		p.Attach(p.operators, &Fact{Kind: Operator, Site: at, peer: role, condition: flow.Negate(condition), Doubt: p.doubtAbout(causes.OperatorMark, OtherRoles, Outside, at)})
 	}
 }
 
@@ -220,8 +221,8 @@ func (p *Prover) operatorMark(subject, against *flow.Value, at interp.Site) (mar
 	case strength == conventions.None && (!flag || !onUser || conventions.Status.Matches(subject.Name)):
 		return mark, false
 	}
-	if mark.Doubt = p.doubtAt(OperatorMark, at); len(declarations) > 0 {
-		mark.Doubt = p.doubtAbout(OperatorMark, declarations[0].name, declarations[0].form, at)
+	if mark.Doubt = p.doubtAt(causes.OperatorMark, at); len(declarations) > 0 {
+		mark.Doubt = p.doubtAbout(causes.OperatorMark, declarations[0].name, declarations[0].form, at)
 	}
 	mark.Doubt.claimed = holder == inClaim && !slices.ContainsFunc(names, conventions.Operator.Matches)
 	return mark, true

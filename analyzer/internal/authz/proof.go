@@ -3,6 +3,8 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -40,11 +42,11 @@ func (a *admission) admits(d *Doubt) bool {
 	if d == nil || d.answer != unanswered {
 		return d == nil || d.answer == yes
 	}
-	if a.wary && d.Cause == RandomColumn {
+	if a.wary && d.Cause == causes.RandomColumn {
 		a.passedOver = true
 		return false
 	}
-	return (!a.solid || a.confirmable && d.Cause.mayBeShown()) && !slices.Contains(a.barred, d)
+	return (!a.solid || a.confirmable && d.Cause.MayBeShown()) && !slices.Contains(a.barred, d)
 }
 
 // Solidly runs some work in which no guess counts.
@@ -57,7 +59,7 @@ func (p *Prover) Solidly(work func()) {
 // goal is the claim that a value, or the rows of a reference, are the principal's.
 type goal struct {
 	value   *flow.Value
-	domain  domain
+	domain  keys.Domain
 	variant *statement.Variant
 	ref     *confine.Ref
 }

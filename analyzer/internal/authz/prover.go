@@ -8,6 +8,7 @@
 package authz
 
 import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
@@ -39,7 +40,7 @@ type Prover struct {
 	// hasReplies says that some other server has been asked about the principal.
 	hasReplies bool
 	// domains remembers domainOf, which every step of a proof asks.
-	domains map[tableColumn]domain
+	domains map[keys.Column]keys.Domain
 	// branch is the test that the program is making.
 	branch interp.Site
 	// unplaced are the comparisons that the present instruction has made.
@@ -53,7 +54,7 @@ type Prover struct {
 
 // NewProver returns a prover that watches the state.
 func NewProver(s *flow.State, code *program.Program, owners *ownership.Schema, directives *directive.Set) *Prover {
-	p := &Prover{State: s, Program: code, Schema: owners, Directives: directives, domains: map[tableColumn]domain{}}
+	p := &Prover{State: s, Program: code, Schema: owners, Directives: directives, domains: map[keys.Column]keys.Domain{}}
 	for _, subject := range []**flow.Value{&p.operators, &p.assumptions, &p.settings, &p.attributes, &p.counting, &p.statements, &p.elements} {
 		*subject = flow.Unknown()
 	}

@@ -1,6 +1,7 @@
 package authz
 
 import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 )
@@ -30,7 +31,7 @@ func (p *Prover) replyTest(condition *flow.Value) {
 	p.Search(condition, flow.FromPrincipal, func(v *flow.Value) bool {
 		for model := range v.Attachments {
 			if r, ok := model.(reply); ok {
-				p.recordThrough(Fact{Kind: Authorized, Site: r.Site, condition: p.Flag(), Doubt: p.doubtAt(Reply, r.Site)}, r.question)
+				p.recordThrough(Fact{Kind: Authorized, Site: r.Site, condition: p.Flag(), Doubt: p.doubtAt(causes.Reply, r.Site)}, r.question)
 			}
 		}
 		return v.Source == 0

@@ -3,7 +3,9 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -106,7 +108,7 @@ func (p *Prover) vouches(column *flow.Value, r statement.Reach) flow.Paths {
 					return p.tied(part, want, counts)
 				case ownership.OwnerLikeName(part.Name) && sameRow(c, r):
 					// A document in a column may say whose the row is.
-					return p.tied(part, domain{}, nil)
+					return p.tied(part, keys.Domain{}, nil)
 				}
 				return flow.NoPaths
 			})
@@ -118,7 +120,7 @@ func (p *Prover) vouches(column *flow.Value, r statement.Reach) flow.Paths {
 func (p *Prover) ownerless(e *statement.Execution, paths flow.Paths) flow.Paths {
 	f := &Fact{Kind: Public, Site: e.Supplier}
 	if p.writing && paths != flow.NoPaths {
-		f.Doubt = p.doubtAt(Ownerless, e.Supplier)
+		f.Doubt = p.doubtAt(causes.Ownerless, e.Supplier)
 	}
 	return p.use(f, paths)
 }
@@ -138,7 +140,7 @@ func (p *Prover) namesAddressee(column confine.Source, peer *flow.Value) bool {
 		return id.Has&flow.FromPrincipal != 0 || plain && source.Ref.Table.IsUsers()
 	}
 	// Any row of a global table counts as the principal's, so what picked this one must be.
-	return conventions.Login.Matches(source.Column) && p.owned(argumentsOf(statement.ColumnOfValue(id).Execution), domain{}) != flow.NoPaths
+	return conventions.Login.Matches(source.Column) && p.owned(argumentsOf(statement.ColumnOfValue(id).Execution), keys.Domain{}) != flow.NoPaths
 }
 
 func isKeyColumn(c *statement.Column, v *statement.Variant) bool {
@@ -170,7 +172,7 @@ func (p *Prover) confines(e *statement.Execution, v *statement.Variant, filter *
 		return p.armClosed(e, v.Values[filter.Param])
 	case confine.Unknown:
 		if v.Verdict().Unclear == nil && len(e.Gaps) == 0 && slices.ContainsFunc(v.Verdict().Refs, hasRowSecurity) {
-			return p.guess(Keyed, p.doubtAbout(UnclearPolicy, RowSecurity, Outside, e.Supplier), e)
+			return p.guess(Keyed, p.doubtAbout(causes.UnclearPolicy, RowSecurity, Outside, e.Supplier), e)
 		}
 		return p.guess(Keyed, p.doubtAboutSQL(e, v.Verdict().Unclear), e)
 	case confine.Tested:
@@ -192,7 +194,7 @@ func (p *Prover) armClosed(e *statement.Execution, value *flow.Value) flow.Paths
 		if mark, ok := p.operatorMark(subject, against, e.Supplier); ok {
 			return p.use(&mark, flow.AllPaths)
 		}
-		return p.guess(Operator, p.doubtAt(UnclearSQL, e.Supplier), e)
+		return p.guess(Operator, p.doubtAt(causes.UnclearSQL, e.Supplier), e)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unicode"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
@@ -31,7 +32,7 @@ func (p *Prover) comparesSecret(condition, secret, shown *flow.Value) bool {
 		}
 		known := Fact{Kind: KnowsSecret, Site: at, condition: p.Flag()}
 		if source, plain := statement.PlainSource(column); strength == conventions.Guess && plain {
-			known.Doubt = p.doubtAboutColumn(Secret, source.Ref.Table, source.Column, statement.ColumnOfValue(column).Execution)
+			known.Doubt = p.doubtAboutColumn(causes.Secret, source.Ref.Table, source.Column, statement.ColumnOfValue(column).Execution)
 		}
 		p.recordSecret(known, column)
 		if solid = true; p.Holds(shown, isCarriedCredential) {
@@ -113,7 +114,7 @@ func (p *Prover) MayVerify(g Gate, sure bool, success *flow.Value, args []*flow.
 		}
 		known := Fact{Kind: KnowsSecret, basis: Modelled, Site: g.Site, condition: p.here(success)}
 		if !sure {
-			known.Doubt = p.doubtAboutCall(UnfollowedCall, g)
+			known.Doubt = p.doubtAboutCall(causes.UnfollowedCall, g)
 		}
 		p.recordSecret(known, arg)
 	}
@@ -121,7 +122,7 @@ func (p *Prover) MayVerify(g Gate, sure bool, success *flow.Value, args []*flow.
 
 // MaySign records that a call which is not followed may verify a signature over the values.
 func (p *Prover) MaySign(g Gate, success *flow.Value, values []*flow.Value) {
-	p.recordThrough(Fact{Kind: KnowsSecret, Site: g.Site, condition: p.here(success), Doubt: p.doubtAboutCall(UnfollowedCall, g)}, values...)
+	p.recordThrough(Fact{Kind: KnowsSecret, Site: g.Site, condition: p.here(success), Doubt: p.doubtAboutCall(causes.UnfollowedCall, g)}, values...)
 }
 
 // recordSecret attaches a KnowsSecret to all that a value is made of. A secret may be a member of a

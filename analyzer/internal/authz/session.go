@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
@@ -56,7 +57,7 @@ func (p *Prover) inSession(e *statement.Execution, v *statement.Variant) flow.Pa
 			return some(p, e.Setters, func(set *statement.Execution) flow.Paths { return p.Is(p.Load(&set.Ran), true) })
 		},
 		func() flow.Paths {
-			return p.guess(Keyed, p.doubtAbout(UnsetSession, RowSecurity, Outside, interp.Site{}), e)
+			return p.guess(Keyed, p.doubtAbout(causes.UnsetSession, RowSecurity, Outside, interp.Site{}), e)
 		})
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 )
@@ -25,7 +26,7 @@ type Shown struct {
 
 // DoubtRecord is a Doubt as plain data.
 type DoubtRecord struct {
-	Cause  Cause
+	Cause  causes.Cause
 	Name   string
 	Place  finding.Place
 	Part   string

@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
@@ -79,7 +80,7 @@ func (p *Prover) record(f Fact, values ...*flow.Value) {
 	}
 	if len(computed) > 0 && f.Site.Frame != nil {
 		if f.Doubt == nil {
-			f.Doubt = p.doubtAt(UnclearTest, f.Site)
+			f.Doubt = p.doubtAt(causes.UnclearTest, f.Site)
 		}
 		f.through = computed[0]
 		p.attach(f, true, computed)

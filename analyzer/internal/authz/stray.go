@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -49,7 +50,7 @@ func (p *Prover) StrayCredential(r statement.Reach) (lookup statement.Reach, dou
 		if p.Holds(flow.NewList(logins...), func(login *flow.Value) bool { return login == v }) {
 			return lookup, nil
 		}
-		return lookup, p.doubtAt(StrayCredential, e.Supplier)
+		return lookup, p.doubtAt(causes.StrayCredential, e.Supplier)
 	}
 	return statement.Reach{}, nil
 }

@@ -1,6 +1,7 @@
 package authz
 
 import (
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -13,9 +14,9 @@ func (p *Prover) refusedByTrigger(e *statement.Execution, store confine.Store) f
 	if store.Trigger == "" {
 		return flow.NoPaths
 	}
-	d := p.doubtAt(UnclearSQL, e.Supplier)
+	d := p.doubtAt(causes.UnclearSQL, e.Supplier)
 	if d.answer == unanswered {
-		d = p.doubtAbout(Trigger, config.TriggerPrefix+store.Trigger, Outside, e.Supplier)
+		d = p.doubtAbout(causes.Trigger, config.TriggerPrefix+store.Trigger, Outside, e.Supplier)
 	}
 	return p.guess(Keyed, d, e)
 }

@@ -3,6 +3,8 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -56,10 +58,10 @@ type Claim struct {
 
 // ValueClaim is the claim that nothing in a value is the caller's unchecked choice or another tenant's data.
 func (p *Prover) ValueClaim(v *flow.Value, purpose Purpose) Claim {
-	return p.keyClaim(v, domain{}, purpose)
+	return p.keyClaim(v, keys.Domain{}, purpose)
 }
 
-func (p *Prover) keyClaim(v *flow.Value, want domain, purpose Purpose) Claim {
+func (p *Prover) keyClaim(v *flow.Value, want keys.Domain, purpose Purpose) Claim {
 	return Claim{holds: func() flow.Paths { return p.owned(v, want) }, purpose: purpose, excusable: true}
 }
 
@@ -88,7 +90,7 @@ func (p *Prover) StoreClaim(r statement.Reach, store confine.Store) Claim {
 				if !t.IsPolymorphic(store.Column) {
 					return flow.NoPaths
 				}
-				return p.guess(Authorized, p.doubtAt(UnclearSQL, e.Supplier), e)
+				return p.guess(Authorized, p.doubtAt(causes.UnclearSQL, e.Supplier), e)
 			})
 	}}
 }
@@ -111,7 +113,7 @@ func (p *Prover) Judge(c Claim) Judgement {
 	}
 	switch {
 	case o.exhausted:
-		return Judgement{Verdict: Undecided, Doubts: []*Doubt{p.DoubtAboutProgram(OutOfBudget)}}
+		return Judgement{Verdict: Undecided, Doubts: []*Doubt{p.DoubtAboutProgram(causes.OutOfBudget)}}
 	case !o.holds:
 		return Judgement{Verdict: Violated}
 	case len(doubtsOf(o.facts)) > 0:
@@ -157,7 +159,7 @@ func (p *Prover) withFewestDoubts(c Claim, o outcome) (j Judgement) {
 		p.barred, needed = p.barred[:len(p.barred)-1], append(needed, last)
 		if without.exhausted {
 			// No path has been found on which the claim fails without it.
-			j.Otherwise = append(j.Otherwise, []*Doubt{p.DoubtAboutProgram(OutOfBudget)})
+			j.Otherwise = append(j.Otherwise, []*Doubt{p.DoubtAboutProgram(causes.OutOfBudget)})
 		}
 	}
 	if j.Facts, j.Doubts = o.facts, doubtsOf(o.facts); len(j.Doubts) > 0 {
@@ -170,7 +172,9 @@ func (p *Prover) withFewestDoubts(c Claim, o outcome) (j Judgement) {
 	return j
 }
 
-func isLoneGate(doubts []*Doubt) bool { return len(doubts) == 1 && doubts[0].Cause < OperatorMark }
+func isLoneGate(doubts []*Doubt) bool {
+	return len(doubts) == 1 && doubts[0].Cause < causes.OperatorMark
+}
 
 // MayHold reports whether a claim is not violated. Within Solidly, it reports whether it is proved.
 func (p *Prover) MayHold(c Claim) bool {

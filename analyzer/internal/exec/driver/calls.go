@@ -2,6 +2,7 @@ package driver
 
 import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
@@ -33,7 +34,7 @@ func (d *Driver) Shortcut(at interp.Site, start *flow.Point) { d.Prover.Shortcut
 func (d *Driver) ReachesSQL(fn *program.Func) bool { return d.reachesSQL.Has(fn) }
 
 // SupposePanic implements interp.Host.
-func (d *Driver) SupposePanic(at interp.Site) { d.Prover.Suppose(authz.Panics, at) }
+func (d *Driver) SupposePanic(at interp.Site) { d.Prover.Suppose(causes.Panics, at) }
 
 // Unrepeated implements interp.Host.
 func (d *Driver) Unrepeated(at interp.Site) { d.cutOff(at, flow.Zero) }

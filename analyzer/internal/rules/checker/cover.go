@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
 )
 
@@ -45,7 +46,7 @@ func (c *Checker) chooseQuestions(reports []*Report) {
 	for i, r := range reports {
 		r.Doubts, r.otherwise = ways[i][slices.IndexFunc(ways[i], asked.settles)], nil
 	}
-	if budget := c.Prover.DoubtAboutProgram(authz.OutOfBudget); asked[budget] {
+	if budget := c.Prover.DoubtAboutProgram(causes.OutOfBudget); asked[budget] {
 		foldLoneCutOffs(reports, budget)
 	}
 }
@@ -83,7 +84,7 @@ func (c *Checker) waysToSettle(r *Report) [][]*authz.Doubt {
 }
 
 func needsBudget(doubts []*authz.Doubt) bool {
-	return slices.ContainsFunc(doubts, func(d *authz.Doubt) bool { return d.Cause == authz.OutOfBudget })
+	return slices.ContainsFunc(doubts, func(d *authz.Doubt) bool { return d.Cause == causes.OutOfBudget })
 }
 
 func (c *Checker) isAccepted(r *Report, d *authz.Doubt) bool {
@@ -96,7 +97,7 @@ func (c *Checker) isAccepted(r *Report, d *authz.Doubt) bool {
 func addSharedTables(reports []*Report, ways [][][]*authz.Doubt) {
 	open := map[string]*authz.Doubt{}
 	for _, only := range ways {
-		if d := only[0][0]; len(only) == 1 && d.Cause == authz.OpenTable {
+		if d := only[0][0]; len(only) == 1 && d.Cause == causes.OpenTable {
 			open[d.Name] = d
 		}
 	}

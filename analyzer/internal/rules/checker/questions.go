@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/wording"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
@@ -55,7 +56,7 @@ func (c *Checker) askQuestions() (findings []finding.Finding) {
 		}
 		for _, r := range routes {
 			at := cmp.Or(q.Place, r.Statement, r.Place)
-			if q.Cause == authz.Unrouted || q.Cause == authz.SignInStep {
+			if q.Cause == causes.Unrouted || q.Cause == causes.SignInStep {
 				at = r.Handler
 			}
 			findings = append(findings, finding.Finding{

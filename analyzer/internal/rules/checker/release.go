@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
 )
@@ -99,9 +100,9 @@ func (c *Checker) doubtAboutEntry(r *Report) *authz.Doubt {
 	switch {
 	case r.Entry == "":
 	case !c.Prover.SawPrincipal && c.Directives.On(directive.NoCheck, authz.Authentication) == nil:
-		return c.Prover.DoubtAboutProgram(authz.NoPrincipal)
+		return c.Prover.DoubtAboutProgram(causes.NoPrincipal)
 	case r.Unrouted && c.HasMain:
-		return c.Prover.DoubtAboutProgram(authz.Unrouted)
+		return c.Prover.DoubtAboutProgram(causes.Unrouted)
 	}
 	return nil
 }

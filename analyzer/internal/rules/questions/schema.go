@@ -3,7 +3,7 @@ package questions
 import (
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -16,15 +16,15 @@ func askOfSchema(p *checker.Pass, at trace.Moment, r statement.Reach) {
 	t := r.Ref.Table
 	for _, trigger := range triggers.FiredBy(r.Ref) {
 		if triggers.Strays(p.Schema, t, trigger) {
-			askOfReach(p, at, r, authz.StrayTrigger, "fires the trigger "+trigger.Name)
+			askOfReach(p, at, r, causes.StrayTrigger, "fires the trigger "+trigger.Name)
 		}
 	}
 	if t.Definition != nil && t.Definition.Namesake != "" && t.Owned() && !testsOwner(r.Ref) {
-		askOfReach(p, at, r, authz.Namesakes, "uses "+t.Name+", which "+t.Definition.Namesake+" and "+t.Definition.File+" define differently")
+		askOfReach(p, at, r, causes.Namesakes, "uses "+t.Name+", which "+t.Definition.Namesake+" and "+t.Definition.File+" define differently")
 	}
 }
 
-func askOfReach(p *checker.Pass, at trace.Moment, r statement.Reach, cause authz.Cause, note string) {
+func askOfReach(p *checker.Pass, at trace.Moment, r statement.Reach, cause causes.Cause, note string) {
 	if added := askAt(p, at, cause, note); added != nil {
 		p.Attach(added, r)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
@@ -33,7 +34,7 @@ func Undecided() checker.Rule {
 				case *trace.CutOff:
 					askOfCall(p, e)
 				case *trace.Unreached:
-					if added := askAt(p, e.Moment, authz.Unreached, "registers the handler"); added != nil {
+					if added := askAt(p, e.Moment, causes.Unreached, "registers the handler"); added != nil {
 						added.Provisos = []checker.Topic{{Name: harmlessCall}, {Name: harmlessCall, Subject: e.Handler.Name}}
 					}
 				case *trace.Statement:
@@ -41,7 +42,7 @@ func Undecided() checker.Rule {
 				}
 			}
 			for _, site := range p.Unsearched {
-				askAt(p, trace.Moment{At: p.Start, Site: site}, authz.OutOfBudget, "sends a value that is too large to search")
+				askAt(p, trace.Moment{At: p.Start, Site: site}, causes.OutOfBudget, "sends a value that is too large to search")
 			}
 		},
 		Holds: holds,
@@ -74,11 +75,11 @@ func holds(c *checker.Checker, r *checker.Report) bool {
 		// The statement is safe whatever the answer.
 		return false
 	case strings.Contains(t.Name, "…") && (guessed != nil || !blind && use == pickedUse):
-		r.Doubts[0] = c.Prover.DoubtAboutProgram(authz.UnreadSQL)
+		r.Doubts[0] = c.Prover.DoubtAboutProgram(causes.UnreadSQL)
 	case guessed != nil:
 		r.Doubts[0] = guessed
 	case !blind && use == pickedUse && t.Definition == nil:
-		r.Doubts[0] = c.Prover.DoubtAboutProgram(authz.NoSchema)
+		r.Doubts[0] = c.Prover.DoubtAboutProgram(causes.NoSchema)
 	default:
 		return blind
 	}
@@ -87,7 +88,7 @@ func holds(c *checker.Checker, r *checker.Report) bool {
 
 // askAt raises a question about the whole program, at one of the places that it concerns. What only an
 // operator reaches needs none.
-func askAt(p *checker.Pass, at trace.Moment, cause authz.Cause, note string) *checker.Report {
+func askAt(p *checker.Pass, at trace.Moment, cause causes.Cause, note string) *checker.Report {
 	// The proof comes last, since one place can be cut off hundreds of times in a request.
 	if p.At(at); p.HasPath(at.Site, at.Site.Place(), fmt.Sprint(cause)) || p.Privilege(at.Site) != "" || p.IsOperator() {
 		return nil
@@ -95,9 +96,9 @@ func askAt(p *checker.Pass, at trace.Moment, cause authz.Cause, note string) *ch
 	return ask(p, at, cause, note)
 }
 
-func ask(p *checker.Pass, at trace.Moment, cause authz.Cause, note string) *checker.Report {
-	if p.Entry.Backend && (cause == authz.OutOfBudget || cause == authz.UnreadSQL) {
-		cause = authz.Unrouted
+func ask(p *checker.Pass, at trace.Moment, cause causes.Cause, note string) *checker.Report {
+	if p.Entry.Backend && (cause == causes.OutOfBudget || cause == causes.UnreadSQL) {
+		cause = causes.Unrouted
 	}
 	added := p.AddPathTo(at.Site, at.Site.Place(), fmt.Sprint(cause), note, checker.Diagnosis{})
 	if added != nil {
@@ -112,7 +113,7 @@ func askOfCall(p *checker.Pass, call *trace.CutOff) {
 	if !p.Schema.HasOwners() {
 		return
 	}
-	added := askAt(p, call.Moment, authz.OutOfBudget, "is not followed")
+	added := askAt(p, call.Moment, causes.OutOfBudget, "is not followed")
 	if added == nil {
 		return
 	}
@@ -132,13 +133,13 @@ func askOfStatement(p *checker.Pass, s *trace.Statement) {
 	case s.OnlyPrepared || p.Exempt(s.Execution):
 	case s.Problem != nil:
 		if mayReachRows(s.Draft) && p.Schema.HasOwners() {
-			if added := askAt(p, supplied, authz.UnreadSQL, "runs SQL that could not be read: "+s.Problem.Error()); added != nil {
+			if added := askAt(p, supplied, causes.UnreadSQL, "runs SQL that could not be read: "+s.Problem.Error()); added != nil {
 				added.SQL = checker.Display(syntax.Elide(s.Draft))
 			}
 		}
 	default:
 		if _, owned := checker.FirstOwned(s); owned && s.Truncated {
-			askAt(p, supplied, authz.OutOfBudget, "runs a statement that has more forms than were judged")
+			askAt(p, supplied, causes.OutOfBudget, "runs a statement that has more forms than were judged")
 		}
 		for r := range statement.Reaches(s.Execution) {
 			if askOfSchema(p, supplied, r); !r.Ref.Table.Owned() && !r.Ref.Table.DeclaredGlobal() && !p.Config.SingleTenant {
@@ -169,7 +170,7 @@ func askOfOwner(p *checker.Pass, at trace.Moment, r statement.Reach) {
 	if p.At(at); !blind && (harmless || p.IsOperator()) || p.Prover.IsCredentialLookup(r.Execution) {
 		return
 	}
-	added := ask(p, at, authz.NoOwners, "runs the statement")
+	added := ask(p, at, causes.NoOwners, "runs the statement")
 	if added == nil {
 		return
 	}
@@ -189,7 +190,7 @@ func askForRoutes(c *checker.Checker) {
 		for in := range fn.Instrs {
 			if in.Op == ir.Call && strings.HasPrefix(in.Name, "net/http.") && strings.Contains(in.Name, ".ListenAndServe") && c.Schema.HasOwners() {
 				added := c.Add(fn.Place(in.Pos), "", checker.Diagnosis{})
-				added.Doubts = []*authz.Doubt{c.Prover.DoubtAboutProgram(authz.NoRoutes)}
+				added.Doubts = []*authz.Doubt{c.Prover.DoubtAboutProgram(causes.NoRoutes)}
 				return
 			}
 		}

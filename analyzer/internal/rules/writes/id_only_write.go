@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
@@ -112,7 +113,7 @@ func conclude(c *checker.Checker, report *checker.Report) bool {
 	}
 	if t := c.Schema.Table(report.Table); t != nil && mayLackOwners(c, t) {
 		// The question has the statements that routes reach already.
-		report.Doubts = []*authz.Doubt{c.Prover.DoubtAboutProgram(authz.NoOwners)}
+		report.Doubts = []*authz.Doubt{c.Prover.DoubtAboutProgram(causes.NoOwners)}
 		return c.Entries() > 0 && !isChecked && !isUnchecked
 	}
 	if check, known := observed(checkedBy); known {
