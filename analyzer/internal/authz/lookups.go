@@ -6,9 +6,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
-	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
-	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
 )
 
 // What the outcome of a statement shows about the values that keyed it. Each function that returns
@@ -39,7 +37,9 @@ func (p *Prover) foundRow(symbol *flow.Value, e *statement.Execution, want keys.
 		})
 	}
 	byColumn := func(column *flow.Value) flow.Paths {
-		matched := func(v *statement.Variant) []*confine.Ref { return shownByColumn(statement.ColumnOfValue(column), v) }
+		matched := func(v *statement.Variant) []*confine.Ref {
+			return statement.ShownByColumn(statement.ColumnOfValue(column), v)
+		}
 		// A key is taken to be set without any test, even on the optional side of a join.
 		if !column.Touched() || column.NonZero || len(matched(e.Variants[0])) == 0 {
 			return flow.NoPaths
@@ -52,23 +52,6 @@ func (p *Prover) foundRow(symbol *flow.Value, e *statement.Execution, want keys.
 				return shownBy(func(v *statement.Variant) []*confine.Ref { return v.Verdict().Matched })
 			},
 			func() flow.Paths { return some(p, e.Columns(), byColumn) })
-	})
-}
-
-// shownByColumn returns the references of which one has a row if the column is not zero: those that it
-// counts, or those of an outer join that it is made from. A label, as from a CASE, may speak of any such.
-func shownByColumn(c *statement.Column, v *statement.Variant) []*confine.Ref {
-	i, verdict := c.Output(v), v.Verdict()
-	if i < 0 {
-		return nil
-	}
-	output := verdict.Outputs[i]
-	isLabel := !output.Plain && len(output.Sources) == 0
-	return slices.DeleteFunc(slices.Concat(verdict.Refs, output.Narrowed), func(ref *confine.Ref) bool {
-		if !output.Plain && slices.Contains(output.Matched, ref) || slices.Contains(output.Narrowed, ref) {
-			return false
-		}
-		return slices.Contains(verdict.Matched, ref) || !isLabel && !slices.ContainsFunc(output.Sources, func(s confine.Source) bool { return s.Ref == ref && s.Column != "" })
 	})
 }
 
@@ -90,30 +73,11 @@ func (p *Prover) keyedBy(symbol *flow.Value, want keys.Domain, r statement.Reach
 		paths := p.both(p.formOf(r.Variant.Values[predicate.Param], symbol), func() flow.Paths {
 			return p.fits(p.shownBy(predicate), want, r.Execution.Supplier)
 		})
-		if paths == flow.NoPaths || !predicate.Many || r.Ref.Filter.Op == confine.Keyed || !standsForMany(symbol, r.Variant, predicate) {
+		if paths == flow.NoPaths || !predicate.Many || r.Ref.Filter.Op == confine.Keyed || !statement.StandsForMany(symbol, r.Variant, predicate) {
 			return paths
 		}
 		return p.both(paths, func() flow.Paths { return p.countedAfter(r.Execution) })
 	})
-}
-
-// standsForMany reports whether a symbol that is bound as one of several values is a whole list.
-func standsForMany(symbol *flow.Value, v *statement.Variant, predicate *confine.KeyPredicate) (many bool) {
-	for part := symbol; part != nil && !many; part = part.Parent() {
-		many = part.Name == flow.AnyElement
-	}
-	syntax.Walk(v.Body, func(n syntax.Node) bool {
-		if in, ok := n.(*syntax.Quantified); ok {
-			list := in.Right
-			if cast, ok := list.(*syntax.Cast); ok {
-				list = cast.Expr
-			}
-			param, ok := list.(*syntax.ParamRef)
-			many = many || ok && param.Index == predicate.Param
-		}
-		return !many
-	})
-	return many
 }
 
 func (p *Prover) countedAfter(e *statement.Execution) flow.Paths {
@@ -154,20 +118,11 @@ func (p *Prover) vacant(key *flow.Value, predicate *confine.KeyPredicate) flow.P
 			return flow.NoPaths
 		}
 		return p.someFact(sources[0], func(f *Fact) flow.Paths {
-			if f.lookup == nil || !looksUp(f.lookup, table, column) {
+			if f.lookup == nil || !statement.LooksUp(f.lookup, table, column) {
 				return flow.NoPaths
 			}
 			return p.ended(f.lookup, statement.NoRow)
 		})
-	})
-}
-
-// looksUp reports whether a statement only reads one table by one column.
-func looksUp(e *statement.Execution, table *ownership.Table, column string) bool {
-	return !slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
-		refs := v.Verdict().Refs
-		return v.Writes() || len(refs) != 1 || refs[0].Table != table ||
-			refs[0].Filter == nil || refs[0].Filter.Op != confine.Keyed || refs[0].Filter.Predicate.Column != column
 	})
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
@@ -20,7 +19,7 @@ func (p *Prover) findRepeat(e *statement.Execution) {
 		for f := range factsOf(p.statements) {
 			if slices.EqualFunc(f.lookup.Variants, e.Variants, func(a, b *statement.Variant) bool { return a.Parsed == b.Parsed }) {
 				earlier = append(earlier, f.lookup)
-			} else if len(earlier) > 0 && changesWhatIsRead(f.lookup, e) {
+			} else if len(earlier) > 0 && statement.ChangesWhatIsRead(f.lookup, e) {
 				earlier = nil
 			}
 		}
@@ -33,17 +32,6 @@ func (p *Prover) findRepeat(e *statement.Execution) {
 			return
 		}
 	}
-}
-
-func changesWhatIsRead(write, read *statement.Execution) bool {
-	for w := range statement.Reaches(write) {
-		for r := range statement.Reaches(read) {
-			if w.Ref.Access != confine.Read && w.Ref.Table == r.Ref.Table {
-				return true
-			}
-		}
-	}
-	return len(write.Variants) == 0
 }
 
 func (p *Prover) sameArguments(first, second *statement.Execution) bool {

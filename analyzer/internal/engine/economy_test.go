@@ -1,8 +1,11 @@
 package engine_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 )
 
 // costly declares a function that takes more than its share of the budget in one call.
@@ -103,5 +106,15 @@ func TestALevelThatComesByManyPathsIsStillCompared(t *testing.T) {
 		if stats := check(t, asking+level+"if "+test+" { "+showDoc+" }\n}\n", "").Stats; stats.Violated != violated || stats.Undecided > 0 {
 			t.Errorf("behind %s: %+v", test, stats)
 		}
+	}
+}
+
+func TestAReadIsNotProvedUnusedWhereCodeIsLeftOut(t *testing.T) {
+	source := asking + "var body string\n" + `db.QueryRow("SELECT body FROM docs WHERE id = $1", id).Scan(&body)` + "\nout = w\nstep0(body)\n}\n" +
+		"var out http.ResponseWriter\n" + each(1100, "func step%[1]d(body string) { step%[2]d(body) }") +
+		"func step1100(body string) { db.Exec(`INSERT INTO journal (line) VALUES ('sent')`); fmt.Fprint(out, body) }\n" + journal
+	accesses := check(t, source, "").Audit.Entries[0].Accesses
+	if !slices.ContainsFunc(accesses, func(a checker.Access) bool { return a.Table == "docs" && a.Verdict == "undecided" }) {
+		t.Errorf("want the read undecided, got %+v", accesses)
 	}
 }

@@ -86,10 +86,12 @@ func (p *Pass) listAccesses() (accesses []accessRecord) {
 			i, accesses = len(accesses), append(accesses, accessRecord{Access: Access{Table: r.Table, Write: r.Writes, Statement: r.Statement}})
 		}
 		accesses[i].Reports = append(accesses[i].Reports, r.key)
-		// A read is reported once, so nothing has shown that its other tables go unused.
-		for j, joined := range accesses {
-			if j != i && r.crosses && !r.Writes && !joined.Write && joined.Statement == r.Statement && joined.Protection == Afterwards {
-				accesses[j].Reports = append(joined.Reports, r.key)
+		// A read is reported once, so nothing has shown that its other tables go unused. Nor has
+		// it of any read, where some of what follows was left out.
+		for j, read := range accesses {
+			joined, leftOut := r.crosses && !r.Writes && read.Statement == r.Statement, r.Table == "" && needsBudget(r.Doubts)
+			if j != i && !read.Write && read.Protection == Afterwards && (joined || leftOut) {
+				accesses[j].Reports = append(read.Reports, r.key)
 			}
 		}
 	}
