@@ -128,7 +128,7 @@ func Run(in Input) (_ *Result, err error) {
 		revised, err = r.revise(learned)
 		if err == nil && (revised == nil || n >= maxRounds) && in.Focus == "" {
 			if n < maxRounds && !unchanged {
-				r.scout = scout{round: n, learned: learned}
+				r.scout = scout{round: n, learned: learned, mayRestart: len(learned) == 0 && n < maxRounds-1}
 			}
 			r.serve()
 			learned = append(learned, r.checker.Prover.Learned...)

@@ -106,6 +106,12 @@ func (r *round) serve() {
 		r.team.stopped.Store(true)
 		r.team.running.Wait()
 	}()
+	defer r.program.Watch(r.program.Watching())
+	defer func() {
+		if cause := recover(); cause != nil && cause != (restart{}) {
+			panic(cause)
+		}
+	}()
 	r.team.serving = true
 	r.driver.Entries()
 }

@@ -14,10 +14,20 @@ import (
 // stepsBeforeLook is the work that makes it worth inferring the schema in the middle of a round. It doubles each time.
 var stepsBeforeLook = 1_000_000
 
+// What the first entry points teach tends to be all that there is, since they show the sign-in. So the first
+// round that learns from them is given up there. They are counted in jobs, so that a warm run stops where a cold one does.
+const earlyJobs = 4
+
+// restart is the panic that gives a round up.
+type restart struct{}
+
 // scout is a round's guess at the next one's schema.
 type scout struct {
 	// round is this one's number, or 0 if no other can follow.
 	round int
+	// mayRestart says that the round can be given up after its first jobs, and served counts those.
+	mayRestart bool
+	served     int
 	// used says that some job has been scouted.
 	used bool
 	// learned is what earlier rounds have shown, and seen how much of this one's the guess rests on.
@@ -38,6 +48,11 @@ func (r *round) accepts(c *contribution) bool {
 func (r *round) lookAhead(c *contribution, steps int) {
 	s, learned := &r.scout, r.checker.Prover.Learned
 	s.used, s.steps = s.used || c.ScoutedIn != 0, s.steps+steps
+	if s.served++; s.mayRestart && s.served == earlyJobs && len(learned) > 0 {
+		if revised, _ := r.revise(slices.Concat(s.learned, learned)); revised != nil {
+			panic(restart{})
+		}
+	}
 	if s.round == 0 || r.RunAll || len(learned) == s.seen || s.steps < stepsBeforeLook+2*s.lastLook {
 		return
 	}
