@@ -1,6 +1,9 @@
 package models
 
 import (
+	"slices"
+	"strings"
+
 	"net/http"
 	"net/textproto"
 
@@ -179,3 +182,17 @@ func (e *Env) Respond(at interp.Site, v *flow.Value) {
 
 // InRequest reports whether a request is being served.
 func (e *Env) InRequest() bool { return e.Request != nil }
+
+// IsPattern matches "/path" and "METHOD /path".
+func IsPattern(text string) bool {
+	if method, path, found := strings.Cut(text, " "); found && IsMethods(method) {
+		text = path
+	}
+	return strings.HasPrefix(text, "/")
+}
+
+// IsMethods matches an HTTP method, or several with commas between them.
+func IsMethods(text string) bool {
+	first, _, _ := strings.Cut(text, ",")
+	return slices.Contains(HTTPMethods, first)
+}

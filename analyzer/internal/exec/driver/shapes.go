@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
@@ -64,7 +63,7 @@ func holdsRouteTable(t *program.Type, depth int) bool {
 // is nil, or goes on to name a path if it is not.
 func gatesRoutes(at interp.Site) bool {
 	fn := at.Frame.Func
-	namesPath := func(arg ir.Operand) bool { return arg < 0 && routePattern.MatchString(fn.Consts[^arg].Text) }
+	namesPath := func(arg ir.Operand) bool { return arg < 0 && models.IsPattern(fn.Consts[^arg].Text) }
 	for _, block := range fn.Blocks {
 		n := len(block.Instrs)
 		if n < 4 || &block.Instrs[n-4] != at.Instr || block.Instrs[n-1].Op != ir.If {
@@ -79,5 +78,3 @@ func gatesRoutes(at interp.Site) bool {
 	}
 	return false
 }
-
-var routePattern = regexp.MustCompile(`^([A-Z]+ )?/`)

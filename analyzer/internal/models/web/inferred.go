@@ -69,12 +69,12 @@ func Inferred(e *models.Env, c *interp.Call) *flow.Value {
 func (r *registration) take(e *models.Env, v *flow.Value, t *program.Type) {
 	text := e.TextOr(v, "")
 	switch {
-	case t.Kind == ir.String && isMethods(text):
+	case t.Kind == ir.String && models.IsMethods(text):
 		r.method = text
 	case t.Kind == ir.String:
-		if !r.hasPattern && (isPattern(text) || registeringName.MatchString(r.Method) || groupingName.MatchString(r.Method)) {
+		if !r.hasPattern && (models.IsPattern(text) || registeringName.MatchString(r.Method) || groupingName.MatchString(r.Method)) {
 			r.pattern, r.hasPattern = rooted(strings.TrimSuffix(e.PathOf(v), models.Unsure)), true
-			if isPattern(text) {
+			if models.IsPattern(text) {
 				r.pattern = text
 			}
 		}
@@ -123,7 +123,7 @@ func (r *registration) apply(e *models.Env) *flow.Value {
 	if group := state.inside[root]; group != nil {
 		target = group
 	}
-	if verb := strings.ToUpper(strings.TrimSuffix(r.Method, "Func")); isMethods(verb) {
+	if verb := strings.ToUpper(strings.TrimSuffix(r.Method, "Func")); models.IsMethods(verb) {
 		r.method = verb
 	} else if r.method == "" {
 		r.method = state.methods[target]

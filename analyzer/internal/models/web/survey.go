@@ -1,7 +1,6 @@
 package web
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
@@ -82,7 +81,7 @@ func registersRoute(c *interp.Call, described map[string]bool) bool {
 	for i := 1; i < len(c.Args); i++ {
 		t := c.ArgType(i)
 		if operand := c.Instr.Args[i]; operand < 0 && t.Kind == ir.String {
-			path = path || isPattern(c.Frame.Func.Consts[^operand].Text)
+			path = path || models.IsPattern(c.Frame.Func.Consts[^operand].Text)
 		}
 		path = path || described[t.Base().Name]
 		text = text || t.Kind == ir.String
@@ -102,20 +101,6 @@ func mayBeFunction(t *program.Type) bool {
 	}
 	// An interface with no methods that has been given a name stands for functions of any signature.
 	return models.IsHandlerLike(t) && !strings.Contains(program.ShortName(t.Name), "Option") || models.IsAny(t) && strings.Contains(t.Name, ".")
-}
-
-// isPattern matches "/path" and "METHOD /path".
-func isPattern(text string) bool {
-	if method, path, found := strings.Cut(text, " "); found && isMethods(method) {
-		text = path
-	}
-	return strings.HasPrefix(text, "/")
-}
-
-// isMethods matches an HTTP method, or several with commas between them.
-func isMethods(text string) bool {
-	first, _, _ := strings.Cut(text, ",")
-	return slices.Contains(models.HTTPMethods, first)
 }
 
 // ownerOf names the code outside the program that a call goes to. It is empty for the standard library.
