@@ -118,3 +118,32 @@ func TestAReadIsNotProvedUnusedWhereCodeIsLeftOut(t *testing.T) {
 		t.Errorf("want the read undecided, got %+v", accesses)
 	}
 }
+
+func TestAQueuedJobDoesNotRunTheRestOfItsWorkersStarter(t *testing.T) {
+	source := strings.Replace(asking, "func main() {", "func main() {\ngo start()", 1) + "jobs <- job{id}\n}\n" + `
+		type job struct{ doc string }
+		type runner interface{ run() }
+		type worker struct{}
+		var (
+			jobs = make(chan job)
+			pool runner = worker{}
+		)
+		func (worker) run() {
+			j := <-jobs
+			db.Exec("DELETE FROM docs WHERE path = $1", j.doc)
+		}
+		func start() {
+			for range len(os.Args) { go pool.run() }
+			db.Exec("UPDATE invites SET body = ''")
+		}
+		`
+	var tables []string
+	for _, f := range check(t, source, "").Findings {
+		if f.Entry != "" {
+			tables = append(tables, f.Table)
+		}
+	}
+	if !slices.Equal(tables, []string{"docs"}) {
+		t.Errorf("want a finding on the worker's statement alone, got %q", tables)
+	}
+}

@@ -105,6 +105,13 @@ type goroutines struct{ all []goroutine }
 // Started is told of each go statement.
 func Started(e *models.Env, at interp.Site) {
 	in := at.Instr
+	if e.Request != nil {
+		if d := models.StateOf[deliveries](&e.Request.Families).current; d != nil && d.wasTakenWithin(at) {
+			// What else the worker's starter does, such as starting the server, is not the request's doing, on any path.
+			e.At, e.Cutoff = nil, e.Steps-1
+			return
+		}
+	}
 	if len(indexOf(e).receives) == 0 || in.Op == ir.Builtin || in.Op == ir.Invoke {
 		return
 	}
@@ -142,6 +149,7 @@ type delivery struct {
 	// from is the count of events before the worker started, and to the count when it came back for more.
 	from, to int
 	taken    bool
+	takenAt  interp.Site
 	// replies are the states in which the worker has sent something back on a channel of the request's.
 	replies []*flow.Point
 }
@@ -156,6 +164,7 @@ func OnChannel(e *models.Env, at interp.Site, result *flow.Value) *flow.Value {
 	if d := state.current; d != nil {
 		for _, r := range x.receives {
 			if r.in == at.Instr && d.reaches(r, at.Operand(r.channel)) {
+				d.takenAt = at
 				return d.receive(e, r, result)
 			}
 		}
@@ -172,6 +181,15 @@ func OnChannel(e *models.Env, at interp.Site, result *flow.Value) *flow.Value {
 		}
 	}
 	return result
+}
+
+func (d *delivery) wasTakenWithin(call interp.Site) bool {
+	for site := range d.takenAt.Stack {
+		if site == call {
+			return true
+		}
+	}
+	return false
 }
 
 func (d *delivery) reaches(r channelEnd, channel *flow.Value) bool {
@@ -207,7 +225,9 @@ func deliver(e *models.Env, at interp.Site, d *delivery, state *deliveries) {
 	defer func() { state.current = outer }()
 	try := func(fn *program.Func, run func()) bool {
 		state.current, d.from = d, len(e.Events)
+		cutoff := e.Cutoff
 		work(e, fn, run)
+		e.Cutoff = cutoff
 		if !d.taken {
 			e.Events = e.Events[:d.from]
 		} else if d.to != 0 {
