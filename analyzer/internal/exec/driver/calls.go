@@ -44,5 +44,5 @@ func (*Driver) HasFacts(v *flow.Value) bool { return authz.HasFacts(v) }
 
 // IsMiddleware implements interp.Host.
 func (d *Driver) IsMiddleware(fn *program.Func) bool {
-	return (d.relays.Has(fn) || d.IsHandler(fn)) && fn.HandsOn()
+	return d.takesRequests(fn) && fn.HandsOn()
 }

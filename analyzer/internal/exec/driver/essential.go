@@ -25,16 +25,18 @@ func (d *Driver) essential(c *interp.Call) bool {
 		// Inside an open function, what it has decided by itself need not be run again.
 		return d.open.Has(fn) && (c.Frame.Depth == 0 || !d.open.Has(c.Frame.Func) || d.openCalls[c.Instr])
 	}
-	return d.reachesSQL.Has(fn) || d.relays.Has(fn) || d.reachesRouting.Has(fn) || d.IsHandler(fn) ||
+	return d.reachesSQL.Has(fn) || d.reachesRouting.Has(fn) || d.takesRequests(fn) ||
 		fn.IsClosure() && slices.ContainsFunc(c.Args, d.IsCarrier) || d.returnsQuery(c) || writesSQL(fn) ||
 		slices.ContainsFunc(c.Result.Members(), models.IsContext) || slices.ContainsFunc(c.Args, d.isNextHandler)
 }
+
+func (d *Driver) takesRequests(fn *program.Func) bool { return d.relays.Has(fn) || d.IsHandler(fn) }
 
 // isNextHandler reports whether a value is what middleware passes its request on to.
 func (d *Driver) isNextHandler(v *flow.Value) bool {
 	if v = v.Unboxed(); v.Kind == flow.Closure {
 		fn := d.Program.Func(v.Name)
-		return fn != nil && (d.IsHandler(fn) || d.relays.Has(fn))
+		return fn != nil && d.takesRequests(fn)
 	}
 	_, isCallback := v.Model.(interp.Callback)
 	return isCallback || v.Kind == flow.Native && models.AsRouter(v) != nil

@@ -57,10 +57,6 @@ func (m *Machine) relayed(args []*flow.Value, call func(args []*flow.Value) *flo
 	return m.Gather(exits, results)
 }
 
-func (m *Machine) targetsOf(v *flow.Value) []*flow.Value {
-	return slices.DeleteFunc(m.Alternatives(v), (*flow.Value).IsConstant)
-}
-
 func (m *Machine) passesOn(target *flow.Value) bool {
 	if target = target.Unboxed(); target.Kind != flow.Closure {
 		return false

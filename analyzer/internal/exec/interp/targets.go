@@ -32,6 +32,10 @@ func (m *Machine) maxTargetsOf(c *Call) int {
 	return m.MaxTargets()
 }
 
+func (m *Machine) targetsOf(v *flow.Value) []*flow.Value {
+	return slices.DeleteFunc(m.Alternatives(v), (*flow.Value).IsConstant)
+}
+
 func (m *Machine) split(v *flow.Value, most int, run func(*flow.Value) *flow.Value) *flow.Value {
 	// These two stop a model that calls itself, or multiplies its calls, without entering any function.
 	if m.Steps++; !m.Budget.Allows(budget.Nesting, m.nesting) || !m.Budget.Allows(budget.Overtime, m.Steps-m.Deadline) {
@@ -44,7 +48,7 @@ func (m *Machine) split(v *flow.Value, most int, run func(*flow.Value) *flow.Val
 	if v = m.Resolve(v); v.Kind != flow.Choice {
 		return run(v)
 	}
-	alternatives := slices.DeleteFunc(m.Alternatives(v), (*flow.Value).IsConstant)
+	alternatives := m.targetsOf(v)
 	switch n := len(alternatives); {
 	case n > most:
 		m.isolate(v, n, func(i int) {

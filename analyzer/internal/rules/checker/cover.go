@@ -23,6 +23,11 @@ func (c cover) settles(doubts []*authz.Doubt) bool {
 	return !slices.ContainsFunc(doubts, func(d *authz.Doubt) bool { return !c[d] })
 }
 
+// allWays lists the sets of doubts that would each settle an access, the first choice first.
+func allWays(first []*authz.Doubt, otherwise [][]*authz.Doubt) [][]*authz.Doubt {
+	return slices.Concat([][]*authz.Doubt{first}, otherwise)
+}
+
 // chooseQuestions leaves each report with one set of doubts.
 func (c *Checker) chooseQuestions(reports []*Report) {
 	ways, asked := make([][][]*authz.Doubt, len(reports)), cover{}
@@ -69,7 +74,7 @@ func foldLoneCutOffs(reports []*Report, budget *authz.Doubt) {
 
 // waysToSettle returns the sets of doubts that are worth asking about a report, the best first.
 func (c *Checker) waysToSettle(r *Report) [][]*authz.Doubt {
-	ways := slices.Concat([][]*authz.Doubt{r.Doubts}, r.otherwise)
+	ways := allWays(r.Doubts, r.otherwise)
 	for _, doubts := range ways {
 		if !slices.ContainsFunc(doubts, func(d *authz.Doubt) bool { return !c.isAccepted(r, d) }) {
 			return [][]*authz.Doubt{doubts}

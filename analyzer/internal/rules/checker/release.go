@@ -72,7 +72,7 @@ func countHidden(directives []*directive.Directive, rules ...string) (hidden boo
 func (c *Checker) decide(r *Report) authz.Verdict {
 	var open [][]*authz.Doubt
 	if len(r.Doubts) > 0 {
-		for _, doubts := range slices.Concat([][]*authz.Doubt{r.Doubts}, r.otherwise) {
+		for _, doubts := range allWays(r.Doubts, r.otherwise) {
 			doubts = slices.DeleteFunc(slices.Clone(doubts), func(d *authz.Doubt) bool { return c.Prover.Weigh(d) == authz.Proved })
 			if len(doubts) == 0 {
 				return authz.Proved

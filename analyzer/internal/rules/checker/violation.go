@@ -56,7 +56,7 @@ func (c *Violation) Chosen() string { return c.Cause.Chosen.Description() }
 
 // mayBeError is false of a violation that stays a question, whatever the rest of the program shows.
 func (c *Violation) mayBeError() bool {
-	return len(c.doubts) == 0 || !slices.ContainsFunc(slices.Concat([][]*authz.Doubt{c.doubts}, c.otherwise), func(doubts []*authz.Doubt) bool {
+	return len(c.doubts) == 0 || !slices.ContainsFunc(allWays(c.doubts, c.otherwise), func(doubts []*authz.Doubt) bool {
 		return !slices.ContainsFunc(doubts, func(d *authz.Doubt) bool { return d.Cause.MayBeRefuted() })
 	})
 }

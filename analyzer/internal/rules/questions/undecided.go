@@ -117,14 +117,12 @@ func askOfCall(p *checker.Pass, call *trace.CutOff) {
 	if added == nil {
 		return
 	}
-	p.Prover.Solidly(func() {
-		if call.CalleesKnown && p.Prover.Checked(call.Inputs, authz.ToWrite) {
-			added.Provisos = []checker.Topic{{Name: harmlessCall}}
-			for _, fn := range call.Callees {
-				added.Provisos = append(added.Provisos, checker.Topic{Name: harmlessCall, Subject: fn.Name})
-			}
+	if call.CalleesKnown && p.Prover.IsProved(p.Prover.ValueClaim(call.Inputs, authz.ToWrite)) {
+		added.Provisos = []checker.Topic{{Name: harmlessCall}}
+		for _, fn := range call.Callees {
+			added.Provisos = append(added.Provisos, checker.Topic{Name: harmlessCall, Subject: fn.Name})
 		}
-	})
+	}
 }
 
 func askOfStatement(p *checker.Pass, s *trace.Statement) {
