@@ -2,7 +2,8 @@ package flow
 
 import (
 	"cmp"
-	"math/bits"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow/sat"
 )
 
 // choices is what a proof has decided about a join.
@@ -12,10 +13,10 @@ type choices struct {
 	live           Arms
 	mask           *Value
 	arm            int
-	// avoided holds the combinations of this join's arms with later ones that lead to a conflict.
-	avoided Paths
-	// conflicts counts those of this join.
-	conflicts int32
+	// The rest is the search's: a variable for each live arm, what the mask rules out, and when the arm was picked.
+	taken    sat.Literal
+	ruledOut Paths
+	since    sat.Moment
 }
 
 // choicesOf returns the arms of a join that the proof tells apart, with the mask that narrows them.
@@ -26,58 +27,49 @@ func (s *State) choicesOf(j *Join) *choices {
 	}
 	if c.proof != s.proof.number {
 		*c = choices{proof: s.proof.number, live: c.live, mask: c.mask}
+		if j.possibleIn == s.epoch {
+			// Proofs in a row tend to fail on the same path, and to meet the same conflicts on the way to it.
+			c.arm = int(j.possibleArm)
+		}
 	}
 	return c
 }
 
+// prefer makes the arm one of those given, and keeps the last if it can.
+func (c *choices) prefer(arms Arms) {
+	if arms&(1<<c.arm) == 0 {
+		c.arm = arms.first()
+	}
+}
+
+// newExample starts a path from the arms that the search has picked. Others are picked as they are asked for.
 func (s *State) newExample() {
 	p := &s.proof
 	p.example, p.picked, p.conflicts = p.example+1, p.picked[:0], p.conflicts[:0]
-}
-
-// pickOutside keeps the example out of the set. It returns the join, if any, that has no
-// arm left outside it. The arms of other joins are picked as they are asked for.
-func (s *State) pickOutside(p Paths) (stuck *Join) {
-	for p > AllPaths {
-		j := s.proof.nodes[p].join
-		var open Arms
-		for arm := range s.allowed(j).All {
-			if s.child(p, arm) != AllPaths {
-				open |= 1 << arm
-			}
+	for _, j := range p.searched {
+		if p.solver.Stands(j.choices.since) {
+			j.choices.example, p.picked = p.example, append(p.picked, j)
 		}
-		if s.pick(j, open); open == 0 {
-			return j
-		}
-		p = s.child(p, j.choices.arm)
 	}
-	return nil
-}
-
-func (s *State) pick(j *Join, arms Arms) {
-	c := s.choicesOf(j)
-	if j.possibleIn == s.epoch && arms&(1<<j.possibleArm) != 0 {
-		// Proofs in a row tend to fail on the same path, and to meet the same conflicts on the way to it.
-		arms = 1 << j.possibleArm
-	}
-	c.example, c.arm = s.proof.example, cmp.Or(arms, c.live).first()
-	s.proof.picked = append(s.proof.picked, j)
 }
 
 // exampleArm returns the arm that the example takes.
 func (s *State) exampleArm(j *Join) int {
-	if s.choicesOf(j).example != s.proof.example {
-		arms := s.allowed(j)
-		if s.pick(j, arms); arms == 0 {
-			s.proof.conflicts = append(s.proof.conflicts, j)
+	c, p := s.choicesOf(j), &s.proof
+	if c.example != p.example {
+		arms := s.allowed(c)
+		if arms == 0 {
+			p.conflicts = append(p.conflicts, j)
 		}
+		c.prefer(cmp.Or(arms, c.live))
+		c.example, p.picked = p.example, append(p.picked, j)
 	}
-	return j.choices.arm
+	return c.arm
 }
 
 // allowed returns the arms of a join that the example's later arms leave.
-func (s *State) allowed(j *Join) Arms {
-	arms, mask := s.choicesOf(j).live, j.choices.mask
+func (s *State) allowed(c *choices) Arms {
+	arms, mask := c.live, c.mask
 	for ; mask != nil && mask.Kind > Number; s.Steps++ {
 		if mask.Kind == within {
 			arms, mask = arms&Arms(mask.Int), mask.Args[0]
@@ -88,24 +80,60 @@ func (s *State) allowed(j *Join) Arms {
 	if mask != nil && mask != Zero {
 		arms &= Arms(mask.Int)
 	}
-	return arms &^ s.avoidedArms(j)
-}
-
-// child returns what is left of a set once its top join takes the arm.
-func (s *State) child(p Paths, arm int) Paths {
-	s.Steps++
-	before := s.proof.nodes[p].join.choices.live & (1<<arm - 1)
-	return s.proof.childrenOf(p)[bits.OnesCount64(uint64(before))]
+	return arms
 }
 
 // Fitting returns the set if the example is in it, and otherwise NoPaths.
 func (s *State) Fitting(p Paths) Paths {
-	rest := p
-	for rest > AllPaths {
-		rest = s.child(rest, s.exampleArm(s.proof.nodes[rest].join))
+	if s.fits(p) {
+		return p
 	}
-	if rest == NoPaths {
-		return NoPaths
+	return NoPaths
+}
+
+func (s *State) fits(set Paths) bool {
+	if set <= AllPaths {
+		return set == AllPaths
 	}
-	return p
+	p := &s.proof
+	n := &p.nodes[set]
+	if n.example != p.example {
+		if s.Steps++; n.join != nil {
+			n.fits = s.fits(p.child(set, s.exampleArm(n.join)))
+		} else if n.fits = s.fits(p.childrenOf(set)[0]); PathsIf(n.fits) != n.decisive {
+			n.fits = s.fits(p.childrenOf(set)[1])
+		}
+		n.example = p.example
+	}
+	return n.fits
+}
+
+// retest is a join that was narrowed again, and the point before that.
+type retest struct {
+	*Join
+	at *Point
+}
+
+// isPossible reports whether the example leaves an arm to each join that could be left with none. A
+// claim has only failed on a real path.
+func (s *State) isPossible() bool {
+	if len(s.proof.conflicts) > 0 {
+		return false
+	}
+	for _, j := range s.forced {
+		s.exampleArm(j)
+	}
+	for _, r := range s.retested {
+		// The server has started, so its own tests leave some path. They count only if the claim asks about them.
+		if s.Started == nil || !s.Started.After(r.at) {
+			s.exampleArm(r.Join)
+		}
+	}
+	if len(s.proof.conflicts) > 0 {
+		return false
+	}
+	for _, j := range s.proof.picked {
+		j.possibleArm, j.possibleIn = uint8(j.choices.arm), s.epoch
+	}
+	return true
 }

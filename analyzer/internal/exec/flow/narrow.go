@@ -30,7 +30,6 @@ func (s *State) live(j *Join, fuel *int) Arms {
 	if len(j.narrowed.writes) == 0 {
 		return live
 	}
-	s.Steps++
 	memo, at := &j.memo, s.At.lastNarrowing(j)
 	if at == nil {
 		return live
@@ -46,6 +45,7 @@ func (s *State) live(j *Join, fuel *int) Arms {
 	if answer.known && answer.forcing == forcing {
 		return answer.arms
 	}
+	s.Steps++
 	live &= s.union(memo.mask, live, fuel)
 	if *fuel >= 0 && memo.at == at {
 		*answer = liveAnswer{true, forcing, live}

@@ -1,9 +1,15 @@
 package flow
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
 
-// Paths is a set of the paths that lead to the present point. It is a decision diagram over joins, with
-// the latest at the top, and is valid only within the call of Always that made it.
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow/sat"
+)
+
+// Paths is a set of the paths that lead to the present point. It is a formula over the arms of joins, and
+// is valid only within the call of Always that made it. Equal sets may have different formulas: a canonical
+// form grows with the product of the tests that a request makes.
 type Paths int32
 
 // The sets that depend on no join.
@@ -20,138 +26,71 @@ func PathsIf(condition bool) Paths {
 	return NoPaths
 }
 
-// diagram holds the nodes of Paths. Equal sets share one node.
-type diagram struct {
-	nodes []decision
-	// children holds each node's sets, one for each live arm of its join.
+// formulas holds the nodes of Paths.
+type formulas struct {
+	nodes    []node
 	children []Paths
-	// latest has the last node of each hash, and combined the last operation. Most proofs are tiny and
-	// a few are huge, and a map is slow to clear for the one and to grow for the other.
-	latest   []Paths
-	combined [1 << hashBits]outcome
-	// number counts the proofs.
-	number int32
 }
 
-const hashBits = 14
-
-func mix(hash uint64, p Paths) uint64 { return (hash + uint64(p) + 1) * 0x9e3779b97f4a7c15 }
-
-func slot(hash uint64) uint16 { return uint16(hash >> (64 - hashBits)) }
-
-// outcome is the result of an operation in the proof of that number.
-type outcome struct {
-	operation
-	number int32
-	result Paths
-}
-
-type decision struct {
+// node is a set for each live arm of its join. If it has no join, it is the union or the intersection of two.
+type node struct {
 	join         *Join
 	first, count int32
-	// next is an earlier node with the same hash.
-	next Paths
-	hash uint32
+	// decisive is the constant that would decide a union or an intersection.
+	decisive Paths
+	// fits says whether the example of that number is in the set.
+	example int32
+	fits    bool
+
+	// The rest is the search's. The literal says that the example must be outside the set, and since is
+	// when it was made to be.
+	encoded bool
+	// second says that the second set of an intersection was the one to avoid, last time.
+	second  bool
+	avoided sat.Literal
+	since   sat.Moment
+	// ruledOut, if set, stands for the children until they are needed.
+	ruledOut exclusion
 }
 
-// operation is a union or an intersection, told apart by the constant that decides it.
-type operation struct{ a, b, decisive Paths }
-
-func (d *diagram) reset() {
-	for _, n := range d.nodes {
-		*d.bucket(n.hash) = NoPaths
-	}
-	if d.latest == nil {
-		d.latest = make([]Paths, 1<<hashBits)
-	}
-	d.latest = d.latest[:1<<hashBits]
-	d.nodes, d.children, d.number = append(d.nodes[:0], decision{}, decision{}), d.children[:0], d.number+1
+func (f *formulas) reset() {
+	f.nodes, f.children = append(f.nodes[:0], node{avoided: sat.True}, node{avoided: sat.True.Not()}), f.children[:0]
 }
 
-func (d *diagram) bucket(hash uint32) *Paths { return &d.latest[int(hash)&(len(d.latest)-1)] }
-
-// grow keeps the chains of nodes short, so that a step costs the same in a proof of any size.
-func (d *diagram) grow() {
-	d.latest = make([]Paths, 4*len(d.latest))
-	for p := AllPaths + 1; int(p) < len(d.nodes); p++ {
-		latest := d.bucket(d.nodes[p].hash)
-		d.nodes[p].next, *latest = *latest, p
-	}
+func (f *formulas) add(n node, children ...Paths) Paths {
+	n.first, n.count, n.avoided = int32(len(f.children)), int32(len(children)), noLiteral
+	f.nodes, f.children = append(f.nodes, n), append(f.children, children...)
+	return Paths(len(f.nodes) - 1)
 }
 
-func (d *diagram) childrenOf(p Paths) []Paths {
-	n := d.nodes[p]
-	return d.children[n.first : n.first+n.count]
+func (f *formulas) childrenOf(p Paths) []Paths {
+	n := &f.nodes[p]
+	return f.children[n.first : n.first+n.count]
 }
 
-// node returns the set that is children[i] on the join's ith live arm. They depend only on earlier joins.
-func (d *diagram) node(j *Join, children []Paths) Paths {
-	hash, differ := uint64(j.id), false
-	for _, child := range children {
-		hash, differ = mix(hash, child), differ || child != children[0]
-	}
-	if !differ {
-		return children[0]
-	}
-	if len(d.nodes) > len(d.latest) {
-		d.grow()
-	}
-	latest := d.bucket(uint32(hash >> 32))
-	for p := *latest; p != NoPaths; p = d.nodes[p].next {
-		if d.nodes[p].join == j && slices.Equal(d.childrenOf(p), children) {
-			return p
-		}
-	}
-	d.nodes = append(d.nodes, decision{j, int32(len(d.children)), int32(len(children)), *latest, uint32(hash >> 32)})
-	d.children = append(d.children, children...)
-	*latest = Paths(len(d.nodes) - 1)
-	return *latest
+// child returns what is left of a set once its join takes the arm.
+func (f *formulas) child(p Paths, arm int) Paths {
+	return f.childrenOf(p)[f.nodes[p].join.choices.live.index(arm)]
 }
 
-// on returns what is left of a set once the join, which is no earlier than its top, takes its ith live arm.
-func (d *diagram) on(p Paths, j *Join, i int) Paths {
-	if d.nodes[p].join != j {
-		return p
-	}
-	return d.childrenOf(p)[i]
-}
-
-// top returns the set whose join is the later, of two that are not both constant.
-func (d *diagram) top(a, b Paths) decision {
-	if x, y := d.nodes[a], d.nodes[b]; y.join == nil || x.join != nil && x.join.id > y.join.id {
-		return x
-	}
-	return d.nodes[b]
-}
+// index counts the arms before one.
+func (a Arms) index(arm int) int { return bits.OnesCount64(uint64(a & (1<<arm - 1))) }
 
 // Or returns the paths that are in either set.
-func (s *State) Or(a, b Paths) Paths { return s.combine(operation{a, b, AllPaths}) }
+func (s *State) Or(a, b Paths) Paths { return s.combine(a, b, AllPaths) }
 
 // And returns the paths that are in both sets.
-func (s *State) And(a, b Paths) Paths { return s.combine(operation{a, b, NoPaths}) }
+func (s *State) And(a, b Paths) Paths { return s.combine(a, b, NoPaths) }
 
-func (s *State) combine(op operation) Paths {
-	switch op.a, op.b = min(op.a, op.b), max(op.a, op.b); {
-	case op.a == op.decisive || op.b == op.decisive:
-		return op.decisive
-	case op.a <= AllPaths || op.a == op.b:
-		return op.b
+func (s *State) combine(a, b, decisive Paths) Paths {
+	switch {
+	case a == decisive || b == decisive:
+		return decisive
+	case a <= AllPaths || b <= AllPaths || a == b:
+		return max(a, b)
 	}
-	d := &s.proof.diagram
-	known := &d.combined[slot(mix(mix(uint64(op.decisive)<<32, op.a), op.b))]
-	if known.operation == op && known.number == d.number {
-		return known.result
-	}
-	if !s.spend() {
-		return NoPaths
-	}
-	top := d.top(op.a, op.b)
-	children := make([]Paths, 0, 8)
-	for i := range int(top.count) {
-		children = append(children, s.combine(operation{d.on(op.a, top.join, i), d.on(op.b, top.join, i), op.decisive}))
-	}
-	*known = outcome{op, d.number, d.node(top.join, children)}
-	return known.result
+	s.Steps++
+	return s.proof.add(node{decisive: decisive}, a, b)
 }
 
 // Some returns the first set that the test finds for an item.
@@ -180,23 +119,16 @@ func (s *State) taking(j *Join, arms Arms) Paths {
 
 // byArm returns the set that is, on each live arm of a join, what the function gives for that arm.
 func (s *State) byArm(j *Join, set func(arm int) Paths) Paths {
-	d, live := &s.proof.diagram, s.choicesOf(j).live
+	live := s.choicesOf(j).live
 	if !s.spend() {
 		return AllPaths
 	}
-	children, ordered := make([]Paths, 0, 8), true
+	children := make([]Paths, 0, 8)
 	for arm := range live.All {
-		child := set(arm)
-		children, ordered = append(children, child), ordered && (child <= AllPaths || d.nodes[child].join.id < j.id)
+		children = append(children, set(arm))
 	}
-	if ordered {
-		return d.node(j, children)
+	if !slices.ContainsFunc(children, func(child Paths) bool { return child != children[0] }) {
+		return children[0]
 	}
-	paths := NoPaths
-	for i, child := range children {
-		only := make([]Paths, len(children))
-		only[i] = AllPaths
-		paths = s.Or(paths, s.And(d.node(j, only), child))
-	}
-	return paths
+	return s.proof.add(node{join: j}, children...)
 }

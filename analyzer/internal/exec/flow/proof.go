@@ -7,7 +7,10 @@ package flow
 //
 // Every exported function that returns Paths returns a set with the example in it, or else NoPaths.
 type proof struct {
-	diagram
+	formulas
+	search
+	// number counts the proofs.
+	number int32
 	// deadline is the count of steps at which the proof gives up, or 0 outside one.
 	deadline int
 	// firstHere is the number of the first proof in a row that was made after this narrowing, with these arms fixed.
@@ -20,8 +23,6 @@ type proof struct {
 	picked, conflicts []*Join
 	// known remembers the answers about values, which share most of their parts.
 	known map[question]Paths
-	// exclusions remembers excluded, by the mask.
-	exclusions map[exclusion]Paths
 }
 
 type question struct {
@@ -37,22 +38,19 @@ const (
 	isConstant
 )
 
-type exclusion struct {
-	*Join
-	mask *Value
-}
-
 // Always reports whether a claim holds on every path that leads here and takes the arms that are
 // fixed. A proof that takes more than the steps fails, and sets exhausted. The steps are
 // not charged to the program. Unless it is nil, failed is called while the example is a path on which the claim fails.
 func (s *State) Always(steps int, claim func() Paths, failed func()) (holds, exhausted bool) {
 	p, start := &s.proof, s.Steps
-	if p.reset(); s.At == nil || p.at == nil || p.at != s.At.narrowing || p.forcing != s.forcing {
+	p.formulas.reset()
+	p.search.reset()
+	if p.number++; s.At == nil || p.at == nil || p.at != s.At.narrowing || p.forcing != s.forcing {
 		if p.firstHere, p.at, p.forcing = p.number, nil, s.forcing; s.At != nil {
 			p.at = s.At.narrowing
 		}
 	}
-	p.deadline, p.known, p.exclusions = start+steps, emptied(p.known), emptied(p.exclusions)
+	p.deadline, p.known = start+steps, emptied(p.known)
 	holds = s.cover(claim)
 	if exhausted = s.Exhausted(); !holds && !exhausted && failed != nil {
 		p.deadline += steps
@@ -65,20 +63,21 @@ func (s *State) Always(steps int, claim func() Paths, failed func()) (holds, exh
 
 // cover collects reasons until they hold on every possible path, or the claim fails on one.
 func (s *State) cover(claim func() Paths) bool {
-	covered := NoPaths
-	for covered != AllPaths && s.spend() {
+	for s.spend() && s.findExample() {
 		s.newExample()
-		if stuck := s.pickOutside(covered); stuck != nil {
-			covered = s.Or(covered, s.ruledOut(stuck))
-		} else if reason := claim(); reason != NoPaths {
-			covered = s.Or(covered, reason)
-		} else if reason := Some(s.postponed, s.contradicts); reason != NoPaths {
-			covered = s.Or(covered, reason)
-		} else if s.isPossible() {
-			return false
-		} else if !s.avoidConflicts() {
-			break
+		reason := claim()
+		if reason == NoPaths {
+			reason = Some(s.postponed, s.contradicts)
 		}
+		switch {
+		case reason == AllPaths:
+			return true
+		case reason != NoPaths:
+			s.avoid(reason)
+		case s.isPossible():
+			return false
+		}
+		s.avoidConflicts()
 	}
 	return true
 }
