@@ -28,7 +28,6 @@ func (s *State) choicesOf(j *Join) *choices {
 	if c.proof != s.proof.number {
 		*c = choices{proof: s.proof.number, live: c.live, mask: c.mask}
 		if j.possibleIn == s.epoch {
-			// Proofs in a row tend to fail on the same path, and to meet the same conflicts on the way to it.
 			c.arm = int(j.possibleArm)
 		}
 	}
@@ -117,9 +116,6 @@ type retest struct {
 // isPossible reports whether the example leaves an arm to each join that could be left with none. A
 // claim has only failed on a real path.
 func (s *State) isPossible() bool {
-	if len(s.proof.conflicts) > 0 {
-		return false
-	}
 	for _, j := range s.forced {
 		s.exampleArm(j)
 	}
@@ -129,11 +125,12 @@ func (s *State) isPossible() bool {
 			s.exampleArm(r.Join)
 		}
 	}
-	if len(s.proof.conflicts) > 0 {
-		return false
-	}
+	return len(s.proof.conflicts) == 0
+}
+
+// keepExample has later proofs start from this one. They would meet the same conflicts on the way to it.
+func (s *State) keepExample() {
 	for _, j := range s.proof.picked {
 		j.possibleArm, j.possibleIn = uint8(j.choices.arm), s.epoch
 	}
-	return true
 }

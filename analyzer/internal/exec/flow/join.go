@@ -213,18 +213,26 @@ func (s *State) Forcing() uint64 { return s.forcing }
 
 // resolveAt is Resolve at an earlier point, where no arm is fixed.
 func (s *State) resolveAt(p *Point, v *Value) *Value {
-	at, forced, forcing := s.At, s.forced, s.forcing
+	at := s.At
+	s.At = p
+	s.Unforced(func() { v = s.Resolve(v) })
+	s.At = at
+	return v
+}
+
+// Unforced runs some work with no arm fixed.
+func (s *State) Unforced(work func()) {
+	forced, forcing := s.forced, s.forcing
 	arms := make([]Arms, len(forced))
 	for i, f := range slices.Backward(forced) {
 		arms[i], f.forced = f.forced, 0
 	}
-	s.At, s.forced, s.forcing = p, nil, 0
-	v = s.Resolve(v)
+	s.forced, s.forcing = nil, 0
+	work()
 	for i, f := range forced {
 		f.forced |= arms[i]
 	}
-	s.At, s.forced, s.forcing = at, forced, forcing
-	return v
+	s.forced, s.forcing = forced, forcing
 }
 
 // consistent reports whether some path takes all the forced arms.

@@ -63,21 +63,25 @@ func (s *State) Always(steps int, claim func() Paths, failed func()) (holds, exh
 
 // cover collects reasons until they hold on every possible path, or the claim fails on one.
 func (s *State) cover(claim func() Paths) bool {
-	for s.spend() && s.findExample() {
+	for p, kept := &s.proof, false; s.spend() && s.findExample(); {
 		s.newExample()
 		reason := claim()
 		if reason == NoPaths {
 			reason = Some(s.postponed, s.contradicts)
 		}
+		fails := reason == NoPaths && len(p.conflicts) == 0 && (s.Hasty || s.isPossible())
+		if len(p.conflicts) == 0 && (fails || !kept) {
+			s.keepExample()
+			kept = true
+		}
 		switch {
-		case reason == AllPaths:
-			return true
+		case fails || reason == AllPaths:
+			return !fails
 		case reason != NoPaths:
 			s.avoid(reason)
-		case s.isPossible():
-			return false
+		default:
+			s.avoidConflicts()
 		}
-		s.avoidConflicts()
 	}
 	return true
 }

@@ -49,6 +49,13 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 		doubted bool
 	}
 	settled := map[reading]bool{}
+	isSettled := func(e *statement.Execution) bool {
+		read := reading{e, s.Prover.Forcing(), s.doubted[e]}
+		if _, asked := settled[read]; !asked {
+			settled[read] = s.isSettled(e, read.doubted)
+		}
+		return settled[read]
+	}
 	// onArm lists the reads that were met inside an arm of a choice, and so were judged for that arm alone.
 	var onArm []*statement.Execution
 	noArm := s.Prover.Forcing()
@@ -62,14 +69,15 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 			// What an error mentions in passing is no use of the row.
 			return c == nil && s.IsOutput(v) && v.Model != flow.Sentinel && !s.isErrorAboutKeys(v)
 		}
-		read := reading{c.Execution, s.Prover.Forcing(), s.doubted[c.Execution]}
-		if read.arms != noArm && !slices.Contains(onArm, c.Execution) {
+		// One proof for all the arms spares one for each.
+		var everywhere bool
+		if s.Prover.Unforced(func() { everywhere = isSettled(c.Execution) }); everywhere {
+			return false
+		}
+		if s.Prover.Forcing() != noArm && !slices.Contains(onArm, c.Execution) {
 			onArm = append(onArm, c.Execution)
 		}
-		if _, asked := settled[read]; !asked {
-			settled[read] = s.isSettled(c.Execution, read.doubted)
-		}
-		if !settled[read] {
+		if !isSettled(c.Execution) {
 			s.judge(v, c, event)
 		}
 		return false
@@ -92,9 +100,7 @@ func (s *leakSearch) isSettled(read *statement.Execution, doubted bool) bool {
 // once, but one that is cleared on that arm, as by being zero there, may be sent on another too. It
 // reports whether it has looked at them all, or found each read at fault.
 func (s *leakSearch) searchOtherArms(value *flow.Value, reads []*statement.Execution, visit func(*flow.Value) bool) (whole bool) {
-	reads = slices.DeleteFunc(slices.Clone(reads), func(e *statement.Execution) bool {
-		return !s.suspects[e] || s.doubted[e] || s.isSettled(e, false)
-	})
+	reads = slices.DeleteFunc(slices.Clone(reads), func(e *statement.Execution) bool { return !s.suspects[e] || s.doubted[e] })
 	if len(reads) == 0 {
 		return true
 	}

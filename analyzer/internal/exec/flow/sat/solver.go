@@ -126,17 +126,24 @@ func (s *Solver) Add(literals ...Literal) {
 
 // impose stores a clause and draws its consequences. It returns a clause that they break, if any.
 func (s *Solver) impose(literals []Literal) (conflict clause) {
-	var c clause
+	first := literals[0]
 	if len(literals) == 1 {
-		s.backtrack(0)
-	} else if c = s.store(literals); s.Holds(literals[0]) || !s.Fails(literals[1]) {
-		return 0
+		// It holds for good, and the decisions that do not clash with it can stay.
+		if s.Fails(first) {
+			s.backtrack(s.of(first).level - 1)
+		}
+		if !s.Holds(first) {
+			s.assign(first, 0)
+		}
+		s.of(first).level = 0
+		return s.propagate()
 	}
-	if s.Fails(literals[0]) {
-		s.backtrack(s.of(literals[0]).level)
+	switch c := s.store(literals); {
+	case s.Fails(literals[0]):
 		return c
+	case !s.Holds(literals[0]) && s.Fails(literals[1]):
+		s.assign(literals[0], c)
 	}
-	s.assign(literals[0], c)
 	return s.propagate()
 }
 
@@ -204,17 +211,21 @@ func (s *Solver) propagate() (conflict clause) {
 // resolve learns from conflicts until the assignment has none.
 func (s *Solver) resolve(conflict clause) {
 	for conflict != 0 {
-		if len(s.levels) == 1 {
+		if s.backtrack(s.latest(s.literals(conflict))); len(s.levels) == 1 {
 			s.Refuted = true
 			return
 		}
-		learned, earlier := s.analyse(conflict), int32(0)
-		for _, l := range learned[1:] {
-			earlier = max(earlier, s.of(l).level)
-		}
-		s.backtrack(earlier)
+		learned := s.analyse(conflict)
+		s.backtrack(s.latest(learned[1:]))
 		conflict = s.impose(learned)
 	}
+}
+
+func (s *Solver) latest(literals []Literal) (level int32) {
+	for _, l := range literals {
+		level = max(level, s.of(l).level)
+	}
+	return level
 }
 
 // analyse returns a clause that follows from a conflict. Only its first literal has failed at the present level.
@@ -252,8 +263,13 @@ func (s *Solver) backtrack(to int32) {
 		return
 	}
 	start := int(s.levels[to+1].start)
+	kept := s.trail[:start]
 	for _, l := range s.trail[start:] {
-		s.of(l).holds = [2]bool{}
+		if v := s.of(l); v.level == 0 {
+			kept = append(kept, l)
+		} else {
+			v.holds = [2]bool{}
+		}
 	}
-	s.trail, s.propagated, s.levels = s.trail[:start], start, s.levels[:to+1]
+	s.trail, s.propagated, s.levels = kept, min(s.propagated, start), s.levels[:to+1]
 }
