@@ -29,10 +29,10 @@ type Frame struct {
 	exits    []*flow.Point
 	results  []*flow.Value
 	returned bool
-	// tails are the paths that have come to one of the calls in passesOn.
-	passesOn []*ir.Instr
-	tails    []tailCall
-	relay    *relay
+	// postponed are the paths that have come to one of the handoffs.
+	handoffs  []program.Handoff
+	postponed []postponedCall
+	relay     *relay
 	// needless reports, at a return, whether other paths stand for the one that takes it.
 	needless []func() bool
 	unwinding
@@ -94,7 +94,7 @@ func (m *Machine) run(c *Call) *flow.Value {
 	fn := c.Func
 	plan := fn.Plan()
 	f := &Frame{
-		Func: fn, m: m, typeArgs: c.TypeArgs, spilled: plan.Spilled, passesOn: plan.PassesOn,
+		Func: fn, m: m, typeArgs: c.TypeArgs, spilled: plan.Spilled, handoffs: plan.Handoffs,
 		regs: make([]*flow.Value, fn.Registers), consts: m.constants(fn),
 	}
 	if c.Frame != nil && !c.Frame.returned {
@@ -116,7 +116,7 @@ func (m *Machine) run(c *Call) *flow.Value {
 	f.joinRelay()
 	f.instructions(0, 0)
 	f.steps(plan.Steps[1:])
-	f.makeTailCalls()
+	f.makeHandoffs()
 	f.unwind()
 	f.recoverAnyway()
 	f.returned = true
@@ -198,17 +198,21 @@ func (f *Frame) instructions(index int32, from int) {
 				f.m.Panic(Site{f, in}, f.value(in.Args[0]))
 			}
 		default:
-			if f.passesOn != nil && f.postpone(in) {
+			if f.handoffs != nil && f.postpone(in) {
 				return
 			}
-			v := f.evaluate(in)
-			if f.m.At == nil {
-				return
-			}
-			if v = f.m.Host.Evaluated(Site{f, in}, v); in.Dest >= 0 {
-				f.set(in.Dest, v)
-			}
+			f.yield(in, f.evaluate(in))
 		}
+	}
+}
+
+// yield takes the result of an instruction, unless that has ended the path.
+func (f *Frame) yield(in *ir.Instr, v *flow.Value) {
+	if f.m.At == nil {
+		return
+	}
+	if v = f.m.Host.Evaluated(Site{f, in}, v); in.Dest >= 0 {
+		f.set(in.Dest, v)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 )
 
 // A setting often picks one of two middlewares, or whether there is one at all, and both ways lead to the
@@ -62,7 +63,7 @@ func (m *Machine) passesOn(target *flow.Value) bool {
 		return false
 	}
 	fn := m.Program.Func(target.Name)
-	return fn != nil && len(fn.Plan().PassesOn) > 0
+	return fn != nil && slices.ContainsFunc(fn.Plan().Handoffs, func(h program.Handoff) bool { return h.Last })
 }
 
 // await adds a call to a relay, once for each of its targets.
@@ -107,23 +108,23 @@ func madeAt(target *flow.Value) (when int64) {
 func (f *Frame) joinRelay() {
 	if r := f.m.relay; r != nil && r.running == f.Func.Name {
 		f.relay, f.m.relay = r, nil
-	} else if len(f.passesOn) < 2 {
-		f.passesOn = nil
+	} else if len(f.handoffs) < 2 {
+		f.handoffs = nil
 	}
 }
 
 // handOver gives the frame's last calls to its relay, unless it has something to do after them.
 func (f *Frame) handOver() {
-	if f.relay == nil || len(f.deferred) > 0 || len(f.needless) > 0 {
+	if f.relay == nil || len(f.deferred) > 0 || len(f.needless) > 0 || slices.ContainsFunc(f.postponed, postponedCall.goesOn) {
 		return
 	}
-	for _, t := range f.tails {
+	for _, t := range f.postponed {
 		f.m.await(f.relay, leg{t.at, t.args, func(args []*flow.Value) *flow.Value {
 			// The callee still counts as called from here.
 			f.returned = false
 			defer func() { f.returned = true }()
-			return f.callWith(t.in, args)
+			return f.callWith(t.Instr, args)
 		}})
 	}
-	f.tails = nil
+	f.postponed = nil
 }

@@ -11,9 +11,8 @@ type Plan struct {
 	Steps []Step
 	// Spilled marks the registers that are set in a loop and read outside it. Their value depends
 	// on the iteration that left, so they are kept in memory. It is nil if there is no loop.
-	Spilled []bool
-	// PassesOn lists the calls that hand a request on and end the function.
-	PassesOn []*ir.Instr
+	Spilled  []bool
+	Handoffs []Handoff
 
 	uses map[usesKey]*Uses
 }
@@ -48,7 +47,7 @@ func (f *Func) Plan() *Plan {
 			all[i] = true
 		}
 		p.plan.Steps = p.order([]int32{0}, all)
-		p.plan.PassesOn = f.passingOn()
+		p.plan.Handoffs = f.handoffs()
 		f.plan = p.plan
 	}
 	return f.plan

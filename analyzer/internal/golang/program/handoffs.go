@@ -6,17 +6,44 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 )
 
-// passingOn returns the calls by which a function hands its request to another like it and does no more.
-func (f *Func) passingOn() (calls []*ir.Instr) {
+// Handoff is a call by which a function passes its request on to another like it.
+type Handoff struct {
+	*ir.Instr
+	// Block and Index locate the call.
+	Block int32
+	Index int
+	// Last says that the function does no more.
+	Last bool
+}
+
+// handoffs returns those that can be made together, since no path makes two of them.
+func (f *Func) handoffs() (calls []Handoff) {
 	for b := range f.Blocks {
 		instrs := f.Blocks[b].Instrs
 		for i := range instrs {
-			if in := &instrs[i]; in.Mode == ir.Now && f.takesSameArguments(in) && f.onlyReturns(in, instrs[i+1:], f.Blocks[b].Succs) {
-				calls = append(calls, in)
+			if in := &instrs[i]; in.Mode == ir.Now && f.takesSameArguments(in) {
+				calls = append(calls, Handoff{in, int32(b), i, f.onlyReturns(in, instrs[i+1:], f.Blocks[b].Succs)})
 			}
 		}
 	}
+	if len(calls) < 2 || slices.ContainsFunc(calls, func(first Handoff) bool { return f.leadsToAny(first, calls) }) {
+		return slices.DeleteFunc(calls, func(h Handoff) bool { return !h.Last })
+	}
 	return calls
+}
+
+func (f *Func) leadsToAny(first Handoff, calls []Handoff) bool {
+	later := slices.Clone(f.Blocks[first.Block].Succs)
+	for i := 0; i < len(later); i++ {
+		for _, next := range f.Blocks[later[i]].Succs {
+			if !slices.Contains(later, next) {
+				later = append(later, next)
+			}
+		}
+	}
+	return slices.ContainsFunc(calls, func(h Handoff) bool {
+		return h.Block == first.Block && h.Index > first.Index || slices.Contains(later, h.Block)
+	})
 }
 
 // takesSameArguments reports whether an instruction calls a value with arguments of the function's own types.
