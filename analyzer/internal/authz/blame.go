@@ -68,32 +68,49 @@ func (p *Prover) BlameReach(r statement.Reach, purpose Purpose) *Blame {
 
 // value looks for the caller's choice in a value, and if deep is set also in what picked its rows.
 func (b *blamer) value(v *flow.Value, want keys.Domain, deep bool) (blame *Blame) {
-	checked := func(v *flow.Value) bool { return b.MayHold(b.keyClaim(v, want, b.purpose)) }
-	b.WalkPaths(v, untrusted, func(v *flow.Value) bool {
-		switch b.visits++; {
-		case blame != nil || !b.Budget.Allows(budget.Blame, b.visits) || v.Kind == flow.Closure || v.Kind == flow.Native || v.Model == flow.Sentinel:
-			return false
-		case isComputed(v):
-			if !checked(v) {
-				blame = b.value(flow.NewList(slices.DeleteFunc(slices.Clone(rootOf(v).Args), isTrusted)...), keys.Domain{}, deep)
-			}
-			return false
-		case v.IsPiece() && checked(v.Parent()) && !checked(v):
-			blame = &Blame{Chosen: b.sources(v, true)[0]}
-			return false
-		case v.Kind != flow.Symbol || v.Source&untrusted == 0:
-			return v.Kind != flow.Derived
-		case checked(v):
+	var parts []*flow.Value
+	contents := b.ContentsOf(budget.Walk, v, untrusted, func(v *flow.Value) bool {
+		if v.Kind == flow.Closure || v.Kind == flow.Native || v.Model == flow.Sentinel {
 			return false
 		}
-		if c := statement.ColumnOfValue(v); c == nil {
-			blame = b.choice(v, deep)
-		} else if r, ok := b.Foreign(c, b.purpose); ok && deep {
-			blame = b.reach(r)
+		isSource := isComputed(v) || v.Kind == flow.Symbol && v.Source&untrusted != 0
+		if isSource || v.IsPiece() {
+			parts = append(parts, v)
 		}
-		return false
+		return !isSource && v.Kind != flow.Derived
 	})
+	for _, part := range parts {
+		if b.visits++; blame != nil || !b.Budget.Allows(budget.Blame, b.visits) {
+			break
+		}
+		var way flow.Decisions
+		if !b.MayHold(b.WherePresent(b.PresenceOf(contents, part), b.keyClaim(part, want, b.purpose), &way)) {
+			b.Within(way, func() bool {
+				blame = b.unchecked(part, want, deep)
+				return true
+			})
+		}
+	}
 	return blame
+}
+
+// unchecked is value for a source, or a piece of split text, that is known not to be checked.
+func (b *blamer) unchecked(v *flow.Value, want keys.Domain, deep bool) *Blame {
+	c := statement.ColumnOfValue(v)
+	switch {
+	case isComputed(v):
+		return b.value(flow.NewList(slices.DeleteFunc(slices.Clone(rootOf(v).Args), isTrusted)...), keys.Domain{}, deep)
+	case v.IsPiece() && b.MayHold(b.keyClaim(v.Parent(), want, b.purpose)):
+		return &Blame{Chosen: b.sources(v, true)[0]}
+	case v.Source&untrusted == 0:
+		return nil
+	case c == nil:
+		return b.choice(v, deep)
+	}
+	if r, ok := b.Foreign(c, b.purpose); ok && deep {
+		return b.reach(r)
+	}
+	return nil
 }
 
 func isTrusted(v *flow.Value) bool { return v.Has&untrusted == 0 }

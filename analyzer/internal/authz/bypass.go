@@ -82,8 +82,12 @@ func (p *Prover) onExample(settings []*Fact) (on []*Fact) {
 // any such path cannot be the cause.
 func (p *Prover) watchSettings(c Claim) (Claim, *[]*Fact) {
 	settings := new([]*Fact)
-	if c.excusable {
-		c.failed = func() { *settings = p.onExample(p.openSettings()) }
+	if failed := c.failed; c.excusable {
+		c.failed = func() {
+			if *settings = p.onExample(p.openSettings()); failed != nil {
+				failed()
+			}
+		}
 	}
 	return c, settings
 }

@@ -177,8 +177,7 @@ func (p *Prover) try(bound budget.Bound, c Claim) (o outcome) {
 	p.proof = proof{writing: bool(c.purpose), excusing: c.excusable, goals: map[goal]*reasons{}, used: p.used[:0]}
 	overruns := (p.ProofSteps - p.stepsBeforeEntry) / p.Budget.Of(budget.Proofs)
 	steps := max(p.Budget.Of(bound)>>(4*overruns), minProofSteps)
-	p.Hasty = bound == budget.Lemma
-	o.holds, o.exhausted = p.Always(steps, func() flow.Paths {
+	o.holds, o.exhausted = p.Always(flow.Effort{Steps: steps, Hasty: bound == budget.Lemma}, func() flow.Paths {
 		for {
 			p.round, p.circular, p.grew, p.used = p.round+1, false, false, p.used[:0]
 			paths := p.first(c.holds, p.excused)

@@ -95,6 +95,17 @@ func (p *Prover) StoreClaim(r statement.Reach, store confine.Store) Claim {
 	}}
 }
 
+// WherePresent restricts a claim to the paths on which a value holds some parts. It keeps in way, unless that is nil,
+// how the value holds one on the path where the claim has last failed.
+func (p *Prover) WherePresent(present *flow.Presence, c Claim, way *flow.Decisions) Claim {
+	holds := c.holds
+	c.holds = func() flow.Paths { return p.first(holds, func() flow.Paths { return p.Missing(present) }) }
+	if way != nil {
+		c.failed = func() { *way = p.WayOnExample(present) }
+	}
+	return c
+}
+
 // OperatorClaim is the claim that the caller runs the whole installation.
 func (p *Prover) OperatorClaim() Claim { return Claim{holds: p.isOperator, purpose: ToWrite} }
 

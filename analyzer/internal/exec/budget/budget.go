@@ -46,8 +46,6 @@ const (
 	Response
 	// Blame counts those that the search for the cause of one failed proof may visit.
 	Blame
-	// Columns counts those that are tried on the branches of one response.
-	Columns
 	// Query, Truth, Live and LiveInProof count the choices that are looked at to map a value, to find
 	// its truth, and to find the arms that are left of a join.
 	Query
@@ -65,7 +63,7 @@ const (
 var sizes = [bounds]int{
 	Entry: 300_000, FirstCalls: 100_000, Function: 20_000, Repeats: 100_000, Wiring: 5_000_000,
 	Helper: 1200, Decision: 20_000, Overtime: 2_000_000, Depth: 1000, Nesting: 4000, Iterations: 1024,
-	Targets: 12, VerdictTargets: 48, Forms: 64, Proof: 500_000, Lemma: 20_000, Proofs: 8_000_000, Walk: 4000, Response: 40_000, Blame: 600, Columns: 128,
+	Targets: 12, VerdictTargets: 48, Forms: 64, Proof: 500_000, Lemma: 20_000, Proofs: 8_000_000, Walk: 4000, Response: 40_000, Blame: 600,
 	Query: 256, Truth: 96, Live: 120, LiveInProof: 600, Pairs: 48, Stores: 16, Setting: 4,
 }
 

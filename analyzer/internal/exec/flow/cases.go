@@ -53,7 +53,13 @@ func (s *State) If(condition *Value, then, otherwise func() *Value) *Value {
 
 // Select returns a if the condition holds, and b if not.
 func (s *State) Select(condition, a, b *Value) *Value {
+	start := s.At
 	v := s.If(condition, func() *Value { return a }, func() *Value { return b })
+	if s.At == nil {
+		// The path is impossible, but those who ask for a value do not expect it to end.
+		s.At = start
+		return b
+	}
 	if v.Kind == Choice && v != a && v != b && v.Join.selector == nil {
 		v.Join.selector = condition
 	}

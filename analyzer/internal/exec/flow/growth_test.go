@@ -28,7 +28,7 @@ func TestUnrelatedConflictsAddUp(t *testing.T) {
 	for _, count := range []int{10, 100, 1000} {
 		state := flow.NewState()
 		addConflicts(state, count)
-		if holds, exhausted := state.Always(100*count, func() flow.Paths { return flow.NoPaths }, nil); holds || exhausted {
+		if holds, exhausted := state.Always(flow.Effort{Steps: 100 * count}, func() flow.Paths { return flow.NoPaths }, nil); holds || exhausted {
 			t.Errorf("%d conflicts: holds is %t and exhausted is %t", count, holds, exhausted)
 		}
 	}

@@ -208,31 +208,20 @@ func (j *Join) weight(arm Arms) uint64 {
 	return high ^ low
 }
 
-// Forcing identifies the set of arms that are fixed at the moment.
-func (s *State) Forcing() uint64 { return s.forcing }
-
 // resolveAt is Resolve at an earlier point, where no arm is fixed.
 func (s *State) resolveAt(p *Point, v *Value) *Value {
-	at := s.At
-	s.At = p
-	s.Unforced(func() { v = s.Resolve(v) })
-	s.At = at
-	return v
-}
-
-// Unforced runs some work with no arm fixed.
-func (s *State) Unforced(work func()) {
-	forced, forcing := s.forced, s.forcing
+	at, forced, forcing := s.At, s.forced, s.forcing
 	arms := make([]Arms, len(forced))
 	for i, f := range slices.Backward(forced) {
 		arms[i], f.forced = f.forced, 0
 	}
-	s.forced, s.forcing = nil, 0
-	work()
+	s.At, s.forced, s.forcing = p, nil, 0
+	v = s.Resolve(v)
 	for i, f := range forced {
 		f.forced |= arms[i]
 	}
-	s.forced, s.forcing = forced, forcing
+	s.At, s.forced, s.forcing = at, forced, forcing
+	return v
 }
 
 // consistent reports whether some path takes all the forced arms.

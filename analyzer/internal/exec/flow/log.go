@@ -68,7 +68,6 @@ type write struct {
 type State struct {
 	// ProofSteps counts the steps of all proofs, which are not among Steps.
 	ProofSteps int
-	Hasty bool
 	// At is the current point, or nil if the current path has ended.
 	At *Point
 	// Started is where the present request, function or helper of the wiring set out, or nil.

@@ -67,7 +67,7 @@ type liveAnswer struct {
 	arms    Arms
 }
 
-// forcingFrom is Forcing for the join and later ones.
+// forcingFrom is a hash of the arms that are forced of the join and later ones.
 func (s *State) forcingFrom(j *Join) (forcing uint64) {
 	for _, f := range s.forced {
 		if f.id >= j.id {

@@ -12,7 +12,7 @@ func TestATestTooLargeToAssumeStillRulesPathsOut(t *testing.T) {
 	if !s.Assume(pointer, true) || len(s.postponed) != 1 {
 		t.Fatalf("%d tests were postponed", len(s.postponed))
 	}
-	holds, exhausted := s.Always(1_000_000, func() Paths {
+	holds, exhausted := s.Always(Effort{Steps: 1_000_000}, func() Paths {
 		return s.Where(pointer, func(v *Value) Paths { return PathsIf(v != Zero) })
 	}, nil)
 	if !holds || exhausted {

@@ -38,11 +38,19 @@ const (
 	isConstant
 )
 
-// Always reports whether a claim holds on every path that leads here and takes the arms that are
-// fixed. A proof that takes more than the steps fails, and sets exhausted. The steps are
-// not charged to the program. Unless it is nil, failed is called while the example is a path on which the claim fails.
-func (s *State) Always(steps int, claim func() Paths, failed func()) (holds, exhausted bool) {
-	p, start := &s.proof, s.Steps
+// Effort is what a proof is worth.
+type Effort struct {
+	// Steps are not charged to the program.
+	Steps int
+	// Hasty lets the claim fail on a path that tests of other values may rule out. To make sure is
+	// costly, and needless where a failure accuses nobody.
+	Hasty bool
+}
+
+// Always reports whether a claim holds on every path that leads here and takes the arms that are fixed. A proof that
+// runs out of steps fails, and sets exhausted. Unless it is nil, failed is called while the example is a path on which the claim fails.
+func (s *State) Always(effort Effort, claim func() Paths, failed func()) (holds, exhausted bool) {
+	p, start, steps := &s.proof, s.Steps, effort.Steps
 	p.formulas.reset()
 	p.search.reset()
 	if p.number++; s.At == nil || p.at == nil || p.at != s.At.narrowing || p.forcing != s.forcing {
@@ -51,7 +59,7 @@ func (s *State) Always(steps int, claim func() Paths, failed func()) (holds, exh
 		}
 	}
 	p.deadline, p.known = start+steps, emptied(p.known)
-	holds = s.cover(claim)
+	holds = s.cover(claim, effort.Hasty)
 	if exhausted = s.Exhausted(); !holds && !exhausted && failed != nil {
 		p.deadline += steps
 		failed()
@@ -62,14 +70,14 @@ func (s *State) Always(steps int, claim func() Paths, failed func()) (holds, exh
 }
 
 // cover collects reasons until they hold on every possible path, or the claim fails on one.
-func (s *State) cover(claim func() Paths) bool {
+func (s *State) cover(claim func() Paths, hasty bool) bool {
 	for p, kept := &s.proof, false; s.spend() && s.findExample(); {
 		s.newExample()
 		reason := claim()
 		if reason == NoPaths {
 			reason = Some(s.postponed, s.contradicts)
 		}
-		fails := reason == NoPaths && len(p.conflicts) == 0 && (s.Hasty || s.isPossible())
+		fails := reason == NoPaths && len(p.conflicts) == 0 && (hasty || s.isPossible())
 		if len(p.conflicts) == 0 && (fails || !kept) {
 			s.keepExample()
 			kept = true

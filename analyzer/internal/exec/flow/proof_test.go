@@ -90,7 +90,7 @@ func TestProofsAgreeWithExecution(t *testing.T) {
 		interpret(state, steps, &cells)
 		shown := state.At == nil || !state.Assume(state.Load(&cells[inputs]), true)
 		if !shown {
-			shown, _ = state.Always(1_000_000, func() flow.Paths { return state.Is(state.Load(&cells[inputs+1]), true) }, nil)
+			shown, _ = state.Always(flow.Effort{Steps: 1_000_000}, func() flow.Paths { return state.Is(state.Load(&cells[inputs+1]), true) }, nil)
 		}
 		if shown && !holds {
 			t.Errorf("seed %d: proved a claim that an input breaks", seed)

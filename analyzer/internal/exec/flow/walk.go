@@ -11,19 +11,7 @@ import (
 // if visit returns true. While it is inside an arm of a choice, the join is fixed to that arm.
 // Values that have none of the origins are passed over.
 func (s *State) Walk(v *Value, origins Origin, visit func(*Value) bool) {
-	s.WalkWithin(budget.Walk, v, origins, visit)
-}
-
-// WalkWithin is Walk with another bound. It reports whether that let it finish.
-func (s *State) WalkWithin(bound budget.Bound, v *Value, origins Origin, visit func(*Value) bool) (whole bool) {
-	w := walker{State: s, origins: origins | FromHeap, visit: visit, fuel: s.Budget.Of(bound)}
-	w.walk(0, v)
-	return w.fuel >= 0
-}
-
-// WalkPaths is Walk, except that it visits a value again for each way that leads to it.
-func (s *State) WalkPaths(v *Value, origins Origin, visit func(*Value) bool) {
-	w := walker{State: s, origins: origins | FromHeap, visit: visit, fuel: s.Budget.Of(budget.Walk), again: true}
+	w := walker{State: s, origins: origins | FromHeap, visit: visit, fuel: s.Budget.Of(budget.Walk)}
 	w.walk(0, v)
 }
 
@@ -38,14 +26,22 @@ type walker struct {
 	origins Origin
 	visit   func(*Value) bool
 	seen    map[*Value]bool
-	again   bool
 	loose   bool
 	fuel    int
+	// holders, unless it is nil, is given those of each value. holder is the one that is being looked into.
+	holders map[*Value][]*Value
+	holder  *Value
 }
 
 func (w *walker) walk(_ int, v *Value) bool {
 	changed := v.slots != nil && len(v.slots.content.writes) > 0
-	if v.Has&w.origins == 0 && !changed || w.seen[v] {
+	if v.Has&w.origins == 0 && !changed {
+		return true
+	}
+	if w.holder != nil {
+		w.holders[v] = append(w.holders[v], w.holder)
+	}
+	if w.seen[v] {
 		return true
 	}
 	if w.fuel--; w.fuel < 0 {
@@ -55,8 +51,18 @@ func (w *walker) walk(_ int, v *Value) bool {
 	if w.seen == nil {
 		w.seen = map[*Value]bool{}
 	}
-	w.seen[v] = !w.again || changed
+	w.seen[v] = true
 	w.Steps++
+	outer := w.holder
+	if w.holders != nil {
+		w.holder = v
+	}
+	more := w.lookInto(v, changed)
+	w.holder = outer
+	return more
+}
+
+func (w *walker) lookInto(v *Value, changed bool) bool {
 	if v.Kind == Choice && !w.loose {
 		return w.Arms(v, w.walk)
 	}

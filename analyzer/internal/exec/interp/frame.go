@@ -211,7 +211,7 @@ func (f *Frame) yield(in *ir.Instr, v *flow.Value) {
 	if f.m.At == nil {
 		return
 	}
-	if v = f.m.Host.Evaluated(Site{f, in}, v); in.Dest >= 0 {
+	if v = f.m.Host.Evaluated(Site{f, in}, v); in.Dest >= 0 && f.m.At != nil {
 		f.set(in.Dest, v)
 	}
 }

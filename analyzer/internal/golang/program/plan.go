@@ -123,13 +123,8 @@ func (p *planner) components(entries []int32, region []bool) [][]int32 {
 func (p *planner) loop(blocks []int32, inside []bool) *Loop {
 	head := blocks[0]
 	loop := &Loop{Test: -1, Blocks: slices.Clone(inside)}
-	indexes := false
 	for _, b := range blocks {
 		block := &p.f.Blocks[b]
-		indexes = indexes || slices.ContainsFunc(block.Instrs, func(in ir.Instr) bool {
-			// A constant index, such as one that packs variadic arguments, is the same each time round.
-			return (in.Op == ir.IndexAddr || in.Op == ir.IndexOf) && in.Args[1] >= 0
-		})
 		exit := slices.IndexFunc(block.Succs, func(next int32) bool { return !inside[next] })
 		if exit < 0 {
 			continue
@@ -142,10 +137,31 @@ func (p *planner) loop(blocks []int32, inside []bool) *Loop {
 	}
 	if loop.Test >= 0 {
 		test := lessThan(&p.f.Blocks[loop.Test])
-		loop.Repeats = test != nil && test.Args[1] < 0 && !indexes
+		loop.Repeats = test != nil && test.Args[1] < 0 && !p.indexesByRound(blocks)
 	}
 	loop.RoundTests = p.roundTests(loop, head)
 	return loop
+}
+
+// indexesByRound reports whether a loop picks an element by something that it carries round, such as its counter.
+func (p *planner) indexesByRound(blocks []int32) bool {
+	carried := map[ir.Operand]bool{}
+	for _, b := range blocks {
+		for _, in := range p.f.Blocks[b].Instrs {
+			switch in.Op {
+			case ir.IndexAddr, ir.IndexOf:
+				if carried[in.Args[1]] {
+					return true
+				}
+			case ir.Phi, ir.Copy, ir.Binary:
+				carried[ir.Operand(in.Dest)] = in.Op == ir.Phi && b == blocks[0] || slices.ContainsFunc(in.Args, func(arg ir.Operand) bool { return carried[arg] })
+			case ir.Load:
+				// A counter that a closure captures is kept in memory.
+				carried[ir.Operand(in.Dest)] = true
+			}
+		}
+	}
+	return false
 }
 
 // lessThan returns the comparison that a block branches on, if it is < or <=.

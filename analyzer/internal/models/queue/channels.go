@@ -208,9 +208,12 @@ func (d *delivery) receive(e *models.Env, r channelEnd, result *flow.Value) *flo
 		d.to = len(e.Events)
 	}
 	switch {
+	case !first && r.in.Op == ir.Select:
+		// There is no other job, and nothing else that it waits for is known to come.
+		e.At = nil
 	case r.in.Op == ir.Select:
 		members := slices.Clone(result.Args)
-		members[0], members[1], members[2+strings.Count(r.in.Name[:r.channel], "r")] = flow.Int(int64(r.channel)), flow.Bool(first), d.payload
+		members[0], members[1], members[2+strings.Count(r.in.Name[:r.channel], "r")] = flow.Int(int64(r.channel)), flow.True, d.payload
 		return flow.New(flow.Tuple, "", members...)
 	case r.in.CommaOk:
 		return flow.New(flow.Tuple, "", d.payload, flow.Bool(first))

@@ -43,23 +43,9 @@ type leakSearch struct {
 
 func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 	s.At(event)
-	type reading struct {
-		*statement.Execution
-		arms    uint64
-		doubted bool
-	}
-	settled := map[reading]bool{}
-	isSettled := func(e *statement.Execution) bool {
-		read := reading{e, s.Prover.Forcing(), s.doubted[e]}
-		if _, asked := settled[read]; !asked {
-			settled[read] = s.isSettled(e, read.doubted)
-		}
-		return settled[read]
-	}
-	// onArm lists the reads that were met inside an arm of a choice, and so were judged for that arm alone.
-	var onArm []*statement.Execution
-	noArm := s.Prover.Forcing()
-	visit := func(v *flow.Value) bool {
+	var reads []*statement.Execution
+	columns := map[*statement.Execution][]*flow.Value{}
+	contents := s.Prover.ContentsOf(budget.Response, value, flow.FromRow|flow.FromCaller, func(v *flow.Value) bool {
 		c := statement.ColumnOfValue(v)
 		if c == nil && v.Source == flow.FromCaller {
 			// Rows may have been stored in the caller's own list.
@@ -69,58 +55,38 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 			// What an error mentions in passing is no use of the row.
 			return c == nil && s.IsOutput(v) && v.Model != flow.Sentinel && !s.isErrorAboutKeys(v)
 		}
-		// One proof for all the arms spares one for each.
-		var everywhere bool
-		if s.Prover.Unforced(func() { everywhere = isSettled(c.Execution) }); everywhere {
-			return false
-		}
-		if s.Prover.Forcing() != noArm && !slices.Contains(onArm, c.Execution) {
-			onArm = append(onArm, c.Execution)
-		}
-		if !isSettled(c.Execution) {
-			s.judge(v, c, event)
+		if columns[c.Execution] = append(columns[c.Execution], v); len(columns[c.Execution]) == 1 {
+			reads = append(reads, c.Execution)
 		}
 		return false
-	}
-	whole := s.Prover.WalkWithin(budget.Response, value, flow.FromRow|flow.FromCaller, visit)
-	if whole = s.searchOtherArms(value, onArm, visit) && whole; !whole && event.When().Site.Frame != nil {
+	})
+	if !contents.Whole && event.When().Site.Frame != nil {
 		s.Unsearched = append(s.Unsearched, event.When().Site)
 	}
-}
-
-// isSettled reports whether no column of a read can add a finding here. One that has a question can only add an error.
-func (s *leakSearch) isSettled(read *statement.Execution, doubted bool) bool {
-	if doubted {
-		return s.Prover.MayHold(s.Prover.ResultClaim(read))
-	}
-	return s.Prover.IsProved(s.Prover.ResultClaim(read))
-}
-
-// searchOtherArms visits the columns of some reads by each way that leads to them. A walk meets a column
-// once, but one that is cleared on that arm, as by being zero there, may be sent on another too. It
-// reports whether it has looked at them all, or found each read at fault.
-func (s *leakSearch) searchOtherArms(value *flow.Value, reads []*statement.Execution, visit func(*flow.Value) bool) (whole bool) {
-	reads = slices.DeleteFunc(slices.Clone(reads), func(e *statement.Execution) bool { return !s.suspects[e] || s.doubted[e] })
-	if len(reads) == 0 {
-		return true
-	}
-	columns, maxColumns := 0, s.Prover.Budget.Of(budget.Columns)
-	s.Prover.WalkPaths(value, flow.FromRow, func(v *flow.Value) bool {
-		if c := statement.ColumnOfValue(v); c != nil {
-			if !slices.Contains(reads, c.Execution) {
-				return false
-			}
-			columns++
+	for _, read := range reads {
+		whole := s.Prover.WherePresent(s.Prover.PresenceOf(contents, columns[read]...), s.Prover.ResultClaim(read), nil)
+		settled := s.isSettled(whole, s.doubted[read])
+		for i := 0; i < len(columns[read]) && !settled && s.suspects[read]; i++ {
+			doubted := s.doubted[read]
+			s.judge(columns[read][i], contents, event)
+			settled = s.doubted[read] != doubted && s.isSettled(whole, true)
 		}
-		return columns <= maxColumns && visit(v)
-	})
-	return columns <= maxColumns || !slices.ContainsFunc(reads, func(e *statement.Execution) bool { return s.suspects[e] && !s.doubted[e] })
+	}
+}
+
+// isSettled reports whether no column of a read can add a finding. One that has a question can only add an error.
+func (s *leakSearch) isSettled(rows authz.Claim, doubted bool) bool {
+	if doubted {
+		return s.Prover.MayHold(rows)
+	}
+	return s.Prover.IsProved(rows)
 }
 
 // maxRetries bounds the further columns that are tried for an error, of a read that has a question.
 const maxRetries = 4
 
-func (s *leakSearch) judge(v *flow.Value, c *statement.Column, use trace.Event) {
+func (s *leakSearch) judge(column *flow.Value, contents *flow.Contents, use trace.Event) {
+	c := statement.ColumnOfValue(column)
 	if s.doubted[c.Execution] {
 		if s.retries[c.Execution]++; s.retries[c.Execution] > maxRetries {
 			delete(s.suspects, c.Execution)
@@ -128,15 +94,25 @@ func (s *leakSearch) judge(v *flow.Value, c *statement.Column, use trace.Event) 
 		}
 	}
 	var j authz.Judgement
+	var way flow.Decisions
+	claim := s.Prover.WherePresent(s.Prover.PresenceOf(contents, column), s.Prover.ValueClaim(column, authz.ToRead), &way)
 	if write, ok := use.(*trace.Statement); ok {
-		j = s.judgeWrite(write.Execution, s.Events[slices.Index(s.Events, use)+1:], s.Prover.ValueClaim(v, authz.ToRead))
+		j = s.judgeWrite(write.Execution, s.Events[slices.Index(s.Events, use)+1:], claim)
 	} else {
-		j = s.Prover.Judge(s.Prover.ValueClaim(v, authz.ToRead))
+		j = s.Prover.Judge(claim)
 	}
 	if j.Verdict == authz.Proved || j.Verdict == authz.Undecided && s.doubted[c.Execution] {
 		return
 	}
-	leak, foreign := &Violation{use: use.When(), claim: s.Prover.ValueClaim(v, authz.ToRead)}, false
+	s.Prover.Within(way, func() bool {
+		s.report(c, claim, j, use)
+		return true
+	})
+}
+
+// report adds the violation by which a column that is not proved comes to be used, unless that is by design.
+func (s *leakSearch) report(c *statement.Column, claim authz.Claim, j authz.Judgement, use trace.Event) {
+	leak, foreign := &Violation{use: use.When(), claim: claim}, false
 	if sent, ok := use.(*trace.Response); ok {
 		leak.Sent, leak.apart = true, sent.To == trace.Outside && sent.Value.Has&(flow.FromCaller|flow.FromPrincipal) == 0
 	}

@@ -58,9 +58,18 @@ func checkToken(p *checker.Pass, token *trace.Token) {
 func identityFrom(p *checker.Pass, token *trace.Token, event trace.Event) string {
 	unverified := func(v *flow.Value) bool {
 		p.At(event)
-		return p.Mentions(v, flow.FromPrincipal, func(v *flow.Value) bool {
-			return v.Model == token && mayBeForged(p, token) && !mayBeVerified(p, token, event)
+		var claims []*flow.Value
+		contents := p.Prover.ContentsOf(budget.Walk, v, flow.FromPrincipal, func(v *flow.Value) bool {
+			if v.Model == token {
+				claims = append(claims, v)
+			}
+			return v.Model != token && p.IsOutput(v)
 		})
+		if len(claims) == 0 {
+			return false
+		}
+		way, forged := mayBeForged(p, token, p.Prover.PresenceOf(contents, claims...))
+		return forged && !p.Prover.Within(way, func() bool { return mayBeVerified(p, token, event) })
 	}
 	switch e := event.(type) {
 	case *trace.Identity:
@@ -77,15 +86,15 @@ func identityFrom(p *checker.Pass, token *trace.Token, event trace.Event) string
 	return ""
 }
 
-// mayBeForged reports whether the present path has let a token with a bad signature through.
-func mayBeForged(p *checker.Pass, token *trace.Token) bool {
-	if token.Failure == nil {
-		return true
-	}
-	refused, exhausted := p.Prover.Always(p.Prover.Budget.Of(budget.Lemma), func() flow.Paths {
-		return p.Prover.Where(token.Failure, func(v *flow.Value) flow.Paths { return flow.PathsIf(p.Prover.Truth(v) == flow.No) })
-	}, nil)
-	return !refused && !exhausted
+// mayBeForged reports whether some path here has a token's claims, and has let a bad signature through.
+func mayBeForged(p *checker.Pass, token *trace.Token, claims *flow.Presence) (way flow.Decisions, forged bool) {
+	p.Prover.Always(flow.Effort{Steps: p.Prover.Budget.Of(budget.Proof)}, func() flow.Paths {
+		if token.Failure == nil {
+			return p.Prover.Missing(claims)
+		}
+		return p.Prover.Or(p.Prover.Is(token.Failure, false), p.Prover.Missing(claims))
+	}, func() { way, forged = p.Prover.WayOnExample(claims), true })
+	return way, forged
 }
 
 // mayBeVerified reports whether something else may vouch for a token: before a use on the present
