@@ -23,10 +23,10 @@ type choices struct {
 func (s *State) choicesOf(j *Join) *choices {
 	c := &j.choices
 	if c.proof < s.proof.firstHere {
-		c.live, c.mask = cmp.Or(s.Live(j), j.forced, j.all), s.content(&j.narrowed, s.At)
+		*c = choices{live: cmp.Or(s.Live(j), j.forced, j.all), mask: s.content(&j.narrowed, s.At)}
 	}
 	if c.proof != s.proof.number {
-		*c = choices{proof: s.proof.number, live: c.live, mask: c.mask}
+		c.proof, c.arm, c.since = s.proof.number, 0, sat.Moment{}
 		if j.possibleIn == s.epoch {
 			c.arm = int(j.possibleArm)
 		}

@@ -13,9 +13,9 @@ type proof struct {
 	number int32
 	// deadline is the count of steps at which the proof gives up, or 0 outside one.
 	deadline int
-	// firstHere is the number of the first proof in a row that was made after this narrowing, with these arms fixed.
+	// firstHere is the number of the first proof in a row that was made after this point's last narrowing, with these arms fixed.
 	firstHere int32
-	at        *narrowing
+	at        *Point
 	forcing   uint64
 	// example counts the paths that have been tried.
 	example int32
@@ -23,6 +23,8 @@ type proof struct {
 	picked, conflicts []*Join
 	// known remembers the answers about values, which share most of their parts.
 	known map[question]Paths
+	// spoiled says that the last proof ran out of steps, so that some of those mean nothing.
+	spoiled bool
 }
 
 type question struct {
@@ -51,22 +53,36 @@ type Effort struct {
 // runs out of steps fails, and sets exhausted. Unless it is nil, failed is called while the example is a path on which the claim fails.
 func (s *State) Always(effort Effort, claim func() Paths, failed func()) (holds, exhausted bool) {
 	p, start, steps := &s.proof, s.Steps, effort.Steps
-	p.formulas.reset()
-	p.search.reset()
-	if p.number++; s.At == nil || p.at == nil || p.at != s.At.narrowing || p.forcing != s.forcing {
-		if p.firstHere, p.at, p.forcing = p.number, nil, s.forcing; s.At != nil {
-			p.at = s.At.narrowing
-		}
-	}
-	p.deadline, p.known = start+steps, emptied(p.known)
+	s.beginProof()
+	p.deadline = start + steps
 	holds = s.cover(claim, effort.Hasty)
 	if exhausted = s.Exhausted(); !holds && !exhausted && failed != nil {
 		p.deadline += steps
 		failed()
 	}
 	s.ProofSteps += s.Steps - start
+	p.spoiled = s.Exhausted()
 	p.deadline, s.Steps = 0, start
 	return holds && !exhausted, exhausted
+}
+
+// maxStaleNodes is how many more nodes the earlier proofs' reasons may have than the masks that they share.
+const maxStaleNodes = 5000
+
+// beginProof keeps what the last proof has found out, as far as the same paths lead here.
+func (s *State) beginProof() {
+	p := &s.proof
+	p.number, p.avoided, p.searched = p.number+1, p.avoided[:0], p.searched[:0]
+	if s.At != nil && p.at != nil && p.at.narrowing == s.At.narrowing && p.forcing == s.forcing && len(p.nodes) < 2*len(p.exclusions)+maxStaleNodes {
+		p.solver.Forget()
+	} else {
+		p.firstHere, p.at, p.forcing, p.exclusions = p.number, nil, s.forcing, emptied(p.exclusions)
+		p.reset()
+		p.solver.Reset()
+	}
+	if p.at == nil || p.at != s.At || p.spoiled {
+		p.at, p.known = s.At, emptied(p.known)
+	}
 }
 
 // cover collects reasons until they hold on every possible path, or the claim fails on one.

@@ -10,7 +10,7 @@ import (
 // the later ones that narrow it, and leaves it to the solver to learn from dead ends.
 type search struct {
 	solver sat.Solver
-	// avoided are the sets, and searched the joins that have been met in them.
+	// avoided are the sets, and searched the joins whose arms have been picked for them.
 	avoided  []Paths
 	searched []*Join
 	// exclusions remembers excluded.
@@ -26,14 +26,9 @@ type exclusion struct {
 // noLiteral is that of a set which the search has not met.
 const noLiteral sat.Literal = -1
 
-func (s *search) reset() {
-	s.solver.Reset()
-	s.avoided, s.searched, s.exclusions = s.avoided[:0], s.searched[:0], emptied(s.exclusions)
-}
-
 // avoid keeps later examples out of a set.
 func (s *State) avoid(set Paths) {
-	s.proof.solver.Add(s.literalOf(set))
+	s.proof.solver.Suppose(s.literalOf(set))
 	s.proof.avoided = append(s.proof.avoided, set)
 }
 
@@ -104,7 +99,7 @@ func (s *State) leave(set Paths) bool {
 
 // pickArm is leave for a join. It takes an arm that the program's tests allow.
 func (s *State) pickArm(j *Join) bool {
-	c, solver := &j.choices, &s.proof.solver
+	c, solver := s.choicesOf(j), &s.proof.solver
 	if solver.Stands(c.since) {
 		return true
 	}
@@ -124,6 +119,9 @@ func (s *State) pickArm(j *Join) bool {
 	}
 	if c.prefer(open); !solver.Decide(c.taking(c.arm)) {
 		return false
+	}
+	if c.since == (sat.Moment{}) {
+		s.proof.searched = append(s.proof.searched, j)
 	}
 	c.since = solver.Now()
 	return true
@@ -165,7 +163,7 @@ func (s *State) declare(j *Join) {
 		return
 	}
 	count := c.live.index(maxArms)
-	c.taken, p.searched = p.solver.NewVariables(count), append(p.searched, j)
+	c.taken = p.solver.NewVariables(count)
 	arms := make([]sat.Literal, 0, 8)
 	for i := range count {
 		arms = append(arms, c.taken.Plus(i))

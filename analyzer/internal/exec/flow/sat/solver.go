@@ -40,13 +40,25 @@ type level struct {
 	stamp int32
 }
 
-// Solver holds clauses, and an assignment that breaks none of them. It must be Reset before use.
+// The first levels of the assignment. Each decision starts another.
+const (
+	// certain is what follows from the clauses, and supposed what does with the suppositions.
+	certain = iota
+	supposed
+)
+
+// Solver holds clauses, and an assignment that breaks none of them. It answers a series of questions
+// about the same clauses, and keeps what it learns. It must be Reset before use.
 type Solver struct {
 	// Steps counts the clauses that have been looked at.
 	Steps int
-	// Refuted says that no assignment satisfies the clauses.
+	// Refuted says that no assignment satisfies the clauses and the suppositions.
 	Refuted bool
 
+	// contradictory says that none satisfies the clauses alone.
+	contradictory bool
+	// supposing stands for all the suppositions in a learned clause.
+	supposing Literal
 	variables []variable
 	clauses   []Literal
 	// trail lists the literals that hold, oldest first. What follows from the first propagated is known.
@@ -60,8 +72,52 @@ type Solver struct {
 // Reset drops all variables and clauses.
 func (s *Solver) Reset() {
 	s.variables, s.clauses = append(s.variables[:0], variable{holds: [2]bool{true}}), append(s.clauses[:0], 0)
-	s.trail, s.propagated, s.Refuted = s.trail[:0], 0, false
-	s.levels, s.stamps = append(s.levels[:0], level{stamp: 1}), 1
+	s.trail, s.propagated, s.contradictory, s.supposing = s.trail[:0], 0, false, True.Not()
+	s.levels = append(s.levels[:0], level{stamp: -1})
+	s.Forget()
+}
+
+// Forget drops the suppositions and the decisions.
+func (s *Solver) Forget() {
+	s.refute()
+	s.Add(s.supposing.Not())
+	if s.Refuted = s.contradictory; !s.Refuted {
+		s.supposing = s.NewVariables(1)
+		s.Decide(s.supposing)
+	}
+}
+
+func (s *Solver) refute() {
+	s.backtrack(certain)
+	s.Refuted, s.contradictory = true, s.contradictory || s.propagate() != 0
+}
+
+// Suppose requires a literal to hold until Forget. That may take decisions back.
+func (s *Solver) Suppose(l Literal) {
+	if !s.Refuted {
+		s.resolve(s.fix(l, supposed))
+	}
+}
+
+// fix makes a literal hold from one of the first levels on. The decisions that do not clash with it stay.
+func (s *Solver) fix(l Literal, level int32) (conflict clause) {
+	v := s.of(l)
+	if s.Fails(l) && v.level > supposed {
+		s.backtrack(v.level - 1)
+	} else if s.Fails(l) {
+		if s.refute(); level == supposed {
+			return 0
+		}
+	}
+	if s.Fails(l) {
+		s.contradictory = true
+		return 0
+	}
+	if !s.Holds(l) {
+		s.assign(l, 0)
+	}
+	v.level = min(v.level, level)
+	return s.propagate()
 }
 
 // NewVariables makes n variables, and returns the first.
@@ -110,15 +166,15 @@ func (s *Solver) Add(literals ...Literal) {
 	s.Steps++
 	kept := s.learned[:0]
 	for _, l := range literals {
-		switch settled := s.of(l).level == 0; {
-		case s.Refuted || settled && s.Holds(l):
+		switch settled := s.of(l).level == certain; {
+		case s.contradictory || settled && s.Holds(l):
 			return
 		case (!settled || !s.Fails(l)) && !slices.Contains(kept, l):
 			kept = append(kept, l)
 		}
 	}
 	if s.learned = kept; len(kept) == 0 {
-		s.Refuted = true
+		s.Refuted, s.contradictory = true, true
 		return
 	}
 	s.resolve(s.impose(kept))
@@ -126,17 +182,8 @@ func (s *Solver) Add(literals ...Literal) {
 
 // impose stores a clause and draws its consequences. It returns a clause that they break, if any.
 func (s *Solver) impose(literals []Literal) (conflict clause) {
-	first := literals[0]
 	if len(literals) == 1 {
-		// It holds for good, and the decisions that do not clash with it can stay.
-		if s.Fails(first) {
-			s.backtrack(s.of(first).level - 1)
-		}
-		if !s.Holds(first) {
-			s.assign(first, 0)
-		}
-		s.of(first).level = 0
-		return s.propagate()
+		return s.fix(literals[0], certain)
 	}
 	switch c := s.store(literals); {
 	case s.Fails(literals[0]):
@@ -211,12 +258,15 @@ func (s *Solver) propagate() (conflict clause) {
 // resolve learns from conflicts until the assignment has none.
 func (s *Solver) resolve(conflict clause) {
 	for conflict != 0 {
-		if s.backtrack(s.latest(s.literals(conflict))); len(s.levels) == 1 {
-			s.Refuted = true
+		latest := s.latest(s.literals(conflict))
+		if latest <= supposed {
+			s.contradictory = s.contradictory || latest == certain
+			s.refute()
 			return
 		}
+		s.backtrack(latest)
 		learned := s.analyse(conflict)
-		s.backtrack(s.latest(learned[1:]))
+		s.backtrack(max(s.latest(learned[1:]), supposed))
 		conflict = s.impose(learned)
 	}
 }
@@ -233,7 +283,10 @@ func (s *Solver) analyse(conflict clause) []Literal {
 	learned, open, at, present := append(s.learned[:0], True), 0, len(s.trail), int32(len(s.levels)-1)
 	for causes := s.literals(conflict); ; {
 		for _, l := range causes {
-			if v := s.of(l); !v.seen && v.level > 0 {
+			if s.of(l).level == supposed {
+				l = s.supposing.Not()
+			}
+			if v := s.of(l); !v.seen && v.level > certain {
 				if v.seen = true; v.level == present {
 					open++
 				} else {
@@ -265,7 +318,7 @@ func (s *Solver) backtrack(to int32) {
 	start := int(s.levels[to+1].start)
 	kept := s.trail[:start]
 	for _, l := range s.trail[start:] {
-		if v := s.of(l); v.level == 0 {
+		if v := s.of(l); v.level <= to {
 			kept = append(kept, l)
 		} else {
 			v.holds = [2]bool{}

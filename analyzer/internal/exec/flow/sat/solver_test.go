@@ -23,38 +23,44 @@ func satisfies(clauses [][]sat.Literal, holds func(sat.Literal) bool) bool {
 	return !slices.ContainsFunc(clauses, func(c []sat.Literal) bool { return !slices.ContainsFunc(c, holds) })
 }
 
-// Clauses come while decisions stand, as they do in a proof.
+// Clauses and suppositions come while decisions stand, as they do in a proof.
 func TestAgreesWithTryingEveryAssignment(t *testing.T) {
 	var s sat.Solver
-	refuted := 0
-	const formulas = 3000
-	for seed := range uint64(formulas) {
+	asked, refuted := 0, 0
+	for seed := range uint64(1500) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		s.Reset()
 		first := s.NewVariables(variables)
-		clauses := make([][]sat.Literal, 20+r.IntN(30))
-		for i := range clauses {
-			for range 2 + r.IntN(3) {
-				clauses[i] = append(clauses[i], first+sat.Literal(r.IntN(2*variables)))
+		literal := func() sat.Literal { return first + sat.Literal(r.IntN(2*variables)) }
+		var clauses [][]sat.Literal
+		for range 4 {
+			var suppositions [][]sat.Literal
+			for range 5 + r.IntN(10) {
+				if r.IntN(5) == 0 {
+					suppositions = append(suppositions, []sat.Literal{literal()})
+					s.Suppose(suppositions[len(suppositions)-1][0])
+				} else {
+					clauses = append(clauses, []sat.Literal{literal(), literal(), literal(), literal()}[:2+r.IntN(3)])
+					s.Add(clauses[len(clauses)-1]...)
+				}
+				complete(&s, first, r.IntN(variables))
 			}
-			s.Add(clauses[i]...)
-			complete(&s, first, r.IntN(variables))
-		}
-		complete(&s, first, variables)
-		if !s.Refuted {
-			if !satisfies(clauses, s.Holds) {
+			complete(&s, first, variables)
+			all := slices.Concat(clauses, suppositions)
+			if asked++; s.Refuted {
+				refuted++
+			} else if !satisfies(all, s.Holds) {
 				t.Fatalf("seed %d: the assignment breaks a clause", seed)
 			}
-			continue
-		}
-		refuted++
-		for bits := range 1 << variables {
-			if satisfies(clauses, func(l sat.Literal) bool { return bits>>((l-first)/2)&1 == int(l&1) }) {
-				t.Fatalf("seed %d: refuted, though %b satisfies it", seed, bits)
+			for bits := 0; s.Refuted && bits < 1<<variables; bits++ {
+				if satisfies(all, func(l sat.Literal) bool { return bits>>((l-first)/2)&1 == int(l&1) }) {
+					t.Fatalf("seed %d: refuted, though %b satisfies it", seed, bits)
+				}
 			}
+			s.Forget()
 		}
 	}
-	if refuted < formulas/10 || refuted > formulas*9/10 {
-		t.Errorf("%d of %d formulas are refuted, so one outcome is hardly tested", refuted, formulas)
+	if refuted < asked/10 || refuted > asked*9/10 {
+		t.Errorf("%d of %d are refuted, so one outcome is hardly tested", refuted, asked)
 	}
 }
