@@ -72,7 +72,7 @@ const maxStaleNodes = 5000
 // beginProof keeps what the last proof has found out, as far as the same paths lead here.
 func (s *State) beginProof() {
 	p := &s.proof
-	p.number, p.avoided, p.searched = p.number+1, p.avoided[:0], p.searched[:0]
+	p.number, p.avoided, p.searched, p.solver.Steps = p.number+1, p.avoided[:0], p.searched[:0], 0
 	if s.At != nil && p.at != nil && p.at.narrowing == s.At.narrowing && p.forcing == s.forcing && len(p.nodes) < 2*len(p.exclusions)+maxStaleNodes {
 		p.solver.Forget()
 	} else {
@@ -112,7 +112,7 @@ func (s *State) cover(claim func() Paths, hasty bool) bool {
 
 // spend counts one step of the current proof, and reports whether it may go on.
 func (s *State) spend() bool {
-	s.Steps++
+	s.Steps, s.proof.solver.Steps = s.Steps+1+s.proof.solver.Steps, 0
 	return !s.Exhausted()
 }
 

@@ -47,6 +47,8 @@ func (s *State) findExample() bool {
 	for i, passed := len(p.avoided), 0; passed < len(p.avoided); passed++ {
 		i = (i + len(p.avoided) - 1) % len(p.avoided)
 		for !s.leave(p.avoided[i]) {
+			for s.spend() && p.solver.Pursue() {
+			}
 			if passed = 0; p.solver.Refuted || s.Exhausted() {
 				return false
 			}
@@ -66,7 +68,6 @@ func (s *State) literalOf(set Paths) sat.Literal {
 // leave picks arms that lie outside a set. It reports false if decisions have been taken back on the way.
 func (s *State) leave(set Paths) bool {
 	p := &s.proof
-	s.Steps, p.solver.Steps = s.Steps+p.solver.Steps, 0
 	if p.solver.Stands(p.nodes[set].since) || set == NoPaths {
 		return !p.solver.Refuted
 	}

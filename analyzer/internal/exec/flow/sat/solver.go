@@ -32,6 +32,8 @@ type variable struct {
 	watchers [2]clause
 	level    int32
 	reason   clause
+	// blamed counts the conflicts that it has had a part in.
+	blamed int32
 }
 
 type level struct {
@@ -67,6 +69,8 @@ type Solver struct {
 	levels     []level
 	stamps     int32
 	learned    []Literal
+	// lessons are the clauses that have been learned since Forget.
+	lessons []clause
 }
 
 // Reset drops all variables and clauses.
@@ -80,6 +84,7 @@ func (s *Solver) Reset() {
 // Forget drops the suppositions and the decisions.
 func (s *Solver) Forget() {
 	s.refute()
+	s.lessons = s.lessons[:0]
 	s.Add(s.supposing.Not())
 	if s.Refuted = s.contradictory; !s.Refuted {
 		s.supposing = s.NewVariables(1)
@@ -159,6 +164,28 @@ func (s *Solver) Decide(l Literal) bool {
 	s.assign(l, 0)
 	s.resolve(s.propagate())
 	return s.Stands(now)
+}
+
+// recentLessons is how many Pursue looks at.
+const recentLessons = 32
+
+// Pursue makes a decision that the latest conflicts hinge on, and reports whether there was one to make. What is
+// hard about a question lies in few of its variables, and their conflicts come sooner if they are decided first.
+func (s *Solver) Pursue() bool {
+	for _, c := range slices.Backward(s.lessons[max(0, len(s.lessons)-recentLessons):]) {
+		if s.Steps++; s.Refuted || slices.ContainsFunc(s.literals(c), s.Holds) {
+			continue
+		}
+		best := True
+		for _, l := range s.literals(c) {
+			if !s.Fails(l) && s.of(l).blamed > s.of(best).blamed {
+				best = l
+			}
+		}
+		s.Decide(best)
+		return best != True
+	}
+	return false
 }
 
 // Add requires one of the literals to hold. That may take decisions back.
@@ -267,6 +294,9 @@ func (s *Solver) resolve(conflict clause) {
 		s.backtrack(latest)
 		learned := s.analyse(conflict)
 		s.backtrack(max(s.latest(learned[1:]), supposed))
+		if len(learned) > 1 {
+			s.lessons = append(s.lessons, clause(len(s.clauses)))
+		}
 		conflict = s.impose(learned)
 	}
 }
@@ -287,7 +317,7 @@ func (s *Solver) analyse(conflict clause) []Literal {
 				l = s.supposing.Not()
 			}
 			if v := s.of(l); !v.seen && v.level > certain {
-				if v.seen = true; v.level == present {
+				if v.seen, v.blamed = true, v.blamed+1; v.level == present {
 					open++
 				} else {
 					learned = append(learned, l)
