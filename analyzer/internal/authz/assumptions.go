@@ -1,9 +1,12 @@
 package authz
 
 import (
+	"slices"
+
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
@@ -49,6 +52,23 @@ func (p *Prover) assumeOwnerSet(v *flow.Value, at interp.Site) {
 func (p *Prover) assumeOwnRow(e *statement.Execution) {
 	ran := p.Flag()
 	p.assume(Fact{Site: e.Supplier, condition: e.By(flow.Zero, ran, ran)})
+}
+
+// assumeNoZeroKey is told of a value that picks rows. A program puts zero in the place of a key so as to find none.
+func (p *Prover) assumeNoZeroKey(e *statement.Execution, by *confine.KeyPredicate, key *flow.Value) {
+	key = p.Snapshot(key)
+	if t := by.Ref.Table; key.Kind != flow.Choice || !t.IsKey(by.Column) || !statement.LooksUp(e, t, by.Column) || !slices.Contains(p.Alternatives(key), flow.Zero) {
+		return
+	}
+	found := e.By(p.Flag(), flow.Zero, flow.Zero)
+	if odd := p.Map(key, func(v *flow.Value) *flow.Value {
+		if v == flow.Zero {
+			return found
+		}
+		return flow.Zero
+	}); odd != nil {
+		p.assume(Fact{Site: e.Supplier, condition: odd})
+	}
 }
 
 // assumeKeySet is told of a key that a statement leaves out when it is zero. It is not, where an

@@ -95,6 +95,7 @@ func (p *Prover) readPredicates(e *statement.Execution) (picks []key, signsIn co
 				p.boundOwner(r, predicate, k.value)
 			}
 			if !slices.Contains(picks, k) {
+				p.assumeNoZeroKey(e, predicate, k.value)
 				if picks = append(picks, k); len(e.Variants) > 1 {
 					p.assumeKeySet(k.value, e.Supplier)
 				}

@@ -156,6 +156,12 @@ func (p *Prover) establishKey(v *flow.Value, want keys.Domain) bool {
 	return p.establish(v, want, p.keyClaim(v, want, ToWrite))
 }
 
+// IsPlainlyChecked reports whether a short proof shows all in a value to be the principal's.
+func (p *Prover) IsPlainlyChecked(v *flow.Value) (checked bool) {
+	p.Solidly(func() { checked = p.try(budget.Lemma, p.ValueClaim(v, ToWrite)).holds })
+	return checked
+}
+
 // Share is told of a value that is kept with the request, for the code that comes later. Its rows are
 // proved here, once for all the routes.
 //

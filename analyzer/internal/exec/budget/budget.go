@@ -11,10 +11,10 @@ type Bound uint8
 const (
 	// Entry is what one entry point, or one function that runs by itself, may take.
 	Entry Bound = iota
-	// FirstCalls is what an entry point may take past that, for functions that it has not yet run.
-	FirstCalls
+	// Needed is what an entry point may take past that, for calls that would otherwise raise a question.
+	Needed
 	// Function is what one function may take in an entry point. After that, each call of it in the
-	// source gets as much again, out of Repeats.
+	// source gets as much again, out of Repeats. A call that is needed is run all the same.
 	Function
 	Repeats
 	// Wiring is what one main may take.
@@ -61,7 +61,7 @@ const (
 )
 
 var sizes = [bounds]int{
-	Entry: 300_000, FirstCalls: 100_000, Function: 20_000, Repeats: 100_000, Wiring: 5_000_000,
+	Entry: 300_000, Needed: 1_200_000, Function: 20_000, Repeats: 100_000, Wiring: 5_000_000,
 	Helper: 1200, Decision: 20_000, Overtime: 2_000_000, Depth: 1000, Nesting: 4000, Iterations: 1024,
 	Targets: 12, VerdictTargets: 48, Forms: 64, Proof: 500_000, Lemma: 20_000, Proofs: 8_000_000, Walk: 4000, Response: 40_000, Blame: 600,
 	Query: 256, Truth: 96, Live: 120, LiveInProof: 600, Pairs: 48, Stores: 16, Setting: 4,

@@ -45,11 +45,13 @@ type policy struct {
 	// spent is how many steps each function has taken in this run, and spentBy each call of one.
 	spent   map[*program.Func]int
 	spentBy map[edge]int
+	// thrifty is when the run starts to leave out the calls that it does not need.
+	thrifty int
 	// throttled is how many steps the throttled calls have taken in this run.
 	throttled int
 	// novel is how many steps have gone to the first runs of functions.
 	novel int
-	// omitted holds the calls that have been left out of this run.
+	// omitted holds the calls that have been left out of this run. It is true of those that were needed.
 	omitted map[edge]bool
 	// leftOut counts them, each time.
 	leftOut int
@@ -87,7 +89,7 @@ func (d *Driver) begin(p phase) {
 	case statements:
 		d.Started = d.Tick()
 	case requests:
-		d.Started = d.Request.Start
+		d.Started, d.thrifty, d.Deadline = d.Request.Start, d.Deadline, d.Deadline+d.Budget.Of(budget.Needed)
 	}
 	if d.spent == nil {
 		d.spent, d.spentBy, d.omitted = map[*program.Func]int{}, map[edge]int{}, map[edge]bool{}
@@ -154,15 +156,27 @@ func (d *Driver) runIsolated(c *interp.Call) *flow.Value {
 
 // affords reports whether the run has steps left for a call.
 func (d *Driver) affords(c *interp.Call) bool {
-	if d.phase == requests && d.spent[c.Func] == 0 && !d.brief {
-		// The write that a handler ends with must not be lost to the costly work before it.
-		return d.Steps < d.Deadline+d.Budget.Of(budget.FirstCalls)
+	throttled := d.isThrottled(c)
+	switch {
+	case d.Steps >= d.Deadline || d.phase != requests:
+		return d.Steps < d.Deadline && !throttled
+	case d.Steps < d.thrifty && !throttled:
+		return true
+	case d.Steps < d.thrifty && d.spentBy[edgeOf(c)] < d.Budget.Of(budget.Function) && d.throttled < d.Budget.Of(budget.Repeats):
+		// A dispatcher or a renderer does something else for each of its callers.
+		return true
 	}
-	if !d.isThrottled(c) {
-		return d.Steps < d.Deadline
-	}
-	// A dispatcher or a renderer does something else for each of its callers.
-	return d.phase == requests && d.Steps < d.Deadline && d.spentBy[edgeOf(c)] < d.Budget.Of(budget.Function) && d.throttled < d.Budget.Of(budget.Repeats)
+	return d.isNeeded(c)
+}
+
+// isNeeded is false of a call whose statements have been judged, if all that is new about it has been checked.
+func (d *Driver) isNeeded(c *interp.Call) bool {
+	return d.spent[c.Func] == 0 || d.mayRunSQL(c.Func) && !d.Prover.IsPlainlyChecked(d.freshInputs(c))
+}
+
+// freshInputs lists what a call is given that its callee has not yet run with.
+func (d *Driver) freshInputs(c *interp.Call) *flow.Value {
+	return flow.NewList(slices.DeleteFunc(slices.Concat(c.Args, c.Captured()), func(arg *flow.Value) bool { return d.given[argument{c.Func, arg}] })...)
 }
 
 func (d *Driver) isThrottled(c *interp.Call) bool {
@@ -171,15 +185,15 @@ func (d *Driver) isThrottled(c *interp.Call) bool {
 
 // leaveOut stands in for a call that may reach SQL. What it would have done may become a question.
 func (d *Driver) leaveOut(c *interp.Call) *flow.Value {
-	if d.leftOut++; !d.omitted[edgeOf(c)] {
+	d.leftOut++
+	// Until the deadline, only what is not needed is left out.
+	needed := d.Steps >= d.Deadline || c.Frame.Depth >= d.Budget.Of(budget.Depth)
+	if asked, known := d.omitted[edgeOf(c)]; needed && !asked {
 		d.omitted[edgeOf(c)] = true
-		var fresh []*flow.Value
-		for _, arg := range slices.Concat(c.Args, c.Captured()) {
-			if !d.given[argument{c.Func, arg}] {
-				fresh = append(fresh, arg)
-			}
-		}
-		d.cutOff(c.Site, flow.NewList(fresh...), c.Func)
+		d.cutOff(c.Site, d.freshInputs(c), c.Func)
+	} else if !known {
+		d.omitted[edgeOf(c)] = false
+		d.pending.unfollowed++
 	}
 	d.Prover.MayHaveSignedIn(c.Site, flow.NewList(c.Args...))
 	return d.skip(c)
@@ -264,7 +278,7 @@ func (d *Driver) runEssential(c *interp.Call) *flow.Value {
 	}
 	if throttled {
 		// The throttled calls inside this one have been counted already.
-		d.Deadline += before + taken - d.throttled
+		d.thrifty += before + taken - d.throttled
 		d.throttled = before + taken
 	}
 	d.spentBy[edgeOf(c)] += taken

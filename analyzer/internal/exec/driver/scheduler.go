@@ -22,8 +22,6 @@ type scheduling struct {
 	shown int
 	// visited holds each route with the middleware before it, so that none is run twice.
 	visited map[visit]bool
-	// brief says that the entry point which is running has no more steps than one function.
-	brief bool
 	// inMain says that the wiring being served is that of a main function.
 	inMain bool
 	// servedByMain holds the routes that a main serves. Other wiring of those, such as a test harness
@@ -198,14 +196,14 @@ func (d *Driver) followRoute(r *models.Route, x models.Exchange, w way) {
 func (d *Driver) serve(r *models.Route, entry *trace.Entry, x models.Exchange, w way) (done bool) {
 	routers, start := len(d.Wiring.Routers), d.Now(entry.Registration)
 	d.begin(requests)
-	if d.brief = entry.Backend; d.brief {
+	if entry.Backend {
 		d.Deadline = d.Steps + d.Budget.Of(budget.Function)
 	}
 	d.assumeRoute(r, w.prefix)
 	d.assumeParameters(r, w)
 	entry.MaybeExempt = d.hasOpenPathTest()
 	result := r.Serve(d.Env, r, x)
-	d.route, d.Request.Bodiless, d.brief = "", false, false
+	d.route, d.Request.Bodiless = "", false
 	if result != nil && d.At != nil {
 		d.Respond(interp.Site{}, d.withErrorText(r, result))
 	}

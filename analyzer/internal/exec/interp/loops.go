@@ -19,8 +19,6 @@ type loopRun struct {
 	leaving bool
 	// entered is the point at which the last path came to the loop.
 	entered *flow.Point
-	// steps is the count of steps at that time.
-	steps int
 	// undecided says that the test could go either way in the first iteration, and overOneRow that it counts a
 	// list whose one row stands for all.
 	undecided, overOneRow bool
@@ -40,7 +38,7 @@ func (f *Frame) loop(step program.Step) {
 	for ; len(f.waiting[run.head]) > 0; run.iteration++ {
 		last := run.leaving || run.Test < 0
 		if run.iteration == 0 && m.InRequests && !m.repeating {
-			run.entered, run.steps = f.waiting[run.head][len(f.waiting[run.head])-1].at, m.Steps
+			run.entered = f.waiting[run.head][len(f.waiting[run.head])-1].at
 			if f.carries(run, f.firstIteration(run)) {
 				f.secondIteration(run)
 			}
@@ -63,7 +61,7 @@ func (f *Frame) iterate(run *loopRun) {
 // secondIteration runs an iteration whatever the test says, if the budget allows.
 // The loops inside it get one each, or the work would multiply.
 func (f *Frame) secondIteration(run *loopRun) {
-	if m := f.m; m.Steps > m.Deadline || !m.Budget.Allows(budget.Function, m.Steps-run.steps) {
+	if m := f.m; m.Steps > m.Deadline {
 		if call := f.sqlCall(run.Blocks); call != nil {
 			m.Host.Unrepeated(Site{f, call})
 		}
