@@ -27,7 +27,7 @@ func (p *Prover) holds(f *Fact) flow.Paths { return p.holdsAs(f, keys.Domain{}) 
 
 // holdsAs is the claim that a fact other than a FoundRow ties its subject as a key of the domain.
 func (p *Prover) holdsAs(f *Fact, want keys.Domain) flow.Paths {
-	if f.Kind == Public && p.writing || f.skipped != nil && !p.IsPast(f.at) {
+	if f.Kind == Public && !p.isReading() || f.skipped != nil && !p.IsPast(f.at) {
 		return flow.NoPaths
 	}
 	paths := p.both(p.Is(f.condition, true), func() flow.Paths { return p.fits(f.domain, want, f.Site) })

@@ -16,8 +16,9 @@ import (
 // lemma is attached to a value, or to the count of a statement's rows, that has been proved.
 type lemma struct {
 	// proved is true on the paths that have made the proof.
-	proved *flow.Value
-	domain keys.Domain
+	proved  *flow.Value
+	domain  keys.Domain
+	purpose Purpose
 	// facts are those that the proof used, so the lemma has their basis.
 	facts []*Fact
 	// holds is what was last found of proved, and where.
@@ -65,10 +66,10 @@ func isSolid(facts []*Fact) bool {
 }
 
 // lemmaOf returns the latest lemma about a value that holds here and passes the test, or nil.
-func (p *Prover) lemmaOf(v *flow.Value, want keys.Domain, usable func(*Fact) bool) (found *lemma) {
+func (p *Prover) lemmaOf(v *flow.Value, want keys.Domain, purpose Purpose, usable func(*Fact) bool) (found *lemma) {
 	for model := range v.Attachments {
 		m, ok := model.(*lemma)
-		if ok && (m.domain.Unnamed() == want.Unnamed() || want == keys.Domain{}) && !slices.ContainsFunc(m.facts, func(f *Fact) bool { return !usable(f) }) && p.isKnown(m) {
+		if ok && (m.purpose == ToWrite || purpose == ToRead) && (m.domain.Unnamed() == want.Unnamed() || want == keys.Domain{}) && !slices.ContainsFunc(m.facts, func(f *Fact) bool { return !usable(f) }) && p.isKnown(m) {
 			found = m
 		}
 	}
@@ -77,7 +78,7 @@ func (p *Prover) lemmaOf(v *flow.Value, want keys.Domain, usable func(*Fact) boo
 
 // recall reports whether a lemma that the present proof may use covers the value, and uses it.
 func (p *Prover) recall(v *flow.Value, want keys.Domain) bool {
-	m := p.lemmaOf(v, want, func(f *Fact) bool { return p.admits(f.Doubt) && (p.excusing || !isExcuse(f)) })
+	m := p.lemmaOf(v, want, Purpose(p.writing), func(f *Fact) bool { return p.admits(f.Doubt) && (p.excusing || !isExcuse(f)) })
 	if m != nil {
 		p.used = append(p.used, m.facts...)
 	}
@@ -96,7 +97,7 @@ func (p *Prover) recallRows(e *statement.Execution) bool {
 // FactsOf returns the facts by which a statement was proved when it ran.
 func (p *Prover) FactsOf(e *statement.Execution) (facts []*Fact) {
 	for model := range e.Count.Attachments {
-		if m, ok := model.(*lemma); ok && isSolid(m.facts) {
+		if m, ok := model.(*lemma); ok && m.purpose == ToWrite && isSolid(m.facts) {
 			return m.facts
 		}
 	}
@@ -106,7 +107,7 @@ func (p *Prover) FactsOf(e *statement.Execution) (facts []*Fact) {
 // establish tries to prove a claim about a value or a statement's count, and records it if it holds. It
 // reports whether it does so solidly.
 func (p *Prover) establish(subject *flow.Value, want keys.Domain, c Claim) bool {
-	if m := p.lemmaOf(subject, want, func(*Fact) bool { return true }); m != nil && len(doubtsOf(m.facts)) == 0 {
+	if m := p.lemmaOf(subject, want, c.purpose, func(*Fact) bool { return true }); m != nil && len(doubtsOf(m.facts)) == 0 {
 		return isSolid(m.facts)
 	}
 	if subject.Carries(tooCostly{}) {
@@ -115,7 +116,11 @@ func (p *Prover) establish(subject *flow.Value, want keys.Domain, c Claim) bool 
 	defer func(before admission) { p.admission = before }(p.admission)
 	var o outcome
 	if p.wary = true; isWorthTrying(subject) {
-		o = p.try(budget.Lemma, c)
+		if o = p.try(budget.Lemma, c); !o.holds && !o.exhausted && p.wouldRead {
+			// A public row keys as many reads as a private one.
+			c.purpose = ToRead
+			p.establish(subject, want, c)
+		}
 	}
 	if o.exhausted {
 		p.Attach(subject, tooCostly{})
@@ -131,7 +136,7 @@ func (p *Prover) establish(subject *flow.Value, want keys.Domain, c Claim) bool 
 			}
 		})
 	}
-	p.Attach(subject, &lemma{proved: p.Flag(), domain: want, facts: o.facts})
+	p.Attach(subject, &lemma{proved: p.Flag(), domain: want, purpose: c.purpose, facts: o.facts})
 	return isSolid(o.facts)
 }
 
@@ -147,7 +152,7 @@ func (p *Prover) establishKey(v *flow.Value, want keys.Domain) bool {
 	if v.Has&(untrusted|flow.FromHeap) == 0 {
 		return true
 	}
-	if m := p.lemmaOf(v, want, func(*Fact) bool { return true }); m != nil && isSolid(m.facts) {
+	if m := p.lemmaOf(v, want, ToWrite, func(*Fact) bool { return true }); m != nil && isSolid(m.facts) {
 		return true
 	}
 	for _, e := range p.readers(v, false) {
@@ -173,7 +178,7 @@ func (p *Prover) Share(v *flow.Value) {
 			// The lemma serves only where every path has come this way.
 			kept := &Fact{Kind: Authenticated, Site: e.Supplier, condition: p.Flag()}
 			p.Attach(e.Count, kept)
-			p.Attach(e.Count, &lemma{proved: kept.condition, facts: []*Fact{kept}})
+			p.Attach(e.Count, &lemma{proved: kept.condition, purpose: ToWrite, facts: []*Fact{kept}})
 		}
 	}
 }

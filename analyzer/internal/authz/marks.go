@@ -24,7 +24,7 @@ func (p *Prover) opens(e *statement.Execution, v *statement.Variant, predicate *
 				return p.ownerless(e, flow.AllPaths)
 			}
 			// Any other flag is a filter like the rest, unless it stands in for the owner test or for a sign-in.
-			if p.writing || unnamed && !e.NoSignIn && !(statement.Reach{Ref: predicate.Ref}).HasOr() {
+			if !p.isReading() || unnamed && !e.NoSignIn && !(statement.Reach{Ref: predicate.Ref}).HasOr() {
 				return flow.NoPaths
 			}
 			mark := &Fact{Kind: Public, Site: e.Supplier, Predicate: predicate}

@@ -13,8 +13,8 @@ import (
 
 // proof is the state of one attempt to prove a claim.
 type proof struct {
-	// writing says that a row's being public does not help.
-	writing bool
+	// writing says that a row's being public does not help, and wouldRead that it would have.
+	writing, wouldRead bool
 	// excusing says that the claim lets an operator off.
 	excusing bool
 	goals    map[goal]*reasons
@@ -26,6 +26,12 @@ type proof struct {
 	grew bool
 	// used lists the facts that the reasons so far rest on. It may repeat them.
 	used []*Fact
+}
+
+// isReading is asked where a reason holds only for a read.
+func (p *proof) isReading() bool {
+	p.wouldRead = p.writing
+	return !p.writing
 }
 
 // admission says which guesses a proof may use. The zero value admits them all.

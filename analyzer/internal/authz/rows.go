@@ -34,7 +34,7 @@ func (p *Prover) reachOwned(r statement.Reach) flow.Paths {
 // that form: because it said so, or because the program has since compared what it read.
 func (p *Prover) rowOwned(r statement.Reach) flow.Paths {
 	e, t := r.Execution, r.Ref.Table
-	if !t.Owned() || !p.writing && t.Shared() || PerTenant(e.Conn) || p.recallRows(e) {
+	if !t.Owned() || t.Shared() && p.isReading() || PerTenant(e.Conn) || p.recallRows(e) {
 		return flow.AllPaths
 	}
 	return p.attempt(goal{variant: r.Variant, ref: r.Ref}, func() flow.Paths {
@@ -84,7 +84,7 @@ func (p *Prover) vouches(column *flow.Value, r statement.Reach) flow.Paths {
 			return sameRow(c, r) && plain && p.namesAddressee(source, f.peer)
 		case f.Kind == FoundRow:
 			// A row may be read along with one that it is joined to, as a reply is with its thread.
-			return !p.writing && !sameRow(c, r) && isKeyColumn(c, r.Variant)
+			return !sameRow(c, r) && isKeyColumn(c, r.Variant) && p.isReading()
 		}
 		return f.Kind == Public || f.Kind == KnowsSecret || f.Doubt != nil && sameRow(c, r)
 	}

@@ -169,9 +169,16 @@ func (d *Driver) affords(c *interp.Call) bool {
 	return d.isNeeded(c)
 }
 
-// isNeeded is false of a call whose statements have been judged, if all that is new about it has been checked.
+// isNeeded is false of a call whose statements have been judged, if all that is new about it has been checked. What
+// stands in for its result is made of all its inputs, so those must have been too, unless it only says whether it failed.
 func (d *Driver) isNeeded(c *interp.Call) bool {
-	return d.spent[c.Func] == 0 || d.mayRunSQL(c.Func) && !d.Prover.IsPlainlyChecked(d.freshInputs(c))
+	if d.spent[c.Func] == 0 || !d.mayRunSQL(c.Func) {
+		return d.spent[c.Func] == 0
+	}
+	if slices.ContainsFunc(c.Result.Members(), func(t *program.Type) bool { return !t.IsError() }) {
+		return !d.Prover.IsPlainlyChecked(flow.NewList(d.observer.AllInputs(c)...))
+	}
+	return !d.Prover.IsPlainlyChecked(d.freshInputs(c))
 }
 
 // freshInputs lists what a call is given that its callee has not yet run with.

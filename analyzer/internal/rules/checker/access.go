@@ -86,12 +86,12 @@ func (p *Pass) listAccesses() (accesses []accessRecord) {
 			i, accesses = len(accesses), append(accesses, accessRecord{Access: Access{Table: r.Table, Write: r.Writes, Statement: r.Statement}})
 		}
 		accesses[i].Reports = append(accesses[i].Reports, r.key)
-		// A read is reported once, so nothing has shown that its other tables go unused. Nor has
-		// it of any read, where some of what follows was left out.
-		for j, read := range accesses {
-			joined, leftOut := r.crosses && !r.Writes && read.Statement == r.Statement, r.Table == "" && needsBudget(r.Doubts)
-			if j != i && !read.Write && read.Protection == Afterwards && (joined || leftOut) {
-				accesses[j].Reports = append(read.Reports, r.key)
+		for j, other := range accesses {
+			// A read is reported once, so nothing has shown that its other tables go unused.
+			joined := r.crosses && !r.Writes && other.Statement == r.Statement
+			unused := !other.Write && other.Protection == Afterwards && (joined || slices.Contains(r.LostReads, other.Statement))
+			if j != i && (unused || r.LosesAll && needsBudget(r.Doubts)) {
+				accesses[j].Reports = append(other.Reports, r.key)
 			}
 		}
 	}

@@ -107,6 +107,10 @@ type Report struct {
 	accepted bool
 	// Provisos are for the rule's Holds.
 	Provisos []Topic
+	// LostReads are the statements whose rows go out of sight with a question. LosesAll says that
+	// code does, which may come to any of the entry point's statements in another way.
+	LostReads []finding.Place
+	LosesAll  bool
 }
 
 // Hidden reports whether a directive hides the finding.

@@ -42,7 +42,9 @@ func Undecided() checker.Rule {
 				}
 			}
 			for _, site := range p.Unsearched {
-				askAt(p, trace.Moment{At: p.Start, Site: site}, causes.OutOfBudget, "sends a value that is too large to search")
+				if added := askAt(p, trace.Moment{At: p.Start, Site: site}, causes.OutOfBudget, "sends a value that is too large to search"); added != nil {
+					added.LosesAll = true
+				}
 			}
 		},
 		Holds: holds,
@@ -116,6 +118,10 @@ func askOfCall(p *checker.Pass, call *trace.CutOff) {
 	added := askAt(p, call.Moment, causes.OutOfBudget, "is not followed")
 	if added == nil {
 		return
+	}
+	added.LosesAll = !call.CalleesKnown || len(call.Callees) > 0
+	for _, column := range p.Prover.ColumnsIn(call.Inputs) {
+		added.LostReads = append(added.LostReads, statement.ColumnOfValue(column).Supplier.Place())
 	}
 	if call.CalleesKnown && p.Prover.IsProved(p.Prover.ValueClaim(call.Inputs, authz.ToWrite)) {
 		added.Provisos = []checker.Topic{{Name: harmlessCall}}
