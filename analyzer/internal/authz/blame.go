@@ -107,11 +107,32 @@ func (b *blamer) unchecked(v *flow.Value, want keys.Domain, deep bool) *Blame {
 	case c == nil:
 		return b.choice(v, deep)
 	}
-	if r, ok := b.Foreign(c, b.purpose); ok && deep {
-		return b.reach(r)
+	if !deep {
+		return nil
 	}
-	return nil
+	for model := range v.Attachments {
+		if earlier, ok := model.(blamed); ok && b.solid && earlier.purpose == b.purpose {
+			return &earlier.Blame
+		}
+	}
+	r, foreign := b.Foreign(c, b.purpose)
+	if !foreign {
+		return nil
+	}
+	blame := b.reach(r)
+	if blame != nil && b.solid {
+		b.Attach(v, blamed{*blame, b.purpose})
+	}
+	return blame
 }
+
+// blamed is attached to a column that takes a guess to prove. All the statements that it keys ask why.
+type blamed struct {
+	Blame
+	purpose Purpose
+}
+
+func (blamed) IsModel() {}
 
 func isTrusted(v *flow.Value) bool { return v.Has&untrusted == 0 }
 

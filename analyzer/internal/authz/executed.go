@@ -32,7 +32,7 @@ func (p *Prover) Executed(e *statement.Execution) {
 	}
 	var unchecked []*flow.Value
 	for _, k := range picks {
-		if !p.establishKey(k.value, k.domain) {
+		if !p.establishKey(k.value, k.domain) && !p.awaitsOnlyAnswers(k) {
 			unchecked = append(unchecked, k.value)
 		}
 	}

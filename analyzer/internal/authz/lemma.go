@@ -144,12 +144,17 @@ func (p *Prover) establishRows(e *statement.Execution) bool {
 	return e.Proved || p.establish(e.Count, keys.Domain{}, Claim{holds: func() flow.Paths { return p.rowsOwned(e) }, purpose: ToWrite, excusable: true})
 }
 
-// establishKey reports whether a value is solidly the principal's by now, and records that if so.
-func (p *Prover) establishKey(v *flow.Value, want keys.Domain) bool {
+// subjectOf returns what the lemmas about a key are attached to.
+func (p *Prover) subjectOf(v *flow.Value) *flow.Value {
 	for v = p.Snapshot(v); v.Kind == flow.Converted && len(v.Args) == 1 || v.Name == flow.Pointee && v.Source == 0 && v.Parent() != nil; {
 		v = p.Snapshot(v.Args[0])
 	}
-	if v.Has&(untrusted|flow.FromHeap) == 0 {
+	return v
+}
+
+// establishKey reports whether a value is solidly the principal's by now, and records that if so.
+func (p *Prover) establishKey(v *flow.Value, want keys.Domain) bool {
+	if v = p.subjectOf(v); v.Has&(untrusted|flow.FromHeap) == 0 {
 		return true
 	}
 	if m := p.lemmaOf(v, want, ToWrite, func(*Fact) bool { return true }); m != nil && isSolid(m.facts) {
@@ -159,6 +164,21 @@ func (p *Prover) establishKey(v *flow.Value, want keys.Domain) bool {
 		p.establishRows(e)
 	}
 	return p.establish(v, want, p.keyClaim(v, want, ToWrite))
+}
+
+// maxLookups is how many statements are kept as ways to do without a guess.
+const maxLookups = 8
+
+// awaitsOnlyAnswers reports whether a key is the principal's but for a question, and has keyed many statements
+// that do not show so. Every proof that does without the guess would try one more.
+func (p *Prover) awaitsOnlyAnswers(k key) bool {
+	v, lookups := p.subjectOf(k.value), 0
+	for f := range factsOf(v) {
+		if isFoundRow(f) {
+			lookups++
+		}
+	}
+	return lookups >= maxLookups && p.lemmaOf(v, k.domain, ToWrite, func(f *Fact) bool { return !isExcuse(f) && (f.Doubt == nil || !f.Doubt.Cause.MayBeRefuted()) }) != nil
 }
 
 // IsPlainlyChecked reports whether a short proof shows all in a value to be the principal's.

@@ -128,5 +128,5 @@ func (p *Prover) vacant(key *flow.Value, predicate *confine.KeyPredicate) flow.P
 
 // ended is the claim that a statement was run, and had that outcome.
 func (p *Prover) ended(e *statement.Execution, outcome int) flow.Paths {
-	return p.both(p.Took(e.Outcome, outcome), func() flow.Paths { return p.Is(p.Load(&e.Ran), true) })
+	return p.both(p.Is(p.Load(&e.Ran), true), func() flow.Paths { return p.Took(e.Outcome, outcome) })
 }

@@ -39,7 +39,8 @@ type admission struct {
 	solid bool
 	// confirmable lets a solid proof use the guesses that the rest of the program can confirm.
 	confirmable bool
-	barred      []*Doubt
+	// granted are admitted even to a solid proof, and barred to none.
+	granted, barred []*Doubt
 	// wary leaves out the guesses that most programs go on to refute, and passedOver says that it has.
 	wary, passedOver bool
 }
@@ -47,6 +48,9 @@ type admission struct {
 func (a *admission) admits(d *Doubt) bool {
 	if d == nil || d.answer != unanswered {
 		return d == nil || d.answer == yes
+	}
+	if slices.Contains(a.granted, d) {
+		return true
 	}
 	if a.wary && d.Cause == causes.RandomColumn {
 		a.passedOver = true
@@ -138,18 +142,18 @@ func some[T any](p *Prover, items []T, claim func(T) flow.Paths) flow.Paths {
 // solid fact is preferred to a guess.
 func (p *Prover) someFact(v *flow.Value, test func(*Fact) flow.Paths) flow.Paths {
 	before := len(p.used)
-	for _, guessing := range [...]bool{false, true} {
-		for f := range factsOf(v) {
-			if (f.Doubt != nil) != guessing || !p.admits(f.Doubt) {
-				continue
-			}
+	var guesses []*Fact
+	for f := range factsOf(v) {
+		if p.Steps++; f.Doubt == nil {
 			if paths := test(f); paths != flow.NoPaths {
 				return p.use(f, paths)
 			}
 			p.used = p.used[:before]
+		} else if p.admits(f.Doubt) {
+			guesses = append(guesses, f)
 		}
 	}
-	return flow.NoPaths
+	return some(p, guesses, func(f *Fact) flow.Paths { return p.use(f, test(f)) })
 }
 
 // use records that the paths rest on a fact. It returns none if the fact may not be used.

@@ -199,6 +199,13 @@ func (p *Prover) IsProved(c Claim) (proved bool) {
 	return proved
 }
 
+// Settles reports whether a yes to each of the doubts would prove a claim.
+func (p *Prover) Settles(doubts []*Doubt, c Claim) bool {
+	defer func(before admission) { p.admission = before }(p.admission)
+	p.granted = doubts
+	return p.IsProved(c)
+}
+
 // Checked is MayHold for a ValueClaim.
 func (p *Prover) Checked(v *flow.Value, purpose Purpose) bool {
 	return p.MayHold(p.ValueClaim(v, purpose))

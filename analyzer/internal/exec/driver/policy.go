@@ -45,8 +45,6 @@ type policy struct {
 	// spent is how many steps each function has taken in this run, and spentBy each call of one.
 	spent   map[*program.Func]int
 	spentBy map[edge]int
-	// thrifty is when the run starts to leave out the calls that it does not need.
-	thrifty int
 	// throttled is how many steps the throttled calls have taken in this run.
 	throttled int
 	// novel is how many steps have gone to the first runs of functions.
@@ -89,7 +87,10 @@ func (d *Driver) begin(p phase) {
 	case statements:
 		d.Started = d.Tick()
 	case requests:
-		d.Started, d.thrifty, d.Deadline = d.Request.Start, d.Deadline, d.Deadline+d.Budget.Of(budget.Needed)
+		d.Started = d.Request.Start
+	}
+	if d.Thrifty = d.Deadline; p == requests {
+		d.Deadline += d.Budget.Of(budget.Needed)
 	}
 	if d.spent == nil {
 		d.spent, d.spentBy, d.omitted = map[*program.Func]int{}, map[edge]int{}, map[edge]bool{}
@@ -160,9 +161,9 @@ func (d *Driver) affords(c *interp.Call) bool {
 	switch {
 	case d.Steps >= d.Deadline || d.phase != requests:
 		return d.Steps < d.Deadline && !throttled
-	case d.Steps < d.thrifty && !throttled:
+	case d.Steps < d.Thrifty && !throttled:
 		return true
-	case d.Steps < d.thrifty && d.spentBy[edgeOf(c)] < d.Budget.Of(budget.Function) && d.throttled < d.Budget.Of(budget.Repeats):
+	case d.Steps < d.Thrifty && d.spentBy[edgeOf(c)] < d.Budget.Of(budget.Function) && d.throttled < d.Budget.Of(budget.Repeats):
 		// A dispatcher or a renderer does something else for each of its callers.
 		return true
 	}
@@ -285,7 +286,7 @@ func (d *Driver) runEssential(c *interp.Call) *flow.Value {
 	}
 	if throttled {
 		// The throttled calls inside this one have been counted already.
-		d.thrifty += before + taken - d.throttled
+		d.Thrifty += before + taken - d.throttled
 		d.throttled = before + taken
 	}
 	d.spentBy[edgeOf(c)] += taken

@@ -197,7 +197,8 @@ func (d *Driver) serve(r *models.Route, entry *trace.Entry, x models.Exchange, w
 	routers, start := len(d.Wiring.Routers), d.Now(entry.Registration)
 	d.begin(requests)
 	if entry.Backend {
-		d.Deadline = d.Steps + d.Budget.Of(budget.Function)
+		d.Thrifty = d.Steps + d.Budget.Of(budget.Function)
+		d.Deadline = d.Thrifty + d.Budget.Of(budget.Function)
 	}
 	d.assumeRoute(r, w.prefix)
 	d.assumeParameters(r, w)

@@ -112,7 +112,10 @@ func (s *State) cover(claim func() Paths, hasty bool) bool {
 
 // spend counts one step of the current proof, and reports whether it may go on.
 func (s *State) spend() bool {
-	s.Steps, s.proof.solver.Steps = s.Steps+1+s.proof.solver.Steps, 0
+	// The solver looks at several clauses in the time of one step.
+	const clausesPerStep = 8
+	solver := &s.proof.solver
+	s.Steps, solver.Steps = s.Steps+1+solver.Steps/clausesPerStep, solver.Steps%clausesPerStep
 	return !s.Exhausted()
 }
 

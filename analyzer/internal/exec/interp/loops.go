@@ -48,7 +48,7 @@ func (f *Frame) loop(step program.Step) {
 		if last {
 			f.waiting[run.head] = nil
 		}
-		run.leaving = run.leaving || run.Repeats || run.iteration >= m.Budget.Of(budget.Iterations) || m.Steps > m.Deadline
+		run.leaving = run.leaving || run.Repeats || run.iteration >= m.Budget.Of(budget.Iterations) || m.Steps > m.Thrifty
 	}
 	f.loops = f.loops[:len(f.loops)-1]
 }
@@ -72,7 +72,7 @@ func (f *Frame) secondIteration(run *loopRun) {
 	start := f.m.Steps
 	f.iterate(run)
 	// What comes after the loop has the steps that it would have had.
-	f.m.Deadline += f.m.Steps - start
+	f.m.Thrifty += f.m.Steps - start
 	run.again, run.leaving, f.m.repeating = false, run.leaving || run.forced, false
 }
 

@@ -54,8 +54,8 @@ type Machine struct {
 	*flow.State
 	Program *program.Program
 	Host    Host
-	// Deadline is the count of steps after which loops stop repeating.
-	Deadline int
+	// Thrifty is the count of steps after which only what is needed is run, and Deadline that after which nothing is.
+	Thrifty, Deadline int
 	// Cutoff, unless it is 0, is the count of steps after which every path ends.
 	Cutoff int
 	// InRequests says that entry points are being run. Only then is each target run of a call that has too

@@ -125,6 +125,7 @@ type Pass struct {
 	// Unsearched lists the responses that were too large to search for foreign rows.
 	Unsearched []interp.Site
 
+	violated     map[approach][]*Violation
 	observations []Observation
 	withdrawals  []key
 	safeWays     []finding.Place
@@ -132,7 +133,7 @@ type Pass struct {
 
 // NewPass returns a pass over a trace that the prover has followed.
 func (s *Subject) NewPass(prover *authz.Prover, t *trace.Trace) *Pass {
-	return &Pass{Checker: s.newChecker(prover), Trace: t}
+	return &Pass{Checker: s.newChecker(prover), Trace: t, violated: map[approach][]*Violation{}}
 }
 
 // Check applies the rules to the trace.

@@ -65,7 +65,7 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 	}
 	for _, read := range reads {
 		whole := s.Prover.WherePresent(s.Prover.PresenceOf(contents, columns[read]...), s.Prover.ResultClaim(read), nil)
-		settled := s.isSettled(whole, s.doubted[read])
+		settled := s.addsNothing(s.approachTo(read), whole) || s.isSettled(whole, s.doubted[read])
 		for i := 0; i < len(columns[read]) && !settled && s.suspects[read]; i++ {
 			doubted := s.doubted[read]
 			s.judge(columns[read][i], contents, event)
@@ -85,7 +85,7 @@ func (s *leakSearch) isSettled(rows authz.Claim, doubted bool) bool {
 // maxRetries bounds the further columns that are tried for an error, of a read that has a question.
 const maxRetries = 4
 
-func (s *leakSearch) judge(column *flow.Value, contents *flow.Contents, use trace.Event) {
+func (s *leakSearch) judge(column *flow.Value, contents *flow.Contents, event trace.Event) {
 	c := statement.ColumnOfValue(column)
 	if s.doubted[c.Execution] {
 		if s.retries[c.Execution]++; s.retries[c.Execution] > maxRetries {
@@ -96,8 +96,8 @@ func (s *leakSearch) judge(column *flow.Value, contents *flow.Contents, use trac
 	var j authz.Judgement
 	var way flow.Decisions
 	claim := s.Prover.WherePresent(s.Prover.PresenceOf(contents, column), s.Prover.ValueClaim(column, authz.ToRead), &way)
-	if write, ok := use.(*trace.Statement); ok {
-		j = s.judgeWrite(write.Execution, s.Events[slices.Index(s.Events, use)+1:], claim)
+	if write, ok := event.(*trace.Statement); ok {
+		j = s.judgeWrite(write.Execution, s.Events[slices.Index(s.Events, event)+1:], claim)
 	} else {
 		j = s.Prover.Judge(claim)
 	}
@@ -105,15 +105,15 @@ func (s *leakSearch) judge(column *flow.Value, contents *flow.Contents, use trac
 		return
 	}
 	s.Prover.Within(way, func() bool {
-		s.report(c, claim, j, use)
+		s.report(c, claim, j, event)
 		return true
 	})
 }
 
 // report adds the violation by which a column that is not proved comes to be used, unless that is by design.
-func (s *leakSearch) report(c *statement.Column, claim authz.Claim, j authz.Judgement, use trace.Event) {
-	leak, foreign := &Violation{use: use.When(), claim: claim}, false
-	if sent, ok := use.(*trace.Response); ok {
+func (s *leakSearch) report(c *statement.Column, claim authz.Claim, j authz.Judgement, event trace.Event) {
+	leak, foreign := &Violation{use: event.When(), claim: claim}, false
+	if sent, ok := event.(*trace.Response); ok {
 		leak.Sent, leak.apart = true, sent.To == trace.Outside && sent.Value.Has&(flow.FromCaller|flow.FromPrincipal) == 0
 	}
 	// A foreign row that a write returns is reported as that write.
@@ -125,13 +125,13 @@ func (s *leakSearch) report(c *statement.Column, claim authz.Claim, j authz.Judg
 	}
 	if len(leak.doubts) == 0 {
 		delete(s.suspects, c.Execution)
-		if sent, ok := use.(*trace.Response); ok && sent.To != trace.Outside {
+		if sent, ok := event.(*trace.Response); ok && sent.To != trace.Outside {
 			s.Prover.Leaked(leak.Reach, sent.Value)
 		}
 	} else if s.doubted[c.Execution] {
 		return
 	}
-	s.found, s.doubted[c.Execution] = append(s.found, leak), true
+	s.found, s.doubted[c.Execution] = append(s.found, s.remember(s.approachTo(c.Execution), leak)), true
 }
 
 // isErrorAboutKeys reports whether a value is an error of the program's own that holds no column but keys.

@@ -58,11 +58,7 @@ func (p *Pass) judgeRows(c *Violation, later []trace.Event) *Violation {
 		return nil
 	}
 	c.claim = p.Prover.RowsClaim(r, purpose)
-	j := p.judgeWrite(r.Execution, later, c.claim)
-	if j.Verdict == authz.Proved {
-		return nil
-	}
-	return p.explain(c, j, func() *authz.Blame { return p.Prover.BlameReach(r, purpose) })
+	return p.judgeViolation(c, "", later, func() *authz.Blame { return p.Prover.BlameReach(r, purpose) })
 }
 
 func (p *Pass) judgeStore(c *Violation, later []trace.Event) *Violation {
@@ -71,11 +67,20 @@ func (p *Pass) judgeStore(c *Violation, later []trace.Event) *Violation {
 		return nil
 	}
 	c.claim = p.Prover.StoreClaim(c.Reach, store)
+	return p.judgeViolation(c, store.Column, later, func() *authz.Blame { return p.Prover.BlameStore(c.Reach, store) })
+}
+
+// judgeViolation completes a write's violation, or returns nil if there is none to add.
+func (p *Pass) judgeViolation(c *Violation, column string, later []trace.Event, blame func() *authz.Blame) *Violation {
+	u := p.approachTo(c.Execution)
+	if u.table, u.column = c.Ref.Table, column; p.addsNothing(u, c.claim) {
+		return nil
+	}
 	j := p.judgeWrite(c.Execution, later, c.claim)
 	if j.Verdict == authz.Proved {
 		return nil
 	}
-	return p.explain(c, j, func() *authz.Blame { return p.Prover.BlameStore(c.Reach, store) })
+	return p.remember(u, p.explain(c, j, blame))
 }
 
 // IsPrimaryOwner reports whether a column says whose a written row is. A new tenant or user is nobody's yet.
