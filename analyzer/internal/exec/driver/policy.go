@@ -55,8 +55,11 @@ type policy struct {
 	leftOut int
 	// inert holds the calls that this run need not make again.
 	inert map[inertCall]bool
-	// given holds the values that functions have run with in this run.
-	given map[argument]bool
+	// given holds the values that functions have run with in this run, and selected what those may have picked.
+	given    map[argument]bool
+	selected map[selection]bool
+	// readsAtLarge holds the functions that have returned rows which were not known to be the principal's.
+	readsAtLarge map[*program.Func]bool
 	// relayedSQL holds the functions that have run a statement in this run, though only by a value that they call.
 	relayedSQL map[*program.Func]bool
 	// wired holds the functions that have run as part of the wiring.
@@ -94,7 +97,7 @@ func (d *Driver) begin(p phase) {
 	}
 	if d.spent == nil {
 		d.spent, d.spentBy, d.omitted = map[*program.Func]int{}, map[edge]int{}, map[edge]bool{}
-		d.inert = map[inertCall]bool{}
+		d.inert, d.selected, d.readsAtLarge = map[inertCall]bool{}, map[selection]bool{}, map[*program.Func]bool{}
 		d.given, d.wired, d.relayedSQL = map[argument]bool{}, map[*program.Func]bool{}, map[*program.Func]bool{}
 	}
 	d.throttled, d.lastCall = 0, interp.Site{}
@@ -102,7 +105,9 @@ func (d *Driver) begin(p phase) {
 	clear(d.spentBy)
 	clear(d.omitted)
 	clear(d.inert)
+	clear(d.selected)
 	clear(d.given)
+	clear(d.readsAtLarge)
 	clear(d.relayedSQL)
 }
 
@@ -153,58 +158,6 @@ func (d *Driver) runIsolated(c *interp.Call) *flow.Value {
 		}
 	}
 	return result
-}
-
-// affords reports whether the run has steps left for a call.
-func (d *Driver) affords(c *interp.Call) bool {
-	throttled := d.isThrottled(c)
-	switch {
-	case d.Steps >= d.Deadline || d.phase != requests:
-		return d.Steps < d.Deadline && !throttled
-	case d.Steps < d.Thrifty && !throttled:
-		return true
-	case d.Steps < d.Thrifty && d.spentBy[edgeOf(c)] < d.Budget.Of(budget.Function) && d.throttled < d.Budget.Of(budget.Repeats):
-		// A dispatcher or a renderer does something else for each of its callers.
-		return true
-	}
-	return d.isNeeded(c)
-}
-
-// isNeeded is false of a call whose statements have been judged, if all that is new about it has been checked. What
-// stands in for its result is made of all its inputs, so those must have been too, unless it only says whether it failed.
-func (d *Driver) isNeeded(c *interp.Call) bool {
-	if d.spent[c.Func] == 0 || !d.mayRunSQL(c.Func) {
-		return d.spent[c.Func] == 0
-	}
-	if slices.ContainsFunc(c.Result.Members(), func(t *program.Type) bool { return !t.IsError() }) {
-		return !d.Prover.IsPlainlyChecked(flow.NewList(d.observer.AllInputs(c)...))
-	}
-	return !d.Prover.IsPlainlyChecked(d.freshInputs(c))
-}
-
-// freshInputs lists what a call is given that its callee has not yet run with.
-func (d *Driver) freshInputs(c *interp.Call) *flow.Value {
-	return flow.NewList(slices.DeleteFunc(slices.Concat(c.Args, c.Captured()), func(arg *flow.Value) bool { return d.given[argument{c.Func, arg}] })...)
-}
-
-func (d *Driver) isThrottled(c *interp.Call) bool {
-	return d.spent[c.Func] >= d.Budget.Of(budget.Function) && (d.phase != wiring || !d.reachesRouting.Has(c.Func))
-}
-
-// leaveOut stands in for a call that may reach SQL. What it would have done may become a question.
-func (d *Driver) leaveOut(c *interp.Call) *flow.Value {
-	d.leftOut++
-	// Until the deadline, only what is not needed is left out.
-	needed := d.Steps >= d.Deadline || c.Frame.Depth >= d.Budget.Of(budget.Depth)
-	if asked, known := d.omitted[edgeOf(c)]; needed && !asked {
-		d.omitted[edgeOf(c)] = true
-		d.cutOff(c.Site, d.freshInputs(c), c.Func)
-	} else if !known {
-		d.omitted[edgeOf(c)] = false
-		d.pending.unfollowed++
-	}
-	d.Prover.MayHaveSignedIn(c.Site, flow.NewList(c.Args...))
-	return d.skip(c)
 }
 
 func (d *Driver) cutOff(at interp.Site, inputs *flow.Value, callees ...*program.Func) {
@@ -266,6 +219,9 @@ func (d *Driver) runEssential(c *interp.Call) *flow.Value {
 	throttled, before := d.isThrottled(c), d.throttled
 	d.helperDeadline, d.Cutoff = 0, 0
 	events, isFirst, novel := len(d.Events), d.spent[c.Func] == 0, d.novel
+	if d.phase == requests && d.mayRunSQL(c.Func) {
+		d.selected[d.selectionOf(c)] = true
+	}
 	result := d.run(c)
 	whole := d.Steps - start
 	taken := whole
@@ -280,6 +236,9 @@ func (d *Driver) runEssential(c *interp.Call) *flow.Value {
 	}
 	if d.phase == requests && d.mayRunSQL(c.Func) {
 		d.pending.served.add(c.Func)
+		if d.At != nil && !d.readsAtLarge[c.Func] && slices.ContainsFunc(d.Events[min(events, len(d.Events)):], isUnprovedRead) {
+			d.readsAtLarge[c.Func] = result.Has&(flow.FromRow|flow.FromHeap) != 0
+		}
 		for _, arg := range c.Args {
 			d.given[argument{c.Func, arg}] = true
 		}

@@ -21,7 +21,7 @@ type approach struct {
 }
 
 // maxErrorsOfApproach leaves room for several inputs that are each at fault. More show once those are mended.
-const maxErrorsOfApproach = 4
+const maxErrorsOfApproach = 2
 
 func (p *Pass) approachTo(e *statement.Execution) approach {
 	a := approach{start: Chain(e.Site, p.HandlerFrame(e.Site))[0].Instr, supplier: e.Supplier.Instr}
