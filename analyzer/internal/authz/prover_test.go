@@ -130,7 +130,7 @@ func TestTheBudgetTurnsAVerdictIntoAQuestion(t *testing.T) {
 		scale  int
 		want   Verdict
 		doubts []string
-	}{{0, 1, Proved, nil}, {8_000_000, 1, Undecided, []string{""}}, {8_000_000, 10, Proved, nil}} {
+	}{{0, 1, Proved, nil}, {24_000_000, 1, Undecided, []string{""}}, {24_000_000, 10, Proved, nil}} {
 		r := newRequest(t, &config.Config{Budget: test.scale})
 		r.ProofSteps = test.spent
 		var checkOnSomeBranch func(depth int) *flow.Value

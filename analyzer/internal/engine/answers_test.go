@@ -154,12 +154,13 @@ func answered(t *testing.T, source string, question finding.Finding, answer stri
 	return check(t, strings.Join(slices.Insert(lines, at, comment), "\n"), "")
 }
 
-// TestALargerBudgetOnlyDecidesMore runs a chain of calls that is deeper than the usual bound.
+// TestALargerBudgetOnlyDecidesMore runs a chain of calls that is deeper than the usual bound. What is left out
+// may come to the sign-in's statement too, so that is undecided with it.
 func TestALargerBudgetOnlyDecidesMore(t *testing.T) {
 	source := asking + "step0(w, id)\n" + `show(w, "SELECT body FROM invites WHERE id = $1", id)` + "\n}\n" +
 		each(1100, "func step%[1]d(w http.ResponseWriter, id string) { step%[2]d(w, id) }") +
 		"func step1100(w http.ResponseWriter, id string) { " + showDoc + " }\n"
-	for settings, want := range map[string][2]int{"": {1, 1}, "budget: 10": {2, 0}} {
+	for settings, want := range map[string][2]int{"": {1, 2}, "budget: 10": {2, 0}} {
 		if stats := check(t, source, settings).Stats; [2]int{stats.Violated, stats.Undecided} != want {
 			t.Errorf("with %q, %d are violated and %d undecided, want %v", settings, stats.Violated, stats.Undecided, want)
 		}

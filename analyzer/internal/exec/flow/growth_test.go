@@ -33,3 +33,24 @@ func TestUnrelatedConflictsAddUp(t *testing.T) {
 		}
 	}
 }
+
+// TestReasonsAddUp has a claim that holds for another reason on each of many pairs of arms. The joins of
+// a pair lie far apart, so that a decision diagram of the reasons would double with each.
+func TestReasonsAddUp(t *testing.T) {
+	const pairs = 200
+	state := flow.NewState()
+	joins := make([]*flow.Join, 2*pairs)
+	for i := range joins {
+		joins[i] = state.Fork(2)
+	}
+	holds, exhausted := state.Always(flow.Effort{Steps: 20 * pairs * pairs}, func() flow.Paths {
+		reason := flow.NoPaths
+		for i := range pairs {
+			reason = state.Or(reason, state.And(state.Took(joins[i], 0), state.Took(joins[pairs+i], 0)))
+		}
+		return reason
+	}, nil)
+	if holds || exhausted {
+		t.Errorf("holds is %t and exhausted is %t", holds, exhausted)
+	}
+}

@@ -66,21 +66,27 @@ func interpret(state *flow.State, steps []step, cells *[operands]flow.Cell) *flo
 	return flow.Zero
 }
 
+// breaks reports whether some input leaves the first variable set and another not.
+func breaks(steps []step, other int) bool {
+	for input := range 1 << inputs {
+		values := [operands]bool{operands - 1: true}
+		for i := range inputs {
+			values[i] = input>>i&1 == 1
+		}
+		if execute(steps, &values) && values[inputs] && !values[other] {
+			return true
+		}
+	}
+	return false
+}
+
 // TestProofsAgreeWithExecution runs random programs on every input. "If the first variable is set, so is
-// the second" has the shape of "if the check passed, the row is the caller's": it must never be proved
-// where an input breaks it, and should nearly always be proved where none does.
+// another" has the shape of "if the check passed, the row is the caller's": it must never be proved
+// where an input breaks it, and should nearly always be proved where none does. The proofs at one point share what they learn.
 func TestProofsAgreeWithExecution(t *testing.T) {
 	var valid, proved int
 	for seed := range uint64(5000) {
 		steps := randomSteps(rand.New(rand.NewPCG(seed, 0)), 3)
-		holds := true
-		for input := range 1 << inputs {
-			values := [operands]bool{operands - 1: true}
-			for i := range inputs {
-				values[i] = input>>i&1 == 1
-			}
-			holds = holds && (!execute(steps, &values) || !values[inputs] || values[inputs+1])
-		}
 		state := flow.NewState()
 		var cells [operands]flow.Cell
 		for i := range inputs {
@@ -88,20 +94,22 @@ func TestProofsAgreeWithExecution(t *testing.T) {
 		}
 		state.Store(&cells[operands-1], flow.True)
 		interpret(state, steps, &cells)
-		shown := state.At == nil || !state.Assume(state.Load(&cells[inputs]), true)
-		if !shown {
-			shown, _ = state.Always(flow.Effort{Steps: 1_000_000}, func() flow.Paths { return state.Is(state.Load(&cells[inputs+1]), true) }, nil)
-		}
-		if shown && !holds {
-			t.Errorf("seed %d: proved a claim that an input breaks", seed)
-		}
-		if holds {
-			if valid++; shown {
-				proved++
+		impossible := state.At == nil || !state.Assume(state.Load(&cells[inputs]), true)
+		for other := range inputs + variables {
+			shown := impossible
+			if !shown {
+				shown, _ = state.Always(flow.Effort{Steps: 10_000}, func() flow.Paths { return state.Is(state.Load(&cells[other]), true) }, nil)
+			}
+			if !breaks(steps, other) {
+				if valid++; shown {
+					proved++
+				}
+			} else if shown {
+				t.Errorf("seed %d: proved a claim that an input breaks", seed)
 			}
 		}
 	}
-	if t.Logf("proved %d of %d true claims", proved, valid); proved*100 < valid*90 {
+	if t.Logf("proved %d of %d true claims", proved, valid); proved*100 < valid*95 {
 		t.Error("that is too few")
 	}
 }

@@ -1,0 +1,120 @@
+package engine_test
+
+import (
+	"strings"
+	"testing"
+)
+
+// expectVerdicts checks the body and declarations of the one route, and wants no question.
+func expectVerdicts(t *testing.T, source string, violated int) {
+	t.Helper()
+	if result := check(t, asking+source, ""); result.Stats.Violated != violated || result.Stats.Undecided > 0 {
+		t.Errorf("want %d violated and none undecided, got %+v with %+v", violated, result.Stats, result.Findings)
+	}
+}
+
+// In each case, a function has had far more than its share of steps by the time of the call that is at fault.
+func TestACallThatAVerdictNeedsIsRunPastItsShare(t *testing.T) {
+	for name, test := range map[string]struct{ earlier, last, callee string }{
+		"an unchecked value": {
+			`drop(u.Org + "%[1]d%[2]d")`, "drop(id)",
+			`func drop(org string) { work(len(org)); db.Exec("DELETE FROM docs WHERE org_id = $1", org) }`,
+		},
+		"another type": {
+			`send(ping{%[1]d + %[2]d})`, "send(purge{})",
+			`type ping struct{ n int }
+			type purge struct{}
+			var sent int
+			func send(m any) {
+				if sent = work(sent); m == (purge{}) { db.Exec("DELETE FROM docs") }
+			}`,
+		},
+		"rows that are not confined": {
+			`_ = bodies(%[1]d + %[2]d)`, "fmt.Fprint(w, bodies(0))",
+			`func bodies(n int) (body string) { work(n); db.QueryRow("SELECT body FROM docs").Scan(&body); return body }`,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			expectVerdicts(t, each(20, test.earlier)+test.last+"\n}\n"+test.callee+"\n"+journal+costly("work"), 1)
+		})
+	}
+}
+
+// TestAHandlerRunsOnceBehindMiddlewareThatGoesOn has 256 ways to one costly handler.
+func TestAHandlerRunsOnceBehindMiddlewareThatGoesOn(t *testing.T) {
+	const chain = `type step func(http.ResponseWriter, *http.Request, user, string)
+		var served step = page
+		func zip(next step) step {
+			return func(w http.ResponseWriter, r *http.Request, u user, id string) {
+				if r.FormValue("zip") == id {
+					key := u.Org
+					next(w, r, u, id)
+					db.Exec("DELETE FROM invites WHERE org_id = $1", KEY)
+					_ = key
+					return
+				}
+				next(w, r, u, id+"")
+			}
+		}
+		func page(w http.ResponseWriter, _ *http.Request, u user, id string) {
+			render(len(id))
+			show(w, "SELECT body FROM docs WHERE id = $1 AND org_id = $2", id, u.Org)
+		}
+		func init() { served = zip(zip(zip(zip(zip(zip(zip(zip(served)))))))) }
+		`
+	for key, violated := range map[string]int{"key": 0, "id": 1} {
+		expectVerdicts(t, "served(w, r, u, id)\n}\n"+strings.Replace(chain, "KEY", key, 1)+journal+costly("render"), violated)
+	}
+}
+
+func TestALoopIsNotUnrolledForAListInsideIt(t *testing.T) {
+	expectVerdicts(t, `for depth := 0; depth < 500; depth++ {
+			for _, name := range r.Form["name"] {
+				db.Exec("UPDATE docs SET body = $1 WHERE org_id = $2", work(len(name)), u.Org)
+			}
+		}
+		for _, org := range []string{u.Org, id} { db.Exec("DELETE FROM docs WHERE org_id = $1", org) }
+		}
+		`+journal+costly("work"), 1)
+}
+
+func TestAWorkerThatSelectsTakesAJobOnce(t *testing.T) {
+	source := strings.Replace(asking, "func main() {", "func main() {\ngo serve()", 1) + "jobs <- job{id, u.Org}\n}\n" + `
+		type job struct{ doc, org string }
+		var jobs, stop = make(chan job), make(chan struct{})
+		func serve() {
+			for {
+				select {
+				case <-stop:
+					return
+				case j := <-jobs:
+					db.Exec("UPDATE docs SET body = $1 WHERE org_id = $2", work(len(j.doc)), j.org)
+				}
+			}
+		}
+		` + journal + costly("work")
+	if stats := check(t, source, "").Stats; stats.Unfollowed > 0 || stats.Proved != 2 {
+		t.Errorf("want the sign-in and the job proved, with nothing left out, got %+v", stats)
+	}
+}
+
+// TestARowThatIsSentByManyWaysIsDecided has thousands of ways to a column, of which the last step clears the foreign ones.
+func TestARowThatIsSentByManyWaysIsDecided(t *testing.T) {
+	source := `var body, org string
+		db.QueryRow("SELECT body, org_id FROM docs WHERE id = $1", id).Scan(&body, &org)
+		if CLEARS { body = "" }
+		` + each(14, `if r.FormValue("a%[1]d") != "" { body = "%[2]d" + body } else { body += "%[2]d" }`) + "fmt.Fprint(w, body)\n}\n"
+	for clears, violated := range map[string]int{"org != u.Org": 0, `org != u.Org && r.FormValue("a13") != ""`: 1} {
+		expectVerdicts(t, strings.Replace(source, "CLEARS", clears, 1), violated)
+	}
+}
+
+func TestNoRowIsFoundByAKeyThatIsClearedToZero(t *testing.T) {
+	source := `key := id
+		if len(id) > 40 { key = CLEARED }
+		if db.QueryRow("SELECT org_id FROM docs WHERE id = $1", key).Scan(&key) == nil && key == u.Org {
+		` + showDoc + "\n}\n}\n"
+	for cleared, violated := range map[string]int{`""`: 0, `"sample"`: 1} {
+		expectVerdicts(t, strings.Replace(source, "CLEARED", cleared, 1), violated)
+	}
+}
