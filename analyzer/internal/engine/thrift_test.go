@@ -5,12 +5,14 @@ import (
 	"testing"
 )
 
-// expectVerdicts checks the body and declarations of the one route, and wants no question.
-func expectVerdicts(t *testing.T, source string, violated int) {
+// expectVerdicts checks the body and declarations of the one route, and wants no question. It returns how many calls were left out.
+func expectVerdicts(t *testing.T, source string, violated int) (unfollowed int) {
 	t.Helper()
-	if result := check(t, asking+source, ""); result.Stats.Violated != violated || result.Stats.Undecided > 0 {
+	result := check(t, asking+source, "")
+	if result.Stats.Violated != violated || result.Stats.Undecided > 0 {
 		t.Errorf("want %d violated and none undecided, got %+v with %+v", violated, result.Stats, result.Findings)
 	}
+	return result.Stats.Unfollowed
 }
 
 // In each case, a function has had far more than its share of steps by the time of the call that is at fault.
@@ -18,24 +20,25 @@ func TestACallThatAVerdictNeedsIsRunPastItsShare(t *testing.T) {
 	for name, test := range map[string]struct{ earlier, last, callee string }{
 		"an unchecked value": {
 			`drop(u.Org + "%[1]d%[2]d")`, "drop(id)",
-			`func drop(org string) { work(len(org)); db.Exec("DELETE FROM docs WHERE org_id = $1", org) }`,
+			`func drop(org string) { n := len(org); WORK; db.Exec("DELETE FROM docs WHERE org_id = $1", org) }`,
 		},
 		"another type": {
 			`send(ping{%[1]d + %[2]d})`, "send(purge{})",
 			`type ping struct{ n int }
 			type purge struct{}
-			var sent int
 			func send(m any) {
-				if sent = work(sent); m == (purge{}) { db.Exec("DELETE FROM docs") }
+				n := len(os.Args); WORK
+				if _, purges := m.(purge); purges { db.Exec("DELETE FROM docs") }
 			}`,
 		},
 		"rows that are not confined": {
 			`_ = bodies(%[1]d + %[2]d)`, "fmt.Fprint(w, bodies(0))",
-			`func bodies(n int) (body string) { work(n); db.QueryRow("SELECT body FROM docs").Scan(&body); return body }`,
+			`func bodies(n int) (body string) { WORK; db.QueryRow("SELECT body FROM docs").Scan(&body); return body }`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			expectVerdicts(t, each(20, test.earlier)+test.last+"\n}\n"+test.callee+"\n"+journal+costly("work"), 1)
+			callee := strings.Replace(test.callee, "WORK", each(12000, "n = n*%[1]d + %[2]d")+"_ = n", 1)
+			expectVerdicts(t, each(10, test.earlier)+test.last+"\n}\n"+callee+"\n", 1)
 		})
 	}
 }
@@ -63,12 +66,14 @@ func TestAHandlerRunsOnceBehindMiddlewareThatGoesOn(t *testing.T) {
 		func init() { served = zip(zip(zip(zip(zip(zip(zip(zip(served)))))))) }
 		`
 	for key, violated := range map[string]int{"key": 0, "id": 1} {
-		expectVerdicts(t, "served(w, r, u, id)\n}\n"+strings.Replace(chain, "KEY", key, 1)+journal+costly("render"), violated)
+		if n := expectVerdicts(t, "served(w, r, u, id)\n}\n"+strings.Replace(chain, "KEY", key, 1)+journal+costly("render"), violated); n > 0 {
+			t.Errorf("with %s, %d calls are left out", key, n)
+		}
 	}
 }
 
 func TestALoopIsNotUnrolledForAListInsideIt(t *testing.T) {
-	expectVerdicts(t, `for depth := 0; depth < 500; depth++ {
+	unfollowed := expectVerdicts(t, `for depth := 0; depth < 500; depth++ {
 			for _, name := range r.Form["name"] {
 				db.Exec("UPDATE docs SET body = $1 WHERE org_id = $2", work(len(name)), u.Org)
 			}
@@ -76,6 +81,9 @@ func TestALoopIsNotUnrolledForAListInsideIt(t *testing.T) {
 		for _, org := range []string{u.Org, id} { db.Exec("DELETE FROM docs WHERE org_id = $1", org) }
 		}
 		`+journal+costly("work"), 1)
+	if unfollowed > 0 {
+		t.Errorf("%d calls are left out", unfollowed)
+	}
 }
 
 func TestAWorkerThatSelectsTakesAJobOnce(t *testing.T) {

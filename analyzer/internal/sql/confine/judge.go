@@ -8,7 +8,7 @@ import (
 )
 
 // maxRows caps the expansion of CTEs, views, functions and policies, which can double at each level.
-const maxRows = 400
+const maxRows = 1200
 
 // maxProbes caps, for one statement, the outputs that are tried as a check by solving anew.
 const maxProbes = 64
