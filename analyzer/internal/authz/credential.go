@@ -5,9 +5,8 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/intent"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
-	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
-	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -33,7 +32,7 @@ func (p *Prover) credentialOf(e *statement.Execution, v *statement.Variant, pred
 		return credential{}
 	}
 	switch {
-	case predicate.Role == confine.Secret && t.Owned() && dropsPrincipal(e.Supplier.Frame):
+	case predicate.Role == confine.Secret && t.Owned() && intent.DropsPrincipal(e.Supplier.Frame):
 	case predicate.Role == confine.Secret && t.Secrecy(column) == conventions.Fact, p.isSessionKey(value, predicate):
 		return credential{opens: true, identifies: true}
 	case e.Anonymous && predicate.Role != confine.Parent && p.Holds(value, isHandshake):
@@ -49,27 +48,6 @@ func (p *Prover) credentialOf(e *statement.Execution, v *statement.Variant, pred
 		return credential{opens: true, doubt: p.doubtAboutColumn(causes.RandomColumn, t, column, e)}
 	}
 	return credential{}
-}
-
-// dropsPrincipal reports whether a function is given an ID of the principal's, and never uses it. It was
-// meant to find that caller's secret, and finds anyone's.
-func dropsPrincipal(frame *interp.Frame) bool {
-	if frame == nil {
-		return false
-	}
-params:
-	for i, param := range frame.Func.Params {
-		if frame.Args()[i].Has&flow.FromPrincipal == 0 || !frame.Func.Package.Type(param.Type).IsScalar() {
-			continue
-		}
-		for in := range frame.Func.Instrs {
-			if slices.Contains(in.Args, ir.Operand(i)) {
-				continue params
-			}
-		}
-		return true
-	}
-	return false
 }
 
 // IsCredentialLookup reports whether a statement is keyed on what may be a secret, or on a login name
@@ -160,12 +138,6 @@ func (p *Prover) isOfCredential(column *flow.Value) bool {
 	e := statement.ColumnOfValue(column).Execution
 	refs := e.Variants[0].Verdict().Refs
 	return e.Anonymous && len(refs) == 1 && !refs[0].Table.IsTenants() && p.showsSecret(statement.Reach{Execution: e, Ref: refs[0]}, true)
-}
-
-func readsSessions(e *statement.Execution) bool {
-	return len(e.Variants) > 0 && slices.ContainsFunc(e.Variants[0].Verdict().Refs, func(ref *confine.Ref) bool {
-		return conventions.SessionTable.Matches(ref.Table.Name)
-	})
 }
 
 // FoundByCredential reports whether a key was read from a row of the table that a credential has found.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/intent"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
@@ -63,12 +64,12 @@ func (p *Prover) Excuse(j Judgement, u Use) Judgement {
 		return byDesign
 	case u.Sent && u.Ref.Table.MayBeShared() != nil:
 		d = p.doubtAboutOpenTable(u.Ref.Table.MayBeShared(), e)
-	case cause.Execution == e && probesName(u.Reach, cause.Predicate):
+	case cause.Execution == e && intent.ProbesName(u.Reach, cause.Predicate):
 		return byDesign
-	case cause.Chosen == nil && cause.Execution != nil && picksWithinTenant(cause.Reach):
+	case cause.Chosen == nil && cause.Execution != nil && intent.PicksWithinTenant(cause.Reach):
 		return j
 	case cause.Chosen == nil && cause.Execution != nil:
-		if isHousekeeping(cause.Reach) || countsTenants(cause.Reach) {
+		if intent.IsHousekeeping(cause.Reach) || intent.CountsTenants(cause.Reach) {
 			return byDesign
 		}
 		d = cmp.Or(p.doubtAboutUnkeyed(cause.Reach, u.Sent && !u.Apart), p.doubtAboutLink(cause.Reach))
@@ -109,26 +110,6 @@ func (p *Prover) grants(r statement.Reach, column string) bool {
 	})
 }
 
-// probesName reports whether a read only learns whether a name that is unique among all tenants is taken.
-func probesName(r statement.Reach, by *confine.KeyPredicate) bool {
-	verdict := r.Variant.Verdict()
-	if by == nil || by.Role != confine.Key || by.Ref != r.Ref || conventions.OwnKey.Matches(by.Column) || r.Ref.Table.IsKey(by.Column) {
-		return false
-	}
-	return verdict.AlwaysRow && len(verdict.Refs) == 1 && !slices.ContainsFunc(verdict.Outputs, func(o confine.Output) bool {
-		return slices.ContainsFunc(o.Sources, func(s confine.Source) bool { return s.Column != "" })
-	})
-}
-
-// picksWithinTenant reports whether the caller picks rows of all tenants by a value that the schema makes
-// unique only within one. That is no secret and no login, whatever it is called.
-func picksWithinTenant(r statement.Reach) bool {
-	t := r.Ref.Table
-	return t.InTenant() && !r.Variant.Writes() && slices.ContainsFunc(r.Variant.Tests(), func(test statement.Test) bool {
-		return r.Variant.Values[test.Param].Has&flow.FromCaller != 0 && len(test.Columns) == 1 && t.UniquePerOwner(test.Columns[0])
-	})
-}
-
 // doubtAboutStep returns the doubt whether a use is part of signing in, which must look at a tenant's rows
 // and keep a log before it knows who is calling. No step may change a row, or add a member, on the caller's word.
 func (p *Prover) doubtAboutStep(u Use) *Doubt {
@@ -155,11 +136,11 @@ func (p *Prover) isDirectory(r statement.Reach, cause *Blame) bool {
 // it is plainly open.
 func (p *Prover) doubtAboutUnkeyed(r statement.Reach, sent bool) *Doubt {
 	e := r.Execution
-	if findsTenant(r) {
+	if intent.FindsTenant(r) {
 		return p.doubtAt(causes.LoginLookup, e.Supplier)
 	}
 	switch condition := cmp.Or(p.unusualKey(r), p.joinByID(r)); {
-	case condition != nil, dropsServersFilter(r), r.Ref.Access == confine.Upsert:
+	case condition != nil, intent.DropsServersFilter(r), r.Ref.Access == confine.Upsert:
 		return p.doubtAboutSQL(e, condition)
 	case !r.Variant.Writes() && len(r.Variant.Params) == 0 && conventions.Settings.Matches(r.Variant.Verdict().Refs[0].Table.Name):
 		return p.doubtAboutOpenTable(r.Ref.Table, e)
@@ -203,37 +184,6 @@ func (p *Prover) unusualKey(r statement.Reach) syntax.Expr {
 		}
 	}
 	return nil
-}
-
-// dropsServersFilter reports whether a form of a statement has no filter because a value is empty that the
-// caller does not choose. The program may know that it never is.
-func dropsServersFilter(r statement.Reach) bool {
-	return flow.NewList(r.Variant.Values...).Has&flow.FromUnknown == 0 && len(r.Execution.Unread) == 0 && slices.ContainsFunc(r.Execution.Variants, func(v *statement.Variant) bool {
-		return slices.ContainsFunc(v.Tests(), func(test statement.Test) bool {
-			value := v.Values[test.Param]
-			return test.Exact && value.Kind == flow.Symbol && !value.NonZero && value.Has&flow.FromCaller == 0 && value.Has&(flow.FromPrincipal|flow.FromRow) != 0
-		})
-	})
-}
-
-// findsTenant reports whether a statement looks a tenant up, as by its host name.
-func findsTenant(r statement.Reach) bool {
-	byName := r.Execution.Anonymous && len(r.Variant.Params) > 0 || slices.ContainsFunc(r.Variant.Tests(), func(test statement.Test) bool {
-		return test.Exact && slices.ContainsFunc(test.Columns, conventions.TenantLogin.Matches)
-	})
-	return byName && r.Ref.Access == confine.Read && r.Ref.Table.IsTenants()
-}
-
-// countsTenants reports whether a read with no parameters only asks if the server has any tenants or
-// users, and how many.
-func countsTenants(r statement.Reach) bool {
-	t := r.Ref.Table
-	return !r.Variant.Writes() && len(r.Variant.Params) == 0 && t.IsTenants() && (r.Variant.Verdict().AlwaysRow || r.Variant.TakesFirstRow())
-}
-
-// isHousekeeping reports whether a write only sweeps rows that are old or orphaned, as a request may do in passing.
-func isHousekeeping(r statement.Reach) bool {
-	return flow.NewList(r.Variant.Values...).Has&flow.FromCaller == 0 && (r.Ref.Access != confine.Read && r.Variant.TestsExpiry() || r.Variant.DeletesOrphans())
 }
 
 // joinByID returns the test by which a reference is matched with a confined one by a column that is named

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/intent"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -38,10 +39,10 @@ func (p *Prover) Executed(e *statement.Execution) {
 	}
 	p.record(Fact{Kind: FoundRow, Site: e.Supplier, lookup: e}, unchecked...)
 	p.recordUnreadTests(e)
-	if !e.Anonymous && readsOwnUser(e) {
+	if !e.Anonymous && intent.ReadsOwnUser(e) {
 		p.assumeOwnRow(e)
 	}
-	shown := (e.Anonymous || readsSessions(e)) && p.searchesByCredential(e)
+	shown := (e.Anonymous || intent.ReadsSessions(e)) && p.searchesByCredential(e)
 	if shown {
 		p.Attach(e.Count, &Fact{Kind: KnowsSecret, Site: e.Supplier, condition: flow.True})
 	}
@@ -143,13 +144,5 @@ func (p *Prover) keyedWrite(key *flow.Value, except *statement.Execution) bool {
 		return anyFact(v, func(f *Fact) bool {
 			return f.lookup != nil && f.lookup != except && f.lookup.Variants[0].Writes() && !f.lookup.Proved
 		})
-	})
-}
-
-// readsOwnUser reports whether a statement only loads the principal from the table of users.
-func readsOwnUser(e *statement.Execution) bool {
-	return e.Identifies && !slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
-		refs := v.Verdict().Refs
-		return v.Writes() || len(v.Params) != 1 || len(refs) != 1 || !refs[0].Table.IsUsers() || !refs[0].OneRow
 	})
 }

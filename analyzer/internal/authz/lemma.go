@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/intent"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
@@ -194,21 +195,13 @@ func (p *Prover) IsPlainlyChecked(v *flow.Value) (checked bool) {
 // how the server knows who is calling, whether or not its statement is understood.
 func (p *Prover) Share(v *flow.Value) {
 	for _, e := range p.readers(v, false) {
-		if !p.establishRows(e) && (e.Anonymous || describesCaller(e)) && p.isPickedByServer(e) {
+		if !p.establishRows(e) && (e.Anonymous || intent.DescribesCaller(e)) && p.isPickedByServer(e) {
 			// The lemma serves only where every path has come this way.
 			kept := &Fact{Kind: Authenticated, Site: e.Supplier, condition: p.Flag()}
 			p.Attach(e.Count, kept)
 			p.Attach(e.Count, &lemma{proved: kept.condition, purpose: ToWrite, facts: []*Fact{kept}})
 		}
 	}
-}
-
-// describesCaller reports whether a statement takes the principal, or reads only the table of tenants.
-func describesCaller(e *statement.Execution) bool {
-	return slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
-		refs := v.Verdict().Refs
-		return flow.NewList(v.Values...).Has&flow.FromPrincipal != 0 || len(refs) == 1 && refs[0].Table.IsTenants()
-	})
 }
 
 func (p *Prover) isPickedByServer(e *statement.Execution) bool {

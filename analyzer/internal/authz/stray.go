@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/intent"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -29,7 +30,7 @@ func (p *Prover) showsSecret(r statement.Reach, surely bool) bool {
 // in a tenant that has nothing to do with that row. It returns the look-up, and the doubt whether that is
 // meant. There is none if the data says who someone is, since that lets the holder in as them.
 func (p *Prover) StrayCredential(r statement.Reach) (lookup statement.Reach, doubt *Doubt) {
-	tenants, logins := tenantsAndLogins(r)
+	tenants, logins := intent.TenantsAndLogins(r)
 	if len(tenants) == 0 {
 		return statement.Reach{}, nil
 	}
@@ -53,29 +54,6 @@ func (p *Prover) StrayCredential(r statement.Reach) (lookup statement.Reach, dou
 		return lookup, p.doubtAt(causes.StrayCredential, e.Supplier)
 	}
 	return statement.Reach{}, nil
-}
-
-// tenantsAndLogins returns the values that a reference gives to its tenant column, and to a user's login name.
-func tenantsAndLogins(r statement.Reach) (tenants, logins []*flow.Value) {
-	t := r.Ref.Table
-	add := func(column string, param int) {
-		switch {
-		case param == confine.NoParam:
-		case t.Role(column) == ownership.Owner && !t.NamesPerson(column):
-			tenants = append(tenants, r.Variant.Values[param])
-		case t.Role(column) == ownership.Login && t.IsUsers():
-			logins = append(logins, r.Variant.Values[param])
-		}
-	}
-	for _, store := range r.Ref.Stores {
-		add(store.Column, store.Param)
-	}
-	for predicate := range statement.Predicates(r.Ref.Filter) {
-		if predicate.Ref == r.Ref {
-			add(predicate.Column, predicate.Param)
-		}
-	}
-	return tenants, logins
 }
 
 // usesOwner reports whether the program may have minded whose row a look-up found: it has tested or read
