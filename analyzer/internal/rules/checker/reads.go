@@ -65,7 +65,7 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 	}
 	for _, read := range reads {
 		whole := s.Prover.WherePresent(s.Prover.PresenceOf(contents, columns[read]...), s.Prover.ResultClaim(read), nil)
-		settled := s.addsNothing(s.approachTo(read), whole) || s.isSettled(whole, s.doubted[read])
+		settled := s.isSettled(whole, s.doubted[read]) || s.addsNothing(s.approachTo(read), whole)
 		for i := 0; i < len(columns[read]) && !settled && s.suspects[read]; i++ {
 			doubted := s.doubted[read]
 			s.judge(columns[read][i], contents, event)

@@ -33,15 +33,10 @@ func (p *Pass) approachTo(e *statement.Execution) approach {
 
 // addsNothing reports whether a claim about an approach is in error already, or needs only the answers that an earlier one does.
 func (p *Pass) addsNothing(u approach, claim authz.Claim) bool {
-	errors := 0
-	for _, earlier := range p.violated[u] {
-		if len(earlier.doubts) == 0 {
-			errors++
-		} else if !slices.ContainsFunc(allWays(earlier.doubts, earlier.otherwise), func(doubts []*authz.Doubt) bool { return !p.Prover.Settles(doubts, claim) }) {
-			return true
-		}
-	}
-	return errors >= maxErrorsOfApproach
+	questioned := slices.DeleteFunc(slices.Clone(p.violated[u]), func(earlier *Violation) bool { return len(earlier.doubts) == 0 })
+	return len(p.violated[u])-len(questioned) >= maxErrorsOfApproach || slices.ContainsFunc(questioned, func(earlier *Violation) bool {
+		return !slices.ContainsFunc(allWays(earlier.doubts, earlier.otherwise), func(doubts []*authz.Doubt) bool { return !p.Prover.Settles(doubts, claim) })
+	})
 }
 
 // remember keeps a violation, unless it is nil or its doubts are those of an earlier one, for addsNothing.
