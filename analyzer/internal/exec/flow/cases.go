@@ -26,15 +26,20 @@ func (s *State) Gather(tails []*Point, values []*Value) *Value {
 	if j == nil || slices.ContainsFunc(values, func(v *Value) bool { return v.Kind != Tuple || len(v.Args) != len(values[0].Args) }) {
 		return j.Choose(values...)
 	}
-	members := make([]*Value, len(values[0].Args))
+	return New(Tuple, "", j.ChooseMembers(values)...)
+}
+
+// ChooseMembers is Choose for each member of some tuples of one length.
+func (j *Join) ChooseMembers(tuples []*Value) []*Value {
+	members := make([]*Value, len(tuples[0].Args))
 	for m := range members {
-		column := make([]*Value, len(values))
-		for i, v := range values {
-			column[i] = v.Args[m]
+		column := make([]*Value, len(tuples))
+		for i, tuple := range tuples {
+			column[i] = tuple.Args[m]
 		}
 		members[m] = j.Choose(column...)
 	}
-	return New(Tuple, "", members...)
+	return members
 }
 
 // If runs then where the condition holds, otherwise where it does not, and merges the two.

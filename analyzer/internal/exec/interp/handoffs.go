@@ -52,19 +52,12 @@ func (f *Frame) makeHandoffs() {
 // callTogether makes several calls as one. If the function goes on, each path then returns to where it came from.
 func (f *Frame) callTogether(calls []postponedCall, goesOn bool) {
 	m := f.m
-	points, args := make([]*flow.Point, len(calls)), make([]*flow.Value, len(calls[0].args))
+	points, args := make([]*flow.Point, len(calls)), make([]*flow.Value, len(calls))
 	for i, c := range calls {
-		points[i] = c.at
+		points[i], args[i] = c.at, flow.New(flow.Tuple, "", c.args...)
 	}
 	join := m.Merge(points)
-	for n := range args {
-		column := make([]*flow.Value, len(calls))
-		for i, c := range calls {
-			column[i] = c.args[n]
-		}
-		args[n] = join.Choose(column...)
-	}
-	result := f.callWith(calls[0].Instr, args)
+	result := f.callWith(calls[0].Instr, join.ChooseMembers(args))
 	if !goesOn {
 		if f.runDefers(); m.At != nil {
 			f.exits, f.results = append(f.exits, m.At), append(f.results, result)
