@@ -2,6 +2,7 @@ package flow
 
 import (
 	"cmp"
+	"sort"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow/sat"
 )
@@ -107,10 +108,10 @@ func (s *State) fits(set Paths) bool {
 	return n.fits
 }
 
-// retest is a join that was narrowed again, and the point before that.
+// retest is a join that was narrowed again, and the time of that.
 type retest struct {
 	*Join
-	at *Point
+	clock int64
 }
 
 // isPossible reports whether the example leaves an arm to each join that could be left with none. A
@@ -119,11 +120,10 @@ func (s *State) isPossible() bool {
 	for _, j := range s.forced {
 		s.exampleArm(j)
 	}
-	for _, r := range s.retested {
-		// The server has started, so its own tests leave some path. They count only if the claim asks about them.
-		if s.Started == nil || !s.Started.After(r.at) {
-			s.exampleArm(r.Join)
-		}
+	// The server has started, so its own tests leave some path. They count only if the claim asks about them.
+	first := sort.Search(len(s.retested), func(i int) bool { return s.Started == nil || s.retested[i].clock >= s.Started.id })
+	for _, r := range s.retested[first:] {
+		s.exampleArm(r.Join)
 	}
 	return len(s.proof.conflicts) == 0
 }

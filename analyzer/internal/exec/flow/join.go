@@ -42,7 +42,9 @@ type Join struct {
 	narrowed Cell
 	phis     map[*Cell]*Value
 	memo     liveMemo
-	choices  choices
+	// lastUnion is about a choice of this join in the mask of an earlier one.
+	lastUnion unionMemo
+	choices   choices
 	// possibleArm is the arm of the last example that was found possible, in the epoch possibleIn.
 	possibleArm uint8
 	possibleIn  int32

@@ -62,6 +62,8 @@ type Cell struct {
 type write struct {
 	at    *Point
 	value *Value
+	// passedFrom and passedTo remember passOver.
+	passedFrom, passedTo *Point
 }
 
 // State is a position in the log, with the operations that read and extend it.
@@ -92,6 +94,8 @@ type State struct {
 	retested []retest
 	// postponed lists the tests that were too large to be assumed in full.
 	postponed []*postponedTest
+	// unions counts the searches through masks.
+	unions int64
 	// forcing is a hash of the forced arms.
 	forcing     uint64
 	proof       proof
@@ -163,7 +167,7 @@ func commonAncestor(a, b *Point) *Point {
 // Store writes a cell on the current path.
 func (s *State) Store(c *Cell, v *Value) {
 	s.At = s.extend(s.At)
-	c.writes = append(c.writes, write{s.At, v})
+	c.writes = append(c.writes, write{at: s.At, value: v})
 	s.trail = append(s.trail, c)
 }
 
@@ -180,19 +184,16 @@ func (s *State) Load(c *Cell) *Value {
 
 // content finds the last write on the way to p. If a join hides it, the arms are searched in turn.
 func (s *State) content(c *Cell, p *Point) *Value {
-	n := len(c.writes)
-	if n > 0 && c.writes[n-1].at.id > p.id {
-		n = sort.Search(n, func(i int) bool { return c.writes[i].at.id > p.id })
-	}
-	for i := n - 1; i >= 0; i-- {
-		w := &c.writes[i]
-		p = p.since(w.at.id)
-		if p == w.at {
+	for writes := writesUntil(c.writes, p); len(writes) > 0; {
+		w := &writes[len(writes)-1]
+		if p = p.since(w.at.id); p == w.at {
 			return w.value
 		}
 		if p.join != nil {
 			return s.merged(p.join, c)
 		}
+		p = passOver(writes, p.parent)
+		writes = writesUntil(writes, p)
 	}
 	switch c.initial {
 	case nil:
@@ -201,6 +202,30 @@ func (s *State) content(c *Cell, p *Point) *Value {
 		return nil
 	}
 	return c.initial
+}
+
+// passOver returns the latest point on the way to p that may decide a cell, whose last write was on a path that has
+// left that way after p. Each of a long row of tests would otherwise look at the writes of all before it.
+func passOver(writes []write, p *Point) *Point {
+	last := &writes[len(writes)-1]
+	if last.passedFrom != p {
+		last.passedFrom, last.passedTo = p, p
+		if earlier := writesUntil(writes, p); len(earlier) > 0 {
+			w := &earlier[len(earlier)-1]
+			if next := p.since(w.at.id); next != w.at && next.join == nil {
+				last.passedTo = passOver(earlier, next.parent)
+			}
+		}
+	}
+	return last.passedTo
+}
+
+// writesUntil returns the writes that are no later than the point.
+func writesUntil(writes []write, p *Point) []write {
+	if n := len(writes); n == 0 || writes[n-1].at.id <= p.id {
+		return writes
+	}
+	return writes[:sort.Search(len(writes), func(i int) bool { return writes[i].at.id > p.id })]
 }
 
 // Mark is a moment to which the state can return.

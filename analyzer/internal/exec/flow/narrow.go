@@ -46,7 +46,8 @@ func (s *State) live(j *Join, fuel *int) Arms {
 		return answer.arms
 	}
 	s.Steps++
-	live &= s.union(memo.mask, live, fuel)
+	s.unions++
+	live &= s.union(memo.mask, live, s.unions, fuel)
 	if *fuel >= 0 && memo.at == at {
 		*answer = liveAnswer{true, forcing, live}
 	}
@@ -59,6 +60,8 @@ type liveMemo struct {
 	epoch   int32
 	mask    *Value
 	answers [2]liveAnswer
+	// forcingFrom is valid while the same arms are forced as gave that forcing.
+	forcing, forcingFrom uint64
 }
 
 type liveAnswer struct {
@@ -68,17 +71,21 @@ type liveAnswer struct {
 }
 
 // forcingFrom is a hash of the arms that are forced of the join and later ones.
-func (s *State) forcingFrom(j *Join) (forcing uint64) {
-	for _, f := range s.forced {
-		if f.id >= j.id {
-			forcing += f.weight(f.forced)
+func (s *State) forcingFrom(j *Join) uint64 {
+	if memo := &j.memo; memo.forcing != s.forcing {
+		memo.forcing, memo.forcingFrom = s.forcing, 0
+		for _, f := range s.forced {
+			if f.id >= j.id {
+				memo.forcingFrom += f.weight(f.forced)
+			}
 		}
 	}
-	return forcing
+	return j.memo.forcingFrom
 }
 
 // union collects the masks that a narrowed cell can hold, stopping once it has all of want.
-func (s *State) union(mask *Value, want Arms, fuel *int) Arms {
+// A mask shares its parts, and each is looked into once in the search of that number.
+func (s *State) union(mask *Value, want Arms, search int64, fuel *int) Arms {
 	if mask == nil {
 		return 0
 	}
@@ -92,18 +99,30 @@ func (s *State) union(mask *Value, want Arms, fuel *int) Arms {
 		if want &= Arms(mask.Int); want == 0 || len(s.forced) == 0 && want.single() {
 			return want
 		}
-		return want & s.union(mask.Args[0], want, fuel)
+		return want & s.union(mask.Args[0], want, search, fuel)
+	}
+	last := &mask.Join.lastUnion
+	if last.search == search && last.mask == mask && want&^last.want == 0 {
+		return last.found
 	}
 	if *fuel--; *fuel < 0 {
 		return want
 	}
 	var found Arms
 	for arm := range s.live(mask.Join, fuel).All {
-		if found |= s.union(mask.Args[arm], want, fuel); found&want == want {
+		if found |= s.union(mask.Args[arm], want, search, fuel); found&want == want {
 			break
 		}
 	}
+	*last = unionMemo{search, mask, want, found}
 	return found
+}
+
+// unionMemo is what union has last found in a choice of one join.
+type unionMemo struct {
+	search      int64
+	mask        *Value
+	want, found Arms
 }
 
 // Narrow rules out all but the given arms on the current path, and reports whether any is left.
@@ -132,7 +151,7 @@ func (s *State) narrow(j *Join, arms Arms, through *passage) bool {
 	mask := Int(int64(live & arms))
 	if before = s.Resolve(before); before.Kind == Choice || before.Kind == within {
 		mask = &Value{Kind: within, Int: mask.Int, Args: []*Value{before}}
-		s.retested = append(s.retested, retest{j, s.At})
+		s.retested = append(s.retested, retest{j, s.clock})
 	}
 	for ; through != nil; through = through.outer {
 		masks := make([]*Value, bits.Len64(uint64(through.all)))

@@ -188,10 +188,13 @@ func (s *State) assumeChoice(v *Value, holds bool, fuel *int) bool {
 
 func (v *Value) isTested() bool { return v.slots != nil && len(v.slots.known.writes) > 0 }
 
+// maxSettingChoices is no bound of the budget's, since no verdict is lost past it.
+const maxSettingChoices = 4
+
 // isTangled reports whether a choice is a setting that the server's start has reached by many tests. It is
 // then tested as a whole. What it would show of those tests is costly, and says nothing of any request.
 func (s *State) isTangled(v *Value) bool {
-	return v.Kind == Choice && v.Has&^(FromUnknown|FromHeap) == 0 && v.Int > int64(s.Budget.Of(budget.Setting)) &&
+	return v.Kind == Choice && v.Has&^(FromUnknown|FromHeap) == 0 && v.Int > maxSettingChoices &&
 		s.Started != nil && v.Join.Predates(s.Started)
 }
 
