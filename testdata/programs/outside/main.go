@@ -8,6 +8,7 @@ func main() {
 	for name, handler := range map[string]http.HandlerFunc{
 		"scanned": scanned, "yaml": fromYAML, "kept": keptFromYAML, "twice": parsedTwice, "form": otherForm, "query": sameQuery,
 		"decorated": decorated, "pieces": pieces, "replayed": replayed,
+		"merged": mergedOver, "filled": mergedInto, "defaults": mergedUnder, "cloned": clonedAndChanged, "original": originalOfClone,
 		"loop": pickedInLoop, "index": pickedByIndex, "key": pickedByKey, "compared": pickedAndCompared, "token": pickedBySecret,
 	} {
 		mux.HandleFunc("POST /"+name, handler)

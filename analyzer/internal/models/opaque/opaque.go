@@ -41,6 +41,9 @@ func Default(e *models.Env, c *interp.Call) *flow.Value {
 		}
 		return models.NeverReturns(e, c)
 	}
+	if v := cloned(e, o); v != nil {
+		return v
+	}
 	if o.Waits {
 		e.Await()
 	}
@@ -83,7 +86,19 @@ func Default(e *models.Env, c *interp.Call) *flow.Value {
 		result = flow.New(flow.Tuple, "", e.Part(data, flow.Position(0)), e.Part(data, flow.Position(1)), result.Args[2])
 	}
 	e.Authorizer.Called(o, result)
-	return result
+	return eitherMadeOrFailed(e, o, result)
+}
+
+// eitherMadeOrFailed relates the two results of a standard function that makes an object from the server's own
+// settings. A variable that is filled on first use is then known to be set.
+func eitherMadeOrFailed(e *models.Env, o models.OpaqueCall, result *flow.Value) *flow.Value {
+	types := o.Result.Members()
+	if !o.Standard || o.Recv != nil || o.Has&(origins|flow.FromHeap|flow.FromWriter) != 0 || len(types) != 2 || types[0].Kind != ir.Pointer || !types[1].IsError() || result.Args[0].Kind != flow.Derived {
+		return result
+	}
+	made, outcome := flow.New(flow.Derived, o.Method, o.Inputs...), e.Fork(2)
+	made.NonZero = true
+	return flow.New(flow.Tuple, "", outcome.Choose(made, flow.Zero), outcome.Choose(flow.Zero, flow.Something("")))
 }
 
 func resultOf(o models.OpaqueCall, member func(*program.Type) *flow.Value) *flow.Value {

@@ -11,6 +11,7 @@ func Register(t models.Table) {
 	addStandard(t)
 	addContext(t)
 	addDecoders(t)
+	addMerging(t)
 	addFiles(t)
 	addReflection(t)
 }

@@ -109,6 +109,12 @@ func (r *Reader) reading(text string) *reading {
 	known := r.texts[text]
 	if known == nil {
 		statements, err := syntax.Parse(text, r.Dialects...)
+		if standard := syntax.WithStandardQuotes(text); err != nil && standard != text {
+			// Mappers take backquotes in every dialect, and send the database's own.
+			if again, failed := syntax.Parse(standard, r.Dialects...); failed == nil {
+				statements, err = again, nil
+			}
+		}
 		known = &reading{text: text, err: err}
 		for i, s := range statements {
 			known.parsed = append(known.parsed, &Parsed{Statement: s, Form: Form{text, i}, reader: r})

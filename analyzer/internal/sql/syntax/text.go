@@ -75,3 +75,17 @@ func wordSet(words string) map[string]bool {
 
 // Quote puts s between marks, and doubles those inside it.
 func Quote(s, mark string) string { return mark + strings.ReplaceAll(s, mark, mark+mark) + mark }
+
+// WithStandardQuotes returns the text with double quotes round the names that have backquotes.
+func WithStandardQuotes(text string) string {
+	if !strings.Contains(text, "`") {
+		return text
+	}
+	standard := []byte(text)
+	for _, t := range Tokens(text, Postgres) {
+		if t.Kind == NameToken && t.Text[0] == '`' && !strings.Contains(t.Text, `"`) {
+			standard[t.Offset], standard[t.End()-1] = '"', '"'
+		}
+	}
+	return string(standard)
+}
