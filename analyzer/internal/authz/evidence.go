@@ -21,6 +21,8 @@ type evidence struct {
 	entry int
 	// stepsBeforeEntry is how many steps proofs had taken when the present job began.
 	stepsBeforeEntry int
+	// stepsWithoutGuesses is how many of its own have gone to proofs that leave a guess out.
+	stepsWithoutGuesses int
 	// lastBypass is the setting that has last explained a failed proof of the present job.
 	lastBypass *Fact
 	// drawn says of a column, by its qualified name, whether all that is stored there is random.

@@ -185,8 +185,14 @@ const minProofSteps = 300
 // try proves a claim within a bound, and passes over it again for as long as that may prove more.
 func (p *Prover) try(bound budget.Bound, c Claim) (o outcome) {
 	p.proof = proof{writing: bool(c.purpose), excusing: c.excusable, goals: map[goal]*reasons{}, used: p.used[:0]}
-	overruns := (p.ProofSteps - p.stepsBeforeEntry) / p.Budget.Of(budget.Proofs)
-	steps := max(p.Budget.Of(bound)>>(4*overruns), minProofSteps)
+	before, spent := p.ProofSteps, p.ProofSteps-p.stepsBeforeEntry
+	if p.solid || len(p.barred) > 0 {
+		defer func() { p.stepsWithoutGuesses += p.ProofSteps - before }()
+	} else {
+		// Doing without a guess only picks the question, and must not use up what a verdict needs.
+		spent -= p.stepsWithoutGuesses
+	}
+	steps := max(p.Budget.Of(bound)>>(4*(spent/p.Budget.Of(budget.Proofs))), minProofSteps)
 	o.holds, o.exhausted = p.Always(flow.Effort{Steps: steps, Hasty: bound == budget.Lemma}, func() flow.Paths {
 		for {
 			p.round, p.circular, p.grew, p.used = p.round+1, false, false, p.used[:0]

@@ -150,10 +150,6 @@ func (p *Prover) Reasons(c Claim) []*Fact {
 
 // withFewestDoubts proves a claim again without each of its doubts, so that each that is left is a cause.
 func (p *Prover) withFewestDoubts(c Claim, o outcome) (j Judgement) {
-	var solid outcome
-	if p.Solidly(func() { solid = p.try(budget.Proof, c) }); solid.holds {
-		return Judgement{Verdict: Proved, Facts: solid.facts}
-	}
 	var needed []*Doubt
 	for {
 		open := slices.DeleteFunc(doubtsOf(o.facts), func(d *Doubt) bool { return slices.Contains(needed, d) })
@@ -173,11 +169,12 @@ func (p *Prover) withFewestDoubts(c Claim, o outcome) (j Judgement) {
 			j.Otherwise = append(j.Otherwise, []*Doubt{p.DoubtAboutProgram(causes.OutOfBudget)})
 		}
 	}
-	if j.Facts, j.Doubts = o.facts, doubtsOf(o.facts); len(j.Doubts) > 0 {
-		j.Verdict = Undecided
+	if len(needed) == 0 {
+		return Judgement{Verdict: Proved, Facts: o.facts}
 	}
+	j.Verdict, j.Facts, j.Doubts = Undecided, o.facts, doubtsOf(o.facts)
 	// A gate that is not understood is the likeliest check, so it stays the first choice.
-	if i := slices.IndexFunc(j.Otherwise, isLoneGate); i >= 0 && j.Verdict == Undecided {
+	if i := slices.IndexFunc(j.Otherwise, isLoneGate); i >= 0 {
 		j.Doubts, j.Otherwise[i] = j.Otherwise[i], j.Doubts
 	}
 	return j

@@ -59,7 +59,7 @@ const (
 )
 
 var sizes = [bounds]int{
-	Entry: 300_000, Needed: 1_200_000, Function: 20_000, Repeats: 100_000, Wiring: 5_000_000,
+	Entry: 300_000, Needed: 1_700_000, Function: 20_000, Repeats: 100_000, Wiring: 5_000_000,
 	Helper: 1200, Decision: 20_000, Overtime: 2_000_000, Depth: 1000, Nesting: 4000, Iterations: 1024,
 	Targets: 12, VerdictTargets: 48, Forms: 256, Proof: 500_000, Lemma: 30_000, Proofs: 6_000_000, Walk: 4000, Response: 40_000, Blame: 600,
 	Query: 256, Truth: 96, Live: 120, LiveInProof: 600, Pairs: 48, Stores: 16,

@@ -75,7 +75,12 @@ func (d *Driver) shapeOfArguments(c *interp.Call) string {
 	var shape strings.Builder
 	var describe func(v *flow.Value, depth int)
 	describe = func(v *flow.Value, depth int) {
-		if v = d.Resolve(v); slices.ContainsFunc(d.Alternatives(v), isError) {
+		v = d.Resolve(v)
+		alternatives := []*flow.Value{v}
+		if v.Kind == flow.Choice {
+			alternatives = d.NewAlternatives(v, map[*flow.Value]bool{})
+		}
+		if slices.ContainsFunc(alternatives, isError) {
 			shape.WriteString("(error)")
 			return
 		}
@@ -96,7 +101,7 @@ func (d *Driver) shapeOfArguments(c *interp.Call) string {
 		case v.Kind == flow.Record && len(v.Args) == 2, v.Kind == flow.List, v.Kind == flow.Boxed, v.Kind == flow.Closure:
 			inside = flow.Inside(v)
 		case v.Kind == flow.Choice:
-			inside = d.Alternatives(v)
+			inside = alternatives
 		}
 		for _, part := range inside {
 			describe(part, depth-1)

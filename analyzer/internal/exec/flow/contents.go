@@ -28,6 +28,9 @@ func (s *State) ContentsOf(bound budget.Bound, v *Value, origins Origin, visit f
 
 // Presence is the ways by which a value holds some of its parts.
 type Presence struct {
+	// Reached is the part that WayOnExample has last led to, or nil.
+	Reached *Value
+
 	root  *Value
 	parts []*Value
 	// inside lists, for each value on those ways, the next.
@@ -82,7 +85,8 @@ func (s *State) missingFrom(p *Presence, v *Value) Paths {
 // WayOnExample returns the arms by which the proof's example leads to one of the parts.
 func (s *State) WayOnExample(p *Presence) (way Decisions) {
 	var passed []*Value
-	for v := p.root; !slices.Contains(p.parts, v); {
+	v := p.root
+	for p.Reached = nil; !slices.Contains(p.parts, v); {
 		passed = append(passed, v)
 		next := p.inside[v]
 		if v.Kind == Choice {
@@ -91,9 +95,10 @@ func (s *State) WayOnExample(p *Presence) (way Decisions) {
 		}
 		i := slices.IndexFunc(next, func(inner *Value) bool { return !s.fits(s.missingFrom(p, inner)) && !slices.Contains(passed, inner) })
 		if i < 0 {
-			break
+			return way
 		}
 		v = next[i]
 	}
+	p.Reached = v
 	return way
 }

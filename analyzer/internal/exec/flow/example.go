@@ -2,6 +2,7 @@ package flow
 
 import (
 	"cmp"
+	"slices"
 	"sort"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow/sat"
@@ -133,4 +134,25 @@ func (s *State) keepExample() {
 	for _, j := range s.proof.picked {
 		j.possibleArm, j.possibleIn = uint8(j.choices.arm), s.epoch
 	}
+}
+
+// witness is the last example that was shown to be possible. Many claims fail on one path, and to show that it is
+// one costs as much as a claim does.
+type witness struct {
+	witnesses int32
+	shownIn   Situation
+}
+
+func (s *State) keepWitness() {
+	p := &s.proof
+	p.witnesses, p.shownIn = p.witnesses+1, s.Situation()
+	for _, j := range p.picked {
+		j.witnessArm, j.witness = uint8(j.choices.arm), p.witnesses
+	}
+}
+
+// agreesWithWitness reports whether the example and the witness are parts of one path.
+func (s *State) agreesWithWitness() bool {
+	p := &s.proof
+	return p.shownIn == s.Situation() && !slices.ContainsFunc(p.picked, func(j *Join) bool { return j.witness == p.witnesses && int(j.witnessArm) != j.choices.arm })
 }

@@ -48,6 +48,9 @@ type Join struct {
 	// possibleArm is the arm of the last example that was found possible, in the epoch possibleIn.
 	possibleArm uint8
 	possibleIn  int32
+	// witnessArm is the arm that the witness of that number takes.
+	witnessArm uint8
+	witness    int32
 }
 
 // Predates reports whether the join was made before the point.
@@ -333,6 +336,27 @@ func (s *State) Alternatives(v *Value) []*Value {
 		return true
 	}
 	visit(0, v)
+	return found
+}
+
+// NewAlternatives returns the values that v can be and that are not marked as seen, and marks them. It fixes no join,
+// so it is cheaper than Alternatives and may return a value that no one path has.
+func (s *State) NewAlternatives(v *Value, seen map[*Value]bool) (found []*Value) {
+	var visit func(v *Value)
+	visit = func(v *Value) {
+		if v == nil || seen[v] {
+			return
+		}
+		if seen[v] = true; v.Kind != Choice {
+			found = append(found, v)
+			return
+		}
+		s.Steps++
+		for arm := range s.Live(v.Join).All {
+			visit(v.Args[arm])
+		}
+	}
+	visit(v)
 	return found
 }
 

@@ -23,6 +23,7 @@ type proof struct {
 	picked, conflicts []*Join
 	// known remembers the answers about values, which share most of their parts.
 	known map[question]Paths
+	witness
 	// spoiled says that the last proof ran out of steps, so that some of those mean nothing.
 	spoiled bool
 }
@@ -90,10 +91,14 @@ func (s *State) cover(claim func() Paths, hasty bool) bool {
 	for p, kept := &s.proof, false; s.spend() && s.findExample(); {
 		s.newExample()
 		reason := claim()
-		if reason == NoPaths {
+		known := reason == NoPaths && s.agreesWithWitness()
+		if reason == NoPaths && !known {
 			reason = Some(s.postponed, s.contradicts)
 		}
-		fails := reason == NoPaths && len(p.conflicts) == 0 && (hasty || s.isPossible())
+		fails := reason == NoPaths && len(p.conflicts) == 0 && (hasty || known || s.isPossible())
+		if fails && !hasty && !known {
+			s.keepWitness()
+		}
 		if len(p.conflicts) == 0 && (fails || !kept) {
 			s.keepExample()
 			kept = true

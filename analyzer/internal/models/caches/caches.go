@@ -203,11 +203,18 @@ func LookedUp(e *models.Env, at interp.Site, result *flow.Value) *flow.Value {
 
 // recordFill records a store in a cache that the request has looked in before.
 func recordFill(e *models.Env, at interp.Site, cache trace.Cache, key, value *flow.Value, expires bool) {
+	first := slices.IndexFunc(e.Events, func(event trace.Event) bool {
+		read, ok := event.(*trace.CacheRead)
+		return ok && read.ID == cache.ID
+	})
+	if first < 0 {
+		return
+	}
 	fill := &trace.CacheFill{Moment: e.Now(at), Key: key, Value: value, Expires: expires}
 	var between []*trace.Statement
 	// updater is the call that has made both the last look-up and this store, with no statement between them.
 	var updater *interp.Frame
-	for _, event := range slices.Backward(e.Events) {
+	for _, event := range slices.Backward(e.Events[first:]) {
 		switch event := event.(type) {
 		case *trace.Statement:
 			if !event.OnlyPrepared && e.Truth(e.Load(&event.Ran)) != flow.No {

@@ -59,8 +59,8 @@ func leakyTest(p *checker.Pass, c *checker.Violation) (statement.Reach, bool) {
 	}
 	for s := range trace.Each[*trace.Statement](p.Events) {
 		for r := range statement.Reaches(s.Execution) {
-			if c.Cause.Chosen != nil && r.Ref.Access != confine.Upsert && r.Ref.Table == c.Cause.Ref.Table && p.Prover.Truth(p.Prover.Load(&s.Ran)) == flow.Yes &&
-				r.HasOr() && p.Prover.Holds(flow.NewList(r.Variant.Values...), func(v *flow.Value) bool { return v == c.Cause.Chosen }) && hasLeakyOr(p, r) {
+			if c.Cause.Chosen != nil && r.Ref.Access != confine.Upsert && r.Ref.Table == c.Cause.Ref.Table && r.HasOr() &&
+				p.Prover.Truth(p.Prover.Load(&s.Ran)) == flow.Yes && p.Prover.Holds(flow.NewList(r.Variant.Values...), func(v *flow.Value) bool { return v == c.Cause.Chosen }) && hasLeakyOr(p, r) {
 				return r, true
 			}
 		}

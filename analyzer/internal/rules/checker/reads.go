@@ -64,22 +64,29 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 		s.Unsearched = append(s.Unsearched, event.When().Site)
 	}
 	for _, read := range reads {
-		whole := s.Prover.WherePresent(s.Prover.PresenceOf(contents, columns[read]...), s.Prover.ResultClaim(read), nil)
-		settled := s.isSettled(whole, s.doubted[read]) || s.addsNothing(s.approachTo(read), whole)
-		for i := 0; i < len(columns[read]) && !settled && s.suspects[read]; i++ {
-			doubted := s.doubted[read]
-			s.judge(columns[read][i], contents, event)
-			settled = s.doubted[read] != doubted && s.isSettled(whole, true)
-		}
+		s.judgeRead(read, columns[read], contents, event)
 	}
 }
 
-// isSettled reports whether no column of a read can add a finding. One that has a question can only add an error.
-func (s *leakSearch) isSettled(rows authz.Claim, doubted bool) bool {
-	if doubted {
-		return s.Prover.MayHold(rows)
+// judgeRead judges the columns of a read in turn, until none can add a finding. Once it has a question, that takes an error.
+func (s *leakSearch) judgeRead(read *statement.Execution, columns []*flow.Value, contents *flow.Contents, event trace.Event) {
+	whole := s.Prover.WherePresent(s.Prover.PresenceOf(contents, columns...), s.Prover.ResultClaim(read), nil)
+	if !s.doubted[read] && s.Prover.IsProved(whole) || s.addsNothing(s.approachTo(read), whole) {
+		return
 	}
-	return s.Prover.IsProved(rows)
+	for len(columns) > 0 && s.suspects[read] {
+		next := 0
+		if s.doubted[read] {
+			// Only a column that lies on a path where no guess helps is worth a proof.
+			rest := s.Prover.PresenceOf(contents, columns...)
+			if s.Prover.MayHold(s.Prover.WherePresent(rest, s.Prover.ResultClaim(read), new(flow.Decisions))) {
+				return
+			}
+			next = max(slices.Index(columns, rest.Reached), 0)
+		}
+		s.judge(columns[next], contents, event)
+		columns = slices.Delete(columns, next, next+1)
+	}
 }
 
 // maxRetries bounds the further columns that are tried for an error, of a read that has a question.

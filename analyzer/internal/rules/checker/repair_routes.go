@@ -96,7 +96,7 @@ func (v *visit) weighOptions(a *openAccess) map[*option]*flow.Value {
 		for _, o := range a.options[1:] {
 			o.object(way.Name + " has no check of " + o.String())
 		}
-		if test := v.Prover.Bypass(v.Reach); test != nil {
+		if a.options[0].Objection == "" && v.Prover.Bypass(v.Reach) != nil {
 			a.object(way.Name + " lets some callers past its check")
 		}
 	case v.Ref.Access == confine.Read && !v.Execution.Proved:

@@ -23,16 +23,14 @@ func (p *Pass) writeViolations() (found []*Violation) {
 		if !ok || s.OnlyPrepared || p.Exempt(s.Execution) {
 			continue
 		}
-		later := p.NewEvents()[i+1:]
-		for r := range statement.Reaches(s.Execution) {
-			if !r.Ref.Table.Owned() || !r.Variant.Writes() {
-				continue
-			}
-			// Only a write that matches a row does harm.
-			if p.At(s); !p.Prover.Assume(s.Matched(), true) {
-				continue
-			}
-			use := trace.Moment{At: p.Prover.At, Site: s.Site}
+		writes := slices.DeleteFunc(slices.Collect(statement.Reaches(s.Execution)), func(r statement.Reach) bool { return !r.Ref.Table.Owned() || !r.Variant.Writes() })
+		// Only a write that matches a row does harm.
+		if p.At(s); len(writes) == 0 || !p.Prover.Assume(s.Matched(), true) {
+			continue
+		}
+		later, use := p.NewEvents()[i+1:], trace.Moment{At: p.Prover.At, Site: s.Site}
+		for _, r := range writes {
+			p.Prover.At = use.At
 			add(p.judgeRows(&Violation{Reach: r, use: use}, later))
 			for n := range r.Ref.Stores {
 				p.Prover.At = use.At

@@ -107,9 +107,9 @@ func Links(e *models.Env, chain *flow.Value, s Slot) []*flow.Value {
 	var found []*flow.Value
 	seen := map[*flow.Value]bool{}
 	for queue := []*flow.Value{chain}; len(queue) > 0; queue = queue[1:] {
-		for _, v := range e.Alternatives(queue[0]) {
-			if l, ok := v.Model.(chainLink); ok && !seen[v] {
-				seen[v], queue = true, append(queue, v.Args[0])
+		for _, v := range e.NewAlternatives(queue[0], seen) {
+			if l, ok := v.Model.(chainLink); ok {
+				queue = append(queue, v.Args[0])
 				if l.slot == s {
 					found = append(found, v)
 				}
