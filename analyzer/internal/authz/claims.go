@@ -208,7 +208,7 @@ func (p *Prover) columnOwned(v *flow.Value, c *statement.Column, want keys.Domai
 			if p.recallRows(c.Execution) {
 				return flow.AllPaths
 			}
-			return flow.Each(p.State, c.Variants, func(v *statement.Variant) flow.Paths {
+			return p.eachForm(c.Execution, func(v *statement.Variant) flow.Paths {
 				return flow.Each(p.State, c.Sources(v), func(source confine.Source) flow.Paths {
 					return p.reachOwned(statement.Reach{Execution: c.Execution, Variant: v, Ref: source.Ref})
 				})

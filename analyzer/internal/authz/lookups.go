@@ -25,7 +25,7 @@ func (p *Prover) foundRow(symbol *flow.Value, e *statement.Execution, want keys.
 		})
 	}
 	shownBy := func(matched func(*statement.Variant) []*confine.Ref) flow.Paths {
-		return flow.Each(p.State, e.Variants, func(v *statement.Variant) flow.Paths {
+		return p.eachForm(e, func(v *statement.Variant) flow.Paths {
 			return p.first(func() flow.Paths {
 				return some(p, matched(v), func(ref *confine.Ref) flow.Paths {
 					if !ref.Table.Owned() || ref.Table.Shared() || ref.Access == confine.Insert {
@@ -112,7 +112,7 @@ func (p *Prover) vacant(key *flow.Value, predicate *confine.KeyPredicate) flow.P
 	if parent := table.Reference(column); parent != nil {
 		table, column = parent, table.ReferenceKey(column)
 	}
-	return p.Where(key, func(key *flow.Value) flow.Paths {
+	missed := func(key *flow.Value) flow.Paths {
 		sources := p.sources(key, false)
 		if len(sources) != 1 {
 			return flow.NoPaths
@@ -123,7 +123,8 @@ func (p *Prover) vacant(key *flow.Value, predicate *confine.KeyPredicate) flow.P
 			}
 			return p.ended(f.lookup, statement.NoRow)
 		})
-	})
+	}
+	return p.attempt(goal{value: key, vacantIn: keys.Column{Table: table, Name: column}}, func() flow.Paths { return p.Where(key, missed) })
 }
 
 // ended is the claim that a statement was run, and had that outcome.

@@ -26,6 +26,8 @@ type proof struct {
 	grew bool
 	// used lists the facts that the reasons so far rest on. It may repeat them.
 	used []*Fact
+	// hopeless are goals that this pass does not try.
+	hopeless []map[goal]bool
 }
 
 // isReading is asked where a reason holds only for a read.
@@ -72,6 +74,8 @@ type goal struct {
 	domain  keys.Domain
 	variant *statement.Variant
 	ref     *confine.Ref
+	// vacantIn, if set, makes it the claim that the value is in no row of that column.
+	vacantIn keys.Column
 }
 
 // reasons is what has been found for a goal.
@@ -86,6 +90,9 @@ type reasons struct {
 // attempt returns the reasons that have been found for a goal, and looks for another if none fits the
 // example. Nothing vouches for itself: a goal that is being proved does not hold yet.
 func (p *Prover) attempt(g goal, prove func() flow.Paths) flow.Paths {
+	if slices.ContainsFunc(p.hopeless, func(failed map[goal]bool) bool { return failed[g] }) {
+		return flow.NoPaths
+	}
 	r := p.goals[g]
 	if r == nil {
 		r = &reasons{}
@@ -182,7 +189,7 @@ type outcome struct {
 // minProofSteps is enough for a statement that tests the owner, or for a key that has a lemma.
 const minProofSteps = 300
 
-// try proves a claim within a bound, and passes over it again for as long as that may prove more.
+// try proves a claim within a bound.
 func (p *Prover) try(bound budget.Bound, c Claim) (o outcome) {
 	p.proof = proof{writing: bool(c.purpose), excusing: c.excusable, goals: map[goal]*reasons{}, used: p.used[:0]}
 	before, spent := p.ProofSteps, p.ProofSteps-p.stepsBeforeEntry
@@ -193,23 +200,41 @@ func (p *Prover) try(bound budget.Bound, c Claim) (o outcome) {
 		spent -= p.stepsWithoutGuesses
 	}
 	steps := max(p.Budget.Of(bound)>>(4*(spent/p.Budget.Of(budget.Proofs))), minProofSteps)
-	o.holds, o.exhausted = p.Always(flow.Effort{Steps: steps, Hasty: bound == budget.Lemma}, func() flow.Paths {
-		for {
-			p.round, p.circular, p.grew, p.used = p.round+1, false, false, p.used[:0]
-			paths := p.first(c.holds, p.excused)
-			if paths != flow.NoPaths {
-				o.facts = distinct(o.facts, p.used)
-				return paths
-			}
-			if !p.circular || !p.grew {
-				return paths
-			}
+	hasty := bound == budget.Lemma
+	o.holds, o.exhausted = p.Always(flow.Effort{Steps: steps, Hasty: hasty}, func() flow.Paths {
+		p.hopeless = p.knownFailures()
+		paths := p.findReason(c)
+		if paths == flow.NoPaths && p.hopeless != nil && p.Witness() != p.witness {
+			// The example has turned out to be another path.
+			p.hopeless = nil
+			paths = p.findReason(c)
 		}
-	}, c.failed)
+		if paths != flow.NoPaths {
+			o.facts = distinct(o.facts, p.used)
+		}
+		return paths
+	}, func() {
+		if !hasty {
+			p.keepFailures()
+		}
+		if c.failed != nil {
+			c.failed()
+		}
+	})
 	if o.exhausted {
 		p.Budget.Reach(budget.Proof)
 	}
 	return o
+}
+
+// findReason passes over a claim's goals for as long as that may prove more.
+func (p *Prover) findReason(c Claim) flow.Paths {
+	for {
+		p.round, p.circular, p.grew, p.used = p.round+1, false, false, p.used[:0]
+		if paths := p.first(c.holds, p.excused); paths != flow.NoPaths || !p.circular || !p.grew {
+			return paths
+		}
+	}
 }
 
 // doubtsOf returns the open doubts that some facts carry, in the order of their causes.

@@ -50,6 +50,7 @@ type Prover struct {
 	evidence
 	admission
 	proof
+	failures
 }
 
 // NewProver returns a prover that watches the state.

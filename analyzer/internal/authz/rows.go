@@ -15,11 +15,22 @@ import (
 // Claims about the rows that a statement reaches.
 
 func (p *Prover) rowsOwned(e *statement.Execution) flow.Paths {
-	return flow.Each(p.State, e.Variants, func(v *statement.Variant) flow.Paths {
+	return p.eachForm(e, func(v *statement.Variant) flow.Paths {
 		return flow.Each(p.State, v.Verdict().Refs, func(ref *confine.Ref) flow.Paths {
 			return p.reachOwned(statement.Reach{Execution: e, Variant: v, Ref: ref})
 		})
 	})
+}
+
+// eachForm is the claim that something holds for all forms of a statement. It can fail only for one that the
+// example takes, so that comes first.
+func (p *Prover) eachForm(e *statement.Execution, claim func(*statement.Variant) flow.Paths) flow.Paths {
+	if len(e.Variants) > 2 {
+		if i := slices.IndexFunc(e.Variants, func(v *statement.Variant) bool { return p.ExampleTakes(v.Decisions) }); i > 0 && claim(e.Variants[i]) == flow.NoPaths {
+			return flow.NoPaths
+		}
+	}
+	return flow.Each(p.State, e.Variants, claim)
 }
 
 // reachOwned is rowOwned, except that a new row is nobody else's.

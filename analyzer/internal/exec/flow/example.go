@@ -2,7 +2,6 @@ package flow
 
 import (
 	"cmp"
-	"slices"
 	"sort"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow/sat"
@@ -99,7 +98,9 @@ func (s *State) fits(set Paths) bool {
 	p := &s.proof
 	n := &p.nodes[set]
 	if n.example != p.example {
-		if s.Steps++; n.join != nil {
+		if s.Steps++; n.unasked.Value != nil {
+			n.fits = s.isOnExample(n.unasked.Value, n.unasked.asks == isTrue, new(bool))
+		} else if n.join != nil {
 			n.fits = s.fits(p.child(set, s.exampleArm(n.join)))
 		} else if n.fits = s.fits(p.childrenOf(set)[0]); PathsIf(n.fits) != n.decisive {
 			n.fits = s.fits(p.childrenOf(set)[1])
@@ -134,25 +135,4 @@ func (s *State) keepExample() {
 	for _, j := range s.proof.picked {
 		j.possibleArm, j.possibleIn = uint8(j.choices.arm), s.epoch
 	}
-}
-
-// witness is the last example that was shown to be possible. Many claims fail on one path, and to show that it is
-// one costs as much as a claim does.
-type witness struct {
-	witnesses int32
-	shownIn   Situation
-}
-
-func (s *State) keepWitness() {
-	p := &s.proof
-	p.witnesses, p.shownIn = p.witnesses+1, s.Situation()
-	for _, j := range p.picked {
-		j.witnessArm, j.witness = uint8(j.choices.arm), p.witnesses
-	}
-}
-
-// agreesWithWitness reports whether the example and the witness are parts of one path.
-func (s *State) agreesWithWitness() bool {
-	p := &s.proof
-	return p.shownIn == s.Situation() && !slices.ContainsFunc(p.picked, func(j *Join) bool { return j.witness == p.witnesses && int(j.witnessArm) != j.choices.arm })
 }

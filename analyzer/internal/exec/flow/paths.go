@@ -49,8 +49,9 @@ type node struct {
 	second  bool
 	avoided sat.Literal
 	since   sat.Moment
-	// ruledOut, if set, stands for the children until they are needed.
+	// ruledOut or unasked, if set, stands for the children until they are needed.
 	ruledOut exclusion
+	unasked  question
 }
 
 func (f *formulas) reset() {
@@ -58,9 +59,16 @@ func (f *formulas) reset() {
 }
 
 func (f *formulas) add(n node, children ...Paths) Paths {
-	n.first, n.count, n.avoided = int32(len(f.children)), int32(len(children)), noLiteral
-	f.nodes, f.children = append(f.nodes, n), append(f.children, children...)
-	return Paths(len(f.nodes) - 1)
+	set := Paths(len(f.nodes))
+	n.avoided = noLiteral
+	f.nodes = append(f.nodes, n)
+	f.adopt(set, children...)
+	return set
+}
+
+func (f *formulas) adopt(set Paths, children ...Paths) {
+	f.nodes[set].first, f.nodes[set].count = int32(len(f.children)), int32(len(children))
+	f.children = append(f.children, children...)
 }
 
 func (f *formulas) childrenOf(p Paths) []Paths {

@@ -1,5 +1,7 @@
 package flow
 
+import "slices"
+
 // A proof goes by examples. It takes a path that nothing covers yet, and asks the claim why it holds
 // there. The answer is a set of paths on which that same reason holds. It ends when the claim fails on
 // an example, or the sets cover every possible path. So a false claim costs little more than one
@@ -91,13 +93,13 @@ func (s *State) cover(claim func() Paths, hasty bool) bool {
 	for p, kept := &s.proof, false; s.spend() && s.findExample(); {
 		s.newExample()
 		reason := claim()
-		known := reason == NoPaths && s.agreesWithWitness()
+		known := reason == NoPaths && s.Witness() >= 0
 		if reason == NoPaths && !known {
 			reason = Some(s.postponed, s.contradicts)
 		}
 		fails := reason == NoPaths && len(p.conflicts) == 0 && (hasty || known || s.isPossible())
-		if fails && !hasty && !known {
-			s.keepWitness()
+		if fails && (known || !hasty) {
+			s.keepWitness(!known)
 		}
 		if len(p.conflicts) == 0 && (fails || !kept) {
 			s.keepExample()
@@ -165,7 +167,45 @@ func (s *State) Where(v *Value, test func(*Value) Paths) Paths {
 }
 
 // Is returns the paths on which a value is certainly true, or certainly false.
-func (s *State) Is(v *Value, holds bool) Paths { return s.Fitting(s.is(v, holds)) }
+// Most answers go into a reason that fails for another part, so the set is worked out only if the search meets it.
+func (s *State) Is(v *Value, holds bool) Paths {
+	depends := false
+	switch {
+	case !s.isOnExample(v, holds, &depends):
+		return NoPaths
+	case !depends:
+		return AllPaths
+	}
+	return s.proof.add(node{decisive: AllPaths, unasked: question{v, factOf(holds)}, example: s.proof.example, fits: true})
+}
+
+// isOnExample is Is for the example alone. It sets depends if it has met a choice.
+func (s *State) isOnExample(v *Value, holds bool, depends *bool) bool {
+	for ; v != nil; s.Steps++ {
+		switch {
+		case v.NonZero || v.Kind == ZeroKind:
+			return v.NonZero == holds
+		case v.Kind == Not:
+			v, holds = v.Args[0], !holds
+		case v.Kind == Length:
+			v = v.Args[1]
+		case v.isTested() && s.isOnExample(s.content(&v.slots.known, s.At), holds, depends):
+			return true
+		case v.Kind != Choice:
+			return false
+		default:
+			v, *depends = v.Args[s.exampleArm(v.Join)], true
+		}
+	}
+	return true
+}
+
+func factOf(holds bool) fact {
+	if holds {
+		return isTrue
+	}
+	return isFalse
+}
 
 func (s *State) is(v *Value, holds bool) Paths {
 	switch {
@@ -183,11 +223,7 @@ func (s *State) is(v *Value, holds bool) Paths {
 	if v.Kind != Choice || paths == AllPaths {
 		return paths
 	}
-	asks := isFalse
-	if holds {
-		asks = isTrue
-	}
-	return s.Or(paths, s.ask(question{v, asks}, func(v *Value) Paths { return s.is(v, holds) }))
+	return s.Or(paths, s.ask(question{v, factOf(holds)}, func(v *Value) Paths { return s.is(v, holds) }))
 }
 
 // IsKnown returns the paths that have found a value, which is no choice, to be zero or another constant.
@@ -215,15 +251,28 @@ func (s *State) ask(q question, test func(*Value) Paths) Paths {
 }
 
 // Took returns the paths on which a join takes the arm.
-func (s *State) Took(j *Join, arm int) Paths { return s.Fitting(s.taking(j, 1<<arm)) }
+func (s *State) Took(j *Join, arm int) Paths {
+	if s.exampleArm(j) != arm {
+		return NoPaths
+	}
+	return s.taking(j, 1<<arm)
+}
 
 // Outside returns the paths that differ from the decisions in at least one.
 func (s *State) Outside(w Decisions) Paths {
+	if s.ExampleTakes(w) {
+		return NoPaths
+	}
 	paths := NoPaths
 	for _, d := range w {
 		paths = s.Or(paths, s.taking(d.join, ^(1<<d.arm)))
 	}
-	return s.Fitting(paths)
+	return paths
+}
+
+// ExampleTakes reports whether the example agrees with all the decisions.
+func (s *State) ExampleTakes(w Decisions) bool {
+	return !slices.ContainsFunc(w, func(d Decision) bool { return s.exampleArm(d.join) != d.arm })
 }
 
 // emptied clears a map, or replaces a large one, whose clearing would slow each later proof.

@@ -136,6 +136,8 @@ func (s *State) encode(set Paths) {
 	}
 	if p.nodes[set].encoded = true; p.nodes[set].ruledOut.mask != nil {
 		s.expand(set)
+	} else if q := p.nodes[set].unasked; q.Value != nil {
+		p.adopt(set, s.is(q.Value, q.asks == isTrue))
 	}
 	n, inside := p.nodes[set], s.literalOf(set).Not()
 	if n.join != nil {
@@ -213,8 +215,7 @@ func (s *State) expand(set Paths) {
 			children = append(children, s.excluded(exclusion{e.Join, earlier}))
 		}
 	}
-	p.nodes[set].first, p.nodes[set].count = int32(len(p.children)), int32(len(children))
-	p.children = append(p.children, children...)
+	p.adopt(set, children...)
 }
 
 func (c *choices) taking(arm int) sat.Literal { return c.taken.Plus(c.live.index(arm)) }

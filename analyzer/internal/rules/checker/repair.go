@@ -115,7 +115,7 @@ func (site *repairSite) openAccess(parsed *statement.Parsed, ref *confine.Ref) *
 }
 
 func (v *visit) gatherOptions(site *repairSite, a *openAccess) {
-	tested := v.weighOptions(a)
+	tested := v.weighOptions(a, site.Uneditable == "")
 	for _, o := range a.options {
 		if site.Uneditable == "" && o.Objection == "" && (!o.Searched || len(o.Spellings) > 0) {
 			o.agree(v.spell(v.Execution.Supplier, o, tested[o]))

@@ -76,7 +76,7 @@ type visit struct {
 
 // weighOptions rules out the tests that would break this entry point. It returns, for each of the others,
 // the value that the test must be given, or nil where the principal's will do.
-func (v *visit) weighOptions(a *openAccess) map[*option]*flow.Value {
+func (v *visit) weighOptions(a *openAccess, editable bool) map[*option]*flow.Value {
 	var reports []*Report
 	for _, report := range v.reports {
 		if report.Entry != "" && report.Claim != nil && report.Statement == v.Execution.Supplier.Place() && report.Table == v.Ref.Table.Name && report.Claim.Kind == finding.Reaches {
@@ -96,7 +96,8 @@ func (v *visit) weighOptions(a *openAccess) map[*option]*flow.Value {
 		for _, o := range a.options[1:] {
 			o.object(way.Name + " has no check of " + o.String())
 		}
-		if a.options[0].Objection == "" && v.Prover.Bypass(v.Reach) != nil {
+		// Where only advice hangs on it, the first run of the statement speaks for the rest.
+		if a.options[0].Objection == "" && (editable || len(a.routes) == 0) && v.Prover.Bypass(v.Reach) != nil {
 			a.object(way.Name + " lets some callers past its check")
 		}
 	case v.Ref.Access == confine.Read && !v.Execution.Proved:
