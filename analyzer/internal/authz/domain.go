@@ -61,9 +61,6 @@ func (p *Prover) fits(got, want keys.Domain, at interp.Site) flow.Paths {
 		return flow.AllPaths
 	case got.Kind == want.Kind && (got.Table == want.Table || got.Table == nil || want.Table == nil):
 		return flow.AllPaths
-	case got.Kind != keys.Row && want.Named != nil && want.Table == want.Named.Table && !want.Table.IsKey(want.Named.Name):
-		// A table that is named after a relation, such as follow, names the other person after it too.
-		return flow.AllPaths
 	case got.Sure && want.Sure || at.Frame == nil:
 		return flow.NoPaths
 	}

@@ -57,7 +57,8 @@ func (x *nounIndex) link() {
 				continue
 			}
 			if target := x.guess(t, column); target != nil && (target != t || column != t.key()) {
-				exact := slices.Contains(stems(fold(column)), fold(target.noun()))
+				// A column that is named after its own table mostly holds an outside ID, or the other side of a relation.
+				exact := target != t && slices.Contains(stems(fold(column)), fold(target.noun()))
 				t.links[column] = Link{Column: column, Table: target, Key: target.keyFor(column), loose: !exact || t.polymorphic(column)}
 			}
 		}

@@ -53,8 +53,8 @@ func whereConditionBean(e *models.Env, c *interp.Call, chain, v *flow.Value) *fl
 func xormRun(e *models.Env, c *interp.Call) *flow.Value {
 	session := xormSession(e, c)
 	chain := builder.HeldChain(e.State, session)
-	// A session forgets its conditions once it has run.
-	builder.Hold(e, session, builder.ChainOn(builder.Latest(e, chain, builder.ConnSlot)))
+	// A session forgets its conditions once it has run, and so hands none of their values to a callee.
+	e.Write(session, flow.With(flow.Zero, builder.ChainField, builder.ChainOn(builder.Latest(e, chain, builder.ConnSlot))))
 	var beans []*flow.Value
 	for i := 1; i < len(c.Args); i++ {
 		if c.ArgType(i).Kind == ir.Slice {
