@@ -126,3 +126,16 @@ func TestNoRowIsFoundByAKeyThatIsClearedToZero(t *testing.T) {
 		expectVerdicts(t, strings.Replace(source, "CLEARED", cleared, 1), violated)
 	}
 }
+
+func TestAFieldThatIsClearedIsNotSent(t *testing.T) {
+	source := `var doc struct{ Body, Org, Note string }
+		db.QueryRow("SELECT body FROM docs WHERE id = $1", id).Scan(&doc.Body)
+		if r.FormValue("long") != "" { doc.Note = "long" }
+		doc.Org = u.Org
+		if db.QueryRow("SELECT 1 FROM docs WHERE id = $1 AND org_id = $2", id, u.Org).Scan(new(int)) != nil { doc.FIELD = "" }
+		fmt.Fprint(w, doc)
+		}`
+	for field, violated := range map[string]int{"Body": 0, "Note": 1} {
+		expectVerdicts(t, strings.Replace(source, "FIELD", field, 1), violated)
+	}
+}

@@ -266,7 +266,8 @@ func (s *State) Update(p *Value, change func(*Value) *Value) {
 			if _, ok := IndexOf(p.Name); ok || p.Name == AnyElement {
 				return With(whole, p.Name, change(s.element(whole, p.Name)))
 			}
-			return With(whole, p.Name, change(s.Resolve(s.Part(whole, p.Name))))
+			old := s.Resolve(s.Part(whole, p.Name))
+			return s.replaced(whole, p.Name, old, change(old))
 		})
 	case p.Kind == Choice:
 		s.updateEach(p, change)
