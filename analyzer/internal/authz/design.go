@@ -147,6 +147,9 @@ func (p *Prover) doubtAboutUnkeyed(r statement.Reach, sent bool) *Doubt {
 	case r.Ref.Access == confine.Read && r.Variant.Writes() && len(r.Variant.Verdict().Refs) > 2:
 		return p.doubtAt(causes.UnclearSQL, e.Supplier)
 	case r.Ref.Access == confine.Read && !sent && argumentsOf(e).Has&flow.FromCaller == 0:
+		if intent.IsKeyedInOtherForm(r) {
+			return p.doubtAboutSQL(e, nil)
+		}
 		// Rows that are listed only to be worked through may be a job's, whatever started it.
 		return p.doubtAt(causes.Sweep, e.Supplier)
 	}

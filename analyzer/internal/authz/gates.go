@@ -66,6 +66,11 @@ func (p *Prover) MayReplace(g Gate, result *flow.Value) {
 	}
 }
 
+// isLost reports whether a value stands for the result of a call that the budget has left out.
+func isLost(v *flow.Value) bool {
+	return v.Kind == flow.Derived && anyFact(v, func(f *Fact) bool { return f.condition == flow.True && f.Doubt != nil && f.Doubt.cutOff })
+}
+
 // unclearTest records a test that holds, of the principal against something that a row holds or that
 // the caller sent. It may speak for the keys by which the row was found.
 func (p *Prover) unclearTest(condition, subject *flow.Value) {

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -30,6 +31,14 @@ func TestACallThatAVerdictNeedsIsRunPastItsShare(t *testing.T) {
 				n := len(os.Args); WORK
 				if _, purges := m.(purge); purges { db.Exec("DELETE FROM docs") }
 			}`,
+		},
+		"another word": {
+			`send("ping", %[1]d + %[2]d)`, `send("purge", 2)`,
+			`func send(kind string, n int) { WORK; if kind == "purge" { db.Exec("DELETE FROM docs") } }`,
+		},
+		"another flag": {
+			`send(false, %[1]d + %[2]d)`, `send(true, 2)`,
+			`func send(all bool, n int) { WORK; if all { db.Exec("DELETE FROM docs") } }`,
 		},
 		"rows that are not confined": {
 			`_ = bodies(%[1]d + %[2]d)`, "fmt.Fprint(w, bodies(0))",
@@ -137,5 +146,39 @@ func TestAFieldThatIsClearedIsNotSent(t *testing.T) {
 		}`
 	for field, violated := range map[string]int{"Body": 0, "Note": 1} {
 		expectVerdicts(t, strings.Replace(source, "FIELD", field, 1), violated)
+	}
+}
+
+func TestALoopLateInACostlyRequestTakesAllItsElements(t *testing.T) {
+	source := each(14, "work%[1]d(%[2]d)") + `for _, org := range []string{u.Org, id} { db.Exec("DELETE FROM docs WHERE org_id = $1", org) }` + "\n}\n" + journal
+	for i := range 14 {
+		source += costly(fmt.Sprint("work", i))
+	}
+	expectVerdicts(t, source, 1)
+}
+
+func TestALoopThatIsCutShortIsAQuestion(t *testing.T) {
+	source := asking + "for n, org := range []string{" + strings.Repeat("u.Org, ", 100) + "id} {\n" + each(12000, "n = n*%[1]d + %[2]d") +
+		`db.Exec("UPDATE docs SET body = $1 WHERE org_id = $2", n, org) }` + "\n}\n"
+	if stats := check(t, source, "").Stats; stats.Violated > 0 || stats.Undecided == 0 {
+		t.Errorf("want a question, got %+v", stats)
+	}
+	if stats := check(t, source, "budget: 2").Stats; stats.Violated != 1 || stats.Undecided > 0 {
+		t.Errorf("with a larger budget, want the error, got %+v", stats)
+	}
+}
+
+func TestARowThatASkippedHelperMayKeepBackIsAQuestion(t *testing.T) {
+	source := asking + `var body, org string
+		db.QueryRow("SELECT body, org_id FROM docs WHERE id = $1", id).Scan(&body, &org)
+		fmt.Fprint(w, visible(body, org, u.Org))
+	}
+	func visible(body, org, own string) string {
+		n := len(body)
+		` + each(12000, "n = n*%[1]d + %[2]d") + each(4, "if n == %[1]d { n = %[2]d }") + `if org != own { return "" }; return body }`
+	for settings, undecided := range map[string]int{"": 1, "budget: 20": 0} {
+		if stats := check(t, source, settings).Stats; stats.Violated > 0 || stats.Undecided != undecided {
+			t.Errorf("with %q, want %d undecided and none violated, got %+v", settings, undecided, stats)
+		}
 	}
 }

@@ -118,7 +118,7 @@ var (
 	// Status is a state of a user or a row that gives nobody a right.
 	Status = &Convention{Facts: `active activated enabled disabled verified confirmed approved valid deleted archived banned blocked
 		suspended locked revoked expired pending done completed paid closed read seen used accepted draft onboarded mfa totp
-		authenticated loggedin signedin ok found exist pinned primary default latest current`}
+		authenticated loggedin signedin ok found exist pinned primary default latest current merged resolved finished cancel{,l}ed sent`}
 	// Public marks a row that is open to everyone.
 	Public = &Convention{Facts: "^{,is}{public,shared,published,global,system,builtin,visibility}$", Guesses: "^{,is}private$"}
 	// Closed is a value of such a mark that stops short of everyone.

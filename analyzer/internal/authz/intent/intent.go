@@ -44,6 +44,18 @@ func DropsServersFilter(r statement.Reach) bool {
 	})
 }
 
+// IsKeyedInOtherForm reports whether a statement picks the table's rows by a key on other paths, and so is no sweep by design.
+func IsKeyedInOtherForm(r statement.Reach) bool {
+	for other := range statement.Reaches(r.Execution) {
+		for predicate := range statement.Predicates(other.Ref.Filter) {
+			if other.Variant != r.Variant && other.Ref.Table == r.Ref.Table && predicate.Param != confine.NoParam && predicate.Role != confine.Public {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // FindsTenant reports whether a statement looks a tenant up, as by its host name.
 func FindsTenant(r statement.Reach) bool {
 	byName := r.Execution.Anonymous && len(r.Variant.Params) > 0 || slices.ContainsFunc(r.Variant.Tests(), func(test statement.Test) bool {

@@ -24,12 +24,6 @@ const (
 	requests
 )
 
-// overrun is how many times its steps a helper may take to finish the calls that it has begun.
-const overrun = 8
-
-// maxShortBlocks is the size of a helper that makes a test or two.
-const maxShortBlocks = 5
-
 // policy decides which calls to follow.
 type policy struct {
 	phase                      phase
@@ -258,34 +252,4 @@ func (d *Driver) runEssential(c *interp.Call) *flow.Value {
 func isStatement(event trace.Event) bool {
 	_, ok := event.(*trace.Statement)
 	return ok
-}
-
-// runHelper runs a call that cannot reach SQL. One that overruns badly is abandoned.
-func (d *Driver) runHelper(c *interp.Call) *flow.Value {
-	allowance := d.Budget.Of(budget.Helper)
-	if d.phase == wiring || d.phase == requests && d.observer.MayDecide(c) {
-		allowance = d.Budget.Of(budget.Decision)
-	}
-	if d.phase == wiring && d.reachesRouting.Has(c.Frame.Func) && slices.ContainsFunc(models.ParamTypes(c.Func), func(t *program.Type) bool { return holdsRouteTable(t, 0) }) {
-		allowance = d.Budget.Of(budget.Wiring) / 4
-	}
-	start := d.At
-	if d.Started == nil {
-		d.Started = d.Tick()
-		defer func() { d.Started = nil }()
-	}
-	d.helperDeadline, d.Cutoff = min(d.Steps+allowance, max(d.Steps, d.Deadline)), d.Steps+overrun*allowance
-	if len(c.Func.Blocks) <= maxShortBlocks {
-		// What it costs comes from the paths before it, and would be spent were it written in its caller.
-		d.Cutoff = d.Steps + overrun*overrun*allowance
-	}
-	result := d.run(c)
-	// One iteration stands for all, so a search that must succeed twice can seem to end every path.
-	abandoned := d.Steps > d.Cutoff || d.At == nil && mayReturnFromLoop(c.Func)
-	d.helperDeadline, d.Cutoff = 0, 0
-	if abandoned {
-		d.At = start
-		return d.skip(c)
-	}
-	return result
 }

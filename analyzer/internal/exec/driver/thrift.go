@@ -1,7 +1,9 @@
 package driver
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
@@ -27,7 +29,7 @@ func (d *Driver) affords(c *interp.Call) bool {
 	return d.isNeeded(c)
 }
 
-// isNeeded is false of a call that would show nothing new: its callee has run with such types and functions, and what
+// isNeeded is false of a call that would show nothing new: its callee has run with such a selection, and what
 // else it is given has been checked.
 func (d *Driver) isNeeded(c *interp.Call) bool {
 	if d.spent[c.Func] == 0 || !d.mayRunSQL(c.Func) {
@@ -43,7 +45,7 @@ func (d *Driver) isNeeded(c *interp.Call) bool {
 	return !d.Prover.IsPlainlyChecked(d.freshInputs(c))
 }
 
-// selection is a callee with the types and functions among its arguments, by which it may pick what to run.
+// selection is a callee with the types, functions, words and flags among its arguments, by which it may pick what to run.
 type selection struct {
 	callee *program.Func
 	names  string
@@ -59,8 +61,10 @@ func (d *Driver) selectionOf(c *interp.Call) selection {
 		for _, v := range values {
 			if v = d.Resolve(v); v.Kind == flow.Boxed && !isError(v) {
 				names += " " + v.Type.Base().Name
-			} else if v.Kind == flow.Closure {
+			} else if v.Kind == flow.Closure || v.Kind == flow.String && !strings.Contains(v.Name, " ") {
 				names += " " + v.Name
+			} else if v.Kind == flow.ZeroKind || v.Kind == flow.Number && (v.Int == 1 || v.Name != "") {
+				names += fmt.Sprint(" ", i, "=", v.Int)
 			}
 		}
 	}

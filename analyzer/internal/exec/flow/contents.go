@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
@@ -52,6 +53,18 @@ func (s *State) PresenceOf(c *Contents, parts ...*Value) *Presence {
 		}
 	}
 	return p
+}
+
+// Avoiding returns the ways that lead through no value which is blocked, or nil if none is.
+func (p *Presence) Avoiding(blocked func(*Value) bool) *Presence {
+	for v := range p.inside {
+		if blocked(v) {
+			rest := &Presence{root: p.root, parts: p.parts, inside: maps.Clone(p.inside)}
+			maps.DeleteFunc(rest.inside, func(v *Value, _ []*Value) bool { return blocked(v) })
+			return rest
+		}
+	}
+	return nil
 }
 
 // Missing returns the paths on which the value holds none of the parts.

@@ -2,10 +2,10 @@ package flow
 
 import "github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 
-// replaced is With for a field that may hold rows. Where the new value has none, as when a program clears what the caller
+// replaced is With for a field that may hold rows. Where the new value is a constant, as when a program clears what the caller
 // may not see, the old one is taken out of every form that the struct can have. It would otherwise count as still inside.
 func (s *State) replaced(whole *Value, name string, old, v *Value) *Value {
-	if old.Has&FromRow != 0 && v.Has&(FromRow|FromHeap) == 0 || old.Has&FromHeap != 0 && v.Kind == ZeroKind {
+	if old.Has&(FromRow|FromHeap) != 0 && v.IsConstant() {
 		whole = (&eraser{s, name, map[*Value]*Value{}}).without(whole)
 	}
 	return With(whole, name, v)

@@ -12,11 +12,12 @@ import (
 
 type loopRun struct {
 	*program.Loop
-	head      int32
-	start     *flow.Point
-	iteration int
-	// leaving says that the next test must leave the loop.
-	leaving bool
+	head        int32
+	start       *flow.Point
+	iteration   int
+	stepsBefore int
+	// leaving says that the next test must leave the loop, and cutShort that only the budget wants that.
+	leaving, cutShort bool
 	// entered is the point at which the last path came to the loop.
 	entered *flow.Point
 	// undecided says that the test could go either way in the first iteration, and overOneRow that it counts a
@@ -33,7 +34,7 @@ type loopRun struct {
 // loop repeats for as long as the test is known to hold. Otherwise one iteration stands for all, or two.
 func (f *Frame) loop(step program.Step) {
 	m := f.m
-	run := &loopRun{Loop: step.Loop, head: step.Block, start: m.At}
+	run := &loopRun{Loop: step.Loop, head: step.Block, start: m.At, stepsBefore: m.Steps}
 	f.loops = append(f.loops, run)
 	for ; len(f.waiting[run.head]) > 0; run.iteration++ {
 		last := run.leaving || run.Test < 0
@@ -48,9 +49,17 @@ func (f *Frame) loop(step program.Step) {
 		if last {
 			f.waiting[run.head] = nil
 		}
-		run.leaving = run.leaving || run.Repeats || run.iteration >= m.Budget.Of(budget.Iterations) || m.Steps > m.Thrifty
+		run.cutShort = !run.leaving && !run.Repeats && f.isOutOfSteps(run)
+		run.leaving = run.leaving || run.Repeats || run.cutShort
 	}
 	f.loops = f.loops[:len(f.loops)-1]
+}
+
+// isOutOfSteps reports whether a loop may not go on. Late in a request, one that runs no SQL gets only a function's share.
+func (f *Frame) isOutOfSteps(run *loopRun) bool {
+	m := f.m
+	return run.iteration >= m.Budget.Of(budget.Iterations) || m.Steps > m.Deadline ||
+		m.Steps > m.Thrifty && m.Steps-run.stepsBefore > m.Budget.Of(budget.Function) && f.sqlCall(run.Blocks) == nil
 }
 
 func (f *Frame) iterate(run *loopRun) {
@@ -61,10 +70,8 @@ func (f *Frame) iterate(run *loopRun) {
 // secondIteration runs an iteration whatever the test says, if the budget allows.
 // The loops inside it get one each, or the work would multiply.
 func (f *Frame) secondIteration(run *loopRun) {
-	if m := f.m; m.Steps > m.Deadline {
-		if call := f.sqlCall(run.Blocks); call != nil {
-			m.Host.Unrepeated(Site{f, call})
-		}
+	if f.m.Steps > f.m.Deadline {
+		f.leaveUnrepeated(run)
 		return
 	}
 	run.iteration, run.again, f.m.repeating = 1, true, true
@@ -74,6 +81,13 @@ func (f *Frame) secondIteration(run *loopRun) {
 	// What comes after the loop has the steps that it would have had.
 	f.m.Thrifty += f.m.Steps - start
 	run.again, run.leaving, f.m.repeating = false, run.leaving || run.forced, false
+}
+
+// leaveUnrepeated tells the host of the iterations that the budget does not allow, if they may run SQL.
+func (f *Frame) leaveUnrepeated(run *loopRun) {
+	if call := f.sqlCall(run.Blocks); call != nil && f.m.InRequests {
+		f.m.Host.Unrepeated(Site{f, call})
+	}
 }
 
 func (run *loopRun) testsAtBottom() bool {
@@ -103,6 +117,9 @@ func (f *Frame) takeTest(run *loopRun, test *ir.Instr, condition *flow.Value, tr
 			run.held, f.waiting[run.head] = slices.Clone(f.waiting[run.head][len(others):]), others
 		}
 	case run.leaving:
+		if run.cutShort && (hasMoreElements(condition) || !ends && (truth == flow.Yes) == (run.Exit == 1)) {
+			f.leaveUnrepeated(run)
+		}
 		f.follow(run.Test, run.Exit)
 	case !ends || run.iteration == 0 && !run.testsAtBottom():
 		return false

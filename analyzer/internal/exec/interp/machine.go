@@ -35,7 +35,7 @@ type Host interface {
 	// Shortcut is told that the present path lets one iteration decide for the whole of a loop, which
 	// began after the point.
 	Shortcut(at Site, start *flow.Point)
-	// Unrepeated is told of a loop that needs a second iteration, and that the budget does not allow one.
+	// Unrepeated is told of a loop that needs another iteration, and that the budget does not allow one.
 	Unrepeated(at Site)
 	// HasFacts reports whether the program has done anything that may check a value.
 	HasFacts(v *flow.Value) bool

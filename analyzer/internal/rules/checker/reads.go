@@ -70,7 +70,7 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 
 // judgeRead judges the columns of a read in turn, until none can add a finding. Once it has a question, that takes an error.
 func (s *leakSearch) judgeRead(read *statement.Execution, columns []*flow.Value, contents *flow.Contents, event trace.Event) {
-	whole := s.Prover.WherePresent(s.Prover.PresenceOf(contents, columns...), s.Prover.ResultClaim(read), nil)
+	whole := s.Prover.WhereSent(s.Prover.PresenceOf(contents, columns...), s.Prover.ResultClaim(read), nil)
 	if !s.doubted[read] && s.Prover.IsProved(whole) || s.addsNothing(s.approachTo(read), whole) {
 		return
 	}
@@ -79,7 +79,7 @@ func (s *leakSearch) judgeRead(read *statement.Execution, columns []*flow.Value,
 		if s.doubted[read] {
 			// Only a column that lies on a path where no guess helps is worth a proof.
 			rest := s.Prover.PresenceOf(contents, columns...)
-			if s.Prover.MayHold(s.Prover.WherePresent(rest, s.Prover.ResultClaim(read), new(flow.Decisions))) {
+			if s.Prover.MayHold(s.Prover.WhereSent(rest, s.Prover.ResultClaim(read), new(flow.Decisions))) {
 				return
 			}
 			next = max(slices.Index(columns, rest.Reached), 0)
@@ -102,7 +102,7 @@ func (s *leakSearch) judge(column *flow.Value, contents *flow.Contents, event tr
 	}
 	var j authz.Judgement
 	var way flow.Decisions
-	claim := s.Prover.WherePresent(s.Prover.PresenceOf(contents, column), s.Prover.ValueClaim(column, authz.ToRead), &way)
+	claim := s.Prover.WhereSent(s.Prover.PresenceOf(contents, column), s.Prover.ValueClaim(column, authz.ToRead), &way)
 	if write, ok := event.(*trace.Statement); ok {
 		j = s.judgeWrite(write.Execution, s.Events[slices.Index(s.Events, event)+1:], claim)
 	} else {
