@@ -99,7 +99,7 @@ func (b *blamer) unchecked(v *flow.Value, want keys.Domain, deep bool) *Blame {
 	c := statement.ColumnOfValue(v)
 	switch {
 	case isComputed(v):
-		return b.value(flow.NewList(slices.DeleteFunc(slices.Clone(rootOf(v).Args), isTrusted)...), keys.Domain{}, deep)
+		return b.value(flow.NewList(slices.DeleteFunc(slices.Clone(v.Whole().Args), isTrusted)...), keys.Domain{}, deep)
 	case v.IsPiece() && b.MayHold(b.keyClaim(v.Parent(), want, b.purpose)):
 		return &Blame{Chosen: b.sources(v, true)[0]}
 	case v.Source&untrusted == 0:

@@ -2,6 +2,7 @@ package authz
 
 import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -93,7 +94,7 @@ func (p *Prover) owned(v *flow.Value, want keys.Domain) flow.Paths {
 // computedOwned is owned for what unknown code has returned. It is as good as all its inputs.
 func (p *Prover) computedOwned(v *flow.Value, want keys.Domain) flow.Paths {
 	// A caller who picks a credential cannot pick its digest.
-	if !isComputed(v) || v.IsDigest() && !p.Holds(v, func(input *flow.Value) bool { return !isCarriedCredential(input) }) {
+	if !isComputed(v) || v.IsDigest() && !p.Holds(v, func(input *flow.Value) bool { return !credentials.IsCarried(input) }) {
 		return flow.AllPaths
 	}
 	return p.first(

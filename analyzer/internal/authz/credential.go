@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/intent"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
@@ -35,7 +36,7 @@ func (p *Prover) credentialOf(e *statement.Execution, v *statement.Variant, pred
 	case predicate.Role == confine.Secret && t.Owned() && intent.DropsPrincipal(e.Supplier.Frame):
 	case predicate.Role == confine.Secret && t.Secrecy(column) == conventions.Fact, p.isSessionKey(value, predicate):
 		return credential{opens: true, identifies: true}
-	case e.Anonymous && predicate.Role != confine.Parent && p.Holds(value, isHandshake):
+	case e.Anonymous && predicate.Role != confine.Parent && p.Holds(value, credentials.IsHandshake):
 		return credential{opens: true}
 	case predicate.Role == confine.Secret:
 		return credential{opens: true, identifies: true, doubt: p.doubtAboutColumn(causes.Secret, t, column, e)}
@@ -76,40 +77,9 @@ func (p *Prover) searchesByCredential(e *statement.Execution) bool {
 			}
 		}
 		return v.Writes() || !slices.ContainsFunc(rest, func(v *flow.Value) bool {
-			return p.Holds(v, isCarriedCredential) || v.Source == flow.FromPrincipal && conventions.Credential.Matches(v.Name)
+			return p.Holds(v, credentials.IsCarried) || v.Source == flow.FromPrincipal && conventions.Credential.Matches(v.Name)
 		})
 	})
-}
-
-// IsCredential reports whether a caller-chosen value may be proof of identity, as any cookie may.
-func IsCredential(v *flow.Value) bool {
-	return IsNamedCredential(v) || v.Source == flow.FromCaller && rootOf(v).Name == models.CookieName
-}
-
-// IsNamedCredential reports whether a caller-chosen value is named like proof of identity.
-func IsNamedCredential(v *flow.Value) bool {
-	least := conventions.Fact
-	if isCarried(v) {
-		least = conventions.Guess
-	}
-	for ; v != nil && v.Source == flow.FromCaller; v = v.Parent() {
-		if conventions.Credential.Of(v.Name) >= least {
-			return true
-		}
-	}
-	return false
-}
-
-func isCarried(v *flow.Value) bool {
-	return rootOf(v).Name == models.CookieName || rootOf(v).Name == models.HeaderName
-}
-
-// isCarriedCredential reports whether a value is a credential from a cookie or header.
-func isCarriedCredential(v *flow.Value) bool { return isCarried(v) && IsCredential(v) }
-
-// isHandshake reports whether a value is one that the server gave to an identity provider, and has come back.
-func isHandshake(v *flow.Value) bool {
-	return v.Source == flow.FromCaller && conventions.Handshake.Matches(v.Name)
 }
 
 // isSessionKey reports whether a predicate finds a session by the ID that a cookie or header carries, or
@@ -119,7 +89,7 @@ func (p *Prover) isSessionKey(value *flow.Value, predicate *confine.KeyPredicate
 		return false
 	}
 	if predicate.Role == confine.Secret || predicate.Role == confine.Key && conventions.SessionTable.Matches(predicate.Ref.Table.Name) {
-		return p.Holds(value, isCarriedCredential)
+		return p.Holds(value, credentials.IsCarried)
 	}
 	t, sources := predicate.Ref.Table, p.sources(value, true)
 	mayBeToken := predicate.Role == confine.Key && t.IsUnique(predicate.Column) && !t.IsKey(predicate.Column) && t.MayBeRandom(predicate.Column)
@@ -127,9 +97,9 @@ func (p *Prover) isSessionKey(value *flow.Value, predicate *confine.KeyPredicate
 		for v.Parent() != nil && v.Parent().Parent() != nil {
 			v = v.Parent()
 		}
-		named := conventions.BearerHeader.Matches(v.Name) || rootOf(v).Name == models.CookieName && conventions.Credential.Matches(v.Name) ||
+		named := conventions.BearerHeader.Matches(v.Name) || v.Whole().Name == models.CookieName && conventions.Credential.Matches(v.Name) ||
 			mayBeToken && conventions.Credential.Of(v.Name) == conventions.Fact
-		return !isCarriedCredential(v) || !named
+		return !credentials.IsCarried(v) || !named
 	})
 }
 

@@ -167,7 +167,7 @@ func (p *Prover) recordFilled(t *ownership.Table, column string, value *flow.Val
 	ids := p.symbolsOf(value)
 	for _, id := range ids {
 		// One that was only worked out from the principal shows too little among several, or with no name for it.
-		named := rootOf(id).Kind != flow.Derived || flow.LooksLikeID(id.Name) || conventions.StoredIdentity.Matches(id.Name) || conventions.Login.Matches(id.Name)
+		named := id.Whole().Kind != flow.Derived || flow.LooksLikeID(id.Name) || conventions.StoredIdentity.Matches(id.Name) || conventions.Login.Matches(id.Name)
 		if (len(ids) == 1 && named || id.Source == flow.FromPrincipal) && id.Model != (Unseen{}) && !conventions.Incidental.Matches(id.Name) && !conventions.SharedList.Matches(id.Name) {
 			p.addFilled(t.Name, column)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/intent"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
@@ -17,7 +18,7 @@ import (
 // Executed records what a statement may show of the values that key it.
 func (p *Prover) Executed(e *statement.Execution) {
 	e.Anonymous, e.NoSignIn = !p.SurelyAuthenticated(), p.Truth(p.Load(&p.authenticated)) == flow.No
-	if !e.Anonymous && !p.SurelySignedIn() && p.Holds(argumentsOf(e), isCarriedCredential) {
+	if !e.Anonymous && !p.SurelySignedIn() && p.Holds(argumentsOf(e), credentials.IsCarried) {
 		// A library's routes are only assumed to be behind a sign-in, and this may be it.
 		e.Anonymous = true
 	}

@@ -27,6 +27,8 @@ type Gate struct {
 	FirstParty bool
 	// CutOff says that it was left out to bound the work.
 	CutOff bool
+	// KnowsCaller says that it is given the principal, or a context.
+	KnowsCaller bool
 }
 
 func (p *Prover) doubtAboutCall(cause causes.Cause, g Gate) (d *Doubt) {
@@ -58,19 +60,6 @@ func (p *Prover) MayAuthorize(g Gate, success *flow.Value, values ...*flow.Value
 	}
 }
 
-// MayReplace records that a call, which is no mere conversion, may return something other than what
-// the caller chose.
-func (p *Prover) MayReplace(g Gate, result *flow.Value) {
-	if result.Kind == flow.Derived && isComputed(result) && !HasFacts(result) {
-		p.Attach(result, &Fact{Kind: Authorized, Site: g.Site, condition: flow.True, Doubt: p.doubtAboutCall(causes.LostValue, g)})
-	}
-}
-
-// isLost reports whether a value stands for the result of a call that the budget has left out.
-func isLost(v *flow.Value) bool {
-	return v.Kind == flow.Derived && anyFact(v, func(f *Fact) bool { return f.condition == flow.True && f.Doubt != nil && f.Doubt.cutOff })
-}
-
 // unclearTest records a test that holds, of the principal against something that a row holds or that
 // the caller sent. It may speak for the keys by which the row was found.
 func (p *Prover) unclearTest(condition, subject *flow.Value) {
@@ -82,7 +71,7 @@ func (p *Prover) unclearTest(condition, subject *flow.Value) {
 		case c == nil && condition.Kind == flow.Derived:
 			tested = append(tested, source)
 		case c != nil && (condition.Kind == flow.Derived || !isKeyOfOwnedRow(source)):
-			tested = append(tested, rootOf(source), argumentsOf(c.Execution))
+			tested = append(tested, source.Whole(), argumentsOf(c.Execution))
 		}
 	}
 	if at := p.siteOf(condition); len(tested) > 0 && at.Frame != nil {

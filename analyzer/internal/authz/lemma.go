@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/intent"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
@@ -206,7 +207,7 @@ func (p *Prover) Share(v *flow.Value) {
 
 func (p *Prover) isPickedByServer(e *statement.Execution) bool {
 	chosen := func(v *flow.Value) bool {
-		return v.Source == flow.FromCaller && (!isCarriedCredential(v) || ownership.OwnerLikeName(v.Name))
+		return v.Source == flow.FromCaller && (!credentials.IsCarried(v) || ownership.OwnerLikeName(v.Name))
 	}
 	seen := []*statement.Execution{e}
 	for i := 0; i < len(seen); i++ {

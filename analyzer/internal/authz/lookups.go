@@ -92,7 +92,7 @@ func (p *Prover) formOf(v, symbol *flow.Value) flow.Paths {
 		return flow.NoPaths
 	}
 	return p.Where(v, func(v *flow.Value) flow.Paths {
-		if v.Kind == flow.Symbol && v.Source&untrusted != 0 || rootOf(v).Kind == flow.Derived {
+		if v.Kind == flow.Symbol && v.Source&untrusted != 0 || v.Whole().Kind == flow.Derived {
 			return flow.PathsIf(v == symbol)
 		}
 		parts := flow.Inside(v)

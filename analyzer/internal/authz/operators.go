@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
@@ -34,7 +35,7 @@ func (p *Prover) MayPromote(at interp.Site, field string, condition *flow.Value)
 // MayHaveSignedIn is told of a call that the budget has left out. If that is given the request's credential, it
 // is not known who the caller is from here on.
 func (p *Prover) MayHaveSignedIn(at interp.Site, arguments *flow.Value) {
-	if arguments.Has&flow.FromCaller != 0 && slices.ContainsFunc(arguments.Args, func(v *flow.Value) bool { return v.Has&flow.FromHeap == 0 && p.Holds(v, isCarriedCredential) }) {
+	if arguments.Has&flow.FromCaller != 0 && slices.ContainsFunc(arguments.Args, func(v *flow.Value) bool { return v.Has&flow.FromHeap == 0 && p.Holds(v, credentials.IsCarried) }) {
 		p.Attach(p.operators, &Fact{Kind: Operator, Site: at, condition: p.Flag(), Doubt: p.DoubtAboutProgram(causes.OutOfBudget)})
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
@@ -35,7 +36,7 @@ func (p *Prover) comparesSecret(condition, secret, shown *flow.Value) bool {
 			known.Doubt = p.doubtAboutColumn(causes.Secret, source.Ref.Table, source.Column, statement.ColumnOfValue(column).Execution)
 		}
 		p.recordSecret(known, column)
-		if solid = true; p.Holds(shown, isCarriedCredential) {
+		if solid = true; p.Holds(shown, credentials.IsCarried) {
 			// What a credential says of itself, such as a tenant in its prefix, is as good as the secret.
 			p.recordThrough(known, shown)
 			p.Authenticate()
@@ -46,7 +47,7 @@ func (p *Prover) comparesSecret(condition, secret, shown *flow.Value) bool {
 
 // ComparedSetting records that a credential is compared with a secret of the server's own, if it is.
 func (p *Prover) ComparedSetting(at interp.Site, secret, shown, equal *flow.Value) bool {
-	if !isServers(secret) || !p.Holds(shown, IsNamedCredential) && !p.namesServerSecret(secret, shown) {
+	if !isServers(secret) || !p.Holds(shown, credentials.IsNamed) && !p.namesServerSecret(secret, shown) {
 		return false
 	}
 	p.Promote(at, Derived, equal)
@@ -62,7 +63,7 @@ func isServers(v *flow.Value) bool {
 // namesServerSecret reports whether a setting is named like a secret. A mere "key" is one only to a header.
 func (p *Prover) namesServerSecret(setting, shown *flow.Value) bool {
 	least := conventions.Fact
-	if p.Holds(shown, func(v *flow.Value) bool { return rootOf(v).Name == models.HeaderName }) {
+	if p.Holds(shown, func(v *flow.Value) bool { return v.Whole().Name == models.HeaderName }) {
 		least = conventions.Guess
 	}
 	return slices.ContainsFunc(p.Names(setting), func(name string) bool {
@@ -131,7 +132,7 @@ func (p *Prover) recordSecret(known Fact, v *flow.Value) {
 	p.recordThrough(known, v)
 	for _, source := range p.sources(v, true) {
 		if statement.ColumnOfValue(source) != nil && source.Parent() != nil {
-			p.attach(known, false, []*flow.Value{rootOf(source)})
+			p.attach(known, false, []*flow.Value{source.Whole()})
 		}
 	}
 }

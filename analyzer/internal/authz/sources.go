@@ -44,15 +44,8 @@ func (p *Prover) eachSourceOf(piece, v *flow.Value, through bool, visit func(sou
 
 // isComputed reports whether unknown code has made a value, or what it is a part of, from untrusted data.
 func isComputed(v *flow.Value) bool {
-	root := rootOf(v)
+	root := v.Whole()
 	return root.Kind == flow.Derived && root.Has&untrusted != 0 && root.Model != flow.Sentinel
-}
-
-func rootOf(v *flow.Value) *flow.Value {
-	for v.Parent() != nil {
-		v = v.Parent()
-	}
-	return v
 }
 
 func (p *Prover) sources(v *flow.Value, through bool) (found []*flow.Value) {
@@ -74,7 +67,7 @@ func isForeignToPrincipal(v *flow.Value) bool { return v.Has&flow.FromPrincipal 
 func (p *Prover) record(f Fact, values ...*flow.Value) {
 	var computed []*flow.Value
 	for _, s := range p.attach(f, false, values) {
-		if isComputed(s.Value) && !flow.IsPosition(rootOf(s.Value).Name) {
+		if isComputed(s.Value) && !flow.IsPosition(s.Value.Whole().Name) {
 			computed = append(computed, s.Value)
 		}
 	}

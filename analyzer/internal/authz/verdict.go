@@ -106,18 +106,6 @@ func (p *Prover) WherePresent(present *flow.Presence, c Claim, way *flow.Decisio
 	return c
 }
 
-// WhereSent is WherePresent for what leaves the process. A call that was not run may have kept a part back.
-func (p *Prover) WhereSent(present *flow.Presence, c Claim, way *flow.Decisions) Claim {
-	c = p.WherePresent(present, c, way)
-	if holds, sure := c.holds, present.Avoiding(isLost); sure != nil {
-		keptBack := &Fact{Kind: Assumed, Doubt: p.DoubtAboutProgram(causes.OutOfBudget)}
-		c.holds = func() flow.Paths {
-			return p.first(holds, func() flow.Paths { return p.use(keptBack, p.Missing(sure)) })
-		}
-	}
-	return c
-}
-
 // OperatorClaim is the claim that the caller runs the whole installation.
 func (p *Prover) OperatorClaim() Claim { return Claim{holds: p.isOperator, purpose: ToWrite} }
 

@@ -168,6 +168,22 @@ func TestALoopThatIsCutShortIsAQuestion(t *testing.T) {
 	}
 }
 
+func TestARowThatASkippedHelperWorksOnIsSent(t *testing.T) {
+	source := asking + `var d doc
+		db.QueryRow("SELECT body FROM docs WHERE id = $1", id).Scan(&d.body)
+		fmt.Fprint(w, render(GIVEN))
+	}
+	type doc struct{ body string; next *doc }
+	func render(d doc) string {
+		n := len(id)
+		` + each(12000, "n = n*%[1]d + %[2]d") + each(4, "if n == %[1]d { n = %[2]d }") + "return d.body }\nvar id string"
+	for given, want := range map[string][2]int{"d": {1, 0}, "doc{next: &d}": {0, 1}} {
+		if stats := check(t, strings.Replace(source, "GIVEN", given, 1), "").Stats; [2]int{stats.Violated, stats.Undecided} != want {
+			t.Errorf("given %s, want %v violated and undecided, got %+v", given, want, stats)
+		}
+	}
+}
+
 func TestARowThatASkippedHelperMayKeepBackIsAQuestion(t *testing.T) {
 	source := asking + `var body, org string
 		db.QueryRow("SELECT body, org_id FROM docs WHERE id = $1", id).Scan(&body, &org)
@@ -180,5 +196,18 @@ func TestARowThatASkippedHelperMayKeepBackIsAQuestion(t *testing.T) {
 		if stats := check(t, source, settings).Stats; stats.Violated > 0 || stats.Undecided != undecided {
 			t.Errorf("with %q, want %d undecided and none violated, got %+v", settings, undecided, stats)
 		}
+	}
+}
+
+func TestNobodyHasTheNegativeIDOfAMissingUser(t *testing.T) {
+	source := `var me, org int
+		var body string
+		db.QueryRow("SELECT org_id FROM users WHERE token = $1", r.Header.Get("Authorization")).Scan(&me)
+		db.QueryRow("SELECT org_id, body FROM docs WHERE id = $1", id).Scan(&org, &body)
+		if body == "" { org = MISSING }
+		if org == me { db.Exec("DELETE FROM docs WHERE id = $1", id) }
+		}`
+	for missing, violated := range map[string]int{"-1": 0, "1": 1} {
+		expectVerdicts(t, strings.Replace(source, "MISSING", missing, 1), violated)
 	}
 }

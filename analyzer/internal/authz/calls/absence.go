@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
@@ -22,7 +22,7 @@ func identifies(v *flow.Value) bool {
 	for v.Kind == flow.Converted && len(v.Args) > 0 {
 		v = v.Args[0]
 	}
-	return v.Kind == flow.Symbol && authz.IsCredential(v)
+	return v.Kind == flow.Symbol && credentials.MayBe(v)
 }
 
 // compared records a comparison of identity with its zero value. An ID is taken never to be empty, but

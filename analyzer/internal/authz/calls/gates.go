@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
@@ -58,6 +59,7 @@ func (a *Observer) Called(o models.OpaqueCall, result *flow.Value) {
 		return
 	}
 	if !isPure(o) {
+		g.KnowsCaller = g.CutOff && (o.Context != nil || a.Prover.MayIdentify(flow.NewList(o.Inputs...)))
 		a.eachOutput(o, result, func(v *flow.Value) { a.Prover.MayReplace(g, v) })
 	}
 	if !g.FirstParty && conventions.Action.Matches(o.Method) && !conventions.Check.Matches(o.Method) {
@@ -186,7 +188,7 @@ func (a *Observer) promoteByName(c *interp.Call, g authz.Gate, success *flow.Val
 	if success == nil || success.IsConstant() || !conventions.Question.Matches(c.Method) || !conventions.Operator.Matches(c.Method) && !conventions.Admin.Matches(c.Method) {
 		return
 	}
-	chosen := func(v *flow.Value) bool { return v.Has&flow.FromPrincipal == 0 && !authz.IsCredential(v) }
+	chosen := func(v *flow.Value) bool { return v.Has&flow.FromPrincipal == 0 && !credentials.MayBe(v) }
 	if !a.Prover.Holds(flow.NewList(a.Inputs(c)...), chosen) && !a.Prover.ShowsItsMark(success, c.Method) {
 		a.Prover.PromoteByName(g, success, []string{c.Method})
 	}

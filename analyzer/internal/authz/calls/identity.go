@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
@@ -46,12 +47,12 @@ func (a *Observer) establishesIdentity(o models.OpaqueCall) bool {
 		return true
 	}
 	return o.Has&flow.FromCaller != 0 && !models.ConvertingPackage.MatchString(o.Name) && slices.ContainsFunc(o.Inputs, func(v *flow.Value) bool {
-		if !a.Prover.Holds(v, authz.IsCredential) {
+		if !a.Prover.Holds(v, credentials.MayBe) {
 			return false
 		}
 		// A struct is data, unless it only carries a credential to another service.
 		isStruct := slices.ContainsFunc(a.Alternatives(v), func(alt *flow.Value) bool { return alt.Kind == flow.Record })
-		alone := !a.Prover.Holds(v, func(part *flow.Value) bool { return !authz.IsCredential(part) })
+		alone := !a.Prover.Holds(v, func(part *flow.Value) bool { return !credentials.MayBe(part) })
 		if o.Func != nil {
 			return alone && !isStruct
 		}
@@ -99,7 +100,7 @@ func (a *Observer) UnseenValue(holder *flow.Value, name string, mayBeAbsent bool
 
 // IsKeyring implements models.Authorizer.
 func (a *Observer) IsKeyring(entry *program.Type, key *flow.Value) bool {
-	return namesSomeone(entry) && a.Prover.Holds(key, authz.IsNamedCredential)
+	return namesSomeone(entry) && a.Prover.Holds(key, credentials.IsNamed)
 }
 
 // namesSomeone reports whether the entries of a map say more than that their key is there.
@@ -109,7 +110,7 @@ func namesSomeone(entry *program.Type) bool {
 
 // SessionUnder implements models.Authorizer.
 func (a *Observer) SessionUnder(key *flow.Value) *flow.Value {
-	if a.Prover.Holds(key, authz.IsCredential) {
+	if a.Prover.Holds(key, credentials.MayBe) {
 		return flow.Source(flow.FromPrincipal, "session")
 	}
 	return nil

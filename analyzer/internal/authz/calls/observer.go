@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
@@ -148,7 +149,7 @@ func (a *Observer) SecretsCompared(at interp.Site, equal, x, y *flow.Value) {
 func (a *Observer) Claims() *flow.Value { return a.Prover.Principal("claims") }
 
 // IsCredential implements models.Authorizer.
-func (*Observer) IsCredential(v *flow.Value) bool { return authz.IsCredential(v) }
+func (*Observer) IsCredential(v *flow.Value) bool { return credentials.MayBe(v) }
 
 // SurelyAuthenticated implements models.Authorizer.
 func (a *Observer) SurelyAuthenticated() bool { return a.Prover.SurelyAuthenticated() }

@@ -67,6 +67,37 @@ func (p *Presence) Avoiding(blocked func(*Value) bool) *Presence {
 	return nil
 }
 
+// IsNear reports whether some part is the value itself in another form, or a field of it or of its elements.
+func (p *Presence) IsNear(v *Value) bool {
+	type step struct {
+		*Value
+		inField bool
+	}
+	seen := map[step]bool{}
+	var visit func(at step) bool
+	visit = func(at step) bool {
+		if seen[at] {
+			return false
+		}
+		seen[at] = true
+		return slices.Contains(p.parts, at.Value) || slices.ContainsFunc(p.inside[at.Value], func(inner *Value) bool {
+			if at.Kind != Record || inner == at.base() {
+				return visit(step{inner, at.inField})
+			}
+			return !at.inField && len(at.Args) == 2 && visit(step{inner, true})
+		})
+	}
+	return visit(step{v, false})
+}
+
+// base returns what the fields of a record have been set on.
+func (v *Value) base() *Value {
+	for v.Kind == Record {
+		v = v.Args[0]
+	}
+	return v
+}
+
 // Missing returns the paths on which the value holds none of the parts.
 func (s *State) Missing(p *Presence) Paths { return s.Fitting(s.missingFrom(p, p.root)) }
 

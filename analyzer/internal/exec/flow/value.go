@@ -229,6 +229,14 @@ func (v *Value) Parent() *Value {
 	return v.Args[0]
 }
 
+// Whole returns the outermost value that a symbol is a part of, or else the value itself.
+func (v *Value) Whole() *Value {
+	for v.Parent() != nil {
+		v = v.Parent()
+	}
+	return v
+}
+
 // Attach attaches something to a value until the state is rewound. Every path sees it.
 func (s *State) Attach(v *Value, attachment Model) {
 	cell := &v.extra().attachments

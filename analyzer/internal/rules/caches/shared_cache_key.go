@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
@@ -127,7 +128,7 @@ func readKey(p *checker.Pass, read *trace.CacheRead) (key cacheKey, known bool) 
 	key.parts = leaves(p, read.Key)
 	for _, part := range key.parts {
 		switch {
-		case authz.IsCredential(part), part.Name == "" && part.Has == flow.FromUnknown, part.Kind != flow.Symbol:
+		case credentials.MayBe(part), part.Name == "" && part.Has == flow.FromUnknown, part.Kind != flow.Symbol:
 			return key, false
 		case !mayIdentify(part):
 		case part.Has&flow.FromPrincipal != 0, part.Has&(flow.FromCaller|flow.FromRow) != 0 && p.Prover.Checked(part, authz.ToWrite):

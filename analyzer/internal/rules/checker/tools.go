@@ -3,7 +3,7 @@ package checker
 import (
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
@@ -51,7 +51,7 @@ func (p *Pass) touchesCredential(ref *confine.Ref) bool {
 		for r := range statement.Reaches(s.Execution) {
 			for predicate := range statement.Predicates(r.Ref.Filter) {
 				if predicate.Role == confine.Secret && predicate.Ref.Table == ref.Table && predicate.Param != confine.NoParam &&
-					p.Prover.Holds(r.Variant.Values[predicate.Param], authz.IsCredential) {
+					p.Prover.Holds(r.Variant.Values[predicate.Param], credentials.MayBe) {
 					return true
 				}
 			}
