@@ -15,9 +15,9 @@ func (lost) IsModel() {}
 func (p *Prover) MayReplace(g Gate, result *flow.Value) {
 	if result.Kind == flow.Derived && isComputed(result) && !HasFacts(result) {
 		p.Attach(result, &Fact{Kind: Authorized, Site: g.Site, condition: flow.True, Doubt: p.doubtAboutCall(causes.LostValue, g)})
-		if g.CutOff {
-			p.Attach(result, lost{g.KnowsCaller})
-		}
+	}
+	if result.Kind == flow.Derived && g.CutOff {
+		p.Attach(result, lost{g.KnowsCaller})
 	}
 }
 

@@ -200,14 +200,26 @@ func TestARowThatASkippedHelperMayKeepBackIsAQuestion(t *testing.T) {
 }
 
 func TestNobodyHasTheNegativeIDOfAMissingUser(t *testing.T) {
-	source := `var me, org int
+	source := `var org int
 		var body string
-		db.QueryRow("SELECT org_id FROM users WHERE token = $1", r.Header.Get("Authorization")).Scan(&me)
 		db.QueryRow("SELECT org_id, body FROM docs WHERE id = $1", id).Scan(&org, &body)
 		if body == "" { org = MISSING }
-		if org == me { db.Exec("DELETE FROM docs WHERE id = $1", id) }
+		if org == u.Org { db.Exec("DELETE FROM docs WHERE id = $1", id) }
 		}`
 	for missing, violated := range map[string]int{"-1": 0, "1": 1} {
-		expectVerdicts(t, strings.Replace(source, "MISSING", missing, 1), violated)
+		numbered := strings.NewReplacer("ID, Org, Name string", "ID, Name string; Org int", "MISSING", missing).Replace(asking + source)
+		if stats := check(t, numbered, "").Stats; stats.Violated != violated || stats.Undecided > 0 {
+			t.Errorf("with %s, want %d violated, got %+v", missing, violated, stats)
+		}
+	}
+}
+
+func TestAWalkUpATreeEnds(t *testing.T) {
+	unfollowed := expectVerdicts(t, `var doc string
+		db.QueryRow("SELECT id FROM docs WHERE org_id = $1", u.Org).Scan(&doc)
+		for doc != "" { db.QueryRow("SELECT id FROM docs WHERE org_id = $1 AND path = $2", u.Org, work(len(doc))).Scan(&doc) }
+		`+showDoc+"\n}\n"+journal+costly("work"), 1)
+	if unfollowed > 0 {
+		t.Errorf("%d calls are left out", unfollowed)
 	}
 }

@@ -64,6 +64,8 @@ type flattener struct {
 	*State
 	exact bool
 	done  map[*Value][]*Value
+	// data remembers isData of choices, which are made of those of the level below.
+	data map[*Value]bool
 }
 
 func (f *flattener) flatten(list *Value) []*Value {
@@ -108,7 +110,7 @@ func (f *flattener) fold(elements []*Value) []*Value {
 	// The wiring's lists, such as a table of routes with some that are optional, are not a request's data.
 	if !f.exact && f.Started != nil {
 		limit = maxFragments
-		if slices.ContainsFunc(elements, isData) && !f.areWrittenOut(elements) {
+		if slices.ContainsFunc(elements, f.isData) && !f.areWrittenOut(elements) {
 			limit = 1
 		}
 	}
@@ -130,14 +132,28 @@ func (f *flattener) areWrittenOut(elements []*Value) bool {
 // someForm returns one of the values that v can be.
 func someForm(v *Value) *Value {
 	for v.Kind == Choice {
-		v = v.Args[slices.IndexFunc(v.Args, func(alt *Value) bool { return alt != nil })]
+		v = v.firstArm()
 	}
 	return v
 }
 
+func (v *Value) firstArm() *Value {
+	return v.Args[slices.IndexFunc(v.Args, func(alt *Value) bool { return alt != nil })]
+}
+
 // isData reports whether a value comes from a request or a row, and is not text that mentions one.
-func isData(v *Value) bool {
-	v = someForm(v)
+func (f *flattener) isData(v *Value) bool {
+	if v.Kind == Choice && v.Has&(FromRow|FromCaller|FromHeap) != 0 {
+		if f.data == nil {
+			f.data = map[*Value]bool{}
+		}
+		data, known := f.data[v]
+		if !known {
+			data = f.isData(v.firstArm())
+			f.data[v] = data
+		}
+		return data
+	}
 	return v.Has&(FromRow|FromCaller|FromHeap) != 0 && v.Kind != Concat && v.Kind != Closure && v.size == 0 || v.Kind == Record && v.Has&FromRow != 0
 }
 
@@ -152,6 +168,7 @@ func (f *flattener) align(choice *Value) []*Value {
 		shortest, longest = min(shortest, len(lists[arm])), max(longest, len(lists[arm]))
 	}
 	f.exact = f.exact && shortest == longest
+	f.Steps += longest
 	elements := make([]*Value, longest)
 	for i := range elements {
 		values := make([]*Value, len(lists))

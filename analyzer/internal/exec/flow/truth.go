@@ -285,7 +285,7 @@ func (s *State) equalLeaves(a, b *Value) *Value {
 		return True
 	case b.Kind == ZeroKind:
 		return Negate(a)
-	case b.Kind == Number && b.Int < 0 && a.Kind == Symbol && a.NonZero && a.Has&FromPrincipal != 0:
+	case b.Kind == Number && b.Int < 0 && a.Kind == Symbol && a.Has&FromPrincipal != 0 && (a.NonZero || LooksLikeID(a.Name)):
 		// A program puts such a number where a user is missing, since nobody has it.
 		return Zero
 	case a.IsConstant(), a.Kind == Object && b.Kind == Object, a.Model == Sentinel && b.Model == Sentinel:

@@ -101,7 +101,8 @@ func (f *Frame) takeTest(run *loopRun, test *ir.Instr, condition *flow.Value, tr
 	if run.iteration == 0 {
 		run.undecided, run.overOneRow = truth == flow.Maybe, truth == flow.Yes && run == m.watched && f.countsOneRow(run)
 	}
-	ends, open := truth == flow.Maybe, !run.leaving && !hasMoreElements(condition)
+	// A test that was open at first, and is now decided, only repeats what the first iteration has assumed.
+	ends, open := truth == flow.Maybe || run.iteration > 0 && (run.undecided || f.comparesKey(run)), !run.leaving && !hasMoreElements(condition)
 	switch {
 	case open && run.again && (ends || (truth == flow.Yes) == (run.Exit == 0)):
 		run.forced = true
@@ -129,6 +130,17 @@ func (f *Frame) takeTest(run *loopRun, test *ir.Instr, condition *flow.Value, tr
 		f.follow(run.Test, run.Exit)
 	}
 	return true
+}
+
+// comparesKey reports whether a loop goes on until a key is zero, as a walk up a tree does. A key is taken
+// not to be, so the test would never end it.
+func (f *Frame) comparesKey(run *loopRun) bool {
+	instrs := f.Func.Blocks[run.Test].Instrs
+	if len(instrs) < 2 || instrs[len(instrs)-2].Op != ir.Binary || instrs[len(instrs)-2].Args[1] >= 0 {
+		return false
+	}
+	v := f.value(instrs[len(instrs)-2].Args[0])
+	return (v.Kind == flow.Symbol || v.Kind == flow.Choice) && v.Has&flow.FromHeap == 0
 }
 
 // hasMoreElements reports whether a test is of an index that a list with optional elements may still have.

@@ -68,7 +68,7 @@ func (p *Pass) differs(e *statement.Execution, v *flow.Value) (shows bool) {
 			return true
 		})
 	}
-	l.Walk(v, flow.FromRow, func(v *flow.Value) bool {
+	l.Search(v, flow.FromRow, func(v *flow.Value) bool {
 		c := statement.ColumnOfValue(v)
 		shows = shows || v == e.Count || c != nil && c.Execution == e
 		return !shows
@@ -80,7 +80,7 @@ func (p *Pass) differs(e *statement.Execution, v *flow.Value) (shows bool) {
 // value on every path but is true for just one of a match and a miss.
 func (p *Pass) negatesOutcome(e *statement.Execution, v *flow.Value) bool {
 	var negations []*flow.Value
-	p.Prover.Walk(v, flow.FromUnknown, func(v *flow.Value) bool {
+	p.Prover.Search(v, flow.FromUnknown, func(v *flow.Value) bool {
 		if v.Kind == flow.Not {
 			negations = append(negations, v)
 		}
