@@ -101,8 +101,7 @@ func (f *Frame) takeTest(run *loopRun, test *ir.Instr, condition *flow.Value, tr
 	if run.iteration == 0 {
 		run.undecided, run.overOneRow = truth == flow.Maybe, truth == flow.Yes && run == m.watched && f.countsOneRow(run)
 	}
-	// A test that was open at first, and is now decided, only repeats what the first iteration has assumed.
-	ends, open := truth == flow.Maybe || run.iteration > 0 && (run.undecided || f.comparesKey(run)), !run.leaving && !hasMoreElements(condition)
+	ends, open := truth == flow.Maybe, !run.leaving && !hasMoreElements(condition)
 	switch {
 	case open && run.again && (ends || (truth == flow.Yes) == (run.Exit == 0)):
 		run.forced = true
@@ -121,6 +120,9 @@ func (f *Frame) takeTest(run *loopRun, test *ir.Instr, condition *flow.Value, tr
 		if run.cutShort && (hasMoreElements(condition) || !ends && (truth == flow.Yes) == (run.Exit == 1)) {
 			f.leaveUnrepeated(run)
 		}
+		f.follow(run.Test, run.Exit)
+	case !ends && run.iteration > 0 && !run.again && (run.undecided || f.comparesKey(run)):
+		// A test that was open at first, and is now decided, only repeats what the first iteration has assumed.
 		f.follow(run.Test, run.Exit)
 	case !ends || run.iteration == 0 && !run.testsAtBottom():
 		return false
