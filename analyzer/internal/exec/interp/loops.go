@@ -121,7 +121,7 @@ func (f *Frame) takeTest(run *loopRun, test *ir.Instr, condition *flow.Value, tr
 			f.leaveUnrepeated(run)
 		}
 		f.follow(run.Test, run.Exit)
-	case !ends && run.iteration > 0 && !run.again && (run.undecided || f.comparesKey(run)):
+	case !ends && run.iteration > 0 && !run.again && (run.undecided && !condition.IsConstant() || f.comparesKey(run)):
 		// A test that was open at first, and is now decided, only repeats what the first iteration has assumed.
 		f.follow(run.Test, run.Exit)
 	case !ends || run.iteration == 0 && !run.testsAtBottom():
@@ -142,7 +142,7 @@ func (f *Frame) comparesKey(run *loopRun) bool {
 		return false
 	}
 	v := f.value(instrs[len(instrs)-2].Args[0])
-	return (v.Kind == flow.Symbol || v.Kind == flow.Choice) && v.Has&flow.FromHeap == 0
+	return !slices.ContainsFunc(f.m.Alternatives(v), func(key *flow.Value) bool { return key.Kind != flow.Symbol })
 }
 
 // hasMoreElements reports whether a test is of an index that a list with optional elements may still have.
