@@ -168,7 +168,6 @@ func (f *flattener) align(choice *Value) []*Value {
 		shortest, longest = min(shortest, len(lists[arm])), max(longest, len(lists[arm]))
 	}
 	f.exact = f.exact && shortest == longest
-	f.Steps += longest
 	elements := make([]*Value, longest)
 	for i := range elements {
 		values := make([]*Value, len(lists))
