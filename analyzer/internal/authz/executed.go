@@ -122,18 +122,23 @@ func (p *Prover) boundOwner(r statement.Reach, predicate *confine.KeyPredicate, 
 	}
 }
 
-// created records that a key which a plain INSERT has just taken names a row of the caller's.
+// created records that a key or unique name which a plain INSERT has just taken names a row of the caller's.
 func (p *Prover) created(e *statement.Execution, v *statement.Variant) {
 	insert, ok := v.Body.(*syntax.Insert)
 	refs := v.Verdict().Refs
-	if !ok || len(refs) != 1 || insert.Replace || len(insert.Conflicts) > 0 || len(refs[0].Table.PrimaryKey) != 1 {
+	if !ok || len(refs) != 1 || insert.Replace || len(insert.Conflicts) > 0 {
 		return
 	}
 	t := refs[0].Table
 	for _, store := range refs[0].Stores {
 		isOwn := t.IsTenants() || t.Role(store.Column) == ownership.Key
-		if store.Column == t.PrimaryKey[0] && store.Param != confine.NoParam && isOwn && !p.keyedWrite(v.Values[store.Param], e) {
-			taken := Fact{Kind: Authorized, Site: e.Supplier, condition: p.here(e.By(flow.True, flow.True, flow.Zero)), domain: p.domainOf(t, store.Column)}
+		domain, isKey := p.domainOf(t, store.Column), slices.Equal(t.PrimaryKey, []string{store.Column})
+		if !isKey {
+			// The database has refused a name that another row has, so the name now finds this one.
+			domain, isOwn = keys.Domain{Table: t, Kind: keys.Row, Sure: true}, t.Role(store.Column) == ownership.Key && t.IsUnique(store.Column) && t.Reference(store.Column) == nil
+		}
+		if store.Param != confine.NoParam && isOwn && !p.keyedWrite(v.Values[store.Param], e) {
+			taken := Fact{Kind: Authorized, Site: e.Supplier, condition: p.here(e.By(flow.True, flow.True, flow.Zero)), domain: domain}
 			p.attach(taken, false, v.Values[store.Param:][:1])
 		}
 	}

@@ -223,3 +223,15 @@ func TestAWalkUpATreeEnds(t *testing.T) {
 		t.Errorf("%d calls are left out", unfollowed)
 	}
 }
+
+func TestAUniqueNameThatWasJustTakenFindsTheNewRow(t *testing.T) {
+	source := `const more = "CREATE TABLE pages (id serial PRIMARY KEY, org_id text REFERENCES orgs, slug text CONSTRAINT, body text)"
+		db.Exec(more)
+		if _, err := db.Exec("INSERT INTO pages (org_id, slug) VALUES ($1, $2)", u.Org, id); err == nil {
+			db.Exec("UPDATE pages SET body = '' WHERE slug = $1", id)
+		}
+		}`
+	for constraint, violated := range map[string]int{"UNIQUE": 0, "NOT NULL": 1} {
+		expectVerdicts(t, strings.Replace(source, "CONSTRAINT", constraint, 1), violated)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
@@ -142,8 +143,10 @@ func (d *Driver) dispatch(r *models.Router, x models.Exchange, w way) {
 		if passed, ok := d.gather(d.Request.Arrivals, next); ok {
 			x = passed
 		} else {
-			// No middleware refuses every request, so this one was not understood.
-			d.At = before
+			// No middleware refuses every request, so this one was not understood. It may be the check.
+			if d.At = before; l.Site.Frame != nil {
+				d.Prover.Suppose(causes.UnclearTest, l.Site)
+			}
 		}
 	}
 	for i, route := range r.Routes {

@@ -35,7 +35,7 @@ func (d *Driver) isNeeded(c *interp.Call) bool {
 	if d.spent[c.Func] == 0 || !d.mayRunSQL(c.Func) {
 		return d.spent[c.Func] == 0
 	}
-	if !d.selected[d.selectionOf(c)] {
+	if !d.selected[d.selectionOf(c)] || d.bringsNewRows(c) {
 		return true
 	}
 	if slices.ContainsFunc(c.Result.Members(), func(t *program.Type) bool { return !t.IsError() }) {
@@ -43,6 +43,20 @@ func (d *Driver) isNeeded(c *interp.Call) bool {
 		return d.readsAtLarge[c.Func] || !d.Prover.IsPlainlyChecked(flow.NewList(d.observer.AllInputs(c)...))
 	}
 	return !d.Prover.IsPlainlyChecked(d.freshInputs(c))
+}
+
+// bringsNewRows reports whether a call can reach rows that may be foreign, and that have not yet made its callee needed.
+// They may have been stored in a value that it has run with before, such as the request's context.
+func (d *Driver) bringsNewRows(c *interp.Call) (brings bool) {
+	var reachable []*flow.Value
+	for _, arg := range slices.Concat(c.Args, c.Captured()) {
+		reachable = append(reachable, d.Input(arg))
+	}
+	for _, read := range d.Prover.UncheckedReads(flow.NewList(reachable...)) {
+		rows := argument{c.Func, read.Count}
+		brings, d.given[rows] = brings || !d.given[rows], true
+	}
+	return brings
 }
 
 // selection is a callee with the types, functions, words and flags among its arguments, by which it may pick what to run.

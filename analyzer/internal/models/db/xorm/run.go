@@ -53,8 +53,7 @@ func whereConditionBean(e *models.Env, c *interp.Call, chain, v *flow.Value) *fl
 func xormRun(e *models.Env, c *interp.Call) *flow.Value {
 	session := xormSession(e, c)
 	chain := builder.HeldChain(e.State, session)
-	// A session forgets its conditions once it has run, and so hands none of their values to a callee.
-	e.Write(session, flow.With(flow.Zero, builder.ChainField, builder.ChainOn(builder.Latest(e, chain, builder.ConnSlot))))
+	e.Write(session, idle(e, session, builder.Latest(e, chain, builder.ConnSlot)))
 	var beans []*flow.Value
 	for i := 1; i < len(c.Args); i++ {
 		if c.ArgType(i).Kind == ir.Slice {
@@ -92,6 +91,16 @@ func xormRun(e *models.Env, c *interp.Call) *flow.Value {
 		return drivers.RowError(e, run)
 	}
 	return models.WithError(c, drivers.Failure(run), run.Matched())
+}
+
+// idle returns what a session holds once it has run, and has forgotten its conditions. That is one value on all
+// paths, or each later statement would have a form for every way to it.
+func idle(e *models.Env, session, conn *flow.Value) *flow.Value {
+	const name = "(idle)"
+	if known := session.Recall(name, conn); known != nil {
+		return known
+	}
+	return e.Remember(session, name, conn, flow.With(flow.Zero, builder.ChainField, builder.ChainOn(conn)))
 }
 
 func summed(e *models.Env, c *interp.Call) *flow.Value {
