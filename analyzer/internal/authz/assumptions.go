@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -41,7 +42,7 @@ func (p *Prover) Cached(looked *flow.Value, loader *statement.Execution) {
 // whatever its name, and so is never empty.
 func (p *Prover) assumeOwnerSet(v *flow.Value, at interp.Site) {
 	for _, id := range p.Alternatives(p.Snapshot(v)) {
-		if id.Has&untrusted == 0 && !id.NonZero && id.Touched() && p.Truth(id) != flow.Yes {
+		if id.Has&origins.Untrusted == 0 && !id.NonZero && id.Touched() && p.Truth(id) != flow.Yes {
 			p.assume(Fact{Site: at, condition: flow.Negate(id)})
 		}
 	}
@@ -75,7 +76,7 @@ func (p *Prover) assumeNoZeroKey(e *statement.Execution, by *confine.KeyPredicat
 // earlier statement has found a row by it.
 func (p *Prover) assumeKeySet(key *flow.Value, at interp.Site) {
 	key = p.Snapshot(key)
-	if sources := p.sources(key, false); len(sources) == 1 && key.Touched() && HasFacts(sources[0]) {
+	if sources := p.Sources(key, false); len(sources) == 1 && key.Touched() && HasFacts(sources[0]) {
 		p.assume(Fact{Site: at, condition: flow.Negate(key), foundBy: sources[0]})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -69,11 +70,11 @@ func (p *Prover) BlameReach(r statement.Reach, purpose Purpose) *Blame {
 // value looks for the caller's choice in a value, and if deep is set also in what picked its rows.
 func (b *blamer) value(v *flow.Value, want keys.Domain, deep bool) (blame *Blame) {
 	var parts []*flow.Value
-	contents := b.ContentsOf(budget.Walk, v, untrusted, func(v *flow.Value) bool {
+	contents := b.ContentsOf(budget.Walk, v, origins.Untrusted, func(v *flow.Value) bool {
 		if v.Kind == flow.Closure || v.Kind == flow.Native || v.Model == flow.Sentinel {
 			return false
 		}
-		isSource := isComputed(v) || v.Kind == flow.Symbol && v.Source&untrusted != 0
+		isSource := origins.IsComputed(v) || v.Kind == flow.Symbol && v.Source&origins.Untrusted != 0
 		if isSource || v.IsPiece() {
 			parts = append(parts, v)
 		}
@@ -98,11 +99,11 @@ func (b *blamer) value(v *flow.Value, want keys.Domain, deep bool) (blame *Blame
 func (b *blamer) unchecked(v *flow.Value, want keys.Domain, deep bool) *Blame {
 	c := statement.ColumnOfValue(v)
 	switch {
-	case isComputed(v):
+	case origins.IsComputed(v):
 		return b.value(flow.NewList(slices.DeleteFunc(slices.Clone(v.Whole().Args), isTrusted)...), keys.Domain{}, deep)
 	case v.IsPiece() && b.MayHold(b.keyClaim(v.Parent(), want, b.purpose)):
-		return &Blame{Chosen: b.sources(v, true)[0]}
-	case v.Source&untrusted == 0:
+		return &Blame{Chosen: b.Sources(v, true)[0]}
+	case v.Source&origins.Untrusted == 0:
 		return nil
 	case c == nil:
 		return b.choice(v, deep)
@@ -134,7 +135,7 @@ type blamed struct {
 
 func (blamed) IsModel() {}
 
-func isTrusted(v *flow.Value) bool { return v.Has&untrusted == 0 }
+func isTrusted(v *flow.Value) bool { return v.Has&origins.Untrusted == 0 }
 
 // choice blames a caller's value, unless it was checked against an owner that is itself the caller's
 // choice. Then that owner is the one fault.
@@ -229,7 +230,7 @@ func (p *Prover) CheckOf(v *flow.Value, other *statement.Execution) *statement.E
 	if !p.MayHold(Claim{holds: func() flow.Paths { return p.owned(v, keys.Domain{}) }, purpose: ToWrite}) {
 		return nil
 	}
-	for _, source := range p.sources(v, false) {
+	for _, source := range p.Sources(v, false) {
 		if c := statement.ColumnOfValue(source); c != nil {
 			return c.Execution
 		}

@@ -17,18 +17,10 @@ import (
 // Branch is told of each test that the program makes, before either outcome is assumed.
 func (p *Prover) Branch(at interp.Site, condition *flow.Value, start *flow.Point) {
 	p.branch = at
-	if test := Elementary(condition); test.Kind == flow.Choice && test.Join.Predates(start) {
+	if test := flow.Elementary(condition); test.Kind == flow.Choice && test.Join.Predates(start) {
 		p.recordSetting(condition)
 		p.recordSetting(flow.Negate(condition))
 	}
-}
-
-// Elementary strips the negations from a condition.
-func Elementary(condition *flow.Value) *flow.Value {
-	for condition.Kind == flow.Not {
-		condition = condition.Args[0]
-	}
-	return condition
 }
 
 // isSetting reports whether a condition tests something of the server's that has a name. One with no
@@ -59,7 +51,7 @@ func (p *Prover) openSettings() (open []*Fact) {
 	}
 	tested := map[outcome]bool{}
 	for f := range factsOf(p.settings) {
-		if o := (outcome{Elementary(f.condition), f.condition.Kind == flow.Not}); !tested[o] {
+		if o := (outcome{flow.Elementary(f.condition), f.condition.Kind == flow.Not}); !tested[o] {
 			if tested[o] = true; p.Truth(f.condition) == flow.Maybe {
 				open = append(open, f)
 			}

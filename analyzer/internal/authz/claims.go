@@ -4,6 +4,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
@@ -49,7 +50,7 @@ func isFoundRow(f *Fact) bool { return f.Kind == FoundRow }
 // owned is the claim that nothing in the value is the caller's choice or another tenant's data, when it
 // is used as a key of the domain.
 func (p *Prover) owned(v *flow.Value, want keys.Domain) flow.Paths {
-	if v.Has&(untrusted|flow.FromHeap) == 0 {
+	if v.Has&(origins.Untrusted|flow.FromHeap) == 0 {
 		if want.Kind == keys.Tenant && p.domainOfValue(v.Unboxed()).Kind == keys.Person && !want.UUID {
 			return flow.NoPaths
 		}
@@ -94,14 +95,14 @@ func (p *Prover) owned(v *flow.Value, want keys.Domain) flow.Paths {
 // computedOwned is owned for what unknown code has returned. It is as good as all its inputs.
 func (p *Prover) computedOwned(v *flow.Value, want keys.Domain) flow.Paths {
 	// A caller who picks a credential cannot pick its digest.
-	if !isComputed(v) || v.IsDigest() && !p.Holds(v, func(input *flow.Value) bool { return !credentials.IsCarried(input) }) {
+	if !origins.IsComputed(v) || v.IsDigest() && !p.Holds(v, func(input *flow.Value) bool { return !credentials.IsCarried(input) }) {
 		return flow.AllPaths
 	}
 	return p.first(
 		func() flow.Paths { return p.Or(p.IsKnown(v), p.tied(v, want, nil)) },
 		func() flow.Paths {
 			return flow.Each(p.State, v.Args, func(input *flow.Value) flow.Paths {
-				if input.Has&untrusted == 0 {
+				if input.Has&origins.Untrusted == 0 {
 					return flow.AllPaths
 				}
 				return p.owned(input, keys.Domain{})
@@ -114,11 +115,11 @@ func (p *Prover) symbolOwned(v *flow.Value, want keys.Domain) flow.Paths {
 	switch {
 	case v.IsPiece():
 		return p.both(p.owned(v.Parent(), want), func() flow.Paths { return p.pieceOwned(v, want) })
-	case v.Source&untrusted == 0 && v.Name == flow.AnyElement && v.Parent().Kind == flow.Converted:
+	case v.Source&origins.Untrusted == 0 && v.Name == flow.AnyElement && v.Parent().Kind == flow.Converted:
 		return p.owned(v.Parent(), want)
-	case v.Source&untrusted == 0 && v.Parent() != nil:
+	case v.Source&origins.Untrusted == 0 && v.Parent() != nil:
 		return p.first(func() flow.Paths { return p.tied(v, want, nil) }, func() flow.Paths { return p.owned(v.Parent(), keys.Domain{}) })
-	case v.Source&untrusted == 0, c == nil && v.Source == flow.FromRow:
+	case v.Source&origins.Untrusted == 0, c == nil && v.Source == flow.FromRow:
 		return flow.AllPaths
 	}
 	return p.first(
@@ -171,7 +172,7 @@ func (p *Prover) tiedAsAny(v *flow.Value, want keys.Domain) flow.Paths {
 // pieceOwned is the claim that split text is not the principal's merely by a test of another piece.
 func (p *Prover) pieceOwned(piece *flow.Value, want keys.Domain) flow.Paths {
 	fits := func(f *Fact) bool { return f.piece == nil || f.piece == piece || f.piece.Parent() != piece.Parent() }
-	return flow.Each(p.State, p.sources(piece.Parent(), false), func(whole *flow.Value) flow.Paths {
+	return flow.Each(p.State, p.Sources(piece.Parent(), false), func(whole *flow.Value) flow.Paths {
 		if whole.Source != flow.FromCaller || !anyFact(whole, func(f *Fact) bool { return !fits(f) }) {
 			return flow.AllPaths
 		}

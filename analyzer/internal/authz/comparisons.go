@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -46,7 +47,7 @@ func (p *Prover) assumed(condition *flow.Value, holds bool) {
 	if condition.Kind == flow.Equal || condition.Kind == flow.Less {
 		p.recordCounting(condition)
 	}
-	if condition.Has&(untrusted|flow.FromPrincipal) == 0 {
+	if condition.Has&(origins.Untrusted|flow.FromPrincipal) == 0 {
 		if outcome := condition; isSetting(condition) {
 			if !holds {
 				outcome = flow.Negate(condition)
@@ -66,7 +67,7 @@ func (p *Prover) assumed(condition *flow.Value, holds bool) {
 		p.levelTest(condition, holds)
 		return
 	}
-	subject, against := Operands(condition)
+	subject, against := flow.Operands(condition)
 	switch {
 	case !holds:
 	case against != nil && !against.IsConstant():
@@ -83,7 +84,7 @@ func (p *Prover) assumed(condition *flow.Value, holds bool) {
 		p.unclearTest(condition, condition)
 	}
 	p.markTest(subject, against, holds)
-	if subject.Has&(flow.FromPrincipal|flow.FromRow) != 0 && (against == nil || against.Has&untrusted == 0) {
+	if subject.Has&(flow.FromPrincipal|flow.FromRow) != 0 && (against == nil || against.Has&origins.Untrusted == 0) {
 		p.principalTest(condition, holds)
 	}
 }
@@ -94,18 +95,6 @@ type Predicate struct{}
 
 // IsModel implements flow.Model.
 func (Predicate) IsModel() {}
-
-// Operands returns what a condition tests, and what it compares that with, if anything.
-func Operands(condition *flow.Value) (subject, against *flow.Value) {
-	if condition.Kind != flow.Equal && condition.Kind != flow.Member {
-		return condition, nil
-	}
-	subject, against = condition.Args[0], condition.Args[1]
-	if subject.Has&(untrusted|flow.FromPrincipal|flow.FromHeap) == 0 {
-		return against, subject
-	}
-	return subject, against
-}
 
 // equalParts returns what a test that holds shows to be equal. Each field of a struct is a key of its own kind.
 func (p *Prover) equalParts(condition, subject, against *flow.Value) []flow.Counterparts {
@@ -119,7 +108,7 @@ func (p *Prover) equalParts(condition, subject, against *flow.Value) []flow.Coun
 func (p *Prover) related(condition, v, peer *flow.Value, muddled bool) {
 	at := p.siteOf(condition)
 	p.record(Fact{Kind: Equal, Site: at, condition: condition, peer: peer}, v)
-	for _, source := range p.sources(v, false) {
+	for _, source := range p.Sources(v, false) {
 		if plain, ok := statement.PlainSource(source); ok {
 			p.learnColumn(plain.Ref.Table, plain.Column, peer)
 			if plain.Ref.Table.Role(plain.Column) == ownership.Owner {
@@ -142,7 +131,7 @@ func (p *Prover) ComparedStandIn(at interp.Site, equal, x, y *flow.Value) {
 	if x.Has&flow.FromPrincipal != 0 {
 		x, y = y, x
 	}
-	if y.Kind != flow.Choice || y.Has&(flow.FromPrincipal|flow.FromCaller) != flow.FromPrincipal || x.Has&untrusted == 0 || !p.MayIdentify(y) {
+	if y.Kind != flow.Choice || y.Has&(flow.FromPrincipal|flow.FromCaller) != flow.FromPrincipal || x.Has&origins.Untrusted == 0 || !p.MayIdentify(y) {
 		return
 	}
 	if slices.ContainsFunc(p.Alternatives(y), func(id *flow.Value) bool { return id.Has&flow.FromUnknown == 0 && id.NonZero }) {
@@ -153,7 +142,7 @@ func (p *Prover) ComparedStandIn(at interp.Site, equal, x, y *flow.Value) {
 // recordCounting records a comparison of a number with the length of one of the caller's lists.
 func (p *Prover) recordCounting(condition *flow.Value) {
 	for _, operand := range condition.Args {
-		if operand.Kind == flow.Length && operand.Has&(untrusted|flow.FromHeap) != 0 {
+		if operand.Kind == flow.Length && operand.Has&(origins.Untrusted|flow.FromHeap) != 0 {
 			p.Attach(p.counting, &Fact{Kind: Equal, Site: p.branch, condition: p.Flag(), at: p.At})
 			return
 		}

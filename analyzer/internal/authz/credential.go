@@ -7,6 +7,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/intent"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -29,7 +30,7 @@ func (p *Prover) credentialOf(e *statement.Execution, v *statement.Variant, pred
 	}
 	t, column, value := predicate.Ref.Table, predicate.Column, v.Values[predicate.Param]
 	// A constant is no secret, and one that was read from a row is as good as that row.
-	if value.Has&flow.FromUnknown == 0 || value.Has&untrusted == flow.FromRow {
+	if value.Has&flow.FromUnknown == 0 || value.Has&origins.Untrusted == flow.FromRow {
 		return credential{}
 	}
 	switch {
@@ -91,7 +92,7 @@ func (p *Prover) isSessionKey(value *flow.Value, predicate *confine.KeyPredicate
 	if predicate.Role == confine.Secret || predicate.Role == confine.Key && conventions.SessionTable.Matches(predicate.Ref.Table.Name) {
 		return p.Holds(value, credentials.IsCarried)
 	}
-	t, sources := predicate.Ref.Table, p.sources(value, true)
+	t, sources := predicate.Ref.Table, p.Sources(value, true)
 	mayBeToken := predicate.Role == confine.Key && t.IsUnique(predicate.Column) && !t.IsKey(predicate.Column) && t.MayBeRandom(predicate.Column)
 	return len(sources) > 0 && !slices.ContainsFunc(sources, func(v *flow.Value) bool {
 		for v.Parent() != nil && v.Parent().Parent() != nil {
@@ -112,7 +113,7 @@ func (p *Prover) isOfCredential(column *flow.Value) bool {
 
 // FoundByCredential reports whether a key was read from a row of the table that a credential has found.
 func (p *Prover) FoundByCredential(key *flow.Value, t *ownership.Table) bool {
-	sources := p.sources(key, false)
+	sources := p.Sources(key, false)
 	return len(sources) > 0 && !slices.ContainsFunc(sources, func(v *flow.Value) bool {
 		source, plain := statement.PlainSource(v)
 		return !plain || source.Ref.Table != t || !p.showsSecret(statement.Reach{Execution: statement.ColumnOfValue(v).Execution, Variant: nil, Ref: source.Ref}, true)

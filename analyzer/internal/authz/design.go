@@ -8,6 +8,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/intent"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
@@ -146,7 +147,7 @@ func (p *Prover) doubtAboutUnkeyed(r statement.Reach, sent bool) *Doubt {
 		return p.doubtAboutOpenTable(r.Ref.Table, e)
 	case r.Ref.Access == confine.Read && r.Variant.Writes() && len(r.Variant.Verdict().Refs) > 2:
 		return p.doubtAt(causes.UnclearSQL, e.Supplier)
-	case r.Ref.Access == confine.Read && !sent && argumentsOf(e).Has&flow.FromCaller == 0:
+	case r.Ref.Access == confine.Read && !sent && origins.ArgumentsOf(e).Has&flow.FromCaller == 0:
 		if intent.IsKeyedInOtherForm(r) {
 			return p.doubtAboutSQL(e, nil)
 		}

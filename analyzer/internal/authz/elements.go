@@ -65,5 +65,5 @@ func (p *Prover) wholly(v *flow.Value) flow.Paths {
 
 // mayTie reports whether a fact can show whose a value is. A comparison can only with the principal or a key.
 func (p *Prover) mayTie(f *Fact) bool {
-	return f.Kind != Equal || p.MayIdentify(f.peer) || slices.ContainsFunc(p.sources(f.peer, false), isKeyOfOwnedRow)
+	return f.Kind != Equal || p.MayIdentify(f.peer) || slices.ContainsFunc(p.Sources(f.peer, false), isKeyOfOwnedRow)
 }

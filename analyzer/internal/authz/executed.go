@@ -8,6 +8,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/intent"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -18,7 +19,7 @@ import (
 // Executed records what a statement may show of the values that key it.
 func (p *Prover) Executed(e *statement.Execution) {
 	e.Anonymous, e.NoSignIn = !p.SurelyAuthenticated(), p.Truth(p.Load(&p.authenticated)) == flow.No
-	if !e.Anonymous && !p.SurelySignedIn() && p.Holds(argumentsOf(e), credentials.IsCarried) {
+	if !e.Anonymous && !p.SurelySignedIn() && p.Holds(origins.ArgumentsOf(e), credentials.IsCarried) {
 		// A library's routes are only assumed to be behind a sign-in, and this may be it.
 		e.Anonymous = true
 	}
@@ -117,7 +118,7 @@ func (p *Prover) boundOwner(r statement.Reach, predicate *confine.KeyPredicate, 
 	if value.Has&flow.FromPrincipal != 0 {
 		person := t.NamesPerson(predicate.Column)
 		e.Identifies = e.Identifies || t.IsTenants() || r.Ref.OneRow && person
-		p.carriesTenant = p.carriesTenant || !person && value.Has&untrusted == 0 &&
+		p.carriesTenant = p.carriesTenant || !person && value.Has&origins.Untrusted == 0 &&
 			slices.ContainsFunc(p.symbolsOf(value), func(id *flow.Value) bool { return id.Source == flow.FromPrincipal })
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
@@ -64,14 +65,14 @@ func (p *Prover) MayAuthorize(g Gate, success *flow.Value, values ...*flow.Value
 // the caller sent. It may speak for the keys by which the row was found.
 func (p *Prover) unclearTest(condition, subject *flow.Value) {
 	var tested []*flow.Value
-	for _, source := range p.sources(subject, true) {
+	for _, source := range p.Sources(subject, true) {
 		c := statement.ColumnOfValue(source)
 		switch {
 		case !isForeignToPrincipal(source):
 		case c == nil && condition.Kind == flow.Derived:
 			tested = append(tested, source)
 		case c != nil && (condition.Kind == flow.Derived || !isKeyOfOwnedRow(source)):
-			tested = append(tested, source.Whole(), argumentsOf(c.Execution))
+			tested = append(tested, source.Whole(), origins.ArgumentsOf(c.Execution))
 		}
 	}
 	if at := p.siteOf(condition); len(tested) > 0 && at.Frame != nil {
@@ -123,7 +124,7 @@ func (asked) IsModel() {}
 // recordUnreadTests records the ways in which a statement may test the principal without any predicate
 // showing it: in text that is not known, inside a document, or in a table that has no owner.
 func (p *Prover) recordUnreadTests(e *statement.Execution) {
-	arguments := argumentsOf(e)
+	arguments := origins.ArgumentsOf(e)
 	if e.Unbound && e.Args != nil {
 		arguments = p.Current(e.Args)
 	}
@@ -163,13 +164,13 @@ func (p *Prover) answerTest(condition *flow.Value, holds bool) {
 	if !holds && condition.Kind != flow.Less {
 		return
 	}
-	for _, column := range p.sources(flow.NewList(operands...), false) {
+	for _, column := range p.Sources(flow.NewList(operands...), false) {
 		c := statement.ColumnOfValue(column)
 		if c == nil || !c.Count.Carries(asked{}) {
 			continue
 		}
 		if source, plain := c.Plain(); !plain || !source.Ref.Table.Owned() {
-			p.recordThrough(Fact{Kind: Authorized, Site: c.Supplier, condition: p.Flag(), Doubt: p.doubtAboutUnread(c.Execution)}, argumentsOf(c.Execution))
+			p.recordThrough(Fact{Kind: Authorized, Site: c.Supplier, condition: p.Flag(), Doubt: p.doubtAboutUnread(c.Execution)}, origins.ArgumentsOf(c.Execution))
 		}
 	}
 }
@@ -182,14 +183,14 @@ func (p *Prover) emptinessTest(condition *flow.Value, holds bool) {
 		count = condition.Args[1]
 	}
 	c := statement.ColumnOfValue(count)
-	if holds || c == nil || len(c.Variants) != 1 || c.Output(c.Variants[0]) < 0 || argumentsOf(c.Execution).Has&flow.FromPrincipal != 0 {
+	if holds || c == nil || len(c.Variants) != 1 || c.Output(c.Variants[0]) < 0 || origins.ArgumentsOf(c.Execution).Has&flow.FromPrincipal != 0 {
 		return
 	}
 	output := c.Variants[0].Verdict().Outputs[c.Output(c.Variants[0])]
 	if !output.Plain && slices.ContainsFunc(output.Sources, func(s confine.Source) bool { return s.Ref.Table.IsUsers() || s.Ref.Table.IsMembership() }) &&
 		!slices.ContainsFunc(c.Variants[0].Tests(), func(test statement.Test) bool { return slices.ContainsFunc(test.Columns, conventions.Login.Matches) }) {
 		f := Fact{Kind: Authorized, Site: p.branch, condition: p.Flag(), Doubt: p.doubtAt(causes.UnclearTest, p.branch)}
-		p.recordThrough(f, argumentsOf(c.Execution))
+		p.recordThrough(f, origins.ArgumentsOf(c.Execution))
 		p.Attach(c.Count, &f)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
@@ -15,7 +16,7 @@ import (
 // learn finds the columns that a statement compares with an ID of the principal. Such a column may be
 // an owner column, whatever it is called.
 func (p *Prover) learn(e *statement.Execution, v *statement.Variant) {
-	if flow.NewList(v.Values...).Has&(flow.FromPrincipal|untrusted) == 0 {
+	if flow.NewList(v.Values...).Has&(flow.FromPrincipal|origins.Untrusted) == 0 {
 		return
 	}
 	all := v.Bindings()
@@ -32,7 +33,7 @@ func (p *Prover) learn(e *statement.Execution, v *statement.Variant) {
 // learnParent finds a table that has no owner, and is reached by the key of a row that has been checked.
 func (p *Prover) learnParent(b statement.Binding) {
 	parent, learned := b.Table.Reference(b.Column), ownership.Learned{Table: b.Table.Name, Column: b.Column, Parent: true}
-	if b.Table.Owned() || parent == nil || !parent.Owned() || b.Value.Has&untrusted == 0 || slices.Contains(p.Learned, learned) {
+	if b.Table.Owned() || parent == nil || !parent.Owned() || b.Value.Has&origins.Untrusted == 0 || slices.Contains(p.Learned, learned) {
 		return
 	}
 	if o := p.try(budget.Lemma, Claim{holds: func() flow.Paths { return p.owned(b.Value, p.domainOf(b.Table, b.Column)) }}); o.holds && len(o.facts) > 0 && isSolid(o.facts) {
@@ -86,7 +87,7 @@ func isClaim(v *flow.Value) bool {
 		return true
 	}
 	// A lone "id" in a context is more often the route's than the caller's.
-	return v.Has&flow.FromPrincipal != 0 && v.Source&untrusted == 0 && flow.LooksLikeID(v.Name) && (v.Parent() != nil || !strings.EqualFold(v.Name, "id"))
+	return v.Has&flow.FromPrincipal != 0 && v.Source&origins.Untrusted == 0 && flow.LooksLikeID(v.Name) && (v.Parent() != nil || !strings.EqualFold(v.Name, "id"))
 }
 
 // learnSignIn finds whom a look-up by the request's credential names.

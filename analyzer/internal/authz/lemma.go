@@ -6,6 +6,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/intent"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -156,13 +157,13 @@ func (p *Prover) subjectOf(v *flow.Value) *flow.Value {
 
 // establishKey reports whether a value is solidly the principal's by now, and records that if so.
 func (p *Prover) establishKey(v *flow.Value, want keys.Domain) bool {
-	if v = p.subjectOf(v); v.Has&(untrusted|flow.FromHeap) == 0 {
+	if v = p.subjectOf(v); v.Has&(origins.Untrusted|flow.FromHeap) == 0 {
 		return true
 	}
 	if m := p.lemmaOf(v, want, ToWrite, func(*Fact) bool { return true }); m != nil && isSolid(m.facts) {
 		return true
 	}
-	for _, e := range p.readers(v, false) {
+	for _, e := range p.Readers(v, false) {
 		p.establishRows(e)
 	}
 	return p.establish(v, want, p.keyClaim(v, want, ToWrite))
@@ -191,7 +192,7 @@ func (p *Prover) IsPlainlyChecked(v *flow.Value) (checked bool) {
 
 // UncheckedReads returns the statements that a value is made from, and that no answer is known to prove.
 func (p *Prover) UncheckedReads(v *flow.Value) []*statement.Execution {
-	return slices.DeleteFunc(p.readers(v, true), func(e *statement.Execution) bool {
+	return slices.DeleteFunc(p.Readers(v, true), func(e *statement.Execution) bool {
 		return e.Proved || p.lemmaOf(e.Count, keys.Domain{}, ToRead, func(*Fact) bool { return true }) != nil
 	})
 }
@@ -202,7 +203,7 @@ func (p *Prover) UncheckedReads(v *flow.Value) []*statement.Execution {
 // A row that was picked by a credential or the principal, and by no other choice of the caller's, is
 // how the server knows who is calling, whether or not its statement is understood.
 func (p *Prover) Share(v *flow.Value) {
-	for _, e := range p.readers(v, false) {
+	for _, e := range p.Readers(v, false) {
 		if !p.establishRows(e) && (e.Anonymous || intent.DescribesCaller(e)) && p.isPickedByServer(e) {
 			// The lemma serves only where every path has come this way.
 			kept := &Fact{Kind: Authenticated, Site: e.Supplier, condition: p.Flag()}
@@ -218,11 +219,11 @@ func (p *Prover) isPickedByServer(e *statement.Execution) bool {
 	}
 	seen := []*statement.Execution{e}
 	for i := 0; i < len(seen); i++ {
-		values := argumentsOf(seen[i])
+		values := origins.ArgumentsOf(seen[i])
 		if p.Holds(values, chosen) {
 			return false
 		}
-		for _, earlier := range p.readers(values, true) {
+		for _, earlier := range p.Readers(values, true) {
 			if !earlier.Proved && !slices.Contains(seen, earlier) {
 				seen = append(seen, earlier)
 			}

@@ -70,7 +70,7 @@ func (p *Prover) keyedBy(symbol *flow.Value, want keys.Domain, r statement.Reach
 		if predicate.Param == confine.NoParam {
 			return flow.NoPaths
 		}
-		paths := p.both(p.formOf(r.Variant.Values[predicate.Param], symbol), func() flow.Paths {
+		paths := p.both(p.FormOf(r.Variant.Values[predicate.Param], symbol), func() flow.Paths {
 			return p.fits(p.shownBy(predicate), want, r.Execution.Supplier)
 		})
 		if paths == flow.NoPaths || !predicate.Many || r.Ref.Filter.Op == confine.Keyed || !statement.StandsForMany(symbol, r.Variant, predicate) {
@@ -86,23 +86,6 @@ func (p *Prover) countedAfter(e *statement.Execution) flow.Paths {
 	})
 }
 
-// formOf is the claim that a value is the symbol in some form.
-func (p *Prover) formOf(v, symbol *flow.Value) flow.Paths {
-	if p.Steps++; v.Has&(symbol.Has&untrusted|flow.FromHeap) == 0 || p.Exhausted() {
-		return flow.NoPaths
-	}
-	return p.Where(v, func(v *flow.Value) flow.Paths {
-		if v.Kind == flow.Symbol && v.Source&untrusted != 0 || v.Whole().Kind == flow.Derived {
-			return flow.PathsIf(v == symbol)
-		}
-		parts := flow.Inside(v)
-		if v.Kind == flow.Object || v.Kind == flow.Pointer {
-			parts = []*flow.Value{p.Read(v)}
-		}
-		return flow.Some(parts, func(part *flow.Value) flow.Paths { return p.formOf(part, symbol) })
-	})
-}
-
 // vacant is the claim that a key names no row at all, as a look-up by that key alone has shown.
 func (p *Prover) vacant(key *flow.Value, predicate *confine.KeyPredicate) flow.Paths {
 	if predicate.Role != confine.Key && predicate.Role != confine.Parent {
@@ -113,7 +96,7 @@ func (p *Prover) vacant(key *flow.Value, predicate *confine.KeyPredicate) flow.P
 		table, column = parent, table.ReferenceKey(column)
 	}
 	missed := func(key *flow.Value) flow.Paths {
-		sources := p.sources(key, false)
+		sources := p.Sources(key, false)
 		if len(sources) != 1 {
 			return flow.NoPaths
 		}

@@ -2,6 +2,7 @@ package authz
 
 import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 )
 
@@ -13,7 +14,7 @@ func (lost) IsModel() {}
 // MayReplace records that a call, which is no mere conversion, may return something other than what
 // the caller chose.
 func (p *Prover) MayReplace(g Gate, result *flow.Value) {
-	if result.Kind == flow.Derived && isComputed(result) && !HasFacts(result) {
+	if result.Kind == flow.Derived && origins.IsComputed(result) && !HasFacts(result) {
 		p.Attach(result, &Fact{Kind: Authorized, Site: g.Site, condition: flow.True, Doubt: p.doubtAboutCall(causes.LostValue, g)})
 	}
 	if result.Kind == flow.Derived && g.CutOff {

@@ -68,7 +68,7 @@ func (p *Prover) markTest(subject, against *flow.Value, holds bool) {
 	if subject.Has&flow.FromRow == 0 || subject.Has&flow.FromPrincipal != 0 || against != nil && !against.IsConstant() {
 		return
 	}
-	for _, column := range p.sources(subject, false) {
+	for _, column := range p.Sources(subject, false) {
 		source, plain := statement.PlainSource(column)
 		if !plain || !source.Ref.Table.Owned() {
 			continue

@@ -126,7 +126,7 @@ func (p *Prover) isFlag(v *flow.Value) bool {
 
 // principalTest classifies a test of the principal's flags, roles or scopes.
 func (p *Prover) principalTest(condition *flow.Value, holds bool) {
-	subject, against := Operands(condition)
+	subject, against := flow.Operands(condition)
 	if slices.ContainsFunc(p.Names(condition), conventions.Permission.Matches) {
 		p.Permit()
 	}
@@ -252,7 +252,7 @@ func hasOperatorFlag(t *ownership.Table) bool {
 // any flag may be the mark.
 func (p *Prover) markHolder(subject *flow.Value) (h holder, onUser bool) {
 	// A field of what unknown code has returned is not held by the rows that gave that code its key.
-	for _, column := range p.sources(subject, subject.Parent() == nil) {
+	for _, column := range p.Sources(subject, subject.Parent() == nil) {
 		source, plain := statement.PlainSource(column)
 		if !plain {
 			continue
@@ -344,7 +344,7 @@ func (p *Prover) ComparedRole(at interp.Site, role, constant, equal *flow.Value)
 		return
 	}
 	holder, _ := p.markHolder(role)
-	sources := p.sources(role, true)
+	sources := p.Sources(role, true)
 	chosen := slices.ContainsFunc(sources, func(v *flow.Value) bool { return v.Source == flow.FromCaller })
 	if !chosen && holder < inOtherRow && (role.Has&flow.FromPrincipal != 0 || len(sources) == 0) {
 		if _, ok := p.operatorMark(role, constant, at); ok {

@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -22,7 +23,7 @@ func (pairing) IsModel() {}
 func pairingsIn(e *statement.Execution, all []statement.Binding) (found []pairing) {
 	for _, b := range all {
 		target := b.Table.Reference(b.Column)
-		if target != nil && target.Owned() || b.Value.Has&untrusted == 0 {
+		if target != nil && target.Owned() || b.Value.Has&origins.Untrusted == 0 {
 			continue
 		}
 		if slices.ContainsFunc(all, func(person statement.Binding) bool {
@@ -37,7 +38,7 @@ func pairingsIn(e *statement.Execution, all []statement.Binding) (found []pairin
 
 func (p *Prover) recordPairings(e *statement.Execution, all []statement.Binding) {
 	for _, pair := range pairingsIn(e, all) {
-		for _, key := range p.sources(pair.Value, false) {
+		for _, key := range p.Sources(pair.Value, false) {
 			p.Attach(key, pair)
 		}
 	}
@@ -45,7 +46,7 @@ func (p *Prover) recordPairings(e *statement.Execution, all []statement.Binding)
 
 // pairingsOf returns the look-ups that a value has keyed, or that have read it back.
 func (p *Prover) pairingsOf(value *flow.Value) (found []pairing) {
-	for _, key := range p.sources(value, false) {
+	for _, key := range p.Sources(value, false) {
 		for model := range key.Attachments {
 			if pair, ok := model.(pairing); ok {
 				found = append(found, pair)

@@ -9,6 +9,7 @@ package authz
 
 import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
@@ -19,6 +20,7 @@ import (
 // Prover holds what is known on each path about who the caller is, and what has been checked.
 type Prover struct {
 	*flow.State
+	origins.Tracer
 	Program    *program.Program
 	Schema     *ownership.Schema
 	Directives *directive.Set
@@ -55,7 +57,7 @@ type Prover struct {
 
 // NewProver returns a prover that watches the state.
 func NewProver(s *flow.State, code *program.Program, owners *ownership.Schema, directives *directive.Set) *Prover {
-	p := &Prover{State: s, Program: code, Schema: owners, Directives: directives, domains: map[keys.Column]keys.Domain{}}
+	p := &Prover{State: s, Tracer: origins.Tracer{State: s}, Program: code, Schema: owners, Directives: directives, domains: map[keys.Column]keys.Domain{}}
 	for _, subject := range []**flow.Value{&p.operators, &p.assumptions, &p.settings, &p.attributes, &p.counting, &p.statements, &p.elements} {
 		*subject = flow.Unknown()
 	}

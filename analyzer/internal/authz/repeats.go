@@ -3,6 +3,7 @@ package authz
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
@@ -35,37 +36,11 @@ func (p *Prover) findRepeat(e *statement.Execution) {
 }
 
 func (p *Prover) sameArguments(first, second *statement.Execution) bool {
-	a, b := argumentsOf(first), argumentsOf(second)
+	a, b := origins.ArgumentsOf(first), origins.ArgumentsOf(second)
 	// A mapper that leaves out a zero key has two forms, and the key decides between them.
 	byKey := len(first.Variants) == 2 && len(a.Args) == 1
 	if len(first.Variants) > 1 && !byKey || len(first.Gaps) > 0 || first.Connection() != second.Connection() && PerTenant(first.Conn) {
 		return false
 	}
-	return p.try(budget.Lemma, Claim{holds: func() flow.Paths { return p.Or(p.skipped(first), p.identical(a, b)) }}).holds
-}
-
-// identical is the claim that two values are made in the same way from the same things.
-func (p *Prover) identical(a, b *flow.Value) flow.Paths {
-	return p.Where(a, func(a *flow.Value) flow.Paths {
-		return p.Where(b, func(b *flow.Value) flow.Paths {
-			x, y := statement.ColumnOfValue(a), statement.ColumnOfValue(b)
-			switch p.Steps++; {
-			case a == b:
-				return flow.AllPaths
-			case a.Kind != b.Kind || a.Name != b.Name || len(a.Args) != len(b.Args) || p.Exhausted():
-				return flow.NoPaths
-			case a.IsConstant():
-				return flow.PathsIf(a.Int == b.Int)
-			case x != nil && y != nil && a.Parent() == nil:
-				return flow.PathsIf(x.Outcome == y.Outcome && x.Index == y.Index && x.Name == y.Name)
-			case len(a.Args) == 0 || !slices.Contains([]flow.Kind{flow.List, flow.Boxed, flow.Concat, flow.Symbol}, a.Kind):
-				return flow.NoPaths
-			}
-			paths := flow.AllPaths
-			for i := range a.Args {
-				paths = p.both(paths, func() flow.Paths { return p.identical(a.Args[i], b.Args[i]) })
-			}
-			return paths
-		})
-	})
+	return p.try(budget.Lemma, Claim{holds: func() flow.Paths { return p.Or(p.skipped(first), p.Identical(a, b)) }}).holds
 }

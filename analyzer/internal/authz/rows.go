@@ -6,6 +6,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/keys"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -74,7 +75,7 @@ func (p *Prover) ownedEarlier(r statement.Reach) flow.Paths {
 // PerTenant reports whether a connection was chosen by the principal, as with a database per tenant.
 func PerTenant(conn *flow.Value) bool {
 	conn = statement.Request{Conn: conn}.Connection()
-	return conn != nil && conn.Source == 0 && conn.Has&(flow.FromPrincipal|untrusted) != 0
+	return conn != nil && conn.Source == 0 && conn.Has&(flow.FromPrincipal|origins.Untrusted) != 0
 }
 
 // vouches is the claim that what is known of one column shows its row to be the principal's.
@@ -151,7 +152,7 @@ func (p *Prover) namesAddressee(column confine.Source, peer *flow.Value) bool {
 		return id.Has&flow.FromPrincipal != 0 || plain && source.Ref.Table.IsUsers()
 	}
 	// Any row of a global table counts as the principal's, so what picked this one must be.
-	return conventions.Login.Matches(source.Column) && p.owned(argumentsOf(statement.ColumnOfValue(id).Execution), keys.Domain{}) != flow.NoPaths
+	return conventions.Login.Matches(source.Column) && p.owned(origins.ArgumentsOf(statement.ColumnOfValue(id).Execution), keys.Domain{}) != flow.NoPaths
 }
 
 func isKeyColumn(c *statement.Column, v *statement.Variant) bool {
@@ -178,7 +179,7 @@ func (p *Prover) confines(e *statement.Execution, v *statement.Variant, filter *
 		return p.keyed(e, v, filter.Predicate)
 	case confine.IfZero:
 		value := v.Values[filter.Param]
-		return p.Or(p.Is(value, true), flow.PathsIf(value.Has&untrusted == 0 && value.Has&flow.FromUnknown != 0 && value.Kind != flow.Choice))
+		return p.Or(p.Is(value, true), flow.PathsIf(value.Has&origins.Untrusted == 0 && value.Has&flow.FromUnknown != 0 && value.Kind != flow.Choice))
 	case confine.IfSet:
 		return p.armClosed(e, v.Values[filter.Param])
 	case confine.Unknown:
@@ -201,7 +202,7 @@ func (p *Prover) armClosed(e *statement.Execution, value *flow.Value) flow.Paths
 		if value.Has&flow.FromUnknown == 0 || value.Has&flow.FromCaller != 0 {
 			return flow.NoPaths
 		}
-		subject, against := Operands(Elementary(p.Snapshot(value)))
+		subject, against := flow.Operands(flow.Elementary(p.Snapshot(value)))
 		if mark, ok := p.operatorMark(subject, against, e.Supplier); ok {
 			return p.use(&mark, flow.AllPaths)
 		}

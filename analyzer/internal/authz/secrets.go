@@ -7,6 +7,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
@@ -26,7 +27,7 @@ func (p *Prover) comparesSecret(condition, secret, shown *flow.Value) bool {
 		return true
 	}
 	solid := false
-	for _, column := range p.sources(secret, true) {
+	for _, column := range p.Sources(secret, true) {
 		strength := secrecyOf(column)
 		if strength == conventions.None {
 			continue
@@ -57,7 +58,7 @@ func (p *Prover) ComparedSetting(at interp.Site, secret, shown, equal *flow.Valu
 
 // isServers reports whether a value comes from the server's own settings, or may.
 func isServers(v *flow.Value) bool {
-	return v.Has&(untrusted|flow.FromPrincipal) == 0 && v.Has&flow.FromUnknown != 0
+	return v.Has&(origins.Untrusted|flow.FromPrincipal) == 0 && v.Has&flow.FromUnknown != 0
 }
 
 // namesServerSecret reports whether a setting is named like a secret. A mere "key" is one only to a header.
@@ -90,7 +91,7 @@ func (p *Prover) Signed(at interp.Site, success, key *flow.Value, values ...*flo
 	if key.Has&flow.FromCaller != 0 && !p.holdsKey(key) {
 		return
 	}
-	if len(p.readers(key, true)) > 0 {
+	if len(p.Readers(key, true)) > 0 {
 		p.Authenticate()
 	}
 	p.recordSecret(Fact{Kind: KnowsSecret, basis: Modelled, Site: at, condition: p.here(success)}, flow.NewList(append(values, key)...))
@@ -130,7 +131,7 @@ func (p *Prover) MaySign(g Gate, success *flow.Value, values []*flow.Value) {
 // document in a column.
 func (p *Prover) recordSecret(known Fact, v *flow.Value) {
 	p.recordThrough(known, v)
-	for _, source := range p.sources(v, true) {
+	for _, source := range p.Sources(v, true) {
 		if statement.ColumnOfValue(source) != nil && source.Parent() != nil {
 			p.attach(known, false, []*flow.Value{source.Whole()})
 		}

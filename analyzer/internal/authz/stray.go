@@ -34,7 +34,7 @@ func (p *Prover) StrayCredential(r statement.Reach) (lookup statement.Reach, dou
 	if len(tenants) == 0 {
 		return statement.Reach{}, nil
 	}
-	for _, v := range p.sources(flow.NewList(r.Variant.Values...), false) {
+	for _, v := range p.Sources(flow.NewList(r.Variant.Values...), false) {
 		c := statement.ColumnOfValue(v)
 		if c == nil || len(c.Variants) == 0 {
 			continue
@@ -69,7 +69,7 @@ func (p *Prover) usesOwner(lookup statement.Reach, tenants *flow.Value) bool {
 		return (role == ownership.Parent || role == ownership.Owner) && !source.Ref.Table.NamesPerson(source.Column)
 	}
 	verdict := lookup.Variant.Verdict()
-	return slices.Contains(p.readers(tenants, true), lookup.Execution) || slices.ContainsFunc(lookup.Execution.Columns(), func(column *flow.Value) bool {
+	return slices.Contains(p.Readers(tenants, true), lookup.Execution) || slices.ContainsFunc(lookup.Execution.Columns(), func(column *flow.Value) bool {
 		if source, plain := statement.PlainSource(column); plain {
 			return saysWhose(source)
 		}

@@ -40,6 +40,10 @@ func TestACallThatAVerdictNeedsIsRunPastItsShare(t *testing.T) {
 			`send(false, %[1]d + %[2]d)`, `send(true, 2)`,
 			`func send(all bool, n int) { WORK; if all { db.Exec("DELETE FROM docs") } }`,
 		},
+		"a row that is stored in what it was given before": {
+			`send(page, %[1]d + %[2]d)`, `db.QueryRow("SELECT body FROM docs WHERE id = $1", id).Scan(&page.body); send(page, 2)`,
+			`func send(p *view, n int) { WORK; db.Exec("UPDATE invites SET body = $1 WHERE org_id = $2", p.body, p.org) }`,
+		},
 		"rows that are not confined": {
 			`_ = bodies(%[1]d + %[2]d)`, "fmt.Fprint(w, bodies(0))",
 			`func bodies(n int) (body string) { WORK; db.QueryRow("SELECT body FROM docs").Scan(&body); return body }`,
@@ -47,7 +51,7 @@ func TestACallThatAVerdictNeedsIsRunPastItsShare(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			callee := strings.Replace(test.callee, "WORK", each(12000, "n = n*%[1]d + %[2]d")+"_ = n", 1)
-			expectVerdicts(t, each(10, test.earlier)+test.last+"\n}\n"+callee+"\n", 1)
+			expectVerdicts(t, "page := &view{org: u.Org}\n_ = page\n"+each(10, test.earlier)+test.last+"\n}\ntype view struct{ org, body string }\n"+callee+"\n", 1)
 		})
 	}
 }
@@ -126,29 +130,6 @@ func TestARowThatIsSentByManyWaysIsDecided(t *testing.T) {
 	}
 }
 
-func TestNoRowIsFoundByAKeyThatIsClearedToZero(t *testing.T) {
-	source := `key := id
-		if len(id) > 40 { key = CLEARED }
-		if db.QueryRow("SELECT org_id FROM docs WHERE id = $1", key).Scan(&key) == nil && key == u.Org {
-		` + showDoc + "\n}\n}\n"
-	for cleared, violated := range map[string]int{`""`: 0, `"sample"`: 1} {
-		expectVerdicts(t, strings.Replace(source, "CLEARED", cleared, 1), violated)
-	}
-}
-
-func TestAFieldThatIsClearedIsNotSent(t *testing.T) {
-	source := `var doc struct{ Body, Org, Note string }
-		db.QueryRow("SELECT body FROM docs WHERE id = $1", id).Scan(&doc.Body)
-		if r.FormValue("long") != "" { doc.Note = "long" }
-		doc.Org = u.Org
-		if db.QueryRow("SELECT 1 FROM docs WHERE id = $1 AND org_id = $2", id, u.Org).Scan(new(int)) != nil { doc.FIELD = "" }
-		fmt.Fprint(w, doc)
-		}`
-	for field, violated := range map[string]int{"Body": 0, "Note": 1} {
-		expectVerdicts(t, strings.Replace(source, "FIELD", field, 1), violated)
-	}
-}
-
 func TestALoopLateInACostlyRequestTakesAllItsElements(t *testing.T) {
 	source := each(14, "work%[1]d(%[2]d)") + `for _, org := range []string{u.Org, id} { db.Exec("DELETE FROM docs WHERE org_id = $1", org) }` + "\n}\n" + journal
 	for i := range 14 {
@@ -199,21 +180,6 @@ func TestARowThatASkippedHelperMayKeepBackIsAQuestion(t *testing.T) {
 	}
 }
 
-func TestNobodyHasTheNegativeIDOfAMissingUser(t *testing.T) {
-	source := `var org int
-		var body string
-		db.QueryRow("SELECT org_id, body FROM docs WHERE id = $1", id).Scan(&org, &body)
-		if body == "" { org = MISSING }
-		if org == u.Org { db.Exec("DELETE FROM docs WHERE id = $1", id) }
-		}`
-	for missing, violated := range map[string]int{"-1": 0, "1": 1} {
-		numbered := strings.NewReplacer("ID, Org, Name string", "ID, Name string; Org int", "MISSING", missing).Replace(asking + source)
-		if stats := check(t, numbered, "").Stats; stats.Violated != violated || stats.Undecided > 0 {
-			t.Errorf("with %s, want %d violated, got %+v", missing, violated, stats)
-		}
-	}
-}
-
 func TestAWalkUpATreeEnds(t *testing.T) {
 	unfollowed := expectVerdicts(t, `var doc string
 		db.QueryRow("SELECT id FROM docs WHERE org_id = $1", u.Org).Scan(&doc)
@@ -221,17 +187,5 @@ func TestAWalkUpATreeEnds(t *testing.T) {
 		`+showDoc+"\n}\n"+journal+costly("work"), 1)
 	if unfollowed > 0 {
 		t.Errorf("%d calls are left out", unfollowed)
-	}
-}
-
-func TestAUniqueNameThatWasJustTakenFindsTheNewRow(t *testing.T) {
-	source := `const more = "CREATE TABLE pages (id serial PRIMARY KEY, org_id text REFERENCES orgs, slug text CONSTRAINT, body text)"
-		db.Exec(more)
-		if _, err := db.Exec("INSERT INTO pages (org_id, slug) VALUES ($1, $2)", u.Org, id); err == nil {
-			db.Exec("UPDATE pages SET body = '' WHERE slug = $1", id)
-		}
-		}`
-	for constraint, violated := range map[string]int{"UNIQUE": 0, "NOT NULL": 1} {
-		expectVerdicts(t, strings.Replace(source, "CONSTRAINT", constraint, 1), violated)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
@@ -36,7 +35,7 @@ func PermissiveOr() checker.Rule {
 				}
 			}
 			if c.Bypass != nil {
-				subject, against := authz.Operands(c.Bypass)
+				subject, against := flow.Operands(c.Bypass)
 				for subject.Parent() != nil && (subject.Name == flow.AnyElement || subject.Name == flow.Pointee) {
 					subject = subject.Parent()
 				}

@@ -75,7 +75,7 @@ func claimsThatGrant(p *checker.Pass) {
 }
 
 func claimIn(p *checker.Pass, condition *flow.Value) *flow.Value {
-	subject, against := authz.Operands(condition)
+	subject, against := flow.Operands(condition)
 	for subject.Kind == flow.Converted && len(subject.Args) == 1 || subject.Name == flow.Pointee && subject.Parent() != nil {
 		subject = subject.Args[0]
 	}
@@ -96,7 +96,7 @@ func testsPrincipalToo(p *checker.Pass, claim *trace.Branch, s *trace.Statement)
 	between := events[slices.Index(events, trace.Event(claim))+1:]
 	for _, event := range between[:max(0, slices.Index(between, trace.Event(s)))] {
 		if b, ok := event.(*trace.Branch); ok && b.Condition.Has&(flow.FromPrincipal|flow.FromRow) != 0 {
-			if subject, against := authz.Operands(b.Condition); slices.ContainsFunc(p.Prover.Names(subject), conventions.Permission.Matches) || against != nil && conventions.HighRole.Matches(against.Name) {
+			if subject, against := flow.Operands(b.Condition); slices.ContainsFunc(p.Prover.Names(subject), conventions.Permission.Matches) || against != nil && conventions.HighRole.Matches(against.Name) {
 				return true
 			}
 		}

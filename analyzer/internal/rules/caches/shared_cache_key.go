@@ -75,7 +75,7 @@ func answersLookUp(p *checker.Pass, fill *trace.CacheFill, s *trace.Statement) b
 // callersChoices lists both outcomes of each test before a look-up that the caller alone decides.
 func callersChoices(p *checker.Pass, read *trace.CacheRead) (conditions []*flow.Value) {
 	for branch := range trace.Each[*trace.Branch](p.Events[:slices.Index(p.Events, trace.Event(read))]) {
-		test := authz.Elementary(branch.Condition)
+		test := flow.Elementary(branch.Condition)
 		if test.Has&(flow.FromCaller|flow.FromPrincipal|flow.FromRow) == flow.FromCaller && !slices.Contains(conditions, test) {
 			conditions = append(conditions, test, flow.Negate(test))
 		}

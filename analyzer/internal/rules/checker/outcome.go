@@ -3,7 +3,6 @@ package checker
 import (
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
@@ -96,7 +95,7 @@ func (p *Pass) TellsApart(e *statement.Execution, outcome int, condition *flow.V
 	truthOn := func(arm int) (truth flow.Truth) {
 		l.Within(e.Outcome.On(arm), func() bool {
 			// Unlike Truth, this leaves out the arms of later joins that the outcome rules out.
-			leaves, complete := l.Leaves(authz.Elementary(condition), flow.True)
+			leaves, complete := l.Leaves(flow.Elementary(condition), flow.True)
 			for _, leaf := range leaves {
 				truth |= l.Truth(leaf)
 			}

@@ -220,7 +220,7 @@ func (v *visit) valuesTested(o *option, f *authz.Fact) (values []*flow.Value) {
 			}
 		}
 	case f.Kind == authz.Equal && f.Site.Frame != nil && f.Site.Frame.Register(f.Site.Instr) != nil:
-		test := authz.Elementary(f.Site.Frame.Register(f.Site.Instr))
+		test := flow.Elementary(f.Site.Frame.Register(f.Site.Instr))
 		for i, operand := range test.Args {
 			if test.Kind == flow.Equal && o.isColumn(v.bare(operand)) {
 				return []*flow.Value{test.Args[1-i]}

@@ -127,7 +127,7 @@ func (p *Pass) hasSignedIn() bool {
 		return true
 	}
 	for branch := range trace.Each[*trace.Branch](p.Events) {
-		test := authz.Elementary(branch.Condition)
+		test := flow.Elementary(branch.Condition)
 		if test.Has&(flow.FromPrincipal|flow.FromHeap) != 0 && p.Prover.Truth(test) == flow.Yes && p.Prover.Snapshot(test).Has&flow.FromPrincipal != 0 {
 			return true
 		}

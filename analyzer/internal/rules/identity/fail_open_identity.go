@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
@@ -68,7 +67,7 @@ func checkAllowance(p *checker.Pass, absence *trace.Absence) {
 func skipsList(p *checker.Pass, absence *trace.Absence) bool {
 	l := p.Prover
 	for test := range trace.Each[*trace.Branch](p.After(absence)) {
-		member := authz.Elementary(test.Condition)
+		member := flow.Elementary(test.Condition)
 		if p.At(test); member.Kind != flow.Member || test.Site.Frame != absence.Site.Frame || l.Truth(l.Load(&absence.Missing)) != flow.No ||
 			l.Current(member.Args[0]) != l.Current(absence.Entry) {
 			continue

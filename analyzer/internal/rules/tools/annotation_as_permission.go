@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
@@ -91,7 +90,7 @@ func demand(p *checker.Pass, at *flow.Point, test *flow.Value) []*flow.Value {
 		return nil
 	}
 	demand := []*flow.Value{flow.Bool(truth == flow.Yes)}
-	for _, operand := range authz.Elementary(p.Prover.Resolve(test)).Args {
+	for _, operand := range flow.Elementary(p.Prover.Resolve(test)).Args {
 		if operand != nil && p.Prover.Resolve(operand).Kind == flow.String {
 			demand = append(demand, p.Prover.Resolve(operand))
 		}
