@@ -3,7 +3,6 @@ package authz
 import (
 	"slices"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
@@ -121,7 +120,7 @@ func (p *Prover) related(condition, v, peer *flow.Value, muddled bool) {
 		p.unclearTest(condition, v)
 	}
 	if muddled && at.Frame != nil && p.MayIdentify(peer) && p.Holds(v, isForeignToPrincipal) {
-		p.record(Fact{Kind: Authorized, Site: at, condition: condition, Doubt: p.doubtAt(causes.UnclearTest, at)}, v)
+		p.MayTie(at, condition, v)
 	}
 }
 

@@ -43,7 +43,8 @@ func (p *Prover) credentialOf(e *statement.Execution, v *statement.Variant, pred
 		return credential{opens: true, identifies: true, doubt: p.doubtAboutColumn(causes.Secret, t, column, e)}
 	case predicate.Role == confine.Login && e.Anonymous:
 		return credential{opens: true, identifies: t.IsUsers(), doubt: p.doubtAt(causes.LoginLookup, e.Supplier)}
-	case predicate.Role != confine.Key || value.Has&flow.FromCaller == 0 || !t.Owned() || !t.MayBeRandom(column):
+	case value.Has&flow.FromCaller == 0 || !t.Owned() || !t.MayBeRandom(column):
+	case predicate.Role != confine.Key && (predicate.Role != confine.Parent || t.Reference(column) != nil || !e.Anonymous):
 	case t.IsKey(column) && t.Expires() && (e.Anonymous || conventions.CredentialTable.Matches(t.Name)), e.NoSignIn && t.HoldsUUID(column):
 		return credential{opens: true, doubt: p.doubtAboutColumn(causes.Secret, t, column, e)}
 	case !t.IsKey(column):

@@ -61,6 +61,11 @@ func (p *Prover) MayAuthorize(g Gate, success *flow.Value, values ...*flow.Value
 	}
 }
 
+// MayTie records a test that is not understood, and that may tie a value to the principal where it holds.
+func (p *Prover) MayTie(at interp.Site, condition, v *flow.Value) {
+	p.record(Fact{Kind: Authorized, Site: at, condition: condition, Doubt: p.doubtAt(causes.UnclearTest, at)}, v)
+}
+
 // unclearTest records a test that holds, of the principal against something that a row holds or that
 // the caller sent. It may speak for the keys by which the row was found.
 func (p *Prover) unclearTest(condition, subject *flow.Value) {

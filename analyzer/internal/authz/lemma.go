@@ -190,11 +190,9 @@ func (p *Prover) IsPlainlyChecked(v *flow.Value) (checked bool) {
 	return checked
 }
 
-// UncheckedReads returns the statements that a value is made from, and that no answer is known to prove.
-func (p *Prover) UncheckedReads(v *flow.Value) []*statement.Execution {
-	return slices.DeleteFunc(p.Readers(v, true), func(e *statement.Execution) bool {
-		return e.Proved || p.lemmaOf(e.Count, keys.Domain{}, ToRead, func(*Fact) bool { return true }) != nil
-	})
+// MayBeForeign reports whether no answer is known to prove a statement's rows.
+func (p *Prover) MayBeForeign(e *statement.Execution) bool {
+	return !e.Proved && p.lemmaOf(e.Count, keys.Domain{}, ToRead, func(*Fact) bool { return true }) == nil
 }
 
 // Share is told of a value that is kept with the request, for the code that comes later. Its rows are

@@ -352,3 +352,11 @@ func (p *Prover) ComparedRole(at interp.Site, role, constant, equal *flow.Value)
 		}
 	}
 }
+
+// ComparedFirstRole records a comparison of a role with a named constant that is zero.
+func (p *Prover) ComparedFirstRole(at interp.Site, role, constant, equal *flow.Value) {
+	if mark, ok := p.operatorMark(role, constant, at); ok {
+		mark.condition = equal
+		p.Attach(p.operators, &mark)
+	}
+}

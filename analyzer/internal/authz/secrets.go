@@ -28,7 +28,7 @@ func (p *Prover) comparesSecret(condition, secret, shown *flow.Value) bool {
 	}
 	solid := false
 	for _, column := range p.Sources(secret, true) {
-		strength := secrecyOf(column)
+		strength := credentials.Secrecy(column)
 		if strength == conventions.None {
 			continue
 		}
@@ -111,7 +111,7 @@ func (p *Prover) holdsKey(v *flow.Value) (found bool) {
 // by the other. It is sure to if it is a password library's.
 func (p *Prover) MayVerify(g Gate, sure bool, success *flow.Value, args []*flow.Value) {
 	for _, arg := range args {
-		if arg.Kind == flow.Record || arg.Has&flow.FromRow == 0 || !sure && !p.Holds(arg, func(v *flow.Value) bool { return secrecyOf(v) != conventions.None }) {
+		if arg.Kind == flow.Record || arg.Has&flow.FromRow == 0 || !sure && !p.Holds(arg, func(v *flow.Value) bool { return credentials.Secrecy(v) != conventions.None }) {
 			continue
 		}
 		known := Fact{Kind: KnowsSecret, basis: Modelled, Site: g.Site, condition: p.here(success)}
@@ -138,31 +138,9 @@ func (p *Prover) recordSecret(known Fact, v *flow.Value) {
 	}
 }
 
-// signingKey is attached to a column that a signature is made with.
-type signingKey struct{}
-
-func (signingKey) IsModel() {}
-
 // SignsWith is told of the key of a signature, which shows the columns that it is made from to be secret.
 func (p *Prover) SignsWith(key *flow.Value) {
 	for _, column := range p.ColumnsIn(key) {
-		p.Attach(column, signingKey{})
+		p.Attach(column, credentials.SigningKey{})
 	}
-}
-
-// secrecyOf says how sure it is that a value was read from a column that holds a secret or its hash.
-func secrecyOf(v *flow.Value) conventions.Strength {
-	if v.Carries(signingKey{}) {
-		return conventions.Fact
-	}
-	for v.Name == flow.Pointee && v.Parent() != nil {
-		v = v.Parent()
-	}
-	if statement.ColumnOfValue(v) == nil {
-		return conventions.None
-	}
-	if source, plain := statement.PlainSource(v); plain && v.Parent() == nil {
-		return max(source.Ref.Table.Secrecy(source.Column), conventions.Password.Of(source.Column))
-	}
-	return max(conventions.Secret.Of(v.Name), conventions.Password.Of(v.Name))
 }

@@ -77,3 +77,74 @@ func TestAFormThatLosesItsKeyIsNoSweep(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOwnerIsComparedThroughAnAtomicLoad(t *testing.T) {
+	source := strings.NewReplacer(`"os"`, `"os"; "sync/atomic"`, "ID, Org, Name string", "ID, Name string; Org int64").Replace(asking) + `var doc struct{ org, size int64 }
+		if db.QueryRow("SELECT org_id, length(body) FROM docs WHERE id = $1", id).Scan(&doc.org, &doc.size) != nil { return }
+		if atomic.LoadInt64(&doc.FIELD) == u.Org { db.Exec("DELETE FROM docs WHERE id = $1", id) }
+		}`
+	for field, proved := range map[string]bool{"org": true, "size": false} {
+		if stats := check(t, strings.Replace(source, "FIELD", field, 1), "").Stats; (stats.Violated+stats.Undecided == 0) != proved {
+			t.Errorf("with %s, got %+v", field, stats)
+		}
+	}
+}
+
+func TestAnOwnerThatIsComparedInTheServersCopyIsAQuestion(t *testing.T) {
+	source := asking + `if doc, ok := copies[id]; ok && doc.FIELD != u.Org { return }
+		db.Exec("DELETE FROM docs WHERE id = $1", id)
+		}
+		type copied struct{ OrgID, Body string }
+		var copies = load()
+		func load() (all map[string]*copied) { fmt.Sscan(os.Args[1], &all); return all }`
+	for field, want := range map[string][2]int{"OrgID": {0, 1}, "Body": {1, 0}} {
+		if stats := check(t, strings.Replace(source, "FIELD", field, 1), "").Stats; [2]int{stats.Violated, stats.Undecided} != want {
+			t.Errorf("with %s, want %v violated and undecided, got %+v", field, want, stats)
+		}
+	}
+}
+
+// people is asking with users as the only owners.
+var people = strings.NewReplacer(
+	`"CREATE TABLE orgs (id text PRIMARY KEY);" +`, `"CREATE TABLE rights (role text, name text);" +`,
+	"users (id text PRIMARY KEY, org_id text REFERENCES orgs,", "users (id text PRIMARY KEY, role text, level int,",
+	"org_id text REFERENCES orgs", "user_id text REFERENCES users", "SELECT id, org_id, name, roams", "SELECT id, role, level, roams",
+	"ID, Org, Name string", "ID, Org string; Name level",
+	"type settings", "type level int\nconst (\nFIRST level = iota\nSecond\n)\ntype settings",
+).Replace(asking)
+
+func TestARoleThatIsZeroIsKnownByItsName(t *testing.T) {
+	for first, violated := range map[string]int{"RoleAdmin": 0, "RoleGuest": 1} {
+		source := strings.ReplaceAll(people+"if u.Name == FIRST { "+showDoc+" }\n}\n", "FIRST", first)
+		if stats := check(t, source, "").Stats; stats.Violated != violated || stats.Undecided > 0 {
+			t.Errorf("with %s, want %d violated, got %+v", first, violated, stats)
+		}
+	}
+}
+
+func TestANamedRightThatTheDatabaseGrantsMayBeAnOperators(t *testing.T) {
+	source := people + "if u.HasPermission(RIGHT) { " + showDoc + ` }
+		}
+		func (u user) HasPermission(name string) bool {
+			return db.QueryRow("SELECT 1 FROM rights WHERE role = $1 AND name = $2", u.Org, name).Scan(new(int)) == nil
+		}`
+	questions := questionsOf(check(t, strings.Replace(source, "RIGHT", `"upkeep"`, 1), ""))
+	if len(questions) != 1 || !strings.Contains(questions[0], "runs the whole installation") {
+		t.Errorf("want the question about an operator, got %q", questions)
+	}
+}
+
+func TestARandomValueInAColumnNamedLikeAReferenceIsASecret(t *testing.T) {
+	source := strings.NewReplacer(`"os"`, `"os"; "crypto/rand"`, "func main() {", `func main() {
+		http.HandleFunc("/open/{id}", func(w http.ResponseWriter, r *http.Request) { show(w, "SELECT body FROM mails WHERE trace_id = $1", r.PathValue("id")) })
+		`).Replace(asking) + `const more = "CREATE TABLE mails (id text PRIMARY KEY, org_id text REFERENCES orgs, trace_id text, body text)"
+		db.Exec(more)
+		_ = rand.Text
+		db.Exec("INSERT INTO mails (org_id, trace_id) VALUES ($1, $2)", u.Org, STORED)
+		}`
+	for stored, violated := range map[string]int{"rand.Text()": 0, "id": 1} {
+		if stats := check(t, strings.Replace(source, "STORED", stored, 1), "").Stats; stats.Violated != violated {
+			t.Errorf("with %s, want %d violated, got %+v", stored, violated, stats)
+		}
+	}
+}

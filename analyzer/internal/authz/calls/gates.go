@@ -178,7 +178,21 @@ func (a *Observer) LeftOut(c *interp.Call, result *flow.Value) {
 // Returned is told of the result of each call of a first-party function.
 func (a *Observer) Returned(c *interp.Call, result *flow.Value) {
 	if a.At != nil && a.InRequest() && len(c.Func.Results) > 0 && conventions.Question.Matches(c.Method) {
-		a.promoteByName(c, authz.Gate{Site: c.Site, Callee: c.Name, FirstParty: true}, a.Success(resultTypes(c), result))
+		success := a.Success(resultTypes(c), result)
+		a.promoteByName(c, authz.Gate{Site: c.Site, Callee: c.Name, FirstParty: true}, success)
+		a.promoteByPermission(c, success)
+	}
+}
+
+// promoteByPermission records a call that asks the database whether the principal has one named right. Where users are
+// the only owners, that right may be staff's. One that most routes ask for is refuted, as any role is.
+func (a *Observer) promoteByPermission(c *interp.Call, success *flow.Value) {
+	if success == nil || success.IsConstant() || a.Prover.Schema.HasTenants() || !conventions.Permission.Matches(c.Method) || !a.Host.ReachesSQL(c.Func) {
+		return
+	}
+	inputs := slices.DeleteFunc(a.Inputs(c), func(v *flow.Value) bool { return v.Has&flow.FromPrincipal != 0 || v.Predates(a.Request.Start) })
+	if len(inputs) == 1 && len(c.Args) > 1 && inputs[0].Kind == flow.String {
+		a.Prover.MayPromoteByRole(c.Site, inputs[0].Name, success)
 	}
 }
 

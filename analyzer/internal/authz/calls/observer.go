@@ -68,6 +68,7 @@ func (a *Observer) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
 	case in.Op == ir.Lookup:
 		a.MarkRestricted(at.Operand(1))
 		a.lookedUpRole(at, result)
+		a.lookedUpMirror(at, result)
 	case in.Op == ir.FieldOf:
 		a.fieldRead(at, in, result)
 	case in.Op == ir.Load && result.Has&(flow.FromPrincipal|flow.FromRow) != 0:
@@ -83,9 +84,14 @@ func (a *Observer) equated(at interp.Site, equal *flow.Value) {
 	}
 	x, y := at.Operand(0), at.Operand(1)
 	if at.Instr.Args[1] < 0 {
+		if c := at.Frame.Func.Consts[^at.Instr.Args[1]]; y == flow.Zero && c.Name != "" && x.Has&flow.FromPrincipal != 0 {
+			// Zero itself has no name, but the first constant of a list of roles has.
+			a.Prover.ComparedFirstRole(at, x, &flow.Value{Kind: flow.Number, Name: c.Name}, equal)
+		}
 		a.Prover.ComparedRole(at, x, y, equal)
 		return
 	}
+	a.comparedWithMirror(at, equal)
 	if a.Prover.ComparedStandIn(at, equal, x, y); (x.Has|y.Has)&flow.FromCaller == 0 && at.Frame.Type(at.Instr.Of).Kind == ir.String {
 		a.comparedWithSetting(at, equal)
 	}

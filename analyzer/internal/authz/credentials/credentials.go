@@ -1,10 +1,11 @@
-// Package credentials tells which of a caller's values may be proof of identity, by where they come from and their names.
+// Package credentials tells which of a caller's values may be proof of identity, and which of a row's may be secrets.
 package credentials
 
 import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
 // MayBe reports whether a caller-chosen value may be proof of identity, as any cookie may.
@@ -38,3 +39,26 @@ func IsCarried(v *flow.Value) bool { return InCookieOrHeader(v) && MayBe(v) }
 func IsHandshake(v *flow.Value) bool {
 	return v.Source == flow.FromCaller && conventions.Handshake.Matches(v.Name)
 }
+
+// Secrecy says how sure it is that a value was read from a column that holds a secret or its hash.
+func Secrecy(v *flow.Value) conventions.Strength {
+	if v.Carries(SigningKey{}) {
+		return conventions.Fact
+	}
+	for v.Name == flow.Pointee && v.Parent() != nil {
+		v = v.Parent()
+	}
+	if statement.ColumnOfValue(v) == nil {
+		return conventions.None
+	}
+	if source, plain := statement.PlainSource(v); plain && v.Parent() == nil {
+		return max(source.Ref.Table.Secrecy(source.Column), conventions.Password.Of(source.Column))
+	}
+	return max(conventions.Secret.Of(v.Name), conventions.Password.Of(v.Name))
+}
+
+// SigningKey is attached to a column that a signature is made with.
+type SigningKey struct{}
+
+// IsModel implements flow.Model.
+func (SigningKey) IsModel() {}

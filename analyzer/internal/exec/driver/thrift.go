@@ -10,6 +10,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
 // Once a function or a request has had its share of steps, only the calls that a verdict may depend on are run.
@@ -46,16 +47,15 @@ func (d *Driver) isNeeded(c *interp.Call) bool {
 }
 
 // bringsNewRows reports whether a call can reach rows that may be foreign, and that have not yet made its callee needed.
-// They may have been stored in a value that it has run with before, such as the request's context.
+// They may have been stored in a value that it has run with before.
 func (d *Driver) bringsNewRows(c *interp.Call) (brings bool) {
-	var reachable []*flow.Value
-	for _, arg := range slices.Concat(c.Args, c.Captured()) {
-		reachable = append(reachable, d.Input(arg))
-	}
-	for _, read := range d.Prover.UncheckedReads(flow.NewList(reachable...)) {
-		rows := argument{c.Func, read.Count}
-		brings, d.given[rows] = brings || !d.given[rows], true
-	}
+	d.Search(flow.NewList(slices.Concat(c.Args, c.Captured())...), flow.FromRow, func(v *flow.Value) bool {
+		column := statement.ColumnOfValue(v)
+		if column != nil && !d.given[argument{c.Func, column.Count}] && d.Prover.MayBeForeign(column.Execution) {
+			brings, d.given[argument{c.Func, column.Count}] = true, true
+		}
+		return column == nil && !v.Predates(d.Started)
+	})
 	return brings
 }
 

@@ -24,15 +24,19 @@ func (p *Program) structsByField() map[string][]*Type {
 	structs := map[string][]*Type{}
 	for _, pkg := range p.Packages {
 		named := map[ir.TypeID]bool{}
+		add := func(t *Type) {
+			for _, f := range t.Fields() {
+				structs[f.Name] = append(structs[f.Name], t)
+			}
+		}
 		for _, d := range pkg.Decls {
+			// A package need not mention a type that it declares.
 			named[d.Underlying] = true
+			add(&Type{Kind: pkg.Type(d.Underlying).Kind, Name: d.Name, Elem: pkg.Type(d.Underlying).Elem, Decl: p.decls[d.Name]})
 		}
 		for id := range pkg.types {
-			t := &pkg.types[id]
-			if t.Decl != nil && t.Decl.Package == pkg || t.Name == "" && !named[ir.TypeID(id)] {
-				for _, f := range t.Fields() {
-					structs[f.Name] = append(structs[f.Name], t)
-				}
+			if t := &pkg.types[id]; t.Name == "" && !named[ir.TypeID(id)] {
+				add(t)
 			}
 		}
 	}

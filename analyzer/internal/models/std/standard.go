@@ -100,24 +100,6 @@ func addStandard(t models.Table) {
 	}
 }
 
-// addAtomics models the variables in which a handler or a setting is swapped while requests are served.
-func addAtomics(t models.Table) {
-	for _, owner := range []string{"sync/atomic.Value", "sync/atomic.Pointer"} {
-		t.Add(owner, "Store", func(e *models.Env, c *interp.Call) *flow.Value {
-			e.Write(c.Arg(0), c.Arg(1))
-			e.Installed()
-			return flow.Zero
-		})
-		t.Add(owner, "Load", func(e *models.Env, c *interp.Call) *flow.Value {
-			if stored := e.Read(c.Arg(0)); stored.Kind != flow.ZeroKind {
-				return stored
-			}
-			// Another goroutine may have set it.
-			return flow.Unknown()
-		})
-	}
-}
-
 func equals(e *models.Env, c *interp.Call) *flow.Value {
 	return e.Equal(e.Snapshot(c.Arg(0)), e.Snapshot(c.Arg(1)))
 }
