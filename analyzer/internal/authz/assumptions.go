@@ -29,6 +29,11 @@ func (p *Prover) Suppose(cause causes.Cause, at interp.Site) {
 	p.assume(Fact{Site: at, condition: p.Flag(), Doubt: p.doubtAt(cause, at)})
 }
 
+// SupposeCheck is Suppose for a path that has been let past middleware which is not understood.
+func (p *Prover) SupposeCheck(g Gate) {
+	p.assume(Fact{Site: g.Site, condition: p.Flag(), Doubt: p.doubtAboutCall(causes.UnfollowedCall, g)})
+}
+
 // Cached is told that a cache is being filled. It assumes away the paths that have looked in it, and leave
 // out both this and the statement that loads the entry. A hit stands for the miss that stored it, and
 // the miss is judged.

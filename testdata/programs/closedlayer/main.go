@@ -26,7 +26,7 @@ func signedIn(next http.Handler) http.Handler {
 	})
 }
 
-func ownsKite(next http.Handler) http.Handler {
+func ownsKite(next http.Handler) http.Handler { // want "undecided: does .*ownsKite check"
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if installed && db.QueryRow(`SELECT 1 FROM kites WHERE id = $1 AND team_id = $2`, chi.URLParam(r, "kite"), r.Context().Value(teamKey{})).Scan(new(int)) == nil {
 			next.ServeHTTP(w, r)
@@ -43,6 +43,6 @@ func showKite(w http.ResponseWriter, r *http.Request) {
 func main() {
 	r := chi.NewRouter()
 	r.Use(signedIn)
-	r.With(ownsKite).Get("/kites/{kite}", showKite) // want "undecided: does this test show"
+	r.With(ownsKite).Get("/kites/{kite}", showKite)
 	http.ListenAndServe(":0", r)
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
@@ -144,8 +144,9 @@ func (d *Driver) dispatch(r *models.Router, x models.Exchange, w way) {
 			x = passed
 		} else {
 			// No middleware refuses every request, so this one was not understood. It may be the check.
-			if d.At = before; l.Site.Frame != nil {
-				d.Prover.Suppose(causes.UnclearTest, l.Site)
+			d.At = before
+			if names := d.functionNames(l.Value); len(names) > 0 && l.Site.Frame != nil {
+				d.Prover.SupposeCheck(authz.Gate{Site: l.Site, Callee: program.Outermost(names[0]), FirstParty: true})
 			}
 		}
 	}
