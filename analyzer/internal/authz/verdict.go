@@ -169,10 +169,10 @@ func (p *Prover) withFewestDoubts(c Claim, o outcome) (j Judgement) {
 			j.Otherwise = append(j.Otherwise, []*Doubt{p.DoubtAboutProgram(causes.OutOfBudget)})
 		}
 	}
-	if len(needed) == 0 {
+	if j.Doubts = doubtsOf(o.facts); len(j.Doubts) == 0 {
 		return Judgement{Verdict: Proved, Facts: o.facts}
 	}
-	j.Verdict, j.Facts, j.Doubts = Undecided, o.facts, doubtsOf(o.facts)
+	j.Verdict, j.Facts = Undecided, o.facts
 	// A gate that is not understood is the likeliest check, so it stays the first choice.
 	if i := slices.IndexFunc(j.Otherwise, isLoneGate); i >= 0 {
 		j.Doubts, j.Otherwise[i] = j.Otherwise[i], j.Doubts
