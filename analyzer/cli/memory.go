@@ -27,8 +27,8 @@ func retune(struct{}) {
 	metrics.Read(heap)
 	// The runtime takes a heap to be at least 4 MB.
 	held := int64(max(heap[0].Value.Uint64(), 4<<20))
-	// A run that has allocated much will hold much by its end, so it may as well use that room now.
-	garbage := max(headroom, held, int64(heap[1].Value.Uint64())/4-headroom)
+	// A run that has allocated much will hold much by its end, so it may as well use some of that room now.
+	garbage := max(headroom, held, min(int64(heap[1].Value.Uint64())/4-headroom, held*3/2))
 	debug.SetGCPercent(int(100 * garbage / held))
 	debug.SetMemoryLimit(max(ceiling, held*7/5))
 	// This runs again after the next collection, which finds the new object unreachable.
