@@ -9,6 +9,7 @@ import (
 func TestAStructIsFoundThoughItsPackageNeverMentionsIt(t *testing.T) {
 	p := New([]*ir.Package{{
 		Path:  "example.com/rows",
+		Files: []ir.File{{}},
 		Types: []ir.Type{{}, {Kind: ir.Struct, Fields: []ir.Field{{Name: "ID"}, {Name: "Password", Tag: `json:"-"`}}}},
 		Decls: []ir.TypeDecl{{Name: "example.com/rows.User", Underlying: 1}},
 	}})
