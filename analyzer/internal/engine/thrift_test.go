@@ -44,6 +44,14 @@ func TestACallThatAVerdictNeedsIsRunPastItsShare(t *testing.T) {
 			`send(page, %[1]d + %[2]d)`, `db.QueryRow("SELECT body FROM docs WHERE id = $1", id).Scan(&page.body); send(page, 2)`,
 			`func send(p *view, n int) { WORK; db.Exec("UPDATE invites SET body = $1 WHERE org_id = $2", p.body, p.org) }`,
 		},
+		"a row that is kept in a context": {
+			`send(r.Context(), page, %[1]d + %[2]d)`,
+			`var body string; db.QueryRow("SELECT body FROM docs WHERE id = $1", id).Scan(&body)
+			send(context.WithValue(r.Context(), view{}, body), page, 2)`,
+			`func send(ctx context.Context, p *view, n int) {
+				WORK; db.Exec("UPDATE invites SET body = $1 WHERE org_id = $2", ctx.Value(view{}), p.org)
+			}`,
+		},
 		"rows that are not confined": {
 			`_ = bodies(%[1]d + %[2]d)`, "fmt.Fprint(w, bodies(0))",
 			`func bodies(n int) (body string) { WORK; db.QueryRow("SELECT body FROM docs").Scan(&body); return body }`,

@@ -36,6 +36,9 @@ func (e *Env) AddValue(site interp.Site, parent, key, value *flow.Value) *flow.V
 	}
 	if e.Request != nil {
 		e.Authorizer.Shared(e.Input(value))
+		if value.Has&(flow.FromRow|flow.FromHeap) != 0 {
+			e.Store(&e.Request.Kept, flow.NewList(value, e.Load(&e.Request.Kept)))
+		}
 	}
 	return WithValue(parent, key, value)
 }

@@ -40,6 +40,8 @@ type Request struct {
 	Arrivals []Arrival
 	// Values holds a chain of contexts, with what is kept beside the request and not in it.
 	Values flow.Cell
+	// Kept holds all that has been put in any of its contexts, and may hold rows.
+	Kept   flow.Cell
 	Writer *flow.Value
 	// peer is the state of the TLS connection, whose certificates the server has verified.
 	peer *flow.Value

@@ -47,9 +47,9 @@ func (d *Driver) isNeeded(c *interp.Call) bool {
 }
 
 // bringsNewRows reports whether a call can reach rows that may be foreign, and that have not yet made its callee needed.
-// They may have been stored in a value that it has run with before.
+// They may have been stored in a value that it has run with before, or in the request's context.
 func (d *Driver) bringsNewRows(c *interp.Call) (brings bool) {
-	d.Search(flow.NewList(slices.Concat(c.Args, c.Captured())...), flow.FromRow, func(v *flow.Value) bool {
+	d.Search(flow.NewList(append(slices.Concat(c.Args, c.Captured()), d.Load(&d.Request.Kept))...), flow.FromRow, func(v *flow.Value) bool {
 		column := statement.ColumnOfValue(v)
 		if column != nil && !d.given[argument{c.Func, column.Count}] && d.Prover.MayBeForeign(column.Execution) {
 			brings, d.given[argument{c.Func, column.Count}] = true, true
