@@ -122,7 +122,8 @@ func (a *Observer) mayCheck(c *interp.Call, g authz.Gate, success *flow.Value) {
 	}
 	named := conventions.Check.Matches(c.Method)
 	onlyVerdict := !slices.ContainsFunc(c.Result.Members(), func(t *program.Type) bool { return !t.IsVerdict() })
-	if !a.Prover.MayIdentify(flow.NewList(inputs...)) && (!hasContext || !named && (!g.FirstParty || !onlyVerdict && !g.CutOff)) {
+	findsCaller := hasContext && (named || g.FirstParty && (onlyVerdict || g.CutOff)) || a.Prover.MayIdentify(flow.NewList(inputs...))
+	if !findsCaller && (!g.CutOff || !a.judgesRow(c)) {
 		return
 	}
 	if !g.FirstParty && !hasContext && (!named || len(c.Args) > 1) && !a.Prover.IdentifiesApart(flow.NewList(inputs...)) {
@@ -208,7 +209,7 @@ func (a *Observer) promoteByName(c *interp.Call, g authz.Gate, success *flow.Val
 	}
 }
 
-// MayDecide reports whether a call returns a verdict, and can find the principal. Such a one is worth more steps.
+// MayDecide reports whether a call returns a verdict, and can find the principal or is about a row. Such a one is worth more steps.
 func (a *Observer) MayDecide(c *interp.Call) bool {
 	if !slices.ContainsFunc(c.Result.Members(), isDecision) {
 		return false
@@ -218,7 +219,14 @@ func (a *Observer) MayDecide(c *interp.Call) bool {
 			return true
 		}
 	}
-	return false
+	return a.judgesRow(c)
+}
+
+// judgesRow reports whether a call only says yes or no of a row. It may test whether that is public.
+func (a *Observer) judgesRow(c *interp.Call) bool {
+	return c.Result.Kind == ir.Bool && slices.ContainsFunc(c.Args, func(arg *flow.Value) bool {
+		return arg.Has&(flow.FromRow|flow.FromHeap) != 0 && a.Input(arg).Has&flow.FromRow != 0
+	})
 }
 
 // isDecision reports whether a result is a verdict, one of the program's own constants, or a struct of those.

@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
@@ -52,8 +53,7 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 			return s.Prover.Read(v) != v
 		}
 		if c == nil || !s.suspects[c.Execution] {
-			// What an error mentions in passing is no use of the row.
-			return c == nil && s.IsOutput(v) && v.Model != flow.Sentinel && !s.isErrorAboutKeys(v)
+			return c == nil && s.IsOutput(v) && v.Model != flow.Sentinel
 		}
 		if columns[c.Execution] = append(columns[c.Execution], v); len(columns[c.Execution]) == 1 {
 			reads = append(reads, c.Execution)
@@ -70,7 +70,7 @@ func (s *leakSearch) search(event trace.Event, value *flow.Value) {
 
 // judgeRead judges the columns of a read in turn, until none can add a finding. Once it has a question, that takes an error.
 func (s *leakSearch) judgeRead(read *statement.Execution, columns []*flow.Value, contents *flow.Contents, event trace.Event) {
-	whole := s.Prover.WhereSent(s.Prover.PresenceOf(contents, columns...), s.Prover.ResultClaim(read), nil)
+	whole := s.Prover.WhereSent(s.presenceOf(contents, columns...), s.Prover.ResultClaim(read), nil)
 	if !s.doubted[read] && s.Prover.IsProved(whole) || s.addsNothing(s.approachTo(read), whole) {
 		return
 	}
@@ -78,7 +78,7 @@ func (s *leakSearch) judgeRead(read *statement.Execution, columns []*flow.Value,
 		next := 0
 		if s.doubted[read] {
 			// Only a column that lies on a path where no guess helps is worth a proof.
-			rest := s.Prover.PresenceOf(contents, columns...)
+			rest := s.presenceOf(contents, columns...)
 			if s.Prover.MayHold(s.Prover.WhereSent(rest, s.Prover.ResultClaim(read), new(flow.Decisions))) {
 				return
 			}
@@ -102,7 +102,7 @@ func (s *leakSearch) judge(column *flow.Value, contents *flow.Contents, event tr
 	}
 	var j authz.Judgement
 	var way flow.Decisions
-	claim := s.Prover.WhereSent(s.Prover.PresenceOf(contents, column), s.Prover.ValueClaim(column, authz.ToRead), &way)
+	claim := s.Prover.WhereSent(s.presenceOf(contents, column), s.Prover.ValueClaim(column, authz.ToRead), &way)
 	if write, ok := event.(*trace.Statement); ok {
 		j = s.judgeWrite(write.Execution, s.Events[slices.Index(s.Events, event)+1:], claim)
 	} else {
@@ -141,13 +141,21 @@ func (s *leakSearch) report(c *statement.Column, claim authz.Claim, j authz.Judg
 	s.found, s.doubted[c.Execution] = append(s.found, s.remember(s.approachTo(c.Execution), leak)), true
 }
 
-// isErrorAboutKeys reports whether a value is an error of the program's own that holds no column but keys.
-func (s *leakSearch) isErrorAboutKeys(v *flow.Value) bool {
+// presenceOf returns the ways by which some columns are used. A key that an error mentions in passing is no use of its row.
+func (s *leakSearch) presenceOf(contents *flow.Contents, columns ...*flow.Value) *flow.Presence {
+	present := s.Prover.PresenceOf(contents, columns...)
+	if slices.ContainsFunc(columns, func(column *flow.Value) bool { return !flow.LooksLikeID(column.Name) }) {
+		return present
+	}
+	return cmp.Or(present.Avoiding(isOwnError), present)
+}
+
+func isOwnError(v *flow.Value) bool {
 	if v.Kind != flow.Boxed || v.Type.Base().Decl == nil {
 		return false
 	}
 	_, isError := v.Type.Base().Decl.Method("Error")
-	return isError && !slices.ContainsFunc(s.Prover.ColumnsIn(v), func(column *flow.Value) bool { return !flow.LooksLikeID(column.Name) })
+	return isError
 }
 
 // IsOutput reports whether what is inside a value goes with it when it is sent or stored.
