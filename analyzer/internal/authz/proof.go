@@ -191,7 +191,7 @@ const minProofSteps = 300
 
 // try proves a claim within a bound.
 func (p *Prover) try(bound budget.Bound, c Claim) (o outcome) {
-	p.proof = proof{writing: bool(c.purpose), excusing: c.excusable, goals: map[goal]*reasons{}, used: p.used[:0]}
+	p.proof = proof{writing: bool(c.purpose), excusing: c.excusable, goals: map[goal]*reasons{}, used: slices.Delete(p.used, 0, len(p.used))}
 	before, spent := p.ProofSteps, p.ProofSteps-p.stepsBeforeEntry
 	if p.solid || len(p.barred) > 0 {
 		defer func() { p.stepsWithoutGuesses += p.ProofSteps - before }()
@@ -230,7 +230,7 @@ func (p *Prover) try(bound budget.Bound, c Claim) (o outcome) {
 // findReason passes over a claim's goals for as long as that may prove more.
 func (p *Prover) findReason(c Claim) flow.Paths {
 	for {
-		p.round, p.circular, p.grew, p.used = p.round+1, false, false, p.used[:0]
+		p.round, p.circular, p.grew, p.used = p.round+1, false, false, slices.Delete(p.used, 0, len(p.used))
 		if paths := p.first(c.holds, p.excused); paths != flow.NoPaths || !p.circular || !p.grew {
 			return paths
 		}

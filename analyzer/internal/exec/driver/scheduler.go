@@ -161,7 +161,7 @@ func (d *Driver) tryWay(n int, run func()) {
 	defer d.Request.Families.Save()()
 	d.within(strconv.Itoa(n), run)
 	d.pathTests, d.Request.Unmatched = d.pathTests[:tests], d.Request.Unmatched[:unmatched]
-	d.Events, d.shown = d.Events[:events], min(d.shown, events)
+	d.Events, d.shown = slices.Delete(d.Events, events, len(d.Events)), min(d.shown, events)
 }
 
 func (d *Driver) followRoute(r *models.Route, x models.Exchange, w way) {

@@ -24,6 +24,7 @@ type choices struct {
 func (s *State) choicesOf(j *Join) *choices {
 	c := &j.choices
 	if c.proof < s.proof.firstHere {
+		s.touch(j)
 		*c = choices{live: cmp.Or(s.Live(j), j.forced, j.all), mask: s.content(&j.narrowed, s.At)}
 	}
 	if c.proof != s.proof.number {
@@ -45,7 +46,7 @@ func (c *choices) prefer(arms Arms) {
 // newExample starts a path from the arms that the search has picked. Others are picked as they are asked for.
 func (s *State) newExample() {
 	p := &s.proof
-	p.example, p.picked, p.conflicts = p.example+1, p.picked[:0], p.conflicts[:0]
+	p.example, p.picked, p.conflicts = p.example+1, cleared(p.picked), cleared(p.conflicts)
 	for _, j := range p.searched {
 		if p.solver.Stands(j.choices.since) {
 			j.choices.example, p.picked = p.example, append(p.picked, j)

@@ -7,6 +7,9 @@ type isolation struct {
 	isolating int
 	// epoch changes whenever isolated work starts or ends. A memo that is stamped with another is void.
 	epoch int32
+	// epochStart is when it last did, and outliving lists the earlier joins that have been given such a memo since.
+	epochStart int64
+	outliving  []*Join
 }
 
 // memo is the last part that was remembered in some slots, or the content of a cell at a join.
@@ -56,4 +59,16 @@ type Situation struct {
 // Situation returns the present one.
 func (s *State) Situation() Situation { return Situation{s.At, s.forcing, s.epoch} }
 
-func (s *State) newEpoch() { s.epoch, s.proof.at = s.epoch+1, nil }
+// touch is told of a join that is given a memo. A void one would keep a whole request alive.
+func (s *State) touch(j *Join) {
+	if j.id <= s.epochStart && !j.listed {
+		j.listed, s.outliving = true, append(s.outliving, j)
+	}
+}
+
+func (s *State) newEpoch() {
+	for _, j := range s.outliving {
+		j.listed, j.memo, j.lastUnion, j.choices = false, liveMemo{}, unionMemo{}, choices{}
+	}
+	s.epoch, s.epochStart, s.outliving, s.proof.at = s.epoch+1, s.clock, cleared(s.outliving), nil
+}

@@ -50,7 +50,9 @@ type Join struct {
 	possibleIn  int32
 	// witnessArm is the arm that the witness of that number takes.
 	witnessArm uint8
-	witness    int32
+	// listed says that the join is among the state's outliving ones.
+	listed  bool
+	witness int32
 }
 
 // Predates reports whether the join was made before the point.
@@ -200,7 +202,8 @@ func (s *State) force(j *Join, arm int) Arms {
 func (s *State) release(j *Join, before Arms) {
 	s.forcing += j.weight(before) - j.weight(j.forced)
 	j.forced = before
-	s.forced = s.forced[:len(s.forced)-1]
+	last := len(s.forced) - 1
+	s.forced[last], s.forced = nil, s.forced[:last]
 }
 
 // weight is what a forced arm adds to the hash of all that are forced.

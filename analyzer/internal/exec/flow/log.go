@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
@@ -247,5 +248,5 @@ func (s *State) Rewind(m Mark) {
 	}
 	clear(s.trail[m.writes:])
 	s.trail = s.trail[:m.writes]
-	s.At, s.retested, s.postponed = m.at, s.retested[:m.retested], s.postponed[:m.postponed]
+	s.At, s.retested, s.postponed = m.at, slices.Delete(s.retested, m.retested, len(s.retested)), slices.Delete(s.postponed, m.postponed, len(s.postponed))
 }

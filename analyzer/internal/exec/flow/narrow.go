@@ -35,6 +35,7 @@ func (s *State) live(j *Join, fuel *int) Arms {
 		return live
 	}
 	if memo.at != at || memo.epoch != s.epoch {
+		s.touch(j)
 		*memo = liveMemo{at: at, epoch: s.epoch, mask: s.content(&j.narrowed, s.At)}
 	}
 	if memo.mask.Kind == Number {
@@ -114,6 +115,7 @@ func (s *State) union(mask *Value, want Arms, search int64, fuel *int) Arms {
 			break
 		}
 	}
+	s.touch(mask.Join)
 	*last = unionMemo{search, mask, want, found}
 	return found
 }

@@ -55,6 +55,7 @@ type node struct {
 }
 
 func (f *formulas) reset() {
+	clear(f.nodes)
 	f.nodes, f.children = append(f.nodes[:0], node{avoided: sat.True}, node{avoided: sat.True.Not()}), f.children[:0]
 }
 

@@ -75,7 +75,7 @@ const maxStaleNodes = 5000
 // beginProof keeps what the last proof has found out, as far as the same paths lead here.
 func (s *State) beginProof() {
 	p := &s.proof
-	p.number, p.avoided, p.searched, p.solver.Steps = p.number+1, p.avoided[:0], p.searched[:0], 0
+	p.number, p.avoided, p.searched, p.solver.Steps = p.number+1, p.avoided[:0], cleared(p.searched), 0
 	if s.At != nil && p.at != nil && p.at.narrowing == s.At.narrowing && p.forcing == s.forcing && len(p.nodes) < 2*len(p.exclusions)+maxStaleNodes {
 		p.solver.Forget()
 	} else {
@@ -273,6 +273,12 @@ func (s *State) Outside(w Decisions) Paths {
 // ExampleTakes reports whether the example agrees with all the decisions.
 func (s *State) ExampleTakes(w Decisions) bool {
 	return !slices.ContainsFunc(w, func(d Decision) bool { return s.exampleArm(d.join) != d.arm })
+}
+
+// cleared empties a list for reuse. One stale element would keep a whole request alive.
+func cleared[T any](list []T) []T {
+	clear(list)
+	return list[:0]
 }
 
 // emptied clears a map, or replaces a large one, whose clearing would slow each later proof.
