@@ -17,16 +17,24 @@ func (p *Prover) MayReplace(g Gate, result *flow.Value) {
 	if result.Kind == flow.Derived && origins.IsComputed(result) && !HasFacts(result) {
 		p.Attach(result, &Fact{Kind: Authorized, Site: g.Site, condition: flow.True, Doubt: p.doubtAboutCall(causes.LostValue, g)})
 	}
-	if result.Kind == flow.Derived && g.CutOff {
+	p.MayKeepBack(g, result)
+}
+
+// MayKeepBack records that the result of a call which the budget has left out may lack some of its inputs.
+func (p *Prover) MayKeepBack(g Gate, result *flow.Value) {
+	if g.CutOff && (result.Kind == flow.Derived || result.Kind == flow.Converted) {
 		p.Attach(result, lost{g.KnowsCaller})
 	}
 }
 
 // WhereSent is WherePresent for what leaves the process. A call that was left out may have kept a row back: by who is
-// calling, or because it lies deep in what the call was given. One that works on the row itself passes some of it on.
+// calling, or because it lies deep in what the call was given. One that works on the row itself passes some of it on, though
+// perhaps not in the one field of its result that is sent.
 func (p *Prover) WhereSent(present *flow.Presence, c Claim, way *flow.Decisions) Claim {
 	c = p.WherePresent(present, c, way)
-	sure := present.Avoiding(func(v *flow.Value) bool { return v.Carries(lost{true}) || v.Carries(lost{false}) && !present.IsNear(v) })
+	sure := present.Avoiding(func(v *flow.Value) bool {
+		return v.Carries(lost{true}) || v.Whole().Carries(lost{false}) && (v.Parent() != nil || !present.IsNear(v))
+	})
 	if holds := c.holds; sure != nil {
 		keptBack := &Fact{Kind: Assumed, Doubt: p.DoubtAboutProgram(causes.OutOfBudget)}
 		c.holds = func() flow.Paths {

@@ -197,3 +197,67 @@ func TestAWalkUpATreeEnds(t *testing.T) {
 		t.Errorf("%d calls are left out", unfollowed)
 	}
 }
+
+func TestOneFieldOfWhatASkippedHelperMakesIsAQuestion(t *testing.T) {
+	source := asking + `var body string
+		db.QueryRow("SELECT body FROM docs WHERE id = $1", id).Scan(&body)
+		fmt.Fprint(w, SENT)
+	}
+	type view struct{ kind, body string }
+	func toView(body string) view {
+		n := len(os.Args)
+		` + each(12000, "n = n*%[1]d + %[2]d") + each(4, "if n == %[1]d { n = %[2]d }") + `return view{"doc", body} }`
+	for sent, want := range map[string][2]int{"toView(body)": {1, 0}, "toView(body).kind": {0, 1}} {
+		if stats := check(t, strings.Replace(source, "SENT", sent, 1), "").Stats; [2]int{stats.Violated, stats.Undecided} != want {
+			t.Errorf("sending %s, want %v violated and undecided, got %+v", sent, want, stats)
+		}
+	}
+}
+
+// The first calls are given the row once it is checked. The last is run if the request can spare the steps, and is otherwise a question.
+func TestARowThatOnlyARepeatedCallSendsIsNeverProved(t *testing.T) {
+	source := asking + `EARLIER
+		var body, org string
+		db.QueryRow("SELECT body, org_id FROM docs WHERE id = $1", id).Scan(&body, &org)
+		page := &view{body, u.Org}
+		if org == u.Org { ` + each(8, "send(page, %[1]d + %[2]d)") + ` }
+		send(page, 2)
+	}
+	type view struct{ body, org string }
+	func send(page *view, n int) { work(n); db.Exec("UPDATE invites SET body = $1 WHERE org_id = $2", page.body, page.org) }
+	func label(word string) {
+		n := len(os.Args)
+		` + each(12000, "n = n*%[1]d + %[2]d") + "db.Exec(`INSERT INTO journal (line) VALUES ($1)`, n) }\n" + journal + costly("work")
+	for earlier, want := range map[string][2]int{"": {1, 0}, each(30, `label("word%[1]d%[2]d")`): {0, 1}} {
+		if stats := check(t, strings.Replace(source, "EARLIER", earlier, 1), "").Stats; [2]int{stats.Violated, stats.Undecided} != want {
+			t.Errorf("want %v violated and undecided, got %+v", want, stats)
+		}
+	}
+}
+
+func TestACostlyHelperThatJudgesARowIsNoError(t *testing.T) {
+	source := asking + `var d doc
+		db.QueryRow("SELECT body, listed FROM docs WHERE id = $1", id).Scan(&d.body, &d.public)
+		if shown(&d) { fmt.Fprint(w, d.body) }
+	}
+	type doc struct{ body string; public bool }
+	func shown(d *doc) bool {
+		n := len(os.Args)
+		WORK` + each(4, "if n == %[1]d { n = %[2]d }") + "return d.public }"
+	source = strings.ReplaceAll(source, "listed", "is_public")
+	for steps, undecided := range map[int]int{6000: 0, 90000: 1} {
+		if stats := check(t, strings.Replace(source, "WORK", each(steps, "n = n*%[1]d + %[2]d"), 1), "").Stats; stats.Violated > 0 || stats.Undecided != undecided {
+			t.Errorf("with %d lines, want %d undecided and none violated, got %+v", steps, undecided, stats)
+		}
+	}
+}
+
+func TestAKeyInAnErrorIsNoUseWhateverElseTheErrorHolds(t *testing.T) {
+	expectVerdicts(t, `var other, own string
+		db.QueryRow("SELECT id FROM docs WHERE path = $1", id).Scan(&other)
+		db.QueryRow("SELECT body FROM docs WHERE org_id = $1", u.Org).Scan(&own)
+		fmt.Fprint(w, error(clash{other, own}))
+	}
+	type clash struct{ with, text string }
+	func (clash) Error() string { return "clash" }`, 0)
+}

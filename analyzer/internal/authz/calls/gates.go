@@ -56,6 +56,9 @@ func (a *Observer) Called(o models.OpaqueCall, result *flow.Value) {
 		if result.Kind == flow.Derived && o.Result.Kind == ir.Bool && result.Model == nil && !strings.HasPrefix(o.Name, "time.") {
 			result.Model = authz.Predicate{}
 		}
+		if g.CutOff {
+			a.eachOutput(o, result, func(v *flow.Value) { a.Prover.MayKeepBack(g, v) })
+		}
 		return
 	}
 	if !isPure(o) {

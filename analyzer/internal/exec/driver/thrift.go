@@ -46,16 +46,31 @@ func (d *Driver) isNeeded(c *interp.Call) bool {
 	return !d.Prover.IsPlainlyChecked(d.freshInputs(c))
 }
 
-// bringsNewRows reports whether a call can reach rows that may be foreign, and that have not yet made its callee needed.
-// They may have been stored in a value that it has run with before, or in the request's context.
-func (d *Driver) bringsNewRows(c *interp.Call) (brings bool) {
-	d.Search(flow.NewList(append(slices.Concat(c.Args, c.Captured()), d.Load(&d.Request.Kept))...), flow.FromRow, func(v *flow.Value) bool {
+// inReach lists what a call can read: its arguments, and what the request keeps in its contexts.
+func (d *Driver) inReach(c *interp.Call) *flow.Value {
+	return flow.NewList(append(slices.Concat(c.Args, c.Captured()), d.Load(&d.Request.Kept))...)
+}
+
+// foreignRowsIn lists the reads that may be foreign, and that a value holds.
+func (d *Driver) foreignRowsIn(value *flow.Value) (reads []*statement.Execution) {
+	d.Search(value, flow.FromRow, func(v *flow.Value) bool {
 		column := statement.ColumnOfValue(v)
-		if column != nil && !d.given[argument{c.Func, column.Count}] && d.Prover.MayBeForeign(column.Execution) {
-			brings, d.given[argument{c.Func, column.Count}] = true, true
+		if column != nil && !slices.Contains(reads, column.Execution) && d.Prover.MayBeForeign(column.Execution) {
+			reads = append(reads, column.Execution)
 		}
 		return column == nil && !v.Predates(d.Started)
 	})
+	return reads
+}
+
+// bringsNewRows reports whether a call can reach rows that may be foreign, and that have not yet made its callee needed.
+// They may have been stored in a value that it has run with before. All count as new, as long as the request can spare the steps.
+func (d *Driver) bringsNewRows(c *interp.Call) (brings bool) {
+	spare := d.Deadline-d.Steps > d.Budget.Of(budget.Needed)-d.Budget.Of(budget.Entry)
+	for _, read := range d.foreignRowsIn(d.inReach(c)) {
+		brings = brings || spare || !d.given[argument{c.Func, read.Count}]
+		d.given[argument{c.Func, read.Count}] = true
+	}
 	return brings
 }
 
@@ -105,6 +120,10 @@ func (d *Driver) leaveOut(c *interp.Call) *flow.Value {
 	} else if !known {
 		d.omitted[edgeOf(c)] = false
 		d.pending.unfollowed++
+	}
+	if reach := d.inReach(c); !needed && len(d.foreignRowsIn(reach)) > 0 {
+		// The paths of the callee's earlier runs may have checked the rows, or lacked them.
+		d.Record(&trace.Handover{Response: trace.Response{Moment: d.Now(c.Site), Value: reach}, LeftOut: true})
 	}
 	d.Prover.MayHaveSignedIn(c.Site, flow.NewList(c.Args...))
 	return d.skip(c)

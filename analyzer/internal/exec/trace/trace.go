@@ -85,7 +85,11 @@ type Response struct {
 }
 
 // Handover is a value that is given to unknown code, which may send it out of the process.
-type Handover struct{ Response }
+type Handover struct {
+	Response
+	// LeftOut says that the code is the program's own, and was not run in order to bound the work.
+	LeftOut bool
+}
 
 // Branch is a test of something that the caller, the principal or a tool's annotation decides.
 type Branch struct {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 )
 
@@ -22,7 +23,8 @@ func (s *leakSearch) searchHandovers() {
 		s.search(&h.Response, h.Value)
 		for _, leak := range s.found[before:] {
 			leak.handedOver = true
-			if d := s.Prover.DoubtAboutHandover(h.Site); d != nil && !slices.ContainsFunc(leak.doubts, (*authz.Doubt).IsCutOff) {
+			delete(s.suspects, leak.Execution)
+			if d := s.doubtAbout(h); d != nil && !slices.ContainsFunc(leak.doubts, (*authz.Doubt).IsCutOff) {
 				// Whatever would show the rows to be the caller's settles it too.
 				if len(leak.doubts) > 0 {
 					leak.otherwise = append(leak.otherwise, leak.doubts)
@@ -32,4 +34,11 @@ func (s *leakSearch) searchHandovers() {
 		}
 	}
 	s.Unsearched = unsearched
+}
+
+func (s *leakSearch) doubtAbout(h *trace.Handover) *authz.Doubt {
+	if h.LeftOut {
+		return s.Prover.DoubtAboutProgram(causes.OutOfBudget)
+	}
+	return s.Prover.DoubtAboutHandover(h.Site)
 }
