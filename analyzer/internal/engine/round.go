@@ -137,7 +137,7 @@ func (r *round) Run(name string, mayPassOn bool, job func() *driver.Effects) *dr
 		r.reader.Replay(c.Texts)
 	}
 	steps := prover.Steps + prover.ProofSteps - before
-	if r.recordJob(c, source, steps); c == nil {
+	if r.recordJob(c, source, mayPassOn, steps); c == nil {
 		return nil
 	}
 	r.merge(c)

@@ -203,7 +203,7 @@ func (e *Env) sameFunction(a, b *flow.Value, depth int) bool {
 	case a.Kind == flow.Object:
 		// A captured parameter is a new variable at each call. Any other object has an identity.
 		return a.Type != nil && a.Type.Elem.Kind != ir.Struct && e.sameFunction(e.Read(a), e.Read(b), depth+1)
-	case a.Kind == flow.Closure && a.Model == nil && b.Model == nil, a.Kind == flow.List:
+	case a.Kind == flow.Closure && a.Model == nil && b.Model == nil, a.Kind == flow.List, a.Kind == flow.Boxed && program.Identical(a.Type, b.Type):
 		return slices.EqualFunc(a.Args, b.Args, func(a, b *flow.Value) bool { return e.sameFunction(a, b, depth+1) })
 	}
 	return a.IsConstant() && a.Int == b.Int

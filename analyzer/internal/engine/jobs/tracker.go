@@ -35,6 +35,8 @@ type Tracker[R any] struct {
 	current map[int32]bool
 	tables  map[string]cache.Key
 	pool    *Pool[R]
+	// jobs counts the calls of Run.
+	jobs int64
 }
 
 // Track starts a round.
@@ -74,6 +76,9 @@ const (
 func (t *Tracker[R]) Run(name string, accepts func(*R) bool, job func() *R) (*R, Source) {
 	key, p := t.keyOf(name), t.store.program
 	defer p.Watch(p.Watch(nil))
+	if t.jobs++; t.pool != nil {
+		t.pool.passed.Store(t.jobs)
+	}
 	offered, _ := t.pool.claim(key, nil)
 	for _, known := range slices.Backward(t.store.jobs[key]) {
 		if accepts(known.result) && t.isCurrent(known.reads) {
