@@ -301,6 +301,10 @@ func JoinPath(prefix, path string) string {
 	if known, cut := strings.CutSuffix(prefix, Unsure); cut {
 		return JoinPath(known, strings.TrimSuffix(path, Unsure)) + Unsure
 	}
+	if strings.HasPrefix(path, "//") {
+		// An unknown base has been joined to it.
+		path = path[1:]
+	}
 	if prefix = strings.TrimSuffix(prefix, "/"); path == "/" && prefix != "" {
 		return prefix
 	}

@@ -14,6 +14,7 @@ func Register(t models.Table) {
 	addEcho(t)
 	addGin(t)
 	addFiber(t)
+	addSwagger(t)
 }
 
 // Shapes are the signatures of HTTP handlers.
