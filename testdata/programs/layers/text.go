@@ -18,6 +18,9 @@ func numbered(query string) string {
 			b.WriteRune(c)
 		}
 	}
+	if n > 65535 {
+		panic("too many placeholders")
+	}
 	return b.String()
 }
 

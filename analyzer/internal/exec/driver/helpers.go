@@ -19,7 +19,7 @@ const overrun = 8
 // runHelper runs a call that cannot reach SQL. One that overruns badly is abandoned.
 func (d *Driver) runHelper(c *interp.Call) *flow.Value {
 	allowance := d.Budget.Of(budget.Helper)
-	if d.phase == wiring || d.phase == requests && d.observer.MayDecide(c) {
+	if d.phase == wiring || d.phase == requests && d.Steps < d.Deadline && d.observer.MayDecide(c) {
 		allowance = d.Budget.Of(budget.Decision)
 	}
 	if d.phase == wiring && d.reachesRouting.Has(c.Frame.Func) && slices.ContainsFunc(models.ParamTypes(c.Func), func(t *program.Type) bool { return holdsRouteTable(t, 0) }) {
@@ -31,7 +31,7 @@ func (d *Driver) runHelper(c *interp.Call) *flow.Value {
 		defer func() { d.Started = nil }()
 	}
 	d.helperDeadline, d.Cutoff = min(d.Steps+allowance, max(d.Steps, d.Deadline)), d.Steps+overrun*allowance
-	if len(c.Func.Blocks) <= maxShortBlocks {
+	if len(c.Func.Blocks) <= maxShortBlocks && (d.phase != requests || d.Steps < d.Deadline) {
 		// What it costs comes from the paths before it, and would be spent were it written in its caller.
 		d.Cutoff = d.Steps + overrun*overrun*allowance
 	}

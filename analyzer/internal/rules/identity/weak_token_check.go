@@ -78,7 +78,7 @@ func identityFrom(p *checker.Pass, token *trace.Token, event trace.Event) string
 		}
 	case *trace.Statement:
 		for _, b := range p.IdentitiesBound(e) {
-			if unverified(b.Value) {
+			if p.At(event); p.Prover.Within(b.Variant.Decisions, func() bool { return unverified(b.Value) }) {
 				return "the " + b.Column + " of a statement"
 			}
 		}

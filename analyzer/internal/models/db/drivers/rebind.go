@@ -1,6 +1,7 @@
 package drivers
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,6 +37,9 @@ func Rebound(e *models.Env, c *interp.Call) *flow.Value {
 	return c.Arg(at)
 }
 
+// clause tells a piece of a statement from a message about one.
+var clause = regexp.MustCompile(`(?i)\b(select|from|where|and|or|join|on|union|with|set|values|into|returning)\b`)
+
 // reboundParameter returns the index of the text in which a function looks for question marks, if it
 // also spells a numbered placeholder and no SQL of its own. Otherwise it returns -1.
 func reboundParameter(fn *program.Func) int {
@@ -46,7 +50,7 @@ func reboundParameter(fn *program.Func) int {
 			numbers = numbers || k.Int == '$'
 		case slices.Contains([]string{"$", "$%d", "$%v", "$%s", "@p", "@p%d"}, k.Text):
 			numbers = true
-		case k.Kind == ir.StringConst && strings.Contains(k.Text, " ") && strings.TrimSpace(k.Text) != "":
+		case k.Kind == ir.StringConst && strings.Contains(k.Text, " ") && clause.MatchString(k.Text):
 			return -1
 		}
 	}
