@@ -76,7 +76,7 @@ func (p *Prover) Excuse(j Judgement, u Use) Judgement {
 		d = cmp.Or(p.doubtAboutUnkeyed(cause.Reach, u.Sent && !u.Apart), p.doubtAboutLink(cause.Reach))
 	}
 	if d == nil {
-		d = p.doubtAboutStep(u)
+		d = cmp.Or(p.doubtAboutStep(u), p.doubtAboutSite(u))
 	}
 	if d == nil && u.Sent && !p.Schema.HasTenants() && cause.Execution != nil {
 		// A blog or a forum shows people's rows to anyone.
@@ -101,7 +101,8 @@ func (p *Prover) Excuse(j Judgement, u Use) Judgement {
 // belongs to no such group. The group is then data, as an invited member is.
 func (p *Prover) grants(r statement.Reach, column string) bool {
 	t := r.Ref.Table
-	if r.Ref.Access != confine.Insert || !conventions.Group.Matches(column) || t.IsMembership() || !slices.ContainsFunc(t.Columns, conventions.Right.Matches) {
+	if r.Ref.Access != confine.Insert || !conventions.Group.Matches(column) || t.IsMembership() ||
+		!conventions.Right.Matches(t.Name) && !slices.ContainsFunc(t.Columns, conventions.Right.Matches) {
 		return false
 	}
 	return slices.ContainsFunc(r.Ref.Stores, func(s confine.Store) bool {
@@ -124,6 +125,17 @@ func (p *Prover) doubtAboutStep(u Use) *Doubt {
 		return own
 	}
 	return p.DoubtAboutProgram(causes.SignInStep)
+}
+
+// doubtAboutSite returns the doubt whether a tenant that is found by the request's host shows some rows to anyone, as its
+// page for signing in must.
+func (p *Prover) doubtAboutSite(u Use) *Doubt {
+	cause := u.Cause
+	if cause == nil || cause.Chosen == nil || cause.Execution == nil || !intent.FindsTenant(cause.Reach) || cause.Chosen.Name != "Host" ||
+		u.Ref.Access != confine.Read && u.Ref.Access != confine.Insert || u.SignedIn() {
+		return nil
+	}
+	return p.doubtAt(causes.LoginLookup, cause.Execution.Supplier)
 }
 
 // isDirectory reports whether a read only finds a person, who belongs to no one tenant or is looked for by name.

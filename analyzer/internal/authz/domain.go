@@ -61,6 +61,9 @@ func (p *Prover) fits(got, want keys.Domain, at interp.Site) flow.Paths {
 		return flow.AllPaths
 	case got.Kind == want.Kind && (got.Table == want.Table || got.Table == nil || want.Table == nil):
 		return flow.AllPaths
+	case got.Kind == keys.Row && want.Kind == keys.Person && want.Named != nil && at.Frame != nil:
+		// No table is known to be that of the users, so this one may be.
+		got.Named = nil
 	case got.Sure && want.Sure || at.Frame == nil:
 		return flow.NoPaths
 	}

@@ -148,3 +148,55 @@ func TestARandomValueInAColumnNamedLikeAReferenceIsASecret(t *testing.T) {
 		}
 	}
 }
+
+func TestAmongTenantsOnlyARightNamedLikeAnOperatorsMayBeOne(t *testing.T) {
+	source := asking + "if isGranted(u, RIGHT) { " + showDoc + ` }
+		}
+		func isGranted(u user, rights ...string) bool {
+			return db.QueryRow("SELECT 1 FROM invites WHERE org_id = $1 AND body = $2", u.Org, rights[0]).Scan(new(int)) == nil
+		}`
+	for right, want := range map[string][2]int{`"support"`: {0, 1}, `"editor"`: {1, 0}, `"support", "editor"`: {1, 0}} {
+		if stats := check(t, strings.Replace(source, "RIGHT", right, 1), "").Stats; [2]int{stats.Violated, stats.Undecided} != want {
+			t.Errorf("with %s, want %v violated and undecided, got %+v", right, want, stats)
+		}
+	}
+}
+
+// The router is not seen to be served, so a sign-in may lie before it.
+func TestWhatATenantsHostShowsToStrangersIsAQuestion(t *testing.T) {
+	source := strings.NewReplacer("orgs (id text PRIMARY KEY", "orgs (id text PRIMARY KEY, domain text UNIQUE", "func main() {", `func main() {
+		http.NewServeMux().HandleFunc("/welcome/", func(w http.ResponseWriter, r *http.Request) {
+			var org string
+			db.QueryRow("SELECT id FROM orgs WHERE domain = $1", CHOSEN).Scan(&org)
+			show(w, "SELECT body FROM docs WHERE org_id = $1", org)
+		})`).Replace(asking) + "}"
+	for chosen, violated := range map[string]bool{"r.Host": false, `r.FormValue("org")`: true} {
+		if stats := check(t, strings.Replace(source, "CHOSEN", chosen, 1), "").Stats; stats.Violated > 0 != violated || stats.Undecided > 0 == violated {
+			t.Errorf("with %s, want violated to be %t and undecided the opposite, got %+v", chosen, violated, stats)
+		}
+	}
+}
+
+func TestWithNoTableOfUsersAnyMayBeTheirs(t *testing.T) {
+	source := strings.ReplaceAll(asking, "users", "souls") + `db.Exec("CREATE TABLE keys (id text PRIMARY KEY, user_id text NOT NULL, body text)")
+		db.Exec("INSERT INTO keys (user_id, body) VALUES ($1, $2)", u.ID, id)
+		}`
+	source = strings.Replace(source, "souls (id text PRIMARY KEY, org_id text REFERENCES orgs", "souls (id text PRIMARY KEY, org_id text", 1)
+	if result := check(t, source, ""); result.Stats.Violated > 0 {
+		t.Errorf("want no error, got %+v", result.Findings)
+	}
+}
+
+func TestAGrantOfOnesOwnRowToAnotherTeamIsProved(t *testing.T) {
+	source := asking + `db.Exec("CREATE TABLE NAME (doc_id text NOT NULL REFERENCES docs, team_id text NOT NULL)")
+		if db.QueryRow("SELECT 1 FROM docs WHERE id = $1 AND org_id = $2", id, u.Org).Scan(new(int)) == nil {
+			db.Exec("INSERT INTO NAME (doc_id, team_id) VALUES ($1, $2)", id, r.FormValue("team"))
+		}
+		db.Exec("CREATE TABLE teams (id text PRIMARY KEY, org_id text NOT NULL REFERENCES orgs)")
+		}`
+	for name, violated := range map[string]int{"access_grants": 0, "filings": 1} {
+		if stats := check(t, strings.ReplaceAll(source, "NAME", name), "").Stats; stats.Violated != violated {
+			t.Errorf("in %s, want %d violated, got %+v", name, violated, stats)
+		}
+	}
+}

@@ -188,15 +188,27 @@ func (a *Observer) Returned(c *interp.Call, result *flow.Value) {
 	}
 }
 
-// promoteByPermission records a call that asks the database whether the principal has one named right. Where users are
-// the only owners, that right may be staff's. One that most routes ask for is refuted, as any role is.
+// promoteByPermission records a call that asks the database whether the principal has a named right. Where users are
+// the only owners, one such right may be staff's. Among tenants, only those that are named like an operator's may. One that
+// most routes ask for is refuted, as any role is.
 func (a *Observer) promoteByPermission(c *interp.Call, success *flow.Value) {
-	if success == nil || success.IsConstant() || a.Prover.Schema.HasTenants() || !conventions.Permission.Matches(c.Method) || !a.Host.ReachesSQL(c.Func) {
+	if success == nil || success.IsConstant() || len(c.Args) < 2 || !a.Host.ReachesSQL(c.Func) {
 		return
 	}
-	inputs := slices.DeleteFunc(a.Inputs(c), func(v *flow.Value) bool { return v.Has&flow.FromPrincipal != 0 || v.Predates(a.Request.Start) })
-	if len(inputs) == 1 && len(c.Args) > 1 && inputs[0].Kind == flow.String {
-		a.Prover.MayPromoteByRole(c.Site, inputs[0].Name, success)
+	var rights []*flow.Value
+	for i, arg := range c.Args {
+		switch v := a.Input(arg); {
+		case v.Kind == flow.List:
+			rights = append(rights, v.Args...)
+		case c.ArgType(i).IsScalar() && v.Has&flow.FromPrincipal == 0, v.Has&(flow.FromPrincipal|flow.FromRow) == flow.FromRow:
+			rights = append(rights, v)
+		}
+	}
+	if len(rights) != 1 || rights[0].Kind != flow.String {
+		return
+	}
+	if right := rights[0].Name; conventions.Operator.Matches(right) || !a.Prover.Schema.HasTenants() && conventions.Permission.Matches(c.Method) {
+		a.Prover.MayPromoteByRole(c.Site, right, success)
 	}
 }
 

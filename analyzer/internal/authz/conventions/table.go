@@ -14,6 +14,8 @@ var (
 	Party = &Convention{Facts: "recipient receiver sender uploader uploadedby"}
 	// Bystander names a person who merely deals with a row.
 	Bystander = &Convention{Facts: "assignee assigned reviewer approver inviter invitee actor editor modifier updater by"}
+	// Editor names whoever has last changed a row.
+	Editor = &Convention{Facts: "{updated,modified,changed,edited}by"}
 	// Person is a further name for whoever signs in.
 	Person = &Convention{Facts: "username subject sub uid member person profile employee student player"}
 	// StoredIdentity is a name, other than a key, under which an identity is stored.

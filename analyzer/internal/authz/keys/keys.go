@@ -69,7 +69,7 @@ func Of(t *ownership.Table, column string) Domain {
 	default:
 		d.Kind = Row
 	}
-	if d.Kind != Any && !d.Sure {
+	if d.Kind != Any && !d.Sure || d.Kind == Person && t.Reference(column) == nil && !t.IsUsers() {
 		d.Named = &Column{t, column}
 	}
 	return d

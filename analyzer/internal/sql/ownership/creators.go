@@ -15,6 +15,10 @@ func (o *ownerSearch) onlyRecordsCreator(t *Table, column string) bool {
 	if t.compared[column] == Nothing && o.hasHolders && (t.optional(column) || o.isBoilerplate(t, column)) {
 		return true
 	}
+	if c := t.column(column); t.compared[column] == Nothing && c != nil && !c.NotNull && slices.ContainsFunc(t.Columns, conventions.Editor.Matches) {
+		// The pair is a record of who made and last changed the row.
+		return true
+	}
 	return t.optional(column) && o.schema.HasTenants()
 }
 

@@ -21,7 +21,7 @@ var (
 	// userNouns are what the table of users is called, the likeliest first.
 	userNouns = []string{"user", "appuser", "authuser", "useraccount", "account", "profile", "person", "member", "identity"}
 
-	keySuffixes = []string{"uuid", "guid", "ulid", "uid", "id"}
+	keySuffixes = []string{"uuid", "guid", "ulid", "uid", "id", "identifier"}
 	// labelSuffixes identify a tenant in schemas that have no surrogate key for it.
 	labelSuffixes = []string{"hash", "slug", "key", "code", "ref", ""}
 )
