@@ -76,7 +76,11 @@ func (p *Prover) Excuse(j Judgement, u Use) Judgement {
 		d = cmp.Or(p.doubtAboutUnkeyed(cause.Reach, u.Sent && !u.Apart), p.doubtAboutLink(cause.Reach))
 	}
 	if d == nil {
-		d = cmp.Or(p.doubtAboutStep(u), p.doubtAboutSite(u))
+		d = p.doubtAboutStep(u)
+	}
+	if d == nil && j.Verdict == Violated {
+		// A use that hangs on a test of its own, such as whether the tenant is private, keeps that question.
+		d = p.doubtAboutSite(u)
 	}
 	if d == nil && u.Sent && !p.Schema.HasTenants() && cause.Execution != nil {
 		// A blog or a forum shows people's rows to anyone.
