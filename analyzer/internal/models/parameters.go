@@ -44,6 +44,11 @@ func (m Match) Has(name string) flow.Truth {
 	return flow.No
 }
 
+// Names reports whether a pattern that has been matched is known to have the parameter.
+func (m Match) Names(name string) bool {
+	return slices.ContainsFunc(parameterInPattern.FindAllStringSubmatch(m.Outer+"/"+m.Pattern, -1), func(p []string) bool { return p[2] == name })
+}
+
 func isLetter(c byte) bool { return c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // AsMatched returns a value that was read from the path's parameters, as the present match leaves it.

@@ -201,7 +201,7 @@ func (k *carrier) reads(e *models.Env, c *interp.Call, t *program.Type) *flow.Va
 		k.responds(e, c)
 		return c.Yield()
 	case keptName.MatchString(c.Method) && len(c.Args) == 2:
-		value := k.ContextValue(e, nil, c.Arg(1))
+		value := k.kept(e, c.Arg(1))
 		if t.Kind != ir.Interface {
 			value = e.Unboxed(value)
 		}
@@ -211,6 +211,14 @@ func (k *carrier) reads(e *models.Env, c *interp.Call, t *program.Type) *flow.Va
 		return v
 	}
 	return c.Yield()
+}
+
+// kept returns what is kept with the request under a key. Some routers keep the path's parameters there.
+func (k *carrier) kept(e *models.Env, key *flow.Value) *flow.Value {
+	if name, ok := e.Constant(key.Unboxed()); ok && e.Request.Match.Names(name) && !e.HasValue(e.Load(&k.locals), key) {
+		return models.PathSource.Read(e, flow.Text(name))
+	}
+	return k.ContextValue(e, nil, key)
 }
 
 // readsRequest is the model of a getter that names a part of the request. It returns nil for any other call.

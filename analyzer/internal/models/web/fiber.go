@@ -190,8 +190,18 @@ func usesFiber(e *models.Env, c *interp.Call) *flow.Value {
 var fiberContextRows = []models.Row{
 	{Owner: fiber, Names: "StoreInContext", Model: setsLocal, Role: models.Relaying},
 	{Owner: fiber, Names: "ValueFromContext", Model: getsLocal, Role: models.Relaying},
-	{Owner: "github.com/valyala/fasthttp.RequestCtx", Names: "Value UserValue", Model: getsLocal, Role: models.Relaying},
-	{Owner: "github.com/valyala/fasthttp.RequestCtx", Names: "SetUserValue", Model: setsLocal, Role: models.Relaying},
+	{Owner: "github.com/valyala/fasthttp.RequestCtx", Names: "Value UserValue", Model: ofFiber(getsLocal), Role: models.Relaying},
+	{Owner: "github.com/valyala/fasthttp.RequestCtx", Names: "SetUserValue", Model: ofFiber(setsLocal), Role: models.Relaying},
+}
+
+// ofFiber leaves a call of fasthttp to the carrier where some other router is built on that.
+func ofFiber(model models.Model) models.Model {
+	return func(e *models.Env, c *interp.Call) *flow.Value {
+		if k, ok := e.Resolve(c.Arg(0)).Model.(*carrier); ok {
+			return k.Call(e, c)
+		}
+		return model(e, c)
+	}
 }
 
 var fiberContextMethodRows = []models.Row{
