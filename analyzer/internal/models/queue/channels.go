@@ -241,7 +241,10 @@ func deliver(e *models.Env, at interp.Site, d *delivery, state *deliveries) {
 		}
 		return d.taken
 	}
-	receives := slices.DeleteFunc(slices.Clone(indexOf(e).receives), func(r channelEnd) bool { return !r.mayMeet(d.send) })
+	receives := slices.DeleteFunc(slices.Clone(indexOf(e).receives), func(r channelEnd) bool {
+		// A worker that cannot take the job would still be run through all its others.
+		return !r.mayMeet(d.send) || !interp.IsChannel(d.channel) && !r.surelyMeets(d.send)
+	})
 	own := slices.Contains(state.own, d.channel)
 	started := models.StateOf[goroutines](&e.Request.Families).all
 	if !own {
