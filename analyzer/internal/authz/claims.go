@@ -36,6 +36,9 @@ func (p *Prover) holdsAs(f *Fact, want keys.Domain) flow.Paths {
 	if f.peer != nil {
 		paths = p.both(paths, func() flow.Paths { return p.owned(f.peer, want) })
 	}
+	if f.Kind == Operator && f.lookup != nil {
+		paths = p.both(paths, func() flow.Paths { return p.matchedMark(f.lookup) })
+	}
 	if f.foundBy != nil {
 		paths = p.both(paths, func() flow.Paths { return p.tied(f.foundBy, keys.Domain{}, isFoundRow) })
 	}

@@ -77,6 +77,8 @@ func (p *Prover) Weigh(d *Doubt) Verdict {
 	case d.Cause == causes.OperatorMark && len(d.ordinary) > max(1, len(d.relying)):
 		// Those who have the mark mostly keep to their own tenant, so it is a role within one.
 		return Violated
+	case d.Cause == causes.InnerServer && (len(d.ordinary) > 0 || !p.SawPrincipal):
+		return Violated
 	case d.claimed && p.carriesTenant:
 		// A token that names a tenant gives roles within it.
 		return Violated
@@ -89,7 +91,7 @@ func (p *Prover) Weigh(d *Doubt) Verdict {
 // keptToOwner is told that a statement is confined by an owner test, which an operator would not need.
 func (p *Prover) keptToOwner() {
 	for f := range factsOf(p.operators) {
-		if d := f.Doubt; d != nil && !d.ordinary[p.entry] && p.Truth(f.condition) == flow.Yes {
+		if d := f.Doubt; d != nil && f.lookup == nil && !d.ordinary[p.entry] && p.Truth(f.condition) == flow.Yes {
 			d.ordinary = with(d.ordinary, p.entry)
 		}
 	}

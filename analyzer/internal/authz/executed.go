@@ -60,6 +60,7 @@ func (p *Prover) Executed(e *statement.Execution) {
 		}
 	}
 	e.Proved = p.establishRows(e)
+	p.recordRequiredMark(e)
 	if e.Proved && !e.Identifies && slices.ContainsFunc(p.FactsOf(e), func(f *Fact) bool { return f.Site == e.Supplier && f.TestsOwner() }) {
 		p.keptToOwner()
 	}

@@ -74,7 +74,7 @@ type Fact struct {
 	// peer must be the principal's for the fact to count: the other side of an Equal, or the row that
 	// holds an Operator's mark.
 	peer *flow.Value
-	// lookup is the statement of a FoundRow.
+	// lookup is the statement of a FoundRow, or one that requires an Operator's mark.
 	lookup *statement.Execution
 	// piece, if set, is the one piece of split text that the fact is about.
 	piece *flow.Value

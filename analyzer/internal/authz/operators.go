@@ -8,6 +8,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/origins"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
@@ -268,7 +269,8 @@ func (p *Prover) markHolder(subject *flow.Value) (h holder, onUser bool) {
 			h = inMembership
 		case own && t.InTenant():
 			h = max(h, ofTenantUser)
-		case own, !t.InTenant() && len(t.Parents) == 0 && conventions.Permission.Matches(t.Name+" "+source.Column):
+		case own, !t.InTenant() && len(t.Parents) == 0 && conventions.Permission.Matches(t.Name+" "+source.Column),
+			!t.Owned() && origins.ArgumentsOf(statement.ColumnOfValue(column).Execution).Has&(flow.FromPrincipal|flow.FromCaller) == flow.FromPrincipal:
 			h = max(h, ofUser)
 		default:
 			h = max(h, inOtherRow)

@@ -178,8 +178,7 @@ func (p *Prover) confines(e *statement.Execution, v *statement.Variant, filter *
 	case confine.Keyed:
 		return p.keyed(e, v, filter.Predicate)
 	case confine.IfZero:
-		value := v.Values[filter.Param]
-		return p.Or(p.Is(value, true), flow.PathsIf(value.Has&origins.Untrusted == 0 && value.Has&flow.FromUnknown != 0 && value.Kind != flow.Choice))
+		return p.isSet(v.Values[filter.Param])
 	case confine.IfSet:
 		return p.armClosed(e, v.Values[filter.Param])
 	case confine.Unknown:
@@ -193,6 +192,14 @@ func (p *Prover) confines(e *statement.Execution, v *statement.Variant, filter *
 		}
 	}
 	return flow.NoPaths
+}
+
+// isSet is the claim that a value is not zero. The key by which a row of the principal's was found never is.
+func (p *Prover) isSet(value *flow.Value) flow.Paths {
+	servers := value.Has&origins.Untrusted == 0 && value.Has&flow.FromUnknown != 0 && value.Kind != flow.Choice
+	return p.first(func() flow.Paths { return p.Or(p.Is(value, true), flow.PathsIf(servers)) }, func() flow.Paths {
+		return p.Where(value, func(key *flow.Value) flow.Paths { return p.tied(p.Snapshot(key), keys.Domain{}, isFoundRow) })
+	})
 }
 
 // armClosed is the claim that a parameter which opens a statement to all rows is off, or is on only for

@@ -11,6 +11,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
 
@@ -26,10 +27,15 @@ func (p *Prover) comparesSecret(condition, secret, shown *flow.Value) bool {
 	if p.ComparedSetting(at, secret, shown, flow.True) {
 		return true
 	}
+	if p.isKeyedDigest(secret) && p.Holds(shown, credentials.IsNamed) {
+		p.ComparedSecrets(at, flow.True, secret, shown)
+		return true
+	}
 	solid := false
 	for _, column := range p.Sources(secret, true) {
 		strength := credentials.Secrecy(column)
 		if strength == conventions.None {
+			p.mayBeDrawn(at, column, shown)
 			continue
 		}
 		known := Fact{Kind: KnowsSecret, Site: at, condition: p.Flag()}
@@ -44,6 +50,30 @@ func (p *Prover) comparesSecret(condition, secret, shown *flow.Value) bool {
 		}
 	}
 	return solid
+}
+
+// isKeyedDigest reports whether a value is made from a hash of something with a secret of the server's in it.
+func (p *Prover) isKeyedDigest(v *flow.Value) (found bool) {
+	hashed := false
+	p.Search(v, flow.FromUnknown, func(v *flow.Value) bool {
+		hashed = hashed || v.IsDigest()
+		found = found || hashed && isServers(v) && p.namesServerSecret(v, flow.Zero)
+		return !found
+	})
+	return found
+}
+
+// mayBeDrawn records that a stranger has shown the text of a row's column. That is a secret if the program
+// only ever stores random values there.
+func (p *Prover) mayBeDrawn(at interp.Site, column, shown *flow.Value) {
+	source, plain := statement.PlainSource(column)
+	if !plain || p.SurelyAuthenticated() || shown.Has&flow.FromRow != 0 {
+		return
+	}
+	if t := source.Ref.Table; t.Owned() && t.Role(source.Column) == ownership.None && t.MayBeRandom(source.Column) {
+		doubt := p.doubtAboutColumn(causes.RandomColumn, t, source.Column, statement.ColumnOfValue(column).Execution)
+		p.recordSecret(Fact{Kind: KnowsSecret, Site: at, condition: p.Flag(), Doubt: doubt}, column)
+	}
 }
 
 // ComparedSetting records that a credential is compared with a secret of the server's own, if it is.

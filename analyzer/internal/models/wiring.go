@@ -19,6 +19,7 @@ type Wiring struct {
 // Listener is a route by which the program serves requests, with the state in which it does.
 type Listener struct {
 	Route *Route
+	Site  interp.Site
 	At    *flow.Point
 	// Offered says that code outside the program serves it, and may do so under any pattern.
 	Offered bool
@@ -33,7 +34,7 @@ func (e *Env) listen(site interp.Site, r *Route) {
 	if e.Request != nil || slices.ContainsFunc(e.Wiring.Listeners, same) {
 		return
 	}
-	l := &Listener{Route: r, Offered: site.Frame == nil}
+	l := &Listener{Route: r, Site: site, Offered: site.Frame == nil}
 	for call := range site.Stack {
 		if call.Instr.Mode == ir.Go {
 			l.goroutine = call.Instr

@@ -41,6 +41,8 @@ const (
 	LoginLookup
 	// SignInStep is a route that is named like a step of signing in, and so may be meant for strangers.
 	SignInStep
+	// InnerServer is a server that asks nobody to sign in, in a program whose other routes do.
+	InnerServer
 	// StrayCredential is a row that a secret has opened, and that is used in some other tenant.
 	StrayCredential
 	Ownerless
@@ -76,7 +78,7 @@ const (
 var affirmedBy = map[Cause]directive.Kind{
 	LostValue: directive.Principal, OperatorMark: directive.Operator, ServerSetting: directive.Operator,
 	PublicMark: directive.Public, LoginLookup: directive.Public, SignInStep: directive.Public, Sweep: directive.Public, StrayCredential: directive.Public,
-	ServicePolicy: directive.Operator,
+	ServicePolicy: directive.Operator, InnerServer: directive.Operator,
 }
 
 // Affirmation returns the directive that answers yes.
@@ -84,7 +86,7 @@ func (c Cause) Affirmation() directive.Kind { return cmp.Or(affirmedBy[c], direc
 
 // MayBeRefuted reports whether the rest of the program can answer a doubt of this cause with no.
 func (c Cause) MayBeRefuted() bool {
-	return c == Secret || c == RandomColumn || c == OperatorMark || c == OpenTable
+	return c == Secret || c == RandomColumn || c == OperatorMark || c == OpenTable || c == InnerServer
 }
 
 // MayBeShown reports whether the rest of the program can prove what hangs on a doubt of this cause.

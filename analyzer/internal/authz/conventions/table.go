@@ -77,7 +77,7 @@ var (
 	}
 	// CredentialTable holds a secret under one of the plainer names of CredentialColumn.
 	CredentialTable  = &Convention{Facts: "session token invite invitation verification share reset credential key login magic otp state code challenge", Except: "value$"}
-	CredentialColumn = &Convention{Facts: "^{hash,hashed,digest,sha1,sha256,sha512,selector,credid,credentialid,sid}$", Guesses: "^{code,key,state,value,text,prefix}$"}
+	CredentialColumn = &Convention{Facts: "^{hash,hashed,digest,sha1,sha256,sha512,selector,credid,credentialid,sid}$", Guesses: "^{code,key,state,value,text,prefix,link}$"}
 	// SessionTable holds rows that say who the caller is.
 	SessionTable = &Convention{Facts: "session token apikey credential"}
 	// OneTimeTable holds a step that waits for its key to come back, in a link or from an identity provider.

@@ -80,7 +80,7 @@ func IsHousekeeping(r statement.Reach) bool {
 func ReadsOwnUser(e *statement.Execution) bool {
 	return e.Identifies && !slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool {
 		refs := v.Verdict().Refs
-		return v.Writes() || len(v.Params) != 1 || len(refs) != 1 || !refs[0].Table.IsUsers() || !refs[0].OneRow
+		return v.Writes() || len(v.Params) != 1 || len(refs) != 1 || !refs[0].Table.IsUsers() || !refs[0].OneRow || len(v.Requirements()) > 0
 	})
 }
 
@@ -141,4 +141,29 @@ params:
 		return true
 	}
 	return false
+}
+
+// RequiredMark returns the flag, role or table, named like an operator's, that a read must match to find anything.
+// The reference is nil if there is none. A right within a membership is no such mark.
+func RequiredMark(v *statement.Variant, hasTenants bool) (name string, in *confine.Ref) {
+	named := func(word string) bool { return conventions.Operator.Matches(word) || conventions.Admin.Matches(word) }
+	refs := v.Verdict().Refs
+	if len(refs) == 1 && !v.Writes() && !refs[0].Table.InTenant() && len(refs[0].Table.Parents) == 0 && named(refs[0].Table.Name) && !refs[0].Table.IsUsers() && len(refs[0].Table.Owners) > 0 {
+		return refs[0].Table.Name + "." + refs[0].Table.Owners[0], refs[0]
+	}
+	for _, required := range v.Requirements() {
+		for _, ref := range refs {
+			t, column := ref.Table, required.Column.Name
+			switch {
+			case !ref.MayHold(required.Column) || t.IsMembership():
+			case required.Word == "" && named(column) && (t.IsUsers() || conventions.CredentialTable.Matches(t.Name)):
+				return t.Name + "." + column, ref
+			case conventions.Operator.Matches(required.Word), conventions.Admin.Matches(required.Word) && (!hasTenants || t.IsUsers() && !t.InTenant()):
+				if conventions.Permission.Matches(t.Name + " " + column) {
+					return t.Name + "." + column + "=" + required.Word, ref
+				}
+			}
+		}
+	}
+	return "", nil
 }

@@ -32,6 +32,7 @@ var wordings = map[causes.Cause]string{
 	causes.PublicMark:      "does %s open a row to everyone, in every tenant?",
 	causes.LoginLookup:     "may anyone act on the row that this finds by its name? No secret has been verified yet",
 	causes.SignInStep:      "may anyone, without signing in, reach the rows that these routes do? They are named like steps of signing in, or as public",
+	causes.InnerServer:     "can only services that you trust reach this server? None of its routes asks who is calling, though others do",
 	causes.StrayCredential: "may a secret from one tenant be used in another? The row that it finds here is used with no look at its owner",
 	causes.ServicePolicy:   "is the database %s only for work across all tenants, so that no request runs under it?",
 	causes.Ownerless:       "may every caller change a row that has no owner?",

@@ -31,11 +31,15 @@ func (d *Driver) Entries() {
 	d.registrars = slices.DeleteFunc(d.registrars, d.isScaffolding)
 	d.dropDeadWiring()
 	start := d.At
-	d.inMain = true
+	var mains []*program.Func
 	for _, pkg := range p.Packages {
 		if main := p.Func(pkg.Path + ".main"); pkg.Name == "main" && main != nil && d.reachesRouting.Has(main) {
-			d.wire(main, start)
+			mains = append(mains, main)
 		}
+	}
+	d.inMain, d.servingCommands = true, len(mains)
+	for _, main := range mains {
+		d.wire(main, start)
 	}
 	d.inMain = false
 	d.Stage++

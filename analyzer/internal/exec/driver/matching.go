@@ -22,11 +22,14 @@ type routed struct {
 	route string
 }
 
-// pathTest is a condition that holds if the path is one of the texts, or starts with one.
+// pathTest is a condition that holds if the path is one of the texts, or has one as a part.
 type pathTest struct {
 	condition *flow.Value
 	texts     []string
-	prefix    bool
+	// search names the function of package strings that looks for the part, if any does.
+	search string
+	// trimmed is taken off the start of the path first.
+	trimmed string
 }
 
 // assumeRoute takes the request to be one that the route matches.
@@ -86,7 +89,7 @@ func (d *Driver) assumeMethods(methods string) {
 
 // assumeOutcome decides a test, if every path that the route matches gives the same answer.
 func (d *Driver) assumeOutcome(test pathTest) {
-	pattern := d.route
+	pattern, isTrimmed := strings.CutPrefix(d.route, test.trimmed)
 	fixed := pattern
 	if i := strings.IndexAny(pattern, "{:*"); i >= 0 {
 		fixed = pattern[:i]
@@ -94,9 +97,19 @@ func (d *Driver) assumeOutcome(test pathTest) {
 	// A pattern that ends in a slash may match all that is under it.
 	whole := fixed == pattern && !strings.HasSuffix(pattern, "/")
 	sure, possible := false, false
+	if !isTrimmed && !whole && strings.HasPrefix(test.trimmed, fixed) {
+		return
+	}
 	for _, text := range test.texts {
-		sure = sure || test.prefix && strings.HasPrefix(fixed, text) || whole && text == fixed
-		possible = possible || !whole && strings.HasPrefix(text, fixed)
+		switch test.search {
+		case "HasSuffix":
+			sure, possible = whole && strings.HasSuffix(fixed, text), !whole
+		case "Contains":
+			sure, possible = strings.Contains(fixed, text), !whole
+		default:
+			sure = sure || test.search != "" && strings.HasPrefix(fixed, text) || whole && text == fixed
+			possible = possible || !whole && strings.HasPrefix(text, fixed)
+		}
 	}
 	if sure || !possible {
 		d.AssumeIfPossible(test.condition, sure)
@@ -109,32 +122,51 @@ func (d *Driver) recordPathTest(at interp.Site, result *flow.Value) {
 	if d.Request == nil || len(in.Args) != 2 || in.Op != ir.Binary && in.Op != ir.Call && in.Op != ir.Lookup {
 		return
 	}
-	path := d.Request.URL.Recall("Path", nil)
-	if path == nil || at.Operand(0) != path && at.Operand(1) != path {
+	if result.Has&flow.FromCaller != 0 && (in.Name == "strings.HasPrefix" || in.Name == "strings.HasSuffix" || in.Name == "strings.Contains") {
+		// Each form that the text can have has an answer of its own.
+		for _, answer := range d.Alternatives(result) {
+			if answer.Kind == flow.Derived && len(answer.Args) == 2 {
+				d.addPathTest(pathTest{condition: answer, search: answer.Name}, answer.Args[0], answer.Args[1])
+			}
+		}
 		return
 	}
-	test, others := pathTest{condition: result}, []*flow.Value{at.Operand(1)}
-	if others[0] == path {
-		others[0] = at.Operand(0)
+	subject, other := at.Operand(0), at.Operand(1)
+	if _, isPath := d.formOfPath(other); isPath {
+		subject, other = other, subject
+	} else if _, isPath := d.formOfPath(subject); !isPath {
+		return
 	}
-	switch exact := false; {
+	switch {
 	case in.Name == "==":
+		d.addPathTest(pathTest{condition: result}, subject, other)
 	case in.Name == "!=":
-		test.condition = flow.Negate(result)
-	case in.Name == "strings.HasPrefix" && at.Operand(0) == path:
-		test.prefix = true
+		d.addPathTest(pathTest{condition: flow.Negate(result)}, subject, other)
 	case in.Name == "slices.Contains":
-		if others, exact = d.Elements(others[0]); !exact {
-			return
+		if others, exact := d.Elements(other); exact {
+			d.addPathTest(pathTest{condition: result}, subject, others...)
 		}
 	case in.Op == ir.Lookup:
-		table := others[0]
-		_, test.condition = d.Get(table, path)
-		others = nil
-		for _, entry := range d.Env.Entries(table) {
-			others = append(others, entry.Key)
+		var keys []*flow.Value
+		for _, entry := range d.Env.Entries(other) {
+			keys = append(keys, entry.Key)
 		}
-	default:
+		_, has := d.Get(other, subject)
+		d.addPathTest(pathTest{condition: has}, subject, keys...)
+	}
+}
+
+// formOfPath reports whether a value is the request's path, perhaps without a prefix.
+func (d *Driver) formOfPath(v *flow.Value) (trimmed string, isPath bool) {
+	if v.Kind == flow.Converted && v.Name == "TrimPrefix" && len(v.Args) == 2 && v.Args[1].Kind == flow.String {
+		trimmed, v = v.Args[1].Name, v.Args[0]
+	}
+	return trimmed, v.Kind == flow.Symbol && v == d.Request.URL.Recall("Path", nil)
+}
+
+func (d *Driver) addPathTest(test pathTest, subject *flow.Value, others ...*flow.Value) {
+	var isPath bool
+	if test.trimmed, isPath = d.formOfPath(subject); !isPath {
 		return
 	}
 	for _, other := range others {

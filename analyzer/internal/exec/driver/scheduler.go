@@ -25,6 +25,8 @@ type scheduling struct {
 	visited map[visit]bool
 	// inMain says that the wiring being served is that of a main function.
 	inMain bool
+	// servingCommands counts the main functions that lead to routes.
+	servingCommands int
 	// servedByMain holds the routes that a main serves. Other wiring of those, such as a test harness
 	// with less middleware, is not what runs.
 	servedByMain map[visit]bool
@@ -80,12 +82,16 @@ func (d *Driver) forgetRoutes() {
 // served is taken to stand behind authentication.
 func (d *Driver) serveWiring() {
 	for i, l := range d.Wiring.Listeners {
-		d.startRequest(fmt.Sprint("listener ", i), l.At, models.Served, l.Route, way{traced: !l.Offered})
+		var server interp.Site
+		if len(d.Wiring.Listeners) > 1 || d.servingCommands > 1 {
+			server = l.Site
+		}
+		d.startRequest(fmt.Sprint("listener ", i, server.Frame != nil), server, l.At, models.Served, l.Route, way{traced: !l.Offered})
 	}
 	for _, nested := range []bool{false, true} {
 		for i := 0; i < len(d.Wiring.Routers); i++ {
 			if r := d.Wiring.Routers[i]; !r.Reached && r.Nested == nested && len(r.Routes) > 0 {
-				d.startRequest(fmt.Sprint("router ", i), r.At, models.Assumed, &models.Route{Sub: r}, way{})
+				d.startRequest(fmt.Sprint("router ", i), interp.Site{}, r.At, models.Assumed, &models.Route{Sub: r}, way{})
 			}
 		}
 	}
@@ -107,16 +113,19 @@ func (d *Driver) serveByShape(fn *program.Func, receiver *flow.Value, free []*fl
 	if shape.Declared {
 		r.Method = ""
 	}
-	d.startRequest(fn.Name, d.At, models.Assumed, r, way{})
+	d.startRequest(fn.Name, interp.Site{}, d.At, models.Assumed, r, way{})
 }
 
-func (d *Driver) startRequest(name string, at *flow.Point, root models.RootContext, r *models.Route, w way) {
+// startRequest sends a request down a route. It is told where the server starts if the program has several.
+func (d *Driver) startRequest(name string, server interp.Site, at *flow.Point, root models.RootContext, r *models.Route, w way) {
 	d.within(name, func() {
 		d.At, d.Events, d.shown = at, nil, 0
 		d.Request, d.routed = d.NewRequest(), routed{}
 		d.Request.Root = root
 		d.Store(&d.Request.Values, flow.Modelled(root))
-		d.observer.BeginRequest(root)
+		if d.observer.BeginRequest(root); server.Frame != nil {
+			d.Prover.ServedAt(server)
+		}
 		d.followRoute(r, models.Exchange{Context: flow.Modelled(root)}, w)
 		d.Request, d.Events = nil, nil
 	})

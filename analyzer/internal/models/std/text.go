@@ -18,6 +18,8 @@ const maxRepeat = 256
 var textRows = []models.Row{
 	{Owner: "strings", Names: "Replace ReplaceAll", Model: formats(replace)},
 	{Owner: "strings", Names: "Split SplitSeq Fields FieldsSeq", Model: splitConstant},
+	{Owner: "regexp", Names: "MustCompile", Model: compiles},
+	{Owner: "regexp.Regexp", Names: "ReplaceAllString", Model: replacesConstant},
 	{Owner: "strings", Names: "Join", Model: formats(models.JoinText)},
 	{Owner: "strings", Names: "Repeat", Model: formats(repeat)},
 	{Owner: "github.com/lib/pq", Names: "QuoteIdentifier", Model: models.Returns(0)},

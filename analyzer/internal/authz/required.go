@@ -1,0 +1,41 @@
+package authz
+
+import (
+	"slices"
+
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/intent"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
+)
+
+// recordRequiredMark records a read that finds the principal's own row only if that has what may be an operator's mark.
+func (p *Prover) recordRequiredMark(e *statement.Execution) {
+	if len(e.Variants) != 1 || !e.Proved {
+		return
+	}
+	v := e.Variants[0]
+	mark, ref := intent.RequiredMark(v, p.Schema.HasTenants())
+	// That a tenant has an operator says nothing of the caller.
+	isPersonal := func(test statement.Test) bool {
+		return p.MayIdentify(v.Values[test.Param]) && !slices.ContainsFunc(test.Columns, func(column string) bool {
+			return ref.Table.Role(column) == ownership.Owner && !ref.Table.NamesPerson(column)
+		})
+	}
+	if ref == nil || !slices.ContainsFunc(v.Tests(), isPersonal) {
+		return
+	}
+	p.Attach(p.operators, &Fact{
+		Kind: Operator, Site: e.Supplier, condition: p.here(e.By(flow.True, flow.Zero, flow.Zero)), lookup: e,
+		Doubt: p.doubtAbout(causes.OperatorMark, mark, Outside, e.Supplier),
+	})
+}
+
+// matchedMark is the claim that such a read has matched. One that counts returns a row in any case.
+func (p *Prover) matchedMark(e *statement.Execution) flow.Paths {
+	if !e.Variants[0].Verdict().AlwaysRow {
+		return flow.AllPaths
+	}
+	return some(p, e.Columns(), p.positive)
+}
