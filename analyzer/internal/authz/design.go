@@ -82,9 +82,6 @@ func (p *Prover) Excuse(j Judgement, u Use) Judgement {
 		// A use that hangs on a test of its own, such as whether the tenant is private, keeps that question.
 		d = p.doubtAboutSite(u)
 	}
-	if d == nil && j.Verdict == Violated && e.NoSignIn && !u.MayBeGuarded {
-		d = p.server
-	}
 	if d == nil && u.Sent && !p.Schema.HasTenants() && cause.Execution != nil {
 		// A blog or a forum shows people's rows to anyone.
 		d = p.doubtAboutOpenTable(cause.Ref.Table, cause.Execution)
@@ -146,7 +143,7 @@ func (p *Prover) doubtAboutSite(u Use) *Doubt {
 }
 
 // ServedAt is told where the server of the present request starts, in a program that has several.
-func (p *Prover) ServedAt(listener interp.Site) { p.server = p.doubtAt(causes.InnerServer, listener) }
+func (p *Prover) ServedAt(listener interp.Site) { p.Server = p.doubtAt(causes.InnerServer, listener) }
 
 // isDirectory reports whether a read only finds a person, who belongs to no one tenant or is looked for by name.
 func (p *Prover) isDirectory(r statement.Reach, cause *Blame) bool {

@@ -28,8 +28,8 @@ type Prover struct {
 	Learned []ownership.Learned
 	// SawPrincipal says that the program has a principal somewhere.
 	SawPrincipal bool
-	// server is the doubt whether strangers can reach the server of the present request, or nil.
-	server *Doubt
+	// Server is the doubt whether strangers can reach the server of the present request, or nil.
+	Server *Doubt
 
 	// Each cell is true on the paths that have passed that kind of test.
 	authenticated, signedIn, permitted flow.Cell
@@ -74,8 +74,8 @@ func (p *Prover) Authorize(at interp.Site, success *flow.Value, values ...*flow.
 
 // Authenticate records that the path has established a principal.
 func (p *Prover) Authenticate() {
-	if p.SawPrincipal = true; p.server != nil {
-		p.server.ordinary = with(p.server.ordinary, p.entry)
+	if p.SawPrincipal = true; p.Server != nil {
+		p.Server.ordinary = with(p.Server.ordinary, p.entry)
 	}
 	p.Admit()
 	p.Store(&p.signedIn, flow.True)

@@ -86,7 +86,7 @@ func (c Cause) Affirmation() directive.Kind { return cmp.Or(affirmedBy[c], direc
 
 // MayBeRefuted reports whether the rest of the program can answer a doubt of this cause with no.
 func (c Cause) MayBeRefuted() bool {
-	return c == Secret || c == RandomColumn || c == OperatorMark || c == OpenTable || c == InnerServer
+	return c == Secret || c == RandomColumn || c == OperatorMark || c == OpenTable
 }
 
 // MayBeShown reports whether the rest of the program can prove what hangs on a doubt of this cause.

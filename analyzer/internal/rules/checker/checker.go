@@ -99,6 +99,8 @@ type Report struct {
 	Doubts []*authz.Doubt
 	// otherwise lists other sets of doubts, each of which can take their place.
 	otherwise [][]*authz.Doubt
+	// server holds the doubt whether strangers can reach the entry point at all, if there is one.
+	server []*authz.Doubt
 	placement
 	// crosses says that the report is of a Violation.
 	crosses bool

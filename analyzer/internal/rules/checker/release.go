@@ -83,6 +83,8 @@ func (c *Checker) decide(r *Report) authz.Verdict {
 		}
 	}
 	switch d := c.doubtAboutEntry(r); {
+	case d != nil && d.Cause == causes.InnerServer && c.Prover.Weigh(d) == authz.Proved:
+		return authz.Proved
 	case d != nil && r.crosses:
 		open = [][]*authz.Doubt{{d}}
 	case d != nil:
@@ -103,6 +105,8 @@ func (c *Checker) doubtAboutEntry(r *Report) *authz.Doubt {
 		return c.Prover.DoubtAboutProgram(causes.NoPrincipal)
 	case r.Unrouted && c.HasMain:
 		return c.Prover.DoubtAboutProgram(causes.Unrouted)
+	case len(r.server) > 0 && c.Prover.Weigh(r.server[0]) != authz.Violated:
+		return r.server[0]
 	}
 	return nil
 }

@@ -25,6 +25,7 @@ type reportRecord struct {
 	Key        key
 	Directives []cache.Key
 	Doubts     []authz.DoubtRecord
+	Server     []authz.DoubtRecord
 	Otherwise  [][]authz.DoubtRecord
 	Placement  placement
 	Provisos   []Topic
@@ -94,7 +95,7 @@ func (r *Report) record() reportRecord {
 	for _, d := range r.Directives {
 		record.Directives = append(record.Directives, d.ID)
 	}
-	record.Doubts = mapped(r.Doubts, (*authz.Doubt).Record)
+	record.Doubts, record.Server = mapped(r.Doubts, (*authz.Doubt).Record), mapped(r.server, (*authz.Doubt).Record)
 	for _, doubts := range r.otherwise {
 		record.Otherwise = append(record.Otherwise, mapped(doubts, (*authz.Doubt).Record))
 	}
@@ -107,7 +108,7 @@ func (c *Checker) reportOf(record reportRecord) *Report {
 	for _, id := range record.Directives {
 		r.Directives = append(r.Directives, c.Directives.ByID(id))
 	}
-	r.Doubts = mapped(record.Doubts, c.Prover.DoubtOf)
+	r.Doubts, r.server = mapped(record.Doubts, c.Prover.DoubtOf), mapped(record.Server, c.Prover.DoubtOf)
 	for _, doubts := range record.Otherwise {
 		r.otherwise = append(r.otherwise, mapped(doubts, c.Prover.DoubtOf))
 	}

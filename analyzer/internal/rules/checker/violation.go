@@ -142,6 +142,9 @@ func (p *Pass) addViolation(c *Violation, d Diagnosis) {
 	}
 	p.Attach(added, c.Reach)
 	added.Doubts, added.otherwise, added.crosses, added.Writes = c.doubts, c.otherwise, true, c.Variant.Writes()
+	if p.Prover.Server != nil && !p.IsTool() {
+		added.server = []*authz.Doubt{p.Prover.Server}
+	}
 	if c.mayBeError() {
 		added.Claim = p.pathClaim(c)
 	}
