@@ -48,6 +48,8 @@ type Authorizer interface {
 	UnseenValue(holder *flow.Value, name string, mayBeAbsent bool) *flow.Value
 	// NamesIdentity reports whether a callee is named like one that returns who the caller is.
 	NamesIdentity(c *interp.Call) bool
+	// NamesServers reports whether a key or a getter is named like something that middleware provides.
+	NamesServers(name string) bool
 	// NamesSecret reports whether a field is named like one that holds a credential.
 	NamesSecret(name string) bool
 	// IsCredential reports whether a value is one by which callers prove who they are.

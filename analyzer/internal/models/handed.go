@@ -50,9 +50,14 @@ func (e *Env) FindHandedOver() {
 	}
 }
 
+// HandOver records that a library may call a function as a handler of the shape.
+func (e *Env) HandOver(fn *program.Func, shape *HandlerShape) {
+	StateOf[handedOver](&e.Memos).shapes[fn.Name] = shape
+}
+
 // servingMethods returns the methods of a type that a library may give input to, through an interface of its own.
 func (e *Env) servingMethods(t, iface *program.Type) (methods []*program.Func) {
-	if t.Base().Decl == nil || iface.Decl != nil || !isServingLibrary(iface.Name) {
+	if t.Base().Decl == nil || iface.Decl != nil || !IsServingLibrary(iface.Name) {
 		return nil
 	}
 	for _, wanted := range iface.Methods {
@@ -67,7 +72,7 @@ func (e *Env) servingMethods(t, iface *program.Type) (methods []*program.Func) {
 // isInput reports whether a parameter can hold what a client has sent.
 func isInput(t *program.Type) bool {
 	return t.IsScalar() && t.Kind != ir.Bool || isMessage(t) || t.IsList() && isInput(t.Underlying().Elem) ||
-		isLibraryStruct(t) && isServingLibrary(t.Base().Name)
+		isLibraryStruct(t) && IsServingLibrary(t.Base().Name)
 }
 
 func isMessage(t *program.Type) bool { return t.IsBytes() || t.Name == "io.Reader" }
@@ -81,7 +86,7 @@ func takesMessage(fn *program.Func) bool {
 func (e *Env) HandedOver() string {
 	var names []string
 	for name, shape := range StateOf[handedOver](&e.Memos).shapes {
-		names = append(names, fmt.Sprint(name, " ", shape.Backend))
+		names = append(names, fmt.Sprint(name, " ", shape.Backend, shape.KnowsRouter))
 	}
 	slices.Sort(names)
 	return strings.Join(names, " ")
@@ -95,7 +100,7 @@ func answers(fn *program.Func) bool {
 	params, results := ParamTypes(fn), ResultTypes(fn)
 	return !results[0].IsVerdict() && results[1].IsError() &&
 		!slices.ContainsFunc(params, func(t *program.Type) bool { return t.Base().Decl == nil && servesNoCaller.MatchString(t.Base().Name) }) &&
-		(len(params) > 1 && IsContext(params[0]) || slices.ContainsFunc(params, func(t *program.Type) bool { return isLibraryStruct(t) && isServingLibrary(t.Base().Name) }))
+		(len(params) > 1 && IsContext(params[0]) || slices.ContainsFunc(params, func(t *program.Type) bool { return isLibraryStruct(t) && IsServingLibrary(t.Base().Name) }))
 }
 
 var requestTypeName = naming.New(`(Request|Req|Input|Params)$`)
@@ -107,12 +112,12 @@ func takesRequest(fn *program.Func) bool {
 	}
 	params := ParamTypes(fn)
 	return ResultTypes(fn)[0].IsError() && len(params) > 1 && IsContext(params[0]) && slices.ContainsFunc(params, func(t *program.Type) bool {
-		return isLibraryStruct(t) && isServingLibrary(t.Base().Name) && requestTypeName.MatchString(t.Base().Name)
+		return isLibraryStruct(t) && IsServingLibrary(t.Base().Name) && requestTypeName.MatchString(t.Base().Name)
 	})
 }
 
-// isServingLibrary reports whether a qualified name may be of a library that serves requests.
-func isServingLibrary(name string) bool {
+// IsServingLibrary reports whether a qualified name may be of a library that serves requests.
+func IsServingLibrary(name string) bool {
 	host, _, nested := strings.Cut(name, "/")
 	return nested && strings.Contains(host, ".") && !servesNoCaller.MatchString(name) && !ConvertingPackage.MatchString(name) && !LoggingPackage.MatchString(name)
 }
@@ -127,7 +132,7 @@ func (e *Env) handsOver(caller, fn *program.Func) bool {
 		}
 	}
 	holds := func(operand ir.Operand) bool { return holders[operand] }
-	isLibrary := func(t *program.Type) bool { return t.Base().Decl == nil && isServingLibrary(t.Base().Name) }
+	isLibrary := func(t *program.Type) bool { return t.Base().Decl == nil && IsServingLibrary(t.Base().Name) }
 	for known := -1; known != len(holders); {
 		known = len(holders)
 		for in := range caller.Instrs {
@@ -152,7 +157,7 @@ func (e *Env) handsOver(caller, fn *program.Func) bool {
 				}
 			case ir.Call, ir.Invoke:
 				// A call that returns what the function does has run it there and then.
-				if c := e.Describe(caller, in); c != nil && slices.ContainsFunc(in.Args, holds) && isServingLibrary(c.Name) && (c.Recv == nil || isLibrary(c.Recv)) &&
+				if c := e.Describe(caller, in); c != nil && slices.ContainsFunc(in.Args, holds) && IsServingLibrary(c.Name) && (c.Recv == nil || isLibrary(c.Recv)) &&
 					!slices.EqualFunc(c.Result.Members(), ResultTypes(fn), program.Identical) {
 					return true
 				}

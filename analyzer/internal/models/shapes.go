@@ -20,6 +20,8 @@ type HandlerShape struct {
 	Always bool
 	// Guessed says that it is taken for one only if nothing is seen to run it.
 	Guessed bool
+	// KnowsRouter says that it gives a guessed handler the request in the router's own form.
+	KnowsRouter bool
 	// Backend says that it is a method of a library's interface. Neither its receiver nor the order of such calls is
 	// known, so it is run only briefly, to see whether there is anything to ask.
 	Backend bool
@@ -68,16 +70,19 @@ func (e *Env) ShapeOf(fn *program.Func) *HandlerShape {
 func (e *Env) findShape(fn *program.Func) *HandlerShape {
 	params := ParamTypes(fn)
 	i := slices.IndexFunc(e.registry.Shapes, func(s HandlerShape) bool { return s.Matches(fn, params) })
+	handed := StateOf[handedOver](&e.Memos).shapes[fn.Name]
 	if slices.Contains(e.Config.EntryPoints, fn.Name) {
 		shape := HandlerShape{Serve: serveConfigured}
 		if i >= 0 {
 			shape = e.registry.Shapes[i]
+		} else if handed != nil && handed.KnowsRouter {
+			shape.Serve = handed.Serve
 		}
 		shape.Declared, shape.Always = true, true
 		return &shape
 	}
 	if i < 0 {
-		return StateOf[handedOver](&e.Memos).shapes[fn.Name]
+		return handed
 	}
 	return &e.registry.Shapes[i]
 }

@@ -125,5 +125,10 @@ func (a *Observer) Claimed(c *interp.Call, ids ...*flow.Value) {
 	a.Prover.MaySign(a.gateOf(c), flow.True, ids)
 }
 
+// NamesServers implements models.Authorizer.
+func (*Observer) NamesServers(name string) bool {
+	return conventions.IdentityKey.Matches(name) && !flow.LooksLikeID(name) || conventions.PlumbingKey.Matches(name)
+}
+
 // NamesSecret implements models.Authorizer.
 func (*Observer) NamesSecret(name string) bool { return conventions.Credential.Matches(name) }

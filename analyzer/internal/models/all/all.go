@@ -73,6 +73,7 @@ func (m *Models) IsCarrier(v *flow.Value) bool { return web.IsCarrier(v) }
 // Survey lets the families read the program before anything is run.
 func (m *Models) Survey() {
 	m.FindHandedOver()
+	web.FindControllers(m.Env)
 	web.FindRouters(m.Env)
 	web.FindContextFallback(m.Env)
 	queue.FindWorkers(m.Env)

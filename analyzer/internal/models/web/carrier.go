@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -127,7 +128,7 @@ var (
 	keepingName  = naming.New(`^(Set|With)(Value|UserValue|Attribute|Local)?$`)
 	keptName     = naming.New(`^(Must)?(Get|Value|UserValue|Attribute|Local)(String|Int|Int64|Uint|Bool)?$`)
 	preparesName = naming.New(`^(Set|Add|Append|Del|Remove|Reset|Replace|Change|Save|Log|Header)`)
-	templateName = naming.New(`HTML|Render|View`)
+	templateName = naming.New(`HTML|Render|View|^Serve(JSON|XML|YAML|Formatted)`)
 	signedName   = naming.New(`Secure|Signed|Encrypted`)
 )
 
@@ -200,8 +201,8 @@ func (k *carrier) reads(e *models.Env, c *interp.Call, t *program.Type) *flow.Va
 	case strings.HasPrefix(c.Method, "Write"):
 		k.responds(e, c)
 		return c.Yield()
-	case keptName.MatchString(c.Method) && len(c.Args) == 2:
-		value := k.kept(e, c.Arg(1))
+	case keptName.MatchString(c.Method) && (len(c.Args) == 2 || len(c.Args) == 3 && c.Variadic()):
+		value := k.kept(e, c)
 		if t.Kind != ir.Interface {
 			value = e.Unboxed(value)
 		}
@@ -210,15 +211,33 @@ func (k *carrier) reads(e *models.Env, c *interp.Call, t *program.Type) *flow.Va
 	if v := readsRequest(e, c); v != nil {
 		return v
 	}
+	name := e.TextOr(c.Arg(1), "")
+	if isData := t.IsScalar() || t.IsBytes() || t.Kind == ir.Map || name != ""; isData && t.Kind != ir.Bool && !e.Authorizer.NamesServers(c.Method+" "+name) {
+		return c.Yield(k.unclear(e, c, name))
+	}
 	return c.Yield()
 }
 
 // kept returns what is kept with the request under a key. Some routers keep the path's parameters there.
-func (k *carrier) kept(e *models.Env, key *flow.Value) *flow.Value {
-	if name, ok := e.Constant(key.Unboxed()); ok && e.Request.Match.Names(name) && !e.HasValue(e.Load(&k.locals), key) {
-		return models.PathSource.Read(e, flow.Text(name))
+func (k *carrier) kept(e *models.Env, c *interp.Call) *flow.Value {
+	key := c.Arg(1)
+	switch name, isWord := e.Constant(key.Unboxed()); {
+	case !isWord || e.HasValue(e.Load(&k.locals), key):
+	case e.Request.Match.Names(strings.TrimPrefix(name, ":")):
+		return models.PathSource.Read(e, flow.Text(strings.TrimPrefix(name, ":")))
+	case !e.Authorizer.NamesServers(name):
+		return k.unclear(e, c, name)
 	}
 	return k.ContextValue(e, nil, key)
+}
+
+// unclear returns a value that may be the caller's or the server's. A verdict that depends on it is a question.
+func (k *carrier) unclear(e *models.Env, c *interp.Call, name string) *flow.Value {
+	return e.Once(e.Request.URL, c.Method+" "+name, func() *flow.Value {
+		v := flow.New(flow.Derived, c.Method, models.ParameterSource.Read(e, flow.Text(cmp.Or(name, c.Method))))
+		e.Authorizer.Recalled(c, v)
+		return v
+	})
 }
 
 // readsRequest is the model of a getter that names a part of the request. It returns nil for any other call.
@@ -274,6 +293,10 @@ func inferredInRequest(e *models.Env, c *interp.Call) *flow.Value {
 	}
 	for i := range c.Args {
 		t, results := c.ArgType(i), c.Result.Members()
+		if isRouter && models.IsContext(t) && len(c.Args) == 1 && len(results) == 1 && packageOf(results[0].Base().Name) == owner && !e.Authorizer.NamesIdentity(c) {
+			// This is what the router itself keeps in the context.
+			return currentCarrier(e).self
+		}
 		if (t.Is(httpRequest) || isRouter && models.IsContext(t)) && len(results) > 0 && (results[0].IsScalar() || results[0].Kind == ir.Map) &&
 			!e.Authorizer.NamesIdentity(c) && !signedName.MatchString(c.Method) {
 			return readsRequest(e, c)
@@ -286,7 +309,7 @@ func inferredInRequest(e *models.Env, c *interp.Call) *flow.Value {
 // instruction takes that. It returns nil if the instruction selects from anything else.
 func CarrierField(e *models.Env, at interp.Site) *flow.Value {
 	holder := at.Operand(0)
-	if holder.Kind == flow.Object && (holder.Name == carrierField || at.Frame.Type(at.Instr.Of).Base().Decl == nil) {
+	if (holder.Kind == flow.Object || holder.Kind == flow.Pointer && holder.Root().Name == controllerObject) && (holder.Name == carrierField || at.Frame.Type(at.Instr.Of).Base().Decl == nil) {
 		holder = e.Read(holder)
 	}
 	k, ok := holder.Model.(*carrier)

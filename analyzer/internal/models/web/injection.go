@@ -106,7 +106,7 @@ func (k *carrier) libraryArgument(e *models.Env, t *program.Type, position int) 
 	switch {
 	case t.Kind == ir.Map || t.IsList():
 		return e.Request.Path
-	case inferred(e).owners[packageOf(name)]:
+	case inferred(e).owners[packageOf(name)], models.IsWebContext(t):
 		return k.self
 	case e.Authorizer.NamesIdentity(&interp.Call{Name: name}):
 		return e.Authorizer.UnseenValue(k.self, name[strings.LastIndexByte(name, '/')+1:], false)
@@ -143,7 +143,10 @@ func boundInput(e *models.Env, site interp.Site, t *program.Type) *flow.Value {
 func boundFields(e *models.Env, t *program.Type, depth int) *flow.Value {
 	fields := t.Fields()
 	// Beside a field for the body, one with no tag is not the caller's to set.
-	enveloped := slices.ContainsFunc(fields, func(f program.Field) bool { return f.Name == "Body" || reflect.StructTag(f.Tag).Get("path") != "" })
+	tagged := func(key string) bool {
+		return slices.ContainsFunc(fields, func(f program.Field) bool { return !f.Embedded && reflect.StructTag(f.Tag).Get(key) != "" })
+	}
+	enveloped := slices.ContainsFunc(fields, func(f program.Field) bool { return f.Name == "Body" }) || tagged("path") && !tagged("json")
 	content := flow.Zero
 	if !enveloped && depth == 0 {
 		content = e.Decoded(t, flow.Zero, e.Request.Body, anyFormatTags, 0)

@@ -31,7 +31,7 @@ func FindRouters(e *models.Env) {
 	described := routeDescriptions(e.Program)
 	for _, fn := range e.Program.Funcs {
 		for in := range fn.Instrs {
-			if c := e.Describe(fn, in); c != nil && len(c.Args) > 1 && registersRoute(c, described) {
+			if c := e.Describe(fn, in); c != nil && len(c.Args) > 1 && registersRoute(e, c, described) {
 				if owner := ownerOf(e, c); owner != "" && !modelled[owner] && !models.LoggingPackage.MatchString(c.Name) {
 					found.owners[owner], found.types[c.ArgType(0).Base().Name] = true, true
 				}
@@ -48,7 +48,7 @@ func IsInferredRouting(e *models.Env, c *interp.Call) bool {
 		return false
 	}
 	for i := range c.Args {
-		if mayBeFunction(c.ArgType(i)) && i > 0 {
+		if i > 0 && isGivenFunction(e, c, i) {
 			return found.types[c.ArgType(0).Base().Name]
 		}
 	}
@@ -76,7 +76,7 @@ var (
 	unmistakableName = naming.New(`^(GET|POST|PUT|PATCH|DELETE|Post|Patch)$`)
 )
 
-func registersRoute(c *interp.Call, described map[string]bool) bool {
+func registersRoute(e *models.Env, c *interp.Call, described map[string]bool) bool {
 	var path, text, function, servesHTTP bool
 	for i := 1; i < len(c.Args); i++ {
 		t := c.ArgType(i)
@@ -85,13 +85,22 @@ func registersRoute(c *interp.Call, described map[string]bool) bool {
 		}
 		path = path || described[t.Base().Name]
 		text = text || t.Kind == ir.String
-		function = function || mayBeFunction(t)
+		function = function || isGivenFunction(e, c, i)
 		servesHTTP = servesHTTP || strings.HasPrefix(t.Name, "net/http.Handler") || len(t.Params) > 1 && t.Params[0].Name == responseWriter
 	}
 	named := registeringName.MatchString(c.Method)
 	// A builder takes its handler in a later call.
 	builds := path && len(c.Args) == 2 && strings.ToUpper(c.Method) == c.Method && named
-	return path && (servesHTTP || function && named) || text && (servesHTTP && named || function && unmistakableName.MatchString(c.Method)) || builds
+	return servesHTTP && (path || named && len(c.Args) > 2) || path && function && named || text && function && unmistakableName.MatchString(c.Method) || builds
+}
+
+// isGivenFunction reports whether an argument may be a handler, by its type or by what is boxed for it.
+func isGivenFunction(e *models.Env, c *interp.Call, i int) bool {
+	if t := c.ArgType(i); !models.IsAny(t) {
+		return mayBeFunction(t)
+	}
+	box := e.Definition(c.Frame.Func, c.Instr.Args[i])
+	return mayBeFunction(c.ArgType(i)) || box != nil && box.Op == ir.Box && c.Frame.Func.Package.Type(box.Of).Underlying().Kind == ir.Signature
 }
 
 // mayBeFunction reports whether an argument of the type can be a handler, or a list of them.

@@ -12,6 +12,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/rules/checker"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -188,11 +189,14 @@ func askOfOwner(p *checker.Pass, at trace.Moment, r statement.Reach) {
 	added.Provisos = []checker.Topic{{Name: use}}
 }
 
+// startsServer matches the calls by which a library starts to serve.
+var startsServer = naming.New(`\.ListenAndServe\w*$|(?i:http|web|rest|rpc|server|lambda)[\w.]*\.(Run|Start|Serve|Listen|Spin)\w*$`)
+
 // askForRoutes asks about the first server that listens, in a program that has owned tables.
 func askForRoutes(c *checker.Checker) {
 	for _, fn := range c.Program.Funcs {
 		for in := range fn.Instrs {
-			if in.Op == ir.Call && strings.HasPrefix(in.Name, "net/http.") && strings.Contains(in.Name, ".ListenAndServe") && c.Schema.HasOwners() {
+			if in.Op == ir.Call && startsServer.MatchString(in.Name) && c.Program.Func(in.Name) == nil && c.Schema.HasOwners() {
 				added := c.Add(fn.Place(in.Pos), "", checker.Diagnosis{})
 				added.Doubts = []*authz.Doubt{c.Prover.DoubtAboutProgram(causes.NoRoutes)}
 				return

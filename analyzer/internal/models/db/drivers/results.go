@@ -44,8 +44,6 @@ func (r *Result) Call(e *models.Env, c *interp.Call) *flow.Value {
 			scanByReflection(e, r.Execution, c.Site)
 		}
 		return ScanEach(e, r.Execution, c.Last())
-	case "StructScan", "MapScan":
-		return ScanInto(e, r.Execution, c.Last(), true)
 	case "RowsReturned":
 		return RowCount(r.Execution)
 	case "Values", "SliceScan":
@@ -56,6 +54,9 @@ func (r *Result) Call(e *models.Env, c *interp.Call) *flow.Value {
 		return models.WithoutError(c)
 	case "String":
 		return flow.New(flow.Derived, c.Method, RowCount(r.Execution))
+	}
+	if len(c.Args) == 2 && !c.Variadic() && strings.Contains(c.Method, "Scan") {
+		return ScanInto(e, r.Execution, c.Last(), true)
 	}
 	return nil
 }

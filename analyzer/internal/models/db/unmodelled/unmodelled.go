@@ -40,6 +40,9 @@ func MayRun(c *interp.Call) bool {
 	if xorm.ThroughInterface(c) != nil {
 		return runningName.MatchString(c.Method)
 	}
+	if constantStatement(c) != "" {
+		return true
+	}
 	if !runningName.MatchString(c.Method) || c.Func != nil || c.Recv != nil && c.Recv.Base().Decl != nil {
 		return false
 	}
@@ -50,6 +53,22 @@ func MayRun(c *interp.Call) bool {
 		return !bystander.MatchString(c.Name)
 	}
 	return textArgument(c) >= 0
+}
+
+// takesStatement matches the calls of any library that may run the SQL which they are given.
+var takesStatement = naming.New(`^(Must)?(Exec|Query|Prep|Select|Run|Fetch)`)
+
+// constantStatement returns the statement that such a call is given as a constant, if any.
+func constantStatement(c *interp.Call) string {
+	if c.Func != nil || c.Instr == nil || c.Recv != nil && c.Recv.Base().Decl != nil || !takesStatement.MatchString(c.Method) || sqlLibrary.MatchString(c.Name) {
+		return ""
+	}
+	for _, operand := range c.Instr.Args {
+		if operand < 0 && isStatement(c.Frame.Func.Consts[^operand].Text) {
+			return c.Frame.Func.Consts[^operand].Text
+		}
+	}
+	return ""
 }
 
 // textArgument returns the index of the text that comes just before a call's variadic values, or -1.
@@ -83,7 +102,7 @@ func Call(e *models.Env, c *interp.Call) *flow.Value {
 		return drivers.RunText(e, c, builder.Fragment(e, c.Arg(at), c.Last()), nil)
 	case at >= 0 && (known || isSQL(e, c.Arg(at))):
 		return drivers.RunText(e, c, c.Arg(at), c.Last())
-	case known:
+	case known, slices.ContainsFunc(syntax.Tokens(constantStatement(c), ""), func(t syntax.Token) bool { return e.Reader.Schema.Table(t.Text) != nil }):
 		e.Execute(statement.Request{Site: c.Site, Text: flow.Unknown()})
 	}
 	return nil
@@ -92,6 +111,9 @@ func Call(e *models.Env, c *interp.Call) *flow.Value {
 // isSQL reports whether text is a query or a write, and not a command of some other store.
 func isSQL(e *models.Env, text *flow.Value) bool {
 	r := flow.Renderer{State: e.State}
-	start := r.Text(text)
-	return syntax.LooksLikeSQL(start) && slices.ContainsFunc(syntax.Tokens(start, ""), func(t syntax.Token) bool { return t.Is("from", "into", "where") })
+	return isStatement(r.Text(text))
+}
+
+func isStatement(text string) bool {
+	return syntax.LooksLikeSQL(text) && slices.ContainsFunc(syntax.Tokens(text, ""), func(t syntax.Token) bool { return t.Is("from", "into", "where") })
 }
