@@ -49,3 +49,60 @@ func TestAServerOfAnyLibraryWithNoRoutesIsAQuestion(t *testing.T) {
 		t.Errorf("want the question about routes, got %q", asked)
 	}
 }
+
+const helpfulLibrary = `
+	type Pool struct{}
+	func NewPool() *Pool { return nil }
+	func (*Pool) Go(func() string) {}
+	func (*Pool) Wait() []string { return nil }
+	func Later(func() any) <-chan any { return nil }
+	type Loader struct{}
+	func NewLoader(func([]string) []string) *Loader { return nil }
+	func (*Loader) Load(string) string { return "" }
+	type Bus struct{}
+	func NewBus() *Bus { return nil }
+	func (*Bus) Subscribe(string, any) {}
+	func (*Bus) Publish(string, ...any) {}
+	type Job interface{ Run() }
+	func (*Bus) Schedule(Job) {}
+	type Sheet struct{}
+	func NewSheet() *Sheet { return nil }
+	func (*Sheet) Cell(string) {}
+	func (*Sheet) Output(interface{ Write([]byte) (int, error) }) {}`
+
+func TestAKeyAndItsRowAreFollowedThroughWhatALibraryCalls(t *testing.T) {
+	const declarations = `}
+		var _, _, _, _ = web.NewBus, template.New, io.ReadFull, big.NewInt
+		func body(id any) (text string) { db.QueryRow("SELECT body FROM docs WHERE id = $1", id).Scan(&text); return text }
+		func drop(id string) { db.Exec("DELETE FROM docs WHERE id = $1", id) }
+		func tally(id string) { db.Exec("SELECT count(*) FROM docs WHERE id = $1", id) }
+		var loader = web.NewLoader(func(ids []string) []string { return []string{body(ids[0])} })
+		var bus = web.NewBus()
+		func init() { bus.Subscribe("drop", drop); bus.Subscribe("tally", tally) }
+		type task struct{ id string }
+		func (t task) Run() { drop(t.id) }
+		type view struct{ id string }
+		func (v view) Body() string { return body(v.id) }
+		var page = template.Must(template.New("").Funcs(template.FuncMap{"body": func(id string) string { return body(id) }}).Parse(""))`
+	program := strings.Replace(asking, `"os"`, `"os"; "html/template"; "io"; "math/big"`, 1)
+	for code, want := range map[string]outcome{
+		`p := web.NewPool(); p.Go(func() string { return body(id) }); fmt.Fprint(w, p.Wait())`: violated,
+		`p := web.NewPool(); p.Go(func() string { return body(id) }); p.Wait()`:                clean,
+		`fmt.Fprint(w, <-web.Later(func() any { return body(id) }))`:                           violated,
+		`fmt.Fprint(w, loader.Load(id))`:                                                       violated,
+		`bus.Publish("drop", id)`:                                                              violated,
+		`bus.Publish("tally", id)`:                                                             clean,
+		`bus.Publish(os.Getenv("TOPIC"), id)`:                                                  asked,
+		`web.NewBus().Schedule(task{id})`:                                                      violated,
+		`s := web.NewSheet(); s.Cell(body(id)); s.Output(w)`:                                   violated,
+		`template.New("").Execute(w, map[string]any{"Doc": view{id}})`:                         violated,
+		`page.Execute(w, id)`:                                                                  violated,
+		`key := make([]byte, 8); io.ReadFull(r.Body, key); fmt.Fprint(w, body(key))`:           violated,
+		`n := new(big.Int); n.SetString(id, 10); fmt.Fprint(w, body(n.Int64()))`:               violated,
+	} {
+		result := checkWithLibrary(t, program+code+"\n"+declarations, helpfulLibrary)
+		if got := (outcome{result.Stats.Violated, result.Stats.Undecided}); got != want {
+			t.Errorf("%s: want %v violated and undecided, got %v", code, want, got)
+		}
+	}
+}

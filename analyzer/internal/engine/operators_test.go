@@ -150,6 +150,7 @@ func TestMiddlewareThatGoesByAPartOfThePathIsFollowedForEachRoute(t *testing.T) 
 		{trimmed, "/ops/docs", clean},
 		{trimmed, "/api/docs", violated},
 		{trimmed, "/{area}/ops", violated},
+		{`strings.TrimPrefix(r.URL.Path, "/docs/") == ""`, "/docs/", violated},
 		{`strings.Contains(r.URL.Path, "/ops/")`, "/api/ops/{name}", clean},
 		{`!strings.Contains(r.URL.Path, "/health")`, "/api/docs", clean},
 		{`!strings.Contains(r.URL.Path, "/health")`, "/api/docs/{name}", violated},

@@ -59,20 +59,12 @@ func (e *Env) ContextValue(ctx, key *flow.Value) *flow.Value {
 	return (&contextSearch{Env: e, key: key, found: map[*flow.Value]*flow.Value{}}).in(ctx)
 }
 
-// HasValue reports whether code that was followed has given a context a value under the key, on any path.
-func (e *Env) HasValue(ctx, key *flow.Value) bool {
-	s := &contextSearch{Env: e, key: key, found: map[*flow.Value]*flow.Value{}}
-	s.in(ctx)
-	return s.wasSet
-}
-
 // contextSearch looks for a key in each context once. Middleware that adds a value only on some paths
 // doubles the ways to the contexts before it.
 type contextSearch struct {
 	*Env
-	key    *flow.Value
-	found  map[*flow.Value]*flow.Value
-	wasSet bool
+	key   *flow.Value
+	found map[*flow.Value]*flow.Value
 }
 
 func (s *contextSearch) in(ctx *flow.Value) *flow.Value {
@@ -95,7 +87,6 @@ func (s *contextSearch) search(ctx *flow.Value) *flow.Value {
 	switch m := ctx.Unboxed().Model.(type) {
 	case *valueContext:
 		if sameKey(s.Resolve(m.key), s.key) {
-			s.wasSet = true
 			return m.value
 		}
 		return s.in(m.parent)

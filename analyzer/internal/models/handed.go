@@ -158,7 +158,7 @@ func (e *Env) handsOver(caller, fn *program.Func) bool {
 			case ir.Call, ir.Invoke:
 				// A call that returns what the function does has run it there and then.
 				if c := e.Describe(caller, in); c != nil && slices.ContainsFunc(in.Args, holds) && IsServingLibrary(c.Name) && (c.Recv == nil || isLibrary(c.Recv)) &&
-					!slices.EqualFunc(c.Result.Members(), ResultTypes(fn), program.Identical) {
+					(len(fn.Results) == 0 || !slices.EqualFunc(c.Result.Members(), ResultTypes(fn), program.Identical)) {
 					return true
 				}
 			}

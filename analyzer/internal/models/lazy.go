@@ -10,6 +10,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
+	"github.com/tenantvet/tenantvet/analyzer/internal/naming"
 )
 
 // A value may run a query only when a library asks it for its text or its encoding.
@@ -24,7 +25,21 @@ var (
 const maxLazyDepth = 8
 
 // lazyMethods holds the names of those that may reach SQL. Most programs have none.
-type lazyMethods struct{ names map[string]bool }
+type lazyMethods struct {
+	names map[string]bool
+	// printOrEncode says that some are not for templates.
+	printOrEncode bool
+}
+
+// templateMethods stands for all the methods that only a template can be calling.
+var templateMethods = []string{"(template)"}
+
+var rendersTemplate = naming.New(`^(Execute(Template)?|HTML|Render\w*)$`)
+
+// isForTemplates reports whether a method has the form that a template calls, and no caller in Go.
+func isForTemplates(fn *program.Func) bool {
+	return len(fn.Callers) == 0 && len(fn.Results) > 0 && !ResultTypes(fn)[0].IsError() && token.IsExported(program.ShortName(fn.Name)) && !fn.Generated()
+}
 
 // FindLazyMethods finds those methods, and returns the functions that put a value which has one in an interface.
 func (e *Env) FindLazyMethods(reachesSQL program.Set) []*program.Func {
@@ -32,11 +47,11 @@ func (e *Env) FindLazyMethods(reachesSQL program.Set) []*program.Func {
 	lazy.names = map[string]bool{}
 	asked := slices.Concat(printingMethods, encodingMethods)
 	for _, fn := range e.Program.Funcs {
-		if fn.Receiver && len(fn.Params) == 1 && reachesSQL.Has(fn) && slices.Contains(asked, program.ShortName(fn.Name)) {
-			lazy.names[fn.Name] = true
+		if fn.Receiver && len(fn.Params) == 1 && reachesSQL.Has(fn) && (slices.Contains(asked, program.ShortName(fn.Name)) || isForTemplates(fn)) {
+			lazy.names[fn.Name], lazy.printOrEncode = true, lazy.printOrEncode || slices.Contains(asked, program.ShortName(fn.Name))
 		}
 	}
-	if len(lazy.names) == 0 {
+	if !lazy.printOrEncode {
 		return nil
 	}
 	return e.Program.Containing(func(fn *program.Func, in *ir.Instr) bool {
@@ -49,17 +64,20 @@ func (e *Env) LazyMethods() string {
 	return strings.Join(slices.Sorted(maps.Keys(StateOf[lazyMethods](&e.Memos).names)), " ")
 }
 
-// of returns the one of the methods that a library would call on a type, if that is lazy.
-func (l *lazyMethods) of(t *program.Type, methods []string) (ir.Method, bool) {
+// of returns those of the methods that a library would call on a type, and that are lazy.
+func (l *lazyMethods) of(t *program.Type, methods []string) (called []ir.Method) {
+	if t.Decl == nil {
+		return nil
+	}
+	if slices.Equal(methods, templateMethods) {
+		called = slices.Clone(t.Decl.Methods)
+	}
 	for _, name := range methods {
-		if t.Decl == nil {
-			break
-		}
-		if method, ok := t.Decl.Method(name); ok {
-			return method, l.names[method.Func]
+		if method, ok := t.Decl.Method(name); ok && called == nil {
+			called = []ir.Method{method}
 		}
 	}
-	return ir.Method{}, false
+	return slices.DeleteFunc(called, func(method ir.Method) bool { return !l.names[method.Func] })
 }
 
 // within reports whether a value of the type may hold one that has a lazy method.
@@ -68,7 +86,7 @@ func (l *lazyMethods) within(t *program.Type, methods []string, orInterface bool
 		return false
 	}
 	seen[t] = true
-	if _, ok := l.of(t, methods); ok || t.Kind == ir.Interface {
+	if ok := len(l.of(t, methods)) > 0; ok || t.Kind == ir.Interface {
 		return ok || orInterface
 	}
 	return l.within(t.Underlying().Elem, methods, orInterface, seen) ||
@@ -87,7 +105,7 @@ func AsksLazily(e *Env, c *interp.Call) *flow.Value {
 	}
 	if strings.HasPrefix(c.Name, "fmt.") && !strings.Contains(c.Method, "can") {
 		e.ask(c, printingMethods)
-	} else if encodes {
+	} else if encodes || rendersTemplate.MatchString(c.Method) {
 		e.ask(c, encodingMethods)
 	}
 	return nil
@@ -97,6 +115,11 @@ func AsksLazily(e *Env, c *interp.Call) *flow.Value {
 func (e *Env) ask(c *interp.Call, methods []string) {
 	a := asker{e, StateOf[lazyMethods](&e.Memos), c.Site, methods}
 	if e.Request == nil || len(a.names) == 0 {
+		return
+	}
+	if rendersTemplate.MatchString(c.Method) {
+		a.methods = templateMethods
+	} else if !a.printOrEncode {
 		return
 	}
 	withResults := func(v *flow.Value, t *program.Type) *flow.Value {
@@ -138,10 +161,13 @@ func (a asker) results(v *flow.Value, t *program.Type, depth int) *flow.Value {
 			found = append(found, results)
 		}
 	}
-	switch method, isLazy := a.of(t, a.methods); {
-	case isLazy:
+	for _, method := range a.of(t, a.methods) {
 		pointer := flow.Box(a.NewObject("", v), &program.Type{Kind: ir.Pointer, Elem: t})
-		return flow.NewList(a.InvokeOrUnknown(a.site, pointer, method.Name))
+		found = append(found, a.InvokeOrUnknown(a.site, pointer, method.Name))
+	}
+	switch {
+	case len(found) > 0 && !slices.Equal(a.methods, templateMethods):
+		return flow.NewList(found...)
 	case v.Kind == flow.Choice && (t.Kind == ir.Interface || t.Kind == ir.Pointer):
 		return a.If(v, func() *flow.Value {
 			return a.Split(v, func(alt *flow.Value) *flow.Value { return a.results(alt, t, depth+1) })

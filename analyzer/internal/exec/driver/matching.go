@@ -95,7 +95,7 @@ func (d *Driver) assumeOutcome(test pathTest) {
 		fixed = pattern[:i]
 	}
 	// A pattern that ends in a slash may match all that is under it.
-	whole := fixed == pattern && !strings.HasSuffix(pattern, "/")
+	whole := fixed == pattern && !strings.HasSuffix(d.route, "/")
 	sure, possible := false, false
 	if !isTrimmed && !whole && strings.HasPrefix(test.trimmed, fixed) {
 		return

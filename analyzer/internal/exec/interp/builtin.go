@@ -53,6 +53,9 @@ func (f *Frame) builtin(in *ir.Instr) *flow.Value {
 		return f.recovered()
 	case "delete", "clear", "close", "print", "println":
 		return flow.Zero
+	case "String", "Slice", "StringData", "SliceData":
+		// Package unsafe gives another view of the same bytes.
+		return flow.New(flow.Converted, in.Name, m.Snapshot(args[0].Root()))
 	case "ssa:wrapnilchk":
 		return args[0]
 	}

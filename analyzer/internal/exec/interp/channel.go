@@ -23,7 +23,10 @@ func (m *Machine) send(to, v *flow.Value) {
 // receive returns what has been sent. A constant says little of what else may be sent later.
 func (m *Machine) receive(from *flow.Value) *flow.Value {
 	ch, ok := from.Model.(*channel)
-	if !ok {
+	if !ok && from.Kind == flow.Derived && from.Has&(flow.FromCaller|flow.FromRow) != 0 {
+		// A library's channel carries what the library was given.
+		return m.Part(from, flow.AnyElement)
+	} else if !ok {
 		return flow.Unknown()
 	}
 	received := m.Map(m.Load(&ch.sent), func(box *flow.Value) *flow.Value {

@@ -11,30 +11,51 @@ import (
 )
 
 // runCallbacks calls the first-party functions among the arguments, as a retry, transaction or
-// iteration helper would. If one returns just what the call does, that is the call's result.
-func runCallbacks(e *models.Env, o models.OpaqueCall) *flow.Value {
+// iteration helper would. If one returns just what the call does, that is the call's result. What the others
+// return may be a part of it.
+func runCallbacks(e *models.Env, o models.OpaqueCall) (result *flow.Value, parts []*flow.Value) {
 	for _, arg := range callbacksOf(e, o) {
 		fn := e.Program.Func(arg.Unboxed().Name)
 		if arg.Unboxed().Kind != flow.Closure || fn == nil || e.IsHandler(fn) || e.Request == nil && e.ShapeOf(fn) != nil {
 			continue
 		}
-		params := fn.Params
-		if arg.Unboxed().Type != nil {
-			params = params[1:]
+		returned := callBack(e, o, arg)
+		if returned != nil && sameResults(fn, o.Result) {
+			return returned, nil
 		}
-		args := make([]*flow.Value, len(params))
-		for p, param := range params {
-			args[p] = callbackArgument(e, o, fn.Package.Type(param.Type))
-		}
-		start := e.At
-		returned := e.Apply(o.Site, arg, args...)
-		if e.At == nil {
-			e.At = start
-		} else if sameResults(fn, o.Result) {
-			return returned
+		parts = append(parts, returned)
+	}
+	hold(e, o)
+	runTask(e, o)
+	parts = slices.DeleteFunc(append(parts, runHeld(e, o)...), func(v *flow.Value) bool { return v == nil || e.Request == nil })
+	for i, part := range parts {
+		parts[i] = e.Input(part)
+	}
+	return nil, slices.DeleteFunc(parts, func(v *flow.Value) bool { return v.Has&(flow.FromRow|flow.FromHeap) == 0 })
+}
+
+// callBack runs a function as the library would. The result is nil if it never returns.
+func callBack(e *models.Env, o models.OpaqueCall, function *flow.Value) *flow.Value {
+	fn := e.Program.Func(function.Unboxed().Name)
+	var params []*program.Type
+	for i, param := range fn.Params {
+		if i > 0 || function.Unboxed().Type == nil {
+			params = append(params, fn.Package.Type(param.Type))
 		}
 	}
-	return nil
+	start := e.At
+	returned := e.Apply(o.Site, function, callbackArguments(e, o, params)...)
+	if e.At == nil {
+		e.At, returned = start, nil
+	}
+	return returned
+}
+
+func callbackArguments(e *models.Env, o models.OpaqueCall, params []*program.Type) (args []*flow.Value) {
+	for _, t := range params {
+		args = append(args, callbackArgument(e, o, t))
+	}
+	return args
 }
 
 // throughDecorator is the model of a call of a function that a library has made from one of the

@@ -49,7 +49,7 @@ func fillReceiver(e *models.Env, o models.OpaqueCall, data *flow.Value) {
 	switch {
 	case isShared(e, target):
 	case target.Kind == flow.Derived:
-		if strings.HasPrefix(o.Method, "Write") || builds && e.Request != nil && o.Context == nil && buildingName.MatchString(o.Method) && target.Model == nil && o.Result != o.Recv {
+		if strings.HasPrefix(o.Method, "Write") || builds && e.Request != nil && o.Context == nil && (buildingName.MatchString(o.Method) || len(o.Result.Members()) == 0 && isLocal(e, o)) && target.Model == nil && o.Result != o.Recv {
 			e.Write(target, written(o, data))
 		}
 	case target.Kind != flow.Object && target.Kind != flow.Pointer, o.Recv.Kind != ir.Pointer, o.Method == "Bind", o.Recv.Is("net/http.Request"):
@@ -169,7 +169,7 @@ func isDestination(o models.OpaqueCall, arg *flow.Value, t *program.Type) bool {
 	case takesArgumentsIn(o):
 		return false
 	case t.IsBytes(), strings.HasPrefix(o.Method, "Execute"), o.Method == "Encode", o.Method == "Render", o.Method == "Convert":
-		return t.Name == "io.Writer" || t.IsBytes() && arg == o.Args[0] && (o.Method == "Encode" || o.Method == "Decode" || strings.HasPrefix(o.Method, "Read"))
+		return t.Name == "io.Writer" || t.IsBytes() && (arg == o.Args[0] && (o.Method == "Encode" || o.Method == "Decode") || strings.HasPrefix(o.Method, "Read"))
 	}
 	return true
 }

@@ -10,7 +10,7 @@ import (
 
 var (
 	convertingName = naming.New(`^(Must)?(Parse|From[A-Z]|To[A-Z]|String$|Ptr$|Int(32|64)?$)`)
-	fillingName    = naming.New(`Unmarshal|Decode|Encode$|Scan|^[SF]scan|^Parse|Bind|^Load|^Read|^Process|Var$|VarP$|^As$|^Copy|Populate|^Set$|^Add$|^Write|^Execute|^Store$|^Claims$|^Put|^Convert$|^Render$`)
+	fillingName    = naming.New(`Unmarshal|Decode|Encode$|Scan|^[SF]scan|^Parse|Bind|^Load|^Read|^Process|Var$|VarP$|^As$|^Copy|Populate|^Set(String|Bytes)?$|^Add$|^Write|^Execute|^Store$|^Claims$|^Put|^Convert$|^Render$`)
 	waitingName    = naming.New(`(?i)wait|^Acquire$`)
 	gettingName    = naming.New(`^(Get|Require|MustGet|Default)`)
 )

@@ -70,8 +70,15 @@ func Default(e *models.Env, c *interp.Call) *flow.Value {
 	} else if exports(e, o); !o.Standard && !o.Converts {
 		e.Record(&trace.Unfollowed{Moment: e.Now(c.Site), Name: c.Method, Args: o.Inputs, Unresolved: c.Func == nil, Remote: o.Context != nil})
 	}
-	if returned := runCallbacks(e, o); returned != nil {
+	returned, rows := runCallbacks(e, o)
+	if returned != nil {
 		return returned
+	}
+	if len(rows) > 0 {
+		o.Inputs, o.Has = append(o.Inputs, rows...), o.Has|flow.NewList(rows...).Has
+		if o.Has&flow.FromWriter != 0 {
+			writes(e, o)
+		}
 	}
 	if verdict := tokens.Opens(e, o); verdict != nil {
 		return verdict

@@ -45,6 +45,16 @@ func addDecoders(t models.Table) {
 		t.Add(pkg+".UnmarshalOptions", "Unmarshal", decodes(1, 2, models.JSONTags))
 	}
 	t.AddRows("", decoderRows)
+	for _, pkg := range []string{"github.com/mitchellh/mapstructure", "github.com/go-viper/mapstructure"} {
+		// The decoder stands for the variable that it fills.
+		t.Add(pkg, "NewDecoder", func(e *models.Env, c *interp.Call) *flow.Value {
+			return models.WithoutError(c, e.FieldOf(c.Arg(0), "Result"))
+		})
+		t.Add(pkg+".Decoder", "Decode", func(e *models.Env, c *interp.Call) *flow.Value {
+			e.Decode(c.Arg(0), e.Input(c.Arg(1)), []string{"mapstructure", "json"})
+			return c.Yield()
+		})
+	}
 	t.Add("github.com/go-chi/render", "Bind Decode", func(e *models.Env, c *interp.Call) *flow.Value {
 		e.Decode(c.Arg(1), e.CurrentRequest().Body, models.JSONTags)
 		return c.Yield()

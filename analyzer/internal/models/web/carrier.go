@@ -24,6 +24,8 @@ type carrier struct {
 	request, data flow.Cell
 	// locals holds a chain of contexts, with what middleware has set.
 	locals flow.Cell
+	// keys are those that it has set on any path.
+	keys []string
 	// mapped holds what middleware has provided, by type.
 	mapped map[string]*flow.Cell
 	// next is the rest of the chain while middleware runs, and pending is true until that has passed the request on.
@@ -176,6 +178,7 @@ func (k *carrier) changes(e *models.Env, c *interp.Call) bool {
 			e.Store(k.mapped[name], value)
 		}
 	case keepingName.MatchString(c.Method) && len(c.Args) == 3 && c.ArgType(2).Kind == ir.Interface:
+		k.keys = append(slices.Clip(k.keys), e.TextOr(c.Arg(1), ""))
 		e.Store(&k.locals, e.AddValue(c.Site, e.Load(&k.locals), c.Arg(1), c.Arg(2)))
 		e.Store(&k.request, e.HTTPRequest(models.WithValue(k.context(e), c.Arg(1), c.Arg(2))))
 	default:
@@ -222,7 +225,7 @@ func (k *carrier) reads(e *models.Env, c *interp.Call, t *program.Type) *flow.Va
 func (k *carrier) kept(e *models.Env, c *interp.Call) *flow.Value {
 	key := c.Arg(1)
 	switch name, isWord := e.Constant(key.Unboxed()); {
-	case !isWord || e.HasValue(e.Load(&k.locals), key):
+	case !isWord || slices.Contains(k.keys, name):
 	case e.Request.Match.Names(strings.TrimPrefix(name, ":")):
 		return models.PathSource.Read(e, flow.Text(strings.TrimPrefix(name, ":")))
 	case !e.Authorizer.NamesServers(name):
