@@ -106,3 +106,16 @@ func TestAKeyAndItsRowAreFollowedThroughWhatALibraryCalls(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatALibraryConstructsIsNotNil(t *testing.T) {
+	const getter = `}
+		var sheet *web.Sheet
+		func current() *web.Sheet {
+			if sheet == nil { sheet = web.NewSheet() }
+			return sheet
+		}`
+	result := checkWithLibrary(t, asking+"sheet = nil\nif current() == nil { "+showDoc+" }\n"+getter, helpfulLibrary)
+	if result.Stats.Violated > 0 {
+		t.Errorf("want the second use to find the variable set, got %+v", result.Findings)
+	}
+}

@@ -59,7 +59,12 @@ func Default(e *models.Env, c *interp.Call) *flow.Value {
 		}
 	}
 	if o.Logs {
-		return resultOf(o, func(*program.Type) *flow.Value { return flow.Unknown() })
+		return resultOf(o, func(t *program.Type) *flow.Value {
+			if t.Kind == ir.Pointer && o.Result == t && constructorName.MatchString(o.Method) {
+				return flow.Something("")
+			}
+			return flow.Unknown()
+		})
 	}
 	if v := received(e, o); v != nil {
 		return v
@@ -96,10 +101,17 @@ func Default(e *models.Env, c *interp.Call) *flow.Value {
 	return eitherMadeOrFailed(e, o, result)
 }
 
-// eitherMadeOrFailed relates the two results of a standard function that makes an object from the server's own
-// settings. A variable that is filled on first use is then known to be set.
+var constructorName = naming.New(`^(New|Must)`)
+
+// eitherMadeOrFailed gives the results of a function that makes an object from the server's own settings: an
+// object, or else an error. A variable that is filled on first use is then known to be set. Otherwise each use
+// would add a case to all later ones.
 func eitherMadeOrFailed(e *models.Env, o models.OpaqueCall, result *flow.Value) *flow.Value {
 	types := o.Result.Members()
+	constructs := o.Func == nil && constructorName.MatchString(o.Method)
+	if constructs && len(types) == 1 && result.Kind == flow.Derived && result.Has&origins == 0 && (types[0].Kind == ir.Pointer || types[0].Kind == ir.Interface && !types[0].IsError()) {
+		result.NonZero = true
+	}
 	if !o.Standard || o.Recv != nil || o.Has&(origins|flow.FromHeap|flow.FromWriter) != 0 || len(types) != 2 || types[0].Kind != ir.Pointer || !types[1].IsError() || result.Args[0].Kind != flow.Derived {
 		return result
 	}
