@@ -72,7 +72,9 @@ func (t *Table) roleOf(column string) Role {
 func (t *Table) namesSomething(column string) bool {
 	stem := keyStem(column)
 	keyed := stem != nil && !conventions.SharedList.Lists(stem[len(stem)-1]) || namesParty(column)
-	return keyed && (t.owned || t.Definition == nil) && column != t.key()
+	// A number that each owner gives its own rows picks a row of every owner.
+	numbersRows := strings.Join(stem, "_") == t.noun() && t.UniquePerOwner(column)
+	return keyed && (t.owned || t.Definition == nil) && column != t.key() && !numbersRows
 }
 
 // namesParty recognises approved_by, assigned_to and shared_with.
