@@ -25,15 +25,21 @@ func (p *Prover) foundRow(symbol *flow.Value, e *statement.Execution, want keys.
 		})
 	}
 	shownBy := func(matched func(*statement.Variant) []*confine.Ref) flow.Paths {
+		shows := func(v *statement.Variant, owned func(statement.Reach) flow.Paths) flow.Paths {
+			return some(p, matched(v), func(ref *confine.Ref) flow.Paths {
+				if !ref.Table.Owned() || ref.Table.Shared() || ref.Access == confine.Insert {
+					return flow.NoPaths
+				}
+				return p.both(keyed(v, ref), func() flow.Paths { return owned(statement.Reach{Execution: e, Variant: v, Ref: ref}) })
+			})
+		}
+		if e.LacksForms && !slices.ContainsFunc(e.Variants, func(v *statement.Variant) bool { return p.ExampleTakes(v.Decisions) }) &&
+			some(p, e.Variants, func(v *statement.Variant) flow.Paths { return shows(v, p.rowTied) }) == flow.NoPaths {
+			// A form that was not read is no check, unless one that was is.
+			return flow.NoPaths
+		}
 		return p.eachForm(e, func(v *statement.Variant) flow.Paths {
-			return p.first(func() flow.Paths {
-				return some(p, matched(v), func(ref *confine.Ref) flow.Paths {
-					if !ref.Table.Owned() || ref.Table.Shared() || ref.Access == confine.Insert {
-						return flow.NoPaths
-					}
-					return p.both(keyed(v, ref), func() flow.Paths { return p.rowOwned(statement.Reach{Execution: e, Variant: v, Ref: ref}) })
-				})
-			}, func() flow.Paths { return p.Outside(v.Decisions) })
+			return p.first(func() flow.Paths { return shows(v, p.rowOwned) }, func() flow.Paths { return p.Outside(v.Decisions) })
 		})
 	}
 	byColumn := func(column *flow.Value) flow.Paths {

@@ -2,11 +2,12 @@ package authz
 
 import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 )
 
-// reply is attached to what another server has answered, when it was told of both the principal and a key.
+// reply is attached to what another server has answered, when it was told of both a key and the principal or its credential.
 type reply struct {
 	interp.Site
 	question *flow.Value
@@ -16,7 +17,9 @@ func (reply) IsModel() {}
 
 // Asked is told of an answer from another server, and of what it was sent.
 func (p *Prover) Asked(at interp.Site, answer *flow.Value, sent []*flow.Value) {
-	if question := flow.NewList(sent...); p.MayIdentify(question) && p.Holds(question, isForeignToPrincipal) {
+	question := flow.NewList(sent...)
+	isKey := func(v *flow.Value) bool { return isForeignToPrincipal(v) && !credentials.IsCarried(v) }
+	if (p.MayIdentify(question) || p.Holds(question, credentials.IsCarried)) && p.Holds(question, isKey) {
 		p.Attach(answer, reply{at, question})
 		p.hasReplies = true
 	}
@@ -25,13 +28,15 @@ func (p *Prover) Asked(at interp.Site, answer *flow.Value, sent []*flow.Value) {
 // replyTest records a test of such an answer, which may be a policy service's verdict. That the request
 // merely went through is none.
 func (p *Prover) replyTest(condition *flow.Value) {
-	if !p.hasReplies || condition.Has&flow.FromPrincipal == 0 {
+	if !p.hasReplies {
 		return
 	}
-	p.Search(condition, flow.FromPrincipal, func(v *flow.Value) bool {
-		for model := range v.Attachments {
-			if r, ok := model.(reply); ok {
-				p.recordThrough(Fact{Kind: Authorized, Site: r.Site, condition: p.Flag(), Doubt: p.doubtAt(causes.Reply, r.Site)}, r.question)
+	p.Search(condition, flow.FromPrincipal|flow.FromCaller, func(v *flow.Value) bool {
+		for whole := v; whole != nil; whole = whole.Parent() {
+			for model := range whole.Attachments {
+				if r, ok := model.(reply); ok {
+					p.recordThrough(Fact{Kind: Authorized, Site: r.Site, condition: p.Flag(), Doubt: p.doubtAt(causes.Reply, r.Site)}, r.question)
+				}
 			}
 		}
 		return v.Source == 0

@@ -51,14 +51,18 @@ func (p *Prover) rowOwned(r statement.Reach) flow.Paths {
 	}
 	return p.attempt(goal{variant: r.Variant, ref: r.Ref}, func() flow.Paths {
 		return p.first(
-			func() flow.Paths { return p.confines(e, r.Variant, r.Ref.Filter) },
-			func() flow.Paths {
-				return some(p, e.Columns(), func(column *flow.Value) flow.Paths { return p.vouches(column, r) })
-			},
+			func() flow.Paths { return p.rowTied(r) },
 			func() flow.Paths { return p.Outside(r.Variant.Decisions) },
 			func() flow.Paths { return p.ownedEarlier(r) },
 			func() flow.Paths { return p.someFact(e.Count, p.holds) },
 			func() flow.Paths { return p.testedUnread(r) })
+	})
+}
+
+// rowTied is the claim that a reference's filter, or what is known of a column that was read, ties its rows.
+func (p *Prover) rowTied(r statement.Reach) flow.Paths {
+	return p.first(func() flow.Paths { return p.confines(r.Execution, r.Variant, r.Ref.Filter) }, func() flow.Paths {
+		return some(p, r.Execution.Columns(), func(column *flow.Value) flow.Paths { return p.vouches(column, r) })
 	})
 }
 

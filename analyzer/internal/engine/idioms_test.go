@@ -200,3 +200,26 @@ func TestAGrantOfOnesOwnRowToAnotherTeamIsProved(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyThatIsDecodedByATableIsStillTheCallers(t *testing.T) {
+	const tables = "}\nvar byLetter, byPlace = map[rune]int{'a': 1, 'b': 2}, [256]int{1, 2}"
+	for digit, want := range map[string]outcome{"byLetter[c]": violated, "byPlace[byte(c)]": violated, "byLetter['a']": clean} {
+		expect(t, digit, asking+"n := 0\nfor _, c := range id { _ = c; n = n*58 + "+digit+` }
+			show(w, "SELECT body FROM docs WHERE id = $1", n)`+"\n"+tables, "", want)
+	}
+}
+
+func TestANumberThatEachOwnerGivesItsRowsIsNoKey(t *testing.T) {
+	source := asking + `db.Exec("CREATE TABLE chats (id text PRIMARY KEY, org_id text REFERENCES orgs, chat_id int, UNIQUE (org_id, chat_id))")
+		if db.QueryRow("SELECT 1 FROM chats WHERE org_id = $1 AND chat_id = $2", u.Org, id).Scan(new(int)) == nil {
+			db.Exec("DELETE FROM chats WHERE chat_id = $1", id)
+		} }`
+	expect(t, "a delete by the number alone", source, "", violated)
+}
+
+func TestAFormThatDoesNotParseIsNoCheck(t *testing.T) {
+	source := asking + `text := "UPDATE docs SET body = '' WHERE id = $1"
+		if os.Getenv("DIALECT") != "" { text = "UPDATE UPDATE docs (" }
+		db.Exec(text, id) }`
+	expect(t, "a write by the key alone", source, "", violated)
+}

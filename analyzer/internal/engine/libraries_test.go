@@ -119,3 +119,26 @@ func TestWhatALibraryConstructsIsNotNil(t *testing.T) {
 		t.Errorf("want the second use to find the variable set, got %+v", result.Findings)
 	}
 }
+
+func TestAServerThatIsSentTheCredentialAndTheKeyMayCheckIt(t *testing.T) {
+	const client = `
+		type Request struct{}
+		type Response struct{}
+		func R() *Request { return nil }
+		func (r *Request) SetHeader(string, string) *Request { return r }
+		func (*Request) Get(string) (*Response, error) { return nil, nil }
+		func (*Response) StatusCode() int { return 0 }`
+	const credential = `SetHeader("Authorization", r.Header.Get("Authorization")).`
+	for call, want := range map[string]outcome{
+		credential + `Get("/may/" + id)`:                             asked,
+		credential + `Get("/may/" + string("0123456789"[id[0]%10]))`: asked,
+		credential + `SetHeader("A", "b").Get("/may/" + id)`:         asked,
+		credential + `Get("/may")`:                                   violated,
+		`Get("/may/" + id)`:                                          violated,
+	} {
+		result := checkWithLibrary(t, asking+"if answer, err := web.R()."+call+"; err == nil && answer.StatusCode() == 200 { "+showDoc+" }\n}", client)
+		if got := (outcome{result.Stats.Violated, result.Stats.Undecided}); got != want {
+			t.Errorf("%s: want %v violated and undecided, got %v", call, want, got)
+		}
+	}
+}

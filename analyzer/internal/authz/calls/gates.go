@@ -44,8 +44,15 @@ func (a *Observer) Called(o models.OpaqueCall, result *flow.Value) {
 	if o.Name == "crypto/hmac.New" {
 		a.Prover.SignsWith(o.Inputs[len(o.Inputs)-1])
 	}
-	if o.Standard && (asksServer.MatchString(o.Name) || o.Name == "net/rpc.Client.Call") {
+	isStandardClient := o.Standard && (asksServer.MatchString(o.Name) || o.Name == "net/rpc.Client.Call")
+	if isStandardClient || returnsResponse(o) {
+		if result.Kind == flow.Tuple && result.Args[0].Source == flow.FromPrincipal {
+			// It is taken to say who has the credential, and may say more.
+			a.Prover.Asked(o.Site, result.Args[0], o.Inputs)
+		}
 		a.eachOutput(o, result, func(v *flow.Value) { a.Prover.Asked(o.Site, v, o.Inputs) })
+	}
+	if isStandardClient {
 		if tokens.RedeemsCode(o) {
 			g.Callee = ""
 			a.eachOutput(o, result, func(v *flow.Value) { a.Prover.MayReplace(g, v) })
@@ -75,6 +82,12 @@ func (a *Observer) Called(o models.OpaqueCall, result *flow.Value) {
 		a.Prover.MaySign(g, success, o.Inputs)
 	}
 	a.mayCheck(o.Call, g, success)
+}
+
+// returnsResponse reports whether a call is that of a library's HTTP client.
+func returnsResponse(o models.OpaqueCall) bool {
+	results := o.Result.Members()
+	return o.Func == nil && len(results) == 2 && results[1].IsError() && program.ShortName(results[0].Base().Name) == "Response"
 }
 
 // maySign reports whether a library's call may verify a signature: it only says yes or no, of the request's

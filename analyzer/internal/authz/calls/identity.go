@@ -43,6 +43,9 @@ func (a *Observer) establishesIdentity(o models.OpaqueCall) bool {
 	switch {
 	case a.Request == nil || !returnsData && !o.Fills || o.Converts && !strings.HasPrefix(o.Method, "Parse") || o.Has&flow.FromWriter != 0, isDigest(o):
 		return false
+	case o.Recv != nil && program.Identical(o.Result, o.Recv):
+		// A builder only takes the credential along.
+		return false
 	case a.NamesIdentity(o.Call) && (o.Context != nil || o.Has&flow.FromCaller != 0):
 		return true
 	}

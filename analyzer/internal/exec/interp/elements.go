@@ -38,9 +38,9 @@ func (f *Frame) elementAddress(in *ir.Instr) *flow.Value {
 	return address
 }
 
-// letter returns a byte of a string. One of a constant alphabet is as random as its index.
+// letter returns a byte of a string. One of the server's alphabet is as random, or as much the caller's, as its index.
 func letter(text, index *flow.Value) *flow.Value {
-	if text.IsConstant() && index.Has&(flow.FromCaller|flow.FromRow|flow.FromPrincipal) == 0 {
+	if text.Has&(flow.FromCaller|flow.FromRow|flow.FromPrincipal) == 0 {
 		return flow.New(flow.Derived, "index", text, index)
 	}
 	return flow.New(flow.Derived, "index", text)

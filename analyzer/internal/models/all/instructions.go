@@ -10,6 +10,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/caches"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/drivers"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/queue"
+	"github.com/tenantvet/tenantvet/analyzer/internal/models/std"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/tokens"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/tools"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/web"
@@ -21,6 +22,9 @@ func (m *Models) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
 	case in.Op == ir.Load:
 		if p := at.Operand(0); p.Kind == flow.Pointer && isWatchedField(p.Name) {
 			return m.fieldRead(at, m.Definition(at.Frame.Func, in.Args[0]), p.Args[0], result)
+		}
+		if m.Request != nil && at.Operand(0).Kind == flow.Pointer && at.Operand(0).Name == flow.AnyElement {
+			result = cmp.Or(std.Digit(m.Env, at, result), result)
 		}
 		return caches.AsPicked(m.Env, result)
 	case in.Op == ir.FieldOf:
@@ -48,7 +52,8 @@ func (m *Models) Evaluated(at interp.Site, result *flow.Value) *flow.Value {
 		value := m.AsMatched(m.Member(result, 0))
 		return flow.New(flow.Tuple, "", value, flow.IsSet(value))
 	case in.Op == ir.Lookup:
-		return caches.LookedUp(m.Env, at, result)
+		result = caches.LookedUp(m.Env, at, result)
+		return cmp.Or(std.Digit(m.Env, at, result), result)
 	case in.Op == ir.MapUpdate:
 		caches.Stored(m.Env, at)
 	case in.Op == ir.Builtin && in.Name == "delete":

@@ -50,6 +50,8 @@ type Execution struct {
 	Unbound bool
 	// Truncated says that it has more forms than the budget allows.
 	Truncated bool
+	// LacksForms says that on some paths it has a text which did not parse, and is not among the Variants.
+	LacksForms bool
 	// Gaps are the fragments of the text that are not known.
 	Gaps []*flow.Value
 	// Outcome says whether a row matched.
@@ -139,7 +141,7 @@ func (r *Reader) Execute(s *flow.State, request Request) *Execution {
 		e.Problem, e.Draft = fmt.Errorf("not all the SQL that the routine %s runs is known", e.Variants[i].Verdict().Unread[0]), e.Variants[i].Text
 	} else if len(e.Variants) > 0 && !e.Variants[0].testsOwnerUnlike(e.Draft) {
 		// Most forms that do not parse are ones that the program never makes.
-		e.Problem, e.Draft = nil, ""
+		e.Problem, e.Draft, e.LacksForms = nil, "", e.Problem != nil
 	}
 	e.Supplier = supplier(s, request, head)
 	s.Store(&e.Ran, flow.True)
