@@ -202,6 +202,11 @@ func (p *Prover) unusualKey(r statement.Reach) syntax.Expr {
 		named := slices.ContainsFunc(test.Literals, conventions.KeyLike.Matches) || slices.ContainsFunc(test.Columns, func(column string) bool {
 			return conventions.KeyLike.Matches(column) && !keyed[column] && !r.Ref.Table.UniquePerOwner(column)
 		})
+		if source, plain := statement.PlainSource(p.Snapshot(r.Variant.Values[test.Param])); plain && test.Exact && len(test.Columns) == 1 && !keyed[test.Columns[0]] {
+			// A value that is unique in its own table may be a key that the schema does not declare here.
+			from := source.Ref.Table
+			named = named || from != r.Ref.Table && test.Columns[0] == source.Column && (from.HoldsUUID(source.Column) || from.IsUnique(source.Column))
+		}
 		if named && (r.Execution.Anonymous || p.Checked(r.Variant.Values[test.Param], ToRead)) {
 			return test.Condition
 		}

@@ -68,7 +68,7 @@ func (p *Prover) Weigh(d *Doubt) Verdict {
 		return Violated
 	case d.Cause == causes.UnsetSession && p.setsInHook:
 		return Proved
-	case d.Cause == causes.RandomColumn && !p.drawn[d.Name]:
+	case d.Cause == causes.RandomColumn && !p.drawn[d.Name] && (!p.drawn[d.Name+asUUID] || len(d.ordinary) > 0):
 		return Violated
 	case (d.Cause == causes.Secret || d.Cause == causes.RandomColumn) && p.drawn[d.Name] && len(d.ordinary) == 0:
 		return Proved
@@ -103,6 +103,15 @@ type Random struct{}
 // IsModel implements flow.Model.
 func (Random) IsModel() {}
 
+// Unique is the Model of a random UUID. Nobody can guess one, but programs show them freely.
+type Unique struct{}
+
+// IsModel implements flow.Model.
+func (Unique) IsModel() {}
+
+// asUUID marks, among the drawn columns, one that is given a random UUID.
+const asUUID = " as a UUID"
+
 // recordStores keeps what a statement shows of the columns that it writes.
 func (p *Prover) recordStores(v *statement.Variant) {
 	for _, ref := range v.Verdict().Refs {
@@ -124,6 +133,9 @@ func (p *Prover) recordStores(v *statement.Variant) {
 func (p *Prover) recordDrawn(column string, value *flow.Value) {
 	random := false
 	p.Search(value, flow.FromUnknown, func(v *flow.Value) bool {
+		if v.Model == (Unique{}) {
+			p.addDrawn(column+asUUID, true)
+		}
 		random = random || v.Model == Random{}
 		return !random
 	})

@@ -41,6 +41,8 @@ type Prover struct {
 	statements *flow.Value
 	// elements lists the checks of every element of a list.
 	elements *flow.Value
+	// signIns counts the places where a principal has been established.
+	signIns int
 	// hasReplies says that some other server has been asked about the principal.
 	hasReplies bool
 	// domains remembers domainOf, which every step of a proof asks.
@@ -77,6 +79,11 @@ func (p *Prover) Authenticate() {
 	if p.SawPrincipal = true; p.Server != nil {
 		p.Server.ordinary = with(p.Server.ordinary, p.entry)
 	}
+	p.signIn()
+}
+
+func (p *Prover) signIn() {
+	p.signIns++
 	p.Admit()
 	p.Store(&p.signedIn, flow.True)
 }
@@ -104,6 +111,13 @@ func (p *Prover) Admit() { p.Store(&p.authenticated, flow.True) }
 // Principal returns a new value that the server has established as identity.
 func (p *Prover) Principal(name string) *flow.Value {
 	p.Authenticate()
+	return p.Holder(name)
+}
+
+// Holder is Principal for what a service says of a token from the request's body, which need not be for signing
+// in. The program has a principal only if it relies on that as an owner.
+func (p *Prover) Holder(name string) *flow.Value {
+	p.signIn()
 	v := flow.Source(flow.FromPrincipal, name)
 	v.NonZero = flow.LooksLikeID(name)
 	return v

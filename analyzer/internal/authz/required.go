@@ -4,11 +4,28 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/intent"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/statement"
 )
+
+// WatchSignIn returns a function to call once the request has passed some middleware. If that has signed the caller
+// in, is named like an operator's and has tested no role, then its sign-in may be one that only operators have.
+func (p *Prover) WatchSignIn() (passed func(Gate)) {
+	tests := func() int {
+		return len(slices.Collect(factsOf(p.attributes))) + len(slices.Collect(factsOf(p.operators)))
+	}
+	signIns, before := p.signIns, tests()
+	return func(g Gate) {
+		name := program.ShortName(g.Callee)
+		if p.signIns > signIns && tests() == before && p.operatorStrength([]string{name}, true) != conventions.None && p.SurelyAuthenticated() {
+			p.Attach(p.operators, &Fact{Kind: Operator, Site: g.Site, condition: p.Flag(), Doubt: p.doubtAboutCall(causes.OperatorMark, g)})
+		}
+	}
+}
 
 // recordRequiredMark records a read that finds the principal's own row only if that has what may be an operator's mark.
 func (p *Prover) recordRequiredMark(e *statement.Execution) {

@@ -160,3 +160,61 @@ func TestMiddlewareThatGoesByAPartOfThePathIsFollowedForEachRoute(t *testing.T) 
 		expect(t, test.test+" "+test.route, strings.NewReplacer("TEST", test.test, "ROUTE", test.route).Replace(program), "", test.want)
 	}
 }
+
+func TestASignInThatIsNamedLikeAnOperatorsMayBeOne(t *testing.T) {
+	const program = `}
+		func NAME(next http.Handler) http.Handler {
+			return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				var role string
+				if db.QueryRow("SELECT name FROM users WHERE token = $1", r.Header.Get("Authorization")).Scan(&role) == nil TEST {
+					next.ServeHTTP(w, r)
+				}
+			})
+		}
+		func serve() {
+			router := web.New()
+			router.Use(NAME)
+			router.GET("/docs", func(w http.ResponseWriter, r *http.Request) { id := r.FormValue("id"); ` + showDoc + ` })
+			router.Run()
+		}`
+	const router = `import "net/http"
+		type Router struct{}
+		func New() *Router { return nil }
+		func (*Router) Use(func(http.Handler) http.Handler) {}
+		func (*Router) GET(string, http.HandlerFunc) {}
+		func (*Router) Run() {}`
+	for change, want := range map[[2]string]outcome{
+		{"adminAuth", ""}: asked, {"userAuth", ""}: violated, {"adminAuth", `&& role == "admin"`}: violated,
+	} {
+		source := strings.Replace(asking, `http.ListenAndServe(":8080", nil)`, "serve()", 1) + strings.NewReplacer("NAME", change[0], "TEST", change[1]).Replace(program)
+		if stats := checkWithLibrary(t, source, router).Stats; (outcome{stats.Violated, stats.Undecided}) != want {
+			t.Errorf("%q: want %v violated and undecided, got %+v", change, want, stats)
+		}
+	}
+}
+
+func TestATokenInTheBodyDoesNotShowThatAProgramHasASignIn(t *testing.T) {
+	before, _, _ := strings.Cut(asking, "func main() {")
+	source := before + `func main() {
+		http.HandleFunc("/link", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, web.Swap(SHOWN)) })
+		http.HandleFunc("/{id}", func(w http.ResponseWriter, r *http.Request) { id := r.PathValue("id"); ` + showDoc + ` })
+		http.ListenAndServe(":8080", nil)
+	}`
+	for shown, none := range map[string]bool{`r.FormValue("token")`: true, `r.Header.Get("Authorization")`: false} {
+		result := checkWithLibrary(t, strings.Replace(source, "SHOWN", shown, 1), "type Item struct{}\nfunc Swap(string) *Item { return nil }")
+		if result.Stats.NoPrincipal != none {
+			t.Errorf("with %s, want NoPrincipal to be %t", shown, none)
+		}
+	}
+}
+
+func TestAValueThatIsUniqueInItsOwnTableMayBeAKeyInAnother(t *testing.T) {
+	source := asking + `db.Exec("CREATE TABLE flows (id text PRIMARY KEY, org_id text REFERENCES orgs, path text CONSTRAINT)")
+		var path string
+		if db.QueryRow("SELECT path FROM flows WHERE id = $1 AND org_id = $2", id, u.Org).Scan(&path) == nil {
+			show(w, "SELECT body FROM docs WHERE path = $1", path)
+		} }`
+	for constraint, want := range map[string]outcome{"UNIQUE": asked, "": violated} {
+		expect(t, constraint, strings.Replace(source, "CONSTRAINT", constraint, 1), "", want)
+	}
+}

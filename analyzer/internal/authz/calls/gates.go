@@ -29,6 +29,7 @@ func (a *Observer) gateOf(c *interp.Call) authz.Gate {
 
 var (
 	randomSource    = naming.New(`^crypto/rand\.|nanoid|/uniuri\.|securecookie\.GenerateRandomKey`)
+	uniqueSource    = naming.New(`uuid\.(New|NewString|NewRandom|NewV4)$`)
 	passwordLibrary = naming.New(`/(bcrypt|argon2\w*|scrypt|totp|hotp|passlib|crypt)\.`)
 )
 
@@ -37,6 +38,9 @@ func (a *Observer) Called(o models.OpaqueCall, result *flow.Value) {
 	g, success := a.gateOf(o.Call), a.Success(o.Result.Members(), result)
 	if randomSource.MatchString(o.Name) {
 		a.eachOutput(o, result, func(v *flow.Value) { v.Model = authz.Random{} })
+	}
+	if uniqueSource.MatchString(o.Name) {
+		a.eachOutput(o, result, func(v *flow.Value) { v.Model = authz.Unique{} })
 	}
 	if !a.InRequest() || o.Logs {
 		return

@@ -35,6 +35,9 @@ func (a *Observer) IdentityFrom(o models.OpaqueCall) *flow.Value {
 	if strings.Contains(strings.ToLower(o.Name), "session") {
 		return a.Prover.Session(o.Method)
 	}
+	if !a.NamesIdentity(o.Call) && !a.Prover.Holds(flow.NewList(o.Inputs...), credentials.InCookieOrHeader) {
+		return a.Prover.Holder(o.Method)
+	}
 	return a.Prover.Principal(o.Method)
 }
 

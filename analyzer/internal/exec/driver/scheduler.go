@@ -147,10 +147,13 @@ func (d *Driver) dispatch(r *models.Router, x models.Exchange, w way) {
 		d.markRelaying(l.Value)
 		d.Request.Arrivals = nil
 		d.begin(requests)
+		watch := d.Prover.WatchSignIn()
 		l.Run(d.Env, l, x, next)
 		w = w.past(d.functionNames(l.Value))
 		if passed, ok := d.gather(d.Request.Arrivals, next); ok {
-			x = passed
+			if x = passed; len(d.FunctionsIn(l.Value)) > 0 {
+				watch(authz.Gate{Site: l.Site, Callee: program.Outermost(d.FunctionsIn(l.Value)[0].Name), FirstParty: true})
+			}
 		} else {
 			// No middleware refuses every request, so this one was not understood. It may be the check.
 			d.At = before

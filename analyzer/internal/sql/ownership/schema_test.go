@@ -119,6 +119,7 @@ func TestOwnership(t *testing.T) {
 		{name: "untested creator", tables: "docs(user_id); fonts(id, n, created_by?); memos(id, created_by)", want: "docs:user_id memos:created_by"},
 		{name: "creator as the only owner", tables: "sessions(user_id); memos(id, n, created_by?)", want: "memos:created_by sessions:user_id"},
 		{name: "creator beside an editor", tables: "sessions(user_id); memos(id, n, created_by?, updated_by?)", want: "sessions:user_id"},
+		{name: "an account elsewhere", tables: "users(id); channels(id, user_id, account_id)", want: "channels:user_id users:id"},
 		{name: "a key spelled out", tables: "users(id); peers(id, user_identifier)", want: "peers:user_identifier users:id"},
 		{name: "creator of a child", tables: "docs(id, user_id); remarks(doc_id, author_id?)", want: "docs:user_id remarks:author_id"},
 		{name: "tested creator", tables: "docs(user_id); memos(id, n, created_by?)", learned: "memos.created_by~value", want: "docs:user_id memos:created_by"},

@@ -29,10 +29,18 @@ func (o *ownerSearch) tenantsByName() {
 
 func (o *ownerSearch) tenantsByGroupName() {
 	o.eachColumn(func(t *Table, column string) {
-		if word := ownerWord(column, conventions.Group); word != "" && !t.has(tenant) && o.standsAlone(t, column) {
+		if word := ownerWord(column, conventions.Group); word != "" && !t.has(tenant) && o.standsAlone(t, column) && !o.isElsewhere(t, column) {
 			t.own(column, o.kindOf(t, column), "it has a tenant column")
 		}
 	})
+}
+
+// isElsewhere reports whether a column names a group in some other system: it refers to nothing here, one
+// table alone has it, and that also says which user its rows are for.
+func (o *ownerSearch) isElsewhere(t *Table, column string) bool {
+	return t.Definition != nil && t.Reference(column) == nil && t.compared[column] == Nothing && o.users != nil && t != o.users && !conventions.Member.Matches(t.noun()) &&
+		slices.ContainsFunc(t.Columns, func(c string) bool { return ownerWord(c, conventions.Holder) != "" }) &&
+		!slices.ContainsFunc(o.schema.Tables, func(other *Table) bool { return other != t && other.Has(column) })
 }
 
 // tenantsBySpread finds the tenants of a schema that has no name for them: what each user belongs to,
