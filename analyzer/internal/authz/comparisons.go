@@ -115,13 +115,21 @@ func (p *Prover) related(condition, v, peer *flow.Value, muddled bool) {
 			}
 		}
 	}
-	p.reliesOn(peer)
+	if v.Has&flow.FromRow == 0 || p.Holds(v, mayNameOwner) {
+		p.reliesOn(peer)
+	}
 	if v.Has&(flow.FromRow|flow.FromHeap) != 0 && peer.Has&flow.FromCaller == 0 && p.MayIdentify(peer) {
 		p.unclearTest(condition, v)
 	}
 	if muddled && at.Frame != nil && p.MayIdentify(peer) && p.Holds(v, isForeignToPrincipal) {
 		p.MayTie(at, condition, v)
 	}
+}
+
+// mayNameOwner is false of a column that is only data of an owned row, and of what is made from one.
+func mayNameOwner(v *flow.Value) bool {
+	source, plain := statement.PlainSource(v)
+	return plain && (!source.Ref.Table.Owned() || source.Ref.Table.Role(source.Column) != ownership.None)
 }
 
 // ComparedStandIn records a comparison with an identity that is a constant on some paths, as it is where

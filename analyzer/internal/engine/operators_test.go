@@ -218,3 +218,12 @@ func TestAValueThatIsUniqueInItsOwnTableMayBeAKeyInAnother(t *testing.T) {
 		expect(t, constraint, strings.Replace(source, "CONSTRAINT", constraint, 1), "", want)
 	}
 }
+
+func TestAServerThatIsSentTheCredentialInAHeaderMayCheckTheKey(t *testing.T) {
+	source := asking + `ask, _ := http.NewRequest("GET", "http://policy/"+id, nil)
+		ask.Header.Set("X-Who", SENT)
+		if answer, err := http.DefaultClient.Do(ask); err == nil && answer.StatusCode == 200 { ` + showDoc + " }\n}"
+	for sent, want := range map[string]outcome{`r.Header.Get("Authorization")`: asked, "u.ID": asked, `"us"`: violated} {
+		expect(t, sent, strings.Replace(source, "SENT", sent, 1), "", want)
+	}
+}
