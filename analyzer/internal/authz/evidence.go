@@ -3,6 +3,7 @@ package authz
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
@@ -68,7 +69,7 @@ func (p *Prover) Weigh(d *Doubt) Verdict {
 		return Violated
 	case d.Cause == causes.UnsetSession && p.setsInHook:
 		return Proved
-	case d.Cause == causes.RandomColumn && !p.drawn[d.Name] && (!p.drawn[d.Name+asUUID] || len(d.ordinary) > 0):
+	case d.Cause == causes.RandomColumn && !p.drawn[d.Name] && !p.mayBeLink(d):
 		return Violated
 	case (d.Cause == causes.Secret || d.Cause == causes.RandomColumn) && p.drawn[d.Name] && len(d.ordinary) == 0:
 		return Proved
@@ -86,6 +87,12 @@ func (p *Prover) Weigh(d *Doubt) Verdict {
 		return Violated
 	}
 	return Undecided
+}
+
+// mayBeLink reports whether a column only ever gets random UUIDs, is no name for its row, and is looked up by strangers alone.
+func (p *Prover) mayBeLink(d *Doubt) bool {
+	_, getsOthers := p.drawn[d.Name]
+	return p.drawn[d.Name+asUUID] && !getsOthers && len(d.ordinary) == 0 && !conventions.OwnKey.Matches(d.Name[strings.LastIndexByte(d.Name, '.')+1:])
 }
 
 // keptToOwner is told that a statement is confined by an owner test, which an operator would not need.

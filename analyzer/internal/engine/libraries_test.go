@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -103,6 +104,22 @@ func TestAKeyAndItsRowAreFollowedThroughWhatALibraryCalls(t *testing.T) {
 		result := checkWithLibrary(t, program+code+"\n"+declarations, helpfulLibrary)
 		if got := (outcome{result.Stats.Violated, result.Stats.Undecided}); got != want {
 			t.Errorf("%s: want %v violated and undecided, got %v", code, want, got)
+		}
+	}
+}
+
+func TestAColumnOfRandomUUIDsMayBeALink(t *testing.T) {
+	program := strings.NewReplacer(`"fmt"`, `"fmt"; "example.org/web/uuid"`, "func main() {", `func main() {
+		http.HandleFunc("/links/{link}", func(w http.ResponseWriter, r *http.Request) { show(w, "SELECT body FROM docs WHERE path = $1", r.PathValue("link")) })`).Replace(asking)
+	const store = `db.Exec("UPDATE docs SET path = $1 WHERE org_id = $2", %s, u.Org);`
+	random := fmt.Sprintf(store, "uuid.NewString()")
+	for stores, want := range map[string]outcome{random: asked, random + fmt.Sprintf(store, "id"): violated} {
+		stats := run(t, testenv.Write(t, t.TempDir(), map[string]string{
+			"go.mod": "module example.com/asking\n\ngo 1.24\n\nrequire example.org/web v0.0.0\n\nreplace example.org/web => ./_web\n", "main.go": program + stores + "\n}",
+			"_web/go.mod": "module example.org/web\n\ngo 1.24\n", "_web/uuid/uuid.go": "package uuid\nfunc NewString() string { return `` }",
+		}), "").Stats
+		if (outcome{stats.Violated, stats.Undecided}) != want {
+			t.Errorf("%s: want %v violated and undecided, got %+v", stores, want, stats)
 		}
 	}
 }
