@@ -38,6 +38,13 @@ func (s *Server) Handler() http.Handler {
 	mux.HandleFunc("GET /shelves/{id}", func(w http.ResponseWriter, r *http.Request) {
 		reply(w, s.client.Shelf.GetX(r.Context(), id(r))) // want "unchecked-id"
 	})
+	mux.HandleFunc("POST /taken/{id}", func(w http.ResponseWriter, r *http.Request) {
+		s.client.Shelf.Create().SetOrg(org(r)).AddBoxIDs(id(r)).ExecX(r.Context()) // want "unchecked-id.*UPDATE of boxes" "id-only-write"
+	})
+	mux.HandleFunc("POST /moved/{id}", func(w http.ResponseWriter, r *http.Request) {
+		b := s.client.Box.Query().Where(box.ID(id(r)), box.HasShelfWith(shelf.Org(org(r)))).OnlyX(r.Context())
+		s.client.Shelf.Create().SetOrg(org(r)).AddBoxes(b).ExecX(r.Context()) // want "proved: POST /moved" "id-only-write"
+	})
 	mux.HandleFunc("GET /compared/{id}", func(w http.ResponseWriter, r *http.Request) {
 		if v, err := s.client.Shelf.Get(r.Context(), id(r)); err == nil && v.Org == org(r) {
 			reply(w, v.QueryBoxes().AllX(r.Context()))

@@ -172,6 +172,8 @@ func entStep(e *models.Env, c *interp.Call, en *entEntity, chain *flow.Value) *f
 		if column := entColumn(e, en, name); column != "" {
 			return builder.Chained(chain, builder.SetSlot, builder.Assign(flow.Text(column), value))
 		}
+	case strings.HasPrefix(method, "Add") && c.Variadic():
+		link(e, c, en)
 	case strings.HasPrefix(method, "Clear") && en.Field(strings.TrimPrefix(method, "Clear")) != nil:
 		return builder.Chained(chain, builder.SetSlot, builder.Assign(flow.Text(en.ColumnFor(strings.TrimPrefix(method, "Clear"))), builder.NewExpression(flow.Text("NULL"))))
 	}
