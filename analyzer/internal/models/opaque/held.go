@@ -46,14 +46,14 @@ func heldBy(e *models.Env, object *flow.Value) (held []heldFunction) {
 		if v = e.Resolve(v).Unboxed(); v.IsConstant() || v.Has&(flow.FromCaller|flow.FromRow) != 0 && v.Kind != flow.Closure && v != object || seen[v] || len(seen) == maxValues {
 			return
 		}
-		switch seen[v] = true; {
-		case v.Kind == flow.Closure:
+		switch seen[v] = true; v.Kind {
+		case flow.Closure:
 			if takesInput(e, v) {
 				held = append(held, heldFunction{v, topic})
 			}
-		case v.Kind == flow.Object:
+		case flow.Object:
 			visit(e.Read(v), topic)
-		case v.Kind == flow.Derived, v.Kind == flow.Converted, v.Kind == flow.List, v.Kind == flow.Record:
+		case flow.Derived, flow.Converted, flow.List, flow.Record:
 			for _, part := range flow.Inside(v) {
 				visit(part, topicIn(v.Args))
 			}
