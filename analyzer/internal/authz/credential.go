@@ -37,7 +37,7 @@ func (p *Prover) credentialOf(e *statement.Execution, v *statement.Variant, pred
 	case predicate.Role == confine.Secret && t.Owned() && intent.DropsPrincipal(e.Supplier.Frame):
 	case predicate.Role == confine.Secret && t.Secrecy(column) == conventions.Fact, p.isSessionKey(value, predicate):
 		return credential{opens: true, identifies: true}
-	case e.Anonymous && predicate.Role != confine.Parent && p.Holds(value, credentials.IsHandshake):
+	case e.EndsHandshake && predicate.Role != confine.Parent && p.Holds(value, credentials.IsHandshake):
 		return credential{opens: true}
 	case predicate.Role == confine.Secret:
 		return credential{opens: true, identifies: true, doubt: p.doubtAboutColumn(causes.Secret, t, column, e)}
@@ -93,15 +93,15 @@ func (p *Prover) isSessionKey(value *flow.Value, predicate *confine.KeyPredicate
 	if predicate.Role == confine.Secret || predicate.Role == confine.Key && conventions.SessionTable.Matches(predicate.Ref.Table.Name) {
 		return p.Holds(value, credentials.IsCarried)
 	}
-	t, sources := predicate.Ref.Table, p.Sources(value, true)
+	t := predicate.Ref.Table
 	mayBeToken := predicate.Role == confine.Key && t.IsUnique(predicate.Column) && !t.IsKey(predicate.Column) && t.MayBeRandom(predicate.Column)
-	return len(sources) > 0 && !slices.ContainsFunc(sources, func(v *flow.Value) bool {
+	return p.HoldsOnly(value, func(v *flow.Value) bool {
 		for v.Parent() != nil && v.Parent().Parent() != nil {
 			v = v.Parent()
 		}
 		named := conventions.BearerHeader.Matches(v.Name) || v.Whole().Name == models.CookieName && conventions.Credential.Matches(v.Name) ||
 			mayBeToken && conventions.Credential.Of(v.Name) == conventions.Fact
-		return !credentials.IsCarried(v) || !named
+		return credentials.IsCarried(v) && named
 	})
 }
 

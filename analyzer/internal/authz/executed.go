@@ -23,6 +23,8 @@ func (p *Prover) Executed(e *statement.Execution) {
 		// A library's routes are only assumed to be behind a sign-in, and this may be it.
 		e.Anonymous = true
 	}
+	// Proofs ask this again and again, and a value that holds none must be searched to its end.
+	e.EndsHandshake = e.Anonymous && slices.ContainsFunc(origins.ArgumentsOf(e).Args, func(v *flow.Value) bool { return p.Holds(v, credentials.IsHandshake) })
 	if p.findSetters(e); e.AtStartUp {
 		return
 	}

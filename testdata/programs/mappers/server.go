@@ -46,6 +46,7 @@ func (s *Server) Handler() http.Handler {
 	s.loadedRoutes(mux)
 	s.spellingRoutes(mux)
 	s.hookRoutes(mux)
+	s.nestedRoutes(mux)
 	s.xormSessionRoutes(mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var session Session

@@ -24,24 +24,24 @@ type Source struct {
 // EachSource visits the sources that v is a form of. With through set, it looks through computations
 // that are not understood, such as a hash, and otherwise visits their results.
 func (t Tracer) EachSource(v *flow.Value, through bool, visit func(Source)) {
-	t.eachSourceOf(nil, v, through, visit)
+	t.findSource(nil, v, through, func(s Source) bool {
+		visit(s)
+		return false
+	})
 }
 
-func (t Tracer) eachSourceOf(piece, v *flow.Value, through bool, visit func(Source)) {
-	t.Search(v, Untrusted, func(v *flow.Value) bool {
+// findSource stops at the first source that matches, since a value may hold thousands.
+func (t Tracer) findSource(piece, v *flow.Value, through bool, match func(Source) bool) bool {
+	return t.Find(v, Untrusted, func(v *flow.Value) flow.Turn {
 		switch {
 		case v.Kind == flow.Symbol && v.Source&Untrusted != 0, !through && IsComputed(v):
-			visit(Source{v, piece})
-			return false
+			return flow.FoundIf(match(Source{v, piece}))
 		case piece == nil && !through && v.IsPiece():
-			t.eachSourceOf(v, v.Parent(), false, visit)
-			return false
-		case v.Kind == flow.Derived:
-			return through
-		case v.Kind == flow.Closure || v.Kind == flow.Native || v.Kind >= flow.Length && v.Kind <= flow.Member:
-			return false
+			return flow.FoundIf(t.findSource(v, v.Parent(), false, match))
+		case v.Kind == flow.Derived && !through, v.Kind == flow.Closure, v.Kind == flow.Native, v.Kind >= flow.Length && v.Kind <= flow.Member:
+			return flow.PassOver
 		}
-		return true
+		return flow.LookInside
 	})
 }
 
@@ -59,7 +59,16 @@ func (t Tracer) Sources(v *flow.Value, through bool) (found []*flow.Value) {
 
 // Holds reports whether a value is, or was computed from, one that matches.
 func (t Tracer) Holds(v *flow.Value, match func(*flow.Value) bool) bool {
-	return slices.ContainsFunc(t.Sources(v, true), match)
+	return t.findSource(nil, v, true, func(s Source) bool { return match(s.Value) })
+}
+
+// HoldsOnly reports whether a value has sources, and all of them match.
+func (t Tracer) HoldsOnly(v *flow.Value, match func(*flow.Value) bool) bool {
+	some := false
+	return !t.Holds(v, func(source *flow.Value) bool {
+		some = true
+		return !match(source)
+	}) && some
 }
 
 // Readers returns the statements that a value's columns come from.

@@ -21,12 +21,43 @@ func (s *State) Search(v *Value, origins Origin, visit func(*Value) bool) {
 	w.walk(0, v)
 }
 
+// Turn is what Find does at a value.
+type Turn uint8
+
+// The turns.
+const (
+	PassOver Turn = iota
+	LookInside
+	Found
+)
+
+// FoundIf ends a search if found is set, and otherwise passes over the value.
+func FoundIf(found bool) Turn {
+	if found {
+		return Found
+	}
+	return PassOver
+}
+
+// Find is Search, except that it ends as soon as something is found.
+func (s *State) Find(v *Value, origins Origin, visit func(*Value) Turn) bool {
+	w := walker{State: s, origins: origins | FromHeap, fuel: s.Budget.Of(budget.Walk), loose: true}
+	w.visit = func(v *Value) bool {
+		turn := visit(v)
+		w.found = turn == Found
+		return turn == LookInside
+	}
+	w.walk(0, v)
+	return w.found
+}
+
 type walker struct {
 	*State
 	origins Origin
 	visit   func(*Value) bool
 	seen    map[*Value]bool
 	loose   bool
+	found   bool
 	fuel    int
 	// holders, unless it is nil, is given those of each value. holder is the one that is being looked into.
 	holders map[*Value][]*Value
@@ -75,12 +106,12 @@ func (w *walker) lookInto(v *Value, changed bool) bool {
 		return true
 	}
 	if !w.visit(v) {
-		return true
+		return !w.found
 	}
 	if v.Kind == Object || v.Kind == Pointer || changed {
 		// A hash that has been written to still holds its key.
 		if content := w.Read(v); content != v && (!w.walk(0, content) || v.Kind != Derived) {
-			return w.fuel >= 0
+			return w.fuel >= 0 && !w.found
 		}
 	}
 	for _, arg := range Inside(v) {
@@ -96,7 +127,7 @@ func Inside(v *Value) []*Value {
 	if v.Kind != Record {
 		return v.Args
 	}
-	var values []*Value
+	values := make([]*Value, 0, 8)
 	seen := map[string]bool{}
 	for ; v.Kind == Record; v = v.Args[0] {
 		if !seen[v.Name] || v.Name == AnyElement {

@@ -72,6 +72,8 @@ type Execution struct {
 	Anonymous bool
 	// NoSignIn says that none had been on any path.
 	NoSignIn bool
+	// EndsHandshake says that it is anonymous, and that some value has come back from an identity provider.
+	EndsHandshake bool
 	// Repeats is an earlier run with the same text and values, whose outcome this one shares.
 	Repeats *Execution
 	// Proved says that the statement was confined when it ran.

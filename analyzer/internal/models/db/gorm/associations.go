@@ -5,6 +5,8 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/builder"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models/db/drivers"
@@ -143,24 +145,58 @@ func setReference(e *models.Env, site interp.Site, conn *flow.Value, owner build
 	return builder.RunMapped(e, site, builder.WithVerb(builder.WhereKey(e, chain, owner), "UPDATE"))
 }
 
-// saveAssociations attaches the rows in the lists of a struct that is being stored, as GORM does unless
-// it is told otherwise. Only rows with a key from the caller or from a query can be another tenant's.
-func saveAssociations(e *models.Env, site interp.Site, chain *flow.Value, b builder.Bean) {
-	omitted := builder.NamesIn(e, chain, builder.OmitSlot)
-	if b.Entity == nil || slices.Contains(omitted, allAssociations) || builder.Latest(e, chain, builder.ColumnSlot) != flow.Zero {
-		return
+// nested is what a struct holds in the field of a relation.
+type nested struct {
+	*entity.Relation
+	rows builder.Bean
+}
+
+// savedWith lists the rows inside a struct that GORM stores with it, unless it is told otherwise, and whose
+// keys have one of the origins. No others can be another tenant's.
+func savedWith(e *models.Env, chain *flow.Value, b builder.Bean, origins flow.Origin) (saved []nested) {
+	selected, omitted := builder.NamesIn(e, chain, builder.ColumnSlot), builder.NamesIn(e, chain, builder.OmitSlot)
+	if b.Entity == nil || slices.Contains(omitted, allAssociations) {
+		return nil
 	}
+	all := builder.Latest(e, chain, builder.ColumnSlot) == flow.Zero || slices.Contains(selected, "*") || slices.Contains(selected, allAssociations)
 	for _, r := range b.Relations {
-		if !r.Many || r.Unsaved || slices.Contains(omitted, r.Name) || slices.Contains(omitted, entity.Snake(r.Name)) {
+		if r.Unsaved || !all && !slices.Contains(selected, r.Name) || slices.Contains(omitted, r.Name) || slices.Contains(omitted, entity.Snake(r.Name)) {
 			continue
 		}
 		rows := builder.Bean{Entity: r.Target, Value: flow.Box(e.FieldOf(builder.RowOf(e, b), r.Path...), r.Typ)}
-		if len(builder.FieldValues(e, rows, func(f *entity.MappedField, v *flow.Value) bool {
-			return f.Primary && v.Has&(flow.FromCaller|flow.FromRow) != 0
-		})) > 0 {
-			attach(e, site, builder.Latest(e, chain, builder.ConnSlot), b, r, rows)
+		if len(builder.FieldValues(e, rows, func(f *entity.MappedField, v *flow.Value) bool { return f.Primary && v.Has&origins != 0 })) > 0 {
+			saved = append(saved, nested{r, rows})
 		}
 	}
+	return saved
+}
+
+// saveChildren attaches the rows that hang from a struct which is being stored.
+func saveChildren(e *models.Env, site interp.Site, chain *flow.Value, b builder.Bean, origins flow.Origin) {
+	for _, n := range savedWith(e, chain, b, origins) {
+		if _, _, belongs := b.Ends(n.Relation); !belongs {
+			attach(e, site, builder.Latest(e, chain, builder.ConnSlot), b, n.Relation, n.rows)
+		}
+	}
+}
+
+// withParents returns the struct as GORM stores it: the key of a parent that the caller has put inside it
+// takes the place of the foreign key, whatever the program has set that to.
+func withParents(e *models.Env, chain *flow.Value, b builder.Bean) builder.Bean {
+	for _, n := range savedWith(e, chain, b, flow.FromCaller) {
+		if own, other, belongs := b.Ends(n.Relation); belongs && own != nil && other != nil && len(own.Path) == 1 {
+			row := builder.RowOf(e, b)
+			key := e.Either(valueIn(e, n.rows, other).Unboxed(), e.FieldOf(row, own.Path...))
+			b = copyOf(e, b, flow.With(row, own.Path[0], key))
+		}
+	}
+	return b
+}
+
+// copyOf returns a bean that points to one row of another's struct.
+func copyOf(e *models.Env, b builder.Bean, row *flow.Value) builder.Bean {
+	pointer := &program.Type{Kind: ir.Pointer, Elem: entity.StructType(b.Value.Type)}
+	return builder.Bean{Entity: b.Entity, Value: flow.Box(e.NewObject("", row), pointer)}
 }
 
 // deleteAssociations deletes the rows of the relations that a Delete selects. GORM does that first, by

@@ -72,6 +72,9 @@ func gormFind(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Exec
 	run := builder.RunMapped(e, c.Site, limited)
 	err := drivers.ScanInto(e, run, c.Arg(1), c.Method != "Find" && !strings.HasPrefix(c.Method, "FirstOr"))
 	preload(e, c.Site, query, run, destination)
+	if e.At != nil && destination.HasMethod("AfterFind") {
+		hooksIf(e, c.Site, chain, destination, run.Matched(), "AfterFind")
+	}
 	if c.Method == "FirstOrCreate" {
 		for _, condition := range e.AllElements(c.Arg(2)) {
 			query = withExample(e, query, builder.DefaultSlot, condition)
@@ -149,9 +152,10 @@ func gormCreate(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Ex
 
 func gormInsert(e *models.Env, site interp.Site, chain *flow.Value, b builder.Bean) (*statement.Execution, *flow.Value) {
 	chain = gormHooks(e, site, chain, b, "BeforeSave", "BeforeCreate")
-	run := builder.RunMapped(e, site, builder.Insertion(e, chain, b))
+	run := builder.RunMapped(e, site, builder.Insertion(e, chain, withParents(e, chain, b)))
 	builder.GenerateKey(e, b)
-	saveAssociations(e, site, chain, b)
+	saveChildren(e, site, chain, b, flow.FromCaller|flow.FromRow)
+	afterWrite(e, site, chain, b, run, "AfterCreate", "AfterSave")
 	return run, drivers.Failure(run)
 }
 
@@ -165,8 +169,8 @@ func gormSave(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Exec
 	case b.IsMap() || !b.IsList() && builder.Latest(e, chain, builder.ColumnSlot) != flow.Zero:
 		return gormWrite(e, c.Site, chain, b)
 	case builder.Latest(e, chain, builder.WhereSlot) == flow.Zero && wasLoaded(e, b):
-		run, err := gormWrite(e, c.Site, builder.Chained(chain, builder.ColumnSlot, flow.Text("*")), b)
-		saveAssociations(e, c.Site, chain, b)
+		run, err := gormWrite(e, c.Site, builder.Chained(chain, builder.ColumnSlot, flow.Text("*")), withParents(e, chain, b))
+		saveChildren(e, c.Site, chain, b, flow.FromCaller|flow.FromRow)
 		return run, err
 	case builder.Latest(e, chain, builder.ConflictSlot) == flow.Zero:
 		chain = builder.Chained(chain, builder.ConflictSlot, flow.Text("ON CONFLICT ("+builder.AllKeys+") DO UPDATE SET "+builder.AllColumns))
@@ -184,13 +188,17 @@ func wasLoaded(e *models.Env, b builder.Bean) bool {
 	})) == 0
 }
 
+// gormUpdate also stores the children of the model, whatever conditions the chain has.
 func gormUpdate(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Execution, *flow.Value) {
 	if strings.HasPrefix(c.Method, "UpdateColumn") {
 		chain = withoutHooks(chain)
 	}
 	if len(c.Args) == 2 {
-		return gormWrite(e, c.Site, chain, builder.BeanOf(e, entity.GORMMapper, c.Arg(1)))
+		b := builder.BeanOf(e, entity.GORMMapper, c.Arg(1))
+		saveChildren(e, c.Site, chain, builder.ModelBean(e, builder.OrModel(e, chain, b)), flow.FromCaller)
+		return gormWrite(e, c.Site, chain, b)
 	}
+	saveChildren(e, c.Site, chain, builder.ModelBean(e, chain), flow.FromCaller)
 	return gormSet(e, c.Site, chain, c.Arg(1), c.Arg(2))
 }
 
@@ -198,7 +206,7 @@ func gormSet(e *models.Env, site interp.Site, chain, name, value *flow.Value) (*
 	model := builder.ModelBean(e, chain)
 	chain = gormHooks(e, site, chain, model, "BeforeSave", "BeforeUpdate")
 	column := models.LazyText(func(r *flow.Renderer) string { return entity.Quoted(e, model.ColumnFor(r.Text(name))) }, name)
-	return gormChange(e, site, builder.WithVerb(builder.Chained(chain, builder.SetSlot, builder.Assign(column, value)), "UPDATE"))
+	return gormChange(e, site, builder.WithVerb(builder.Chained(chain, builder.SetSlot, builder.Assign(column, value)), "UPDATE"), "AfterUpdate", "AfterSave")
 }
 
 // gormWrite updates the columns of a map, or the fields of a struct that are not zero.
@@ -211,7 +219,7 @@ func gormWrite(e *models.Env, site interp.Site, chain *flow.Value, b builder.Bea
 	sets := builder.Written(e, b, model.Entity, func(f *entity.MappedField, v *flow.Value) bool {
 		return chosen(f, v) && !f.NoUpdate && (!f.Primary || !isModel)
 	})
-	return gormChange(e, site, builder.WithVerb(builder.Chained(chain, builder.SetSlot, sets), "UPDATE"))
+	return gormChange(e, site, builder.WithVerb(builder.Chained(chain, builder.SetSlot, sets), "UPDATE"), "AfterUpdate", "AfterSave")
 }
 
 func gormDelete(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Execution, *flow.Value) {
@@ -222,16 +230,19 @@ func gormDelete(e *models.Env, c *interp.Call, chain *flow.Value) (*statement.Ex
 	}
 	chain = gormHooks(e, c.Site, chain, b, "BeforeDelete")
 	deleteAssociations(e, c.Site, chain, b)
-	return gormChange(e, c.Site, builder.WithVerb(chain, "DELETE"))
+	run, err := gormChange(e, c.Site, builder.WithVerb(chain, "DELETE"))
+	afterWrite(e, c.Site, chain, b, run, "AfterDelete")
+	return run, err
 }
 
-// gormChange runs an UPDATE or DELETE. Of the model, only the primary key is a condition.
-func gormChange(e *models.Env, site interp.Site, chain *flow.Value) (*statement.Execution, *flow.Value) {
+// gormChange runs an UPDATE or DELETE, and then the model's hooks. Of the model, only the primary key is a condition.
+func gormChange(e *models.Env, site interp.Site, chain *flow.Value, hooks ...string) (*statement.Execution, *flow.Value) {
 	model := builder.ModelBean(e, chain)
 	// GORM leaves joins out of these statements.
 	run := builder.RunMapped(e, site, builder.WhereKey(e, builder.Without(builder.Without(chain, builder.JoinSlot), builder.RelationSlot), model))
 	if builder.Latest(e, chain, builder.ReturningSlot) != flow.Zero && model.Entity != nil {
 		drivers.ScanInto(e, run, model.Value, false)
 	}
+	afterWrite(e, site, chain, model, run, hooks...)
 	return run, drivers.Failure(run)
 }
