@@ -66,6 +66,7 @@ var editable = map[string]string{
 			return n, err
 		}`,
 	"store/archive.go": `package store
+		import "database/sql"
 		type Archiver interface{ Archive(id string) error }
 		var Plugin Archiver
 		func Install(a Archiver) { Plugin = a }
@@ -73,9 +74,11 @@ var editable = map[string]string{
 		func (Disk) Archive(string) error { return nil }
 		type Purger struct{ *Store }
 		func (p Purger) «Purge|Archive»(id string) error { return p.Delete(id) }
+		type Tasks struct{ DB *sql.DB }
+		func (t Tasks) Ping(string) { t.DB.Exec("SELECT 1") }
 		func (s *Store) Log(id string) { «|_ = s.Delete(id)» }`,
 	"api/api.go": `package api
-		import ("context"; "encoding/json"; "net/http"; "shop/store")
+		import ("context"; "encoding/json"; "net/http"; "reflect"; "shop/store")
 		type Server struct{ Store *store.Store }
 		type caller struct{ OrgID, StallID int64; Admin bool }
 		type key struct{}
@@ -111,6 +114,9 @@ var editable = map[string]string{
 			_ = s.Store.Move(r.PathValue("id"), who(r).OrgID)
 		}
 		func (s *Server) Archive(w http.ResponseWriter, r *http.Request) { _ = store.Plugin.Archive(r.PathValue("id")) }
+		func (s *Server) Task(w http.ResponseWriter, r *http.Request) {
+			reflect.ValueOf(store.Tasks{DB: s.Store.DB}).MethodByName(r.PathValue("task")).Call([]reflect.Value{reflect.ValueOf(r.PathValue("id"))})
+		}
 		func (s *Server) Audit(w http.ResponseWriter, r *http.Request) { s.Store.Log(r.PathValue("id")) }
 		func (s *Server) Note(w http.ResponseWriter, r *http.Request) {
 			body, _ := s.Store.Note(r.PathValue("id"), who(r).OrgID)
@@ -136,6 +142,7 @@ var editable = map[string]string{
 			»})
 			mux.HandleFunc("PUT /docs/{id}", s.Move)
 			mux.HandleFunc("POST /archive/{id}", s.Archive)
+			mux.HandleFunc("POST /tasks/{task}/{id}", s.Task)
 			mux.HandleFunc("POST /audit/{id}", s.Audit)
 			mux.HandleFunc("GET /notes/{id}", s.«Note|Get»)
 			«mux.HandleFunc("GET /carts/{id}", s.Cart)|»
@@ -216,6 +223,7 @@ func TestEditsRunOnlyTheJobsThatTheyTouch(t *testing.T) {
 		{"lines above every function", "\t\tfunc ", "\n\n\t\tfunc ", 0},
 		{"lines inside functions", "\t\t\treturn ", "\n\t\t\treturn ", 0},
 		{"a new function", "type Disk", "func Added() {}\ntype Disk", 0},
+		{"a new method, where reflection picks one", "type Disk", `func (t Tasks) Drop(id string) { t.DB.Exec("DELETE FROM docs WHERE id = $1", id) }` + "\ntype Disk", 2},
 		{"a handler", "_ = s.Store.Move(", "println()\n_ = s.Store.Move(", 1},
 		{"a handler inside the wiring", "r *http.Request) {})", "r *http.Request) {\nprintln()\n})", 1},
 		{"a store function and its one route", "SET body = ''", "SET body = 'moved'", 2},

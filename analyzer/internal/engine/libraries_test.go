@@ -108,6 +108,34 @@ func TestAKeyAndItsRowAreFollowedThroughWhatALibraryCalls(t *testing.T) {
 	}
 }
 
+func TestAMethodThatIsCalledByReflectionIsFollowed(t *testing.T) {
+	const declarations = `}
+		type actions struct{}
+		func (actions) Drop(org, id string) { db.Exec("DELETE FROM docs WHERE id = $1", id) }
+		func (actions) DropOwn(org, id string) { db.Exec("DELETE FROM docs WHERE id = $1 AND org_id = $2", id, org) }
+		func (actions) hidden(org, id string) { db.Exec("DELETE FROM invites WHERE id = $1", id) }
+		func values(org, id string) []reflect.Value { return []reflect.Value{reflect.ValueOf(org), reflect.ValueOf(id)} }
+		var table = map[string]reflect.Value{}
+		func init() {
+			all := reflect.ValueOf(actions{})
+			for i := range all.NumMethod() { table[all.Type().Method(i).Name] = all.Method(i) }
+		}`
+	program := strings.Replace(asking, `"os"`, `"os"; "reflect"`, 1)
+	for code, want := range map[string]outcome{
+		`reflect.ValueOf(actions{}).MethodByName("Drop").Call(values(u.Org, id))`:             violated,
+		`reflect.ValueOf(actions{}).MethodByName("DropOwn").Call(values(u.Org, id))`:          clean,
+		`reflect.ValueOf(&actions{}).MethodByName(r.FormValue("do")).Call(values(u.Org, id))`: violated,
+		`table[r.FormValue("do")].Call(values(u.Org, id))`:                                    asked,
+		`m, _ := reflect.TypeOf(actions{}).MethodByName(os.Getenv("DO"))
+		m.Func.Call([]reflect.Value{reflect.ValueOf(actions{}), reflect.ValueOf(u.Org), reflect.ValueOf(id)})`: asked,
+	} {
+		stats := check(t, program+code+"\n"+declarations, "").Stats
+		if got := (outcome{stats.Violated, stats.Undecided}); got != want {
+			t.Errorf("%s: want %v violated and undecided, got %v", code, want, got)
+		}
+	}
+}
+
 func TestAColumnOfRandomUUIDsMayBeALink(t *testing.T) {
 	program := strings.NewReplacer(`"fmt"`, `"fmt"; "example.org/web/uuid"`, "func main() {", `func main() {
 		http.HandleFunc("/links/{link}", func(w http.ResponseWriter, r *http.Request) { show(w, "SELECT body FROM docs WHERE path = $1", r.PathValue("link")) })`).Replace(asking)

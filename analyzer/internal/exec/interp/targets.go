@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
+	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 )
 
@@ -191,4 +192,13 @@ func (c Call) delegates(decl *program.Decl) bool {
 		}
 	}
 	return false
+}
+
+// BoundMethod returns a method of an interface value.
+func BoundMethod(receiver *flow.Value, iface *program.Type, name string) *flow.Value {
+	method := FuncValue(name, receiver)
+	if method.Type = iface; iface.Kind != ir.Interface {
+		method.Type = &program.Type{Kind: ir.Interface}
+	}
+	return method
 }

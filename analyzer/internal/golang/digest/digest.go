@@ -57,6 +57,8 @@ func (d *Digester) Of(read program.Read) cache.Key {
 		h.Keys(d.decls.Key(decl))
 	case read.Kind == program.Method && decl != nil:
 		h.Strings(fmt.Sprint(decl.Method(read.Detail)))
+	case read.Kind == program.Methods && decl != nil:
+		h.Strings(fmt.Sprint(decl.Methods))
 	case read.Kind == program.Implementers:
 		for _, decl := range p.Implementers(program.InterfaceOf(read)) {
 			h.Strings(decl.Name)

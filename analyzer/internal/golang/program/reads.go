@@ -15,9 +15,10 @@ const (
 	// Signature and Body are of the function Name, which need not exist.
 	Signature ReadKind = iota
 	Body
-	// Declaration is of the type Name, and Method of its method Detail.
+	// Declaration is of the type Name, Method of its method Detail, and Methods of them all.
 	Declaration
 	Method
+	Methods
 	// Implementers are those of the interface whose methods Name spells.
 	Implementers
 	// Constants are those that stand for the word Name.

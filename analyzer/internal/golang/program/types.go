@@ -145,6 +145,12 @@ func (d *Decl) Method(name string) (ir.Method, bool) {
 	return d.Methods[i], true
 }
 
+// AllMethods returns the declared type's method set.
+func (d *Decl) AllMethods() []ir.Method {
+	d.Package.program.Record(Read{Kind: Methods, Name: d.Name})
+	return d.Methods
+}
+
 // Implements reports whether the declared type has every method of the interface.
 func (d *Decl) Implements(iface *Type) bool {
 	for _, want := range iface.Methods {

@@ -35,6 +35,9 @@ func Call(e *models.Env, c *interp.Call) *flow.Value {
 		// As an object, it shows whether it was made for one request, and so does what it embeds.
 		cache := e.NewObject("", flow.Zero)
 		e.Write(cache, e.Part(cache, "(cache)"))
+		if loader := loaderIn(e, flow.NewList(e.Inputs(c)...)); loader != nil {
+			e.Write(flow.Address(cache, "(loader)"), loader)
+		}
 		return c.Yield(cache)
 	}
 	args := c.Args[min(1, len(c.Args)):]
@@ -59,9 +62,12 @@ func Call(e *models.Env, c *interp.Call) *flow.Value {
 	if cache.Remote && (c.Method == "HGet" || c.Method == "HSet") && len(rest) > 0 {
 		key = flow.NewList(key, rest[0])
 	}
+	if cacheLoadsAlone.MatchString(c.Method) {
+		if loader := loaderOf(e, c); loader != nil {
+			return loadThrough(e, c, loader, cache, key, shared)
+		}
+	}
 	switch {
-	case c.Last().Kind == flow.Closure && cacheLoadsAlone.MatchString(c.Method):
-		return loadThrough(e, c, cache, key, shared)
 	case cacheReads.MatchString(c.Method):
 		lookUp := *c
 		if shared {
@@ -107,36 +113,6 @@ func expires(e *models.Env, c *interp.Call) bool {
 		}
 	}
 	return !lastingCache.MatchString(c.Name)
-}
-
-// loadThrough is the model of a call that runs its last argument unless it has that key's result.
-func loadThrough(e *models.Env, c *interp.Call, cache trace.Cache, key *flow.Value, shared bool) *flow.Value {
-	fn := e.Program.Func(c.Last().Name)
-	if fn == nil || len(fn.Results) == 0 {
-		return nil
-	}
-	read := &trace.CacheRead{Moment: e.Now(c.Site), Cache: cache, Key: key, Hit: flow.Zero, Passed: e.Flag()}
-	if shared {
-		e.Record(read)
-	}
-	var args []*flow.Value
-	for _, t := range models.ParamTypes(fn) {
-		if args = append(args, key); models.IsContext(t) {
-			args[len(args)-1] = c.Arg(1)
-		}
-	}
-	loaded := e.Apply(c.Site, c.Last(), args...)
-	if e.At == nil {
-		return flow.Zero
-	}
-	value, err := loaded, flow.Zero
-	if len(fn.Results) > 1 {
-		value, err = e.Member(loaded, 0), e.Member(loaded, len(fn.Results)-1)
-	}
-	if read.Hit = value; shared {
-		recordFill(e, c.Site, cache, key, value, expires(e, c))
-	}
-	return models.WithError(c, err, value)
 }
 
 // sharedCache identifies the cache at an address, and reports whether other requests reach it too.

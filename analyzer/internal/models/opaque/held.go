@@ -6,68 +6,17 @@ import (
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/ir"
-	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/models"
 )
-
-// A library's object may keep functions of the program's, and call them when a request later gives it something:
-// a loader, a pool of workers, a bus of events, a template.
-
-// heldFunction is one of those, with the word that it was registered under, if any.
-type heldFunction struct {
-	value *flow.Value
-	topic string
-}
-
-// takesInput reports whether a value is a function that may run SQL with what it is given, and serves no requests itself.
-func takesInput(e *models.Env, v *flow.Value) bool {
-	fn := e.Program.Func(v.Name)
-	return v.Kind == flow.Closure && fn != nil && e.Host.ReachesSQL(fn) && !e.IsHandler(fn) && !fn.Generated() &&
-		!slices.ContainsFunc(models.ParamTypes(fn), models.IsWebContext) &&
-		slices.ContainsFunc(models.ParamTypes(fn), func(t *program.Type) bool { return !models.IsContext(t) && !models.IsTransaction(t) && !t.IsError() })
-}
 
 // hold lets an object keep the functions that the wiring gives to one of its methods.
 func hold(e *models.Env, o models.OpaqueCall) {
 	if e.Request != nil || o.Func != nil || o.Recv == nil || o.Standard || len(o.Inputs) < 2 {
 		return
 	}
-	if receiver := e.Resolve(o.Args[0]).Unboxed(); receiver.Kind == flow.Derived && len(heldBy(e, flow.NewList(o.Inputs[1:]...))) > 0 {
+	if receiver := e.Resolve(o.Args[0]).Unboxed(); receiver.Kind == flow.Derived && len(e.HeldBy(flow.NewList(o.Inputs[1:]...))) > 0 {
 		e.Write(receiver, flow.New(flow.Derived, o.Method, o.Inputs...))
 	}
-}
-
-// heldBy returns the functions that a value was made from.
-func heldBy(e *models.Env, object *flow.Value) (held []heldFunction) {
-	const maxValues = 256
-	seen := map[*flow.Value]bool{}
-	var visit func(v *flow.Value, topic string)
-	visit = func(v *flow.Value, topic string) {
-		if v = e.Resolve(v).Unboxed(); v.IsConstant() || v.Has&(flow.FromCaller|flow.FromRow) != 0 && v.Kind != flow.Closure && v != object || seen[v] || len(seen) == maxValues {
-			return
-		}
-		switch seen[v] = true; v.Kind {
-		case flow.Closure:
-			if takesInput(e, v) {
-				held = append(held, heldFunction{v, topic})
-			}
-		case flow.Object:
-			visit(e.Read(v), topic)
-		case flow.Derived, flow.Converted, flow.List, flow.Record:
-			for _, part := range flow.Inside(v) {
-				visit(part, topicIn(v.Args))
-			}
-		}
-	}
-	visit(object, "")
-	return held
-}
-
-func topicIn(values []*flow.Value) string {
-	if i := slices.IndexFunc(values, func(v *flow.Value) bool { return v != nil && v.Unboxed().Kind == flow.String }); i >= 0 {
-		return values[i].Unboxed().Name
-	}
-	return ""
 }
 
 // runHeld runs the functions that the receiver keeps on what a request gives it, and returns their results.
@@ -80,9 +29,9 @@ func runHeld(e *models.Env, o models.OpaqueCall) (results []*flow.Value) {
 	if receiver.Kind != flow.Derived && receiver.Kind != flow.Converted {
 		return nil
 	}
-	held, topic := heldBy(e, e.Read(receiver)), topicIn(o.Inputs[1:])
-	if slices.ContainsFunc(held, func(h heldFunction) bool { return h.topic == topic }) {
-		held = slices.DeleteFunc(held, func(h heldFunction) bool { return h.topic != topic })
+	held, topic := e.HeldBy(e.Read(receiver)), models.TopicIn(o.Inputs[1:])
+	if slices.ContainsFunc(held, func(h models.HeldFunction) bool { return h.Topic == topic }) {
+		held = slices.DeleteFunc(held, func(h models.HeldFunction) bool { return h.Topic != topic })
 	}
 	given := o
 	if given.Inputs = o.Inputs[1:]; len(held) > 1 {
@@ -90,8 +39,8 @@ func runHeld(e *models.Env, o models.OpaqueCall) (results []*flow.Value) {
 		e.Authorizer.Recalled(o.Call, given.Inputs[0])
 	}
 	for _, h := range held {
-		if !isRunning(o, h.value) {
-			results = append(results, callBack(e, given, h.value))
+		if !isRunning(o, h.Value) {
+			results = append(results, callBack(e, given, h.Value))
 		}
 	}
 	return results

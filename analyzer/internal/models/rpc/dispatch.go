@@ -28,7 +28,7 @@ func Dispatched(e *models.Env, c *interp.Call) *flow.Value {
 	operation := &models.Router{}
 	e.AddRoute(operation, &models.Route{
 		Site: c.Site, Method: models.MethodRPC, Pattern: program.ShortName(service.Type.Name) + "/" + method,
-		Handler: boundMethod(e.FieldOf(c.Arg(0), service.Name), service.Type, method),
+		Handler: interp.BoundMethod(e.FieldOf(c.Arg(0), service.Name), service.Type, method),
 		Serve: func(e *models.Env, r *models.Route, _ models.Exchange) *flow.Value {
 			e.Apply(r.Site, interp.FuncValue(name), args...)
 			return nil

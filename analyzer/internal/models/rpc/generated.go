@@ -59,7 +59,7 @@ func proceduresOf(e *models.Env, c *interp.Call, arg int, suffix string) (proced
 		if !token.IsExported(m.Name) {
 			continue
 		}
-		if p := newProcedure(e, service+"/"+m.Name, flow.Something("procedure"), boundMethod(c.Arg(arg), iface, m.Name)); p != nil {
+		if p := newProcedure(e, service+"/"+m.Name, flow.Something("procedure"), interp.BoundMethod(c.Arg(arg), iface, m.Name)); p != nil {
 			procedures = append(procedures, p)
 		}
 	}

@@ -51,9 +51,9 @@ func methodsOf(e *models.Env, resolver *flow.Value) (methods []resolverMethod) {
 	if resolver.Kind != flow.Boxed || resolver.Type.Base().Decl == nil {
 		return nil
 	}
-	for _, m := range resolver.Type.Base().Decl.Methods {
+	for _, m := range resolver.Type.Base().Decl.AllMethods() {
 		if fn := e.Program.Func(m.Func); fn != nil && token.IsExported(m.Name) && len(fn.Results) > 0 {
-			methods = append(methods, resolverMethod{m.Name, boundMethod(resolver, &program.Type{Kind: ir.Interface}, m.Name), fn})
+			methods = append(methods, resolverMethod{m.Name, interp.BoundMethod(resolver, &program.Type{Kind: ir.Interface}, m.Name), fn})
 		}
 	}
 	return methods

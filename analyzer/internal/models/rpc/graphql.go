@@ -66,7 +66,7 @@ func servesGraphQL(e *models.Env, c *interp.Call) *flow.Value {
 	r, executors := e.NewRouter(), fieldExecutors(e, c.Func.Package)
 	exposed := exposedBy(e, executors)
 	for _, object := range root.Methods {
-		get := boundMethod(e.FieldOf(c.Arg(0), "Resolvers"), root, object.Name)
+		get := interp.BoundMethod(e.FieldOf(c.Arg(0), "Resolvers"), root, object.Name)
 		getters := e.FunctionsIn(get)
 		if len(getters) == 0 || len(getters[0].Results) != 1 {
 			continue
@@ -80,7 +80,7 @@ func servesGraphQL(e *models.Env, c *interp.Call) *flow.Value {
 			if fn := executors[naming.Fold(object.Name+field.Name)]; fn != nil {
 				code = withClosures(e, fn)
 			}
-			handler := boundMethod(resolver, iface, field.Name)
+			handler := interp.BoundMethod(resolver, iface, field.Name)
 			e.AddRoute(e.Group(r, c.Site, "", code.directives(e, c, handler)), &models.Route{
 				Site: c.Site, Method: models.MethodRPC, Pattern: object.Name + "." + field.Name, Handler: handler,
 				Serve: func(e *models.Env, r *models.Route, x models.Exchange) *flow.Value {

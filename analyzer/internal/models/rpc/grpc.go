@@ -44,7 +44,7 @@ func registersDescriptor(e *models.Env, c *interp.Call) *flow.Value {
 		for _, method := range e.AllElements(e.FieldOf(c.Arg(1), kind[0])) {
 			name := e.PatternOf(e.FieldOf(method, kind[1]))
 			full := "/" + service + "/" + name
-			addGRPCMethod(e, c, newProcedure(e, full, flow.Text(full), boundMethod(c.Arg(2), iface, exportedName(name))))
+			addGRPCMethod(e, c, newProcedure(e, full, flow.Text(full), interp.BoundMethod(c.Arg(2), iface, exportedName(name))))
 		}
 	}
 	return flow.Zero

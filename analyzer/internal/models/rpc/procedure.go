@@ -45,15 +45,6 @@ func newProcedure(e *models.Env, label string, name, handler *flow.Value) *proce
 	return &procedure{label: label, name: name, handler: handler, params: models.ParamTypes(fns[0])}
 }
 
-// boundMethod returns a method of an interface value.
-func boundMethod(receiver *flow.Value, iface *program.Type, name string) *flow.Value {
-	method := interp.FuncValue(name, receiver)
-	if method.Type = iface; iface.Kind != ir.Interface {
-		method.Type = &program.Type{Kind: ir.Interface}
-	}
-	return method
-}
-
 func (p *procedure) streams() bool { return slices.ContainsFunc(p.params, isStream) }
 
 func isStream(t *program.Type) bool {

@@ -216,7 +216,7 @@ func setSomewhere(e *models.Env, t *program.Type, old, v *flow.Value) *flow.Valu
 func callsReflected(e *models.Env, c *interp.Call) *flow.Value {
 	callee := unreflected(e, c.Arg(0))
 	if callee == nil {
-		return nil
+		return callsMethod(e, c)
 	}
 	var given []*flow.Value
 	for _, element := range e.AllElements(c.Arg(1)) {
@@ -267,23 +267,28 @@ func applyReflected(e *models.Env, c *interp.Call, callee *flow.Value, given []*
 	params := models.ParamTypes(fns[0])
 	args := make([]*flow.Value, len(params))
 	for i, t := range params {
-		switch {
-		case i >= len(given):
-			args[i] = flow.Unknown()
-		case t.Kind == ir.Interface:
-			args[i] = given[i]
-		default:
-			args[i] = e.Unboxed(given[i])
+		if args[i] = flow.Unknown(); i < len(given) {
+			args[i] = asParameter(e, t, given[i])
 		}
 	}
-	returned := e.Apply(c.Site, callee, args...)
+	return reflectedResults(e, fns[0], e.Apply(c.Site, callee, args...))
+}
+
+func asParameter(e *models.Env, t *program.Type, boxed *flow.Value) *flow.Value {
+	if t.Kind == ir.Interface {
+		return boxed
+	}
+	return e.Unboxed(boxed)
+}
+
+func reflectedResults(e *models.Env, fn *program.Func, returned *flow.Value) *flow.Value {
 	if e.At == nil {
 		return flow.Zero
 	}
 	var results []*flow.Value
-	for i := range fns[0].Results {
+	for i := range fn.Results {
 		result := returned
-		if len(fns[0].Results) > 1 {
+		if len(fn.Results) > 1 {
 			result = e.Member(returned, i)
 		}
 		results = append(results, flow.Modelled(&reflectedValue{value: result}))
