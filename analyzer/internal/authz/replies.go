@@ -1,6 +1,8 @@
 package authz
 
 import (
+	"slices"
+
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/causes"
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
@@ -31,10 +33,13 @@ func (p *Prover) replyTest(condition *flow.Value) {
 	if !p.hasReplies {
 		return
 	}
+	// Many parts of one answer may meet in a condition, and each record walks all that was sent.
+	var tested []reply
 	p.Search(condition, flow.FromPrincipal|flow.FromCaller, func(v *flow.Value) bool {
 		for whole := v; whole != nil; whole = whole.Parent() {
 			for model := range whole.Attachments {
-				if r, ok := model.(reply); ok {
+				if r, ok := model.(reply); ok && !slices.Contains(tested, r) {
+					tested = append(tested, r)
 					p.recordThrough(Fact{Kind: Authorized, Site: r.Site, condition: p.Flag(), Doubt: p.doubtAt(causes.Reply, r.Site)}, r.question)
 				}
 			}
