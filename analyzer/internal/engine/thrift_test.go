@@ -261,3 +261,13 @@ func TestAKeyInAnErrorIsNoUseWhateverElseTheErrorHolds(t *testing.T) {
 	type clash struct{ with, text string }
 	func (clash) Error() string { return "clash" }`, 0)
 }
+
+func TestManyPartsOfAReplyAreTestedForThePriceOfOne(t *testing.T) {
+	source := asking + "url := `http://feeds/` + u.ID\n" + each(200, "url += r.FormValue(`f%[1]d`) // %[2]d") +
+		"answer, err := http.Get(url)\nif err != nil { return }\nall := ``\n" + each(200, "all += answer.Header.Get(`h%[1]d`) // %[2]d") +
+		each(60, "if len(all) < %[2]d { fmt.Fprint(w, %[1]d) }") + "last(w, u, id) }\n" +
+		"func last(w http.ResponseWriter, u user, id string) { show(w, `SELECT body FROM docs WHERE id = $1 AND org_id = $2`, id, u.Org) }"
+	if stats := check(t, source, "").Stats; stats.Proved != 2 || stats.Undecided+stats.Violated > 0 {
+		t.Errorf("want the sign-in and the read after the tests proved, got %+v", stats)
+	}
+}
