@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
@@ -99,8 +100,12 @@ func principalSources(p *checker.Pass) (steps []finding.Step) {
 				add(e.Supplier, "looks up a credential")
 			}
 		case *trace.Verification:
-			if !p.Prover.SurelyAuthenticated() || len(steps) == 0 {
+			switch {
+			case p.Prover.SurelyAuthenticated() && len(steps) > 0:
+			case !e.Remote:
 				add(e.Site, "verifies a token or signature")
+			case p.Prover.Holds(e.Input, credentials.MayBe), p.Prover.Holds(e.Input, credentials.MayCarry):
+				add(e.Site, "sends a credential to another server")
 			}
 		case *trace.Identity:
 			add(e.Site, "hands the caller's identity to a library")

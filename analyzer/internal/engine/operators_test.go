@@ -208,6 +208,15 @@ func TestATokenInTheBodyDoesNotShowThatAProgramHasASignIn(t *testing.T) {
 	}
 }
 
+func TestOnlyARequestThatCarriesTheCredentialIsPartOfTheSignIn(t *testing.T) {
+	source := strings.Replace(asking, "var u user\n", "var u user\nhttp.Get(`http://other/` + SENT)\n", 1) + showDoc + "\n}"
+	for sent, want := range map[string]string{`r.Header.Get("Authorization")`: "sends a credential to another server", `r.FormValue("page")`: "looks up a credential"} {
+		if steps := check(t, strings.Replace(source, "SENT", sent, 1), "").Audit.Entries[0].Principal; len(steps) == 0 || steps[0].Note != want {
+			t.Errorf("with %s sent, want %q first, got %+v", sent, want, steps)
+		}
+	}
+}
+
 func TestAValueThatIsUniqueInItsOwnTableMayBeAKeyInAnother(t *testing.T) {
 	source := asking + `db.Exec("CREATE TABLE flows (id text PRIMARY KEY, org_id text REFERENCES orgs, path text CONSTRAINT)")
 		var path string
@@ -221,9 +230,12 @@ func TestAValueThatIsUniqueInItsOwnTableMayBeAKeyInAnother(t *testing.T) {
 
 func TestAServerThatIsSentTheCredentialInAHeaderMayCheckTheKey(t *testing.T) {
 	source := asking + `ask, _ := http.NewRequest("GET", "http://policy/"+id, nil)
-		ask.Header.Set("X-Who", SENT)
+		ask.SEND
 		if answer, err := http.DefaultClient.Do(ask); err == nil && answer.StatusCode == 200 { ` + showDoc + " }\n}"
 	for sent, want := range map[string]outcome{`r.Header.Get("Authorization")`: asked, "u.ID": asked, `"us"`: violated} {
-		expect(t, sent, strings.Replace(source, "SENT", sent, 1), "", want)
+		for _, way := range []string{`Header.Set("X-Who", %s)`, `SetBasicAuth("who", %s)`, `AddCookie(&http.Cookie{Name: "who", Value: %s})`} {
+			send := fmt.Sprintf(way, sent)
+			expect(t, send, strings.Replace(source, "SEND", send, 1), "", want)
+		}
 	}
 }

@@ -35,6 +35,9 @@ func InCookieOrHeader(v *flow.Value) bool {
 // IsCarried reports whether a value is a credential from a cookie or header.
 func IsCarried(v *flow.Value) bool { return InCookieOrHeader(v) && MayBe(v) }
 
+// MayCarry reports whether a value is such a credential, or is all the headers or cookies.
+func MayCarry(v *flow.Value) bool { return IsCarried(v) || InCookieOrHeader(v) && v == v.Whole() }
+
 // IsHandshake reports whether a value is one that the server gave to an identity provider, and has come back.
 func IsHandshake(v *flow.Value) bool {
 	return v.Source == flow.FromCaller && conventions.Handshake.Matches(v.Name)

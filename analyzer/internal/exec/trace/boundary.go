@@ -65,8 +65,10 @@ func (*Token) IsModel() {}
 // Verification is a call that may verify a token.
 type Verification struct {
 	Moment
-	// Input is what the call is given, or nil if that is not known.
+	// Input is what the call is given.
 	Input *flow.Value
+	// Remote says that it is a request to another server, which may be about anything.
+	Remote bool
 	// Passed is true on the paths where the call was made and succeeded.
 	Passed flow.Cell
 }

@@ -102,17 +102,21 @@ func AsksProvider(e *models.Env, o models.OpaqueCall) bool {
 	if !remote && !fetchingName.MatchString(o.Name) || remote && (strings.HasPrefix(o.Method, "New") || strings.HasSuffix(results[0].Base().Name, ".Token")) {
 		return false
 	}
-	sent := slices.Clone(o.Inputs)
-	if o.ArgType(len(o.Args) - 1).Is("net/http.Request") {
-		sent = append(sent, e.Current(e.FieldOf(o.Last(), "Header")))
-	}
 	found := false
-	e.Walk(flow.NewList(sent...), flow.FromUnknown, func(v *flow.Value) bool {
+	e.Walk(flow.NewList(withHeaders(e, o.Call, o.Inputs)...), flow.FromUnknown, func(v *flow.Value) bool {
 		_, granted := v.Model.(grant)
 		found = found || granted
 		return !found
 	})
 	return found
+}
+
+// withHeaders adds, to what a client's call is given, the headers of the request that it sends.
+func withHeaders(e *models.Env, c *interp.Call, inputs []*flow.Value) []*flow.Value {
+	if !c.ArgType(len(c.Args) - 1).Is("net/http.Request") {
+		return inputs
+	}
+	return append(slices.Clone(inputs), e.Current(e.FieldOf(c.Last(), "Header")))
 }
 
 // verifiesPasskey is the model of a call that checks the caller's assertion with a user's stored keys.

@@ -79,10 +79,11 @@ func dropsError(call interp.Site) bool {
 	return true
 }
 
-func recordVerification(e *models.Env, at interp.Site, input, success *flow.Value) {
+func recordVerification(e *models.Env, at interp.Site, input, success *flow.Value) *trace.Verification {
 	v := &trace.Verification{Moment: e.Now(at), Input: input}
 	e.Store(&v.Passed, success)
 	e.Record(v)
+	return v
 }
 
 func parseGolangJWT(e *models.Env, c *interp.Call) *flow.Value {
@@ -227,7 +228,11 @@ func addSignatures(t models.Table) {
 	}
 	// Another service may be asked whether a token is good.
 	asks := func(e *models.Env, c *interp.Call) *flow.Value {
-		recordVerification(e, c.Site, nil, flow.True)
+		var sent []*flow.Value
+		for _, arg := range c.Args {
+			sent = append(sent, e.Input(arg))
+		}
+		recordVerification(e, c.Site, flow.NewList(withHeaders(e, c, sent)...), flow.True).Remote = true
 		return nil
 	}
 	t.Add("net/http.Client", "Do Get Post PostForm", asks)

@@ -76,21 +76,7 @@ func addHTTP(t models.Table) {
 		return flow.Zero
 	}))
 	t.Add(httpHeader, "Add", sendsHeader)
-}
-
-// sendsHeader lets a request to another server carry what says who is calling. Its body stays the last of what
-// it is made from. The call is left to its usual model.
-func sendsHeader(e *models.Env, c *interp.Call) *flow.Value {
-	request, value := e.Resolve(c.Arg(0)).Whole(), e.Snapshot(c.Arg(2))
-	if request.Kind == flow.Derived && strings.HasPrefix(request.Name, "NewRequest") && value.Has&(flow.FromCaller|flow.FromPrincipal) != 0 {
-		e.Update(request, func(old *flow.Value) *flow.Value {
-			if old.Kind != flow.Derived {
-				return flow.New(flow.Derived, request.Name, value, old)
-			}
-			return flow.New(flow.Derived, old.Name, append([]*flow.Value{value}, old.Args...)...)
-		})
-	}
-	return nil
+	t.Add(httpRequest, "AddCookie SetBasicAuth", sendsHeader)
 }
 
 func readsHeader(name string) models.Model {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/conventions"
+	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/budget"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
@@ -101,7 +102,7 @@ func mayBeForged(p *checker.Pass, token *trace.Token, claims *flow.Presence) (wa
 // path, or after it, as when a claim only picks the key.
 func mayBeVerified(p *checker.Pass, token *trace.Token, use trace.Event) bool {
 	sameToken := func(input *flow.Value) bool {
-		return input == nil || p.Prover.Holds(input, func(v *flow.Value) bool {
+		return p.Prover.Holds(input, func(v *flow.Value) bool {
 			return checker.IsChosen(v) && p.Prover.Holds(token.Raw, func(raw *flow.Value) bool { return raw == v })
 		})
 	}
@@ -110,7 +111,7 @@ func mayBeVerified(p *checker.Pass, token *trace.Token, use trace.Event) bool {
 		switch e := event.(type) {
 		case *trace.Verification:
 			possible := p.Prover.Truth(p.Prover.Load(&e.Passed)) != flow.No || !past
-			if e.Site != token.Site && possible && sameToken(e.Input) {
+			if e.Site != token.Site && possible && (sameToken(e.Input) || e.Remote && p.Prover.Holds(e.Input, credentials.MayCarry)) {
 				return true
 			}
 		case *trace.Unfollowed:
