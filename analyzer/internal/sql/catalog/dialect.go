@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -32,8 +31,14 @@ var dialectMarks = map[syntax.Dialect][]string{
 	foreign:         {"mergetree", "nvarchar(max)", "identity(1,", "varchar2(", "string(max)", "create keyspace"},
 }
 
-// foreignDriver matches Go code that speaks to a database whose DDL we cannot read.
-var foreignDriver = regexp.MustCompile(`(?i)clickhouse|mssql|sqlserver|oracle|godror|cassandra|gocql|scylla|spanner|bigquery|snowflake|duckdb|redshift|cockroach|tdengine|firebird|trino`)
+// foreignDrivers marks Go code that speaks to a database whose DDL we cannot read.
+var foreignDrivers = strings.Fields("clickhouse mssql sqlserver oracle godror cassandra gocql scylla spanner bigquery snowflake duckdb redshift cockroach tdengine firebird trino")
+
+// hints is what a Go file shows of the dialect of its DDL.
+type hints struct {
+	marks         votes
+	foreignDriver bool
+}
 
 var driverMarks = map[syntax.Dialect][]string{
 	syntax.Postgres: {"/pgx", "/lib/pq", "postgres", "pgdriver", "/go-pg/"},
@@ -100,10 +105,21 @@ func (s *source) evidence() votes {
 		if isDeclared(f.path) {
 			continue // its words are the tool's
 		}
-		text := strings.ToLower(withoutLineComments(f.text))
-		for d, marks := range dialectMarks {
-			found[d] += countMarks(text, marks)
+		marks := f.hints.marks
+		if !f.isGo() {
+			marks = marksIn(f.text)
 		}
+		for d, count := range marks {
+			found[d] += count
+		}
+	}
+	return found
+}
+
+func marksIn(text string) votes {
+	text, found := strings.ToLower(withoutLineComments(text)), votes{}
+	for d, marks := range dialectMarks {
+		found[d] = countMarks(text, marks)
 	}
 	return found
 }
@@ -140,7 +156,7 @@ func rankDialects(sources []*source, in *inputs) []syntax.Dialect {
 	for i, s := range sources {
 		own := evidence[i].ranked()
 		for _, f := range s.files {
-			f.silent = f.silent || evidence[i][foreign] > 0 || f.isGo() && len(f.scripts) > 0 && foreignDriver.MatchString(f.text)
+			f.silent = f.silent || evidence[i][foreign] > 0 || f.hints.foreignDriver
 			// A lax grammar could read another's mistake as something else, so only dialects with evidence are tried.
 			if f.dialects = union(own, likely); len(f.dialects) == 0 {
 				f.dialects = syntax.Dialects()

@@ -79,9 +79,9 @@ func (in *inputs) digest() string {
 	hash := sha256.New()
 	record := fmt.Appendf(nil, "%q %q %q %q\n", in.cfg.Dialect, in.cfg.Exclude, in.drivers, in.errs)
 	for _, f := range in.files {
-		record = fmt.Appendf(record, "%q %q %d %t %d\n%s", f.path, f.engine, f.rank, f.queriesOnly, len(f.text), f.text)
-		for _, s := range f.scripts { // they may take constants from other files
-			record = fmt.Appendf(record, "%d\n%s", len(s.text), s.text)
+		record = fmt.Appendf(record, "%q %q %d %t %t %v %d\n%s", f.path, f.engine, f.rank, f.queriesOnly, f.createsTable, f.hints, len(f.text), f.text)
+		for _, s := range f.scripts {
+			record = fmt.Appendf(record, "%v %t %d\n%s", s.lines, s.inexact, len(s.text), s.text)
 		}
 		hash.Write(record)
 		record = record[:0]

@@ -290,7 +290,8 @@ func TestRepeatedGrantsDoNotPileUp(t *testing.T) {
 }
 
 func TestDigestFollowsTheInputs(t *testing.T) {
-	base := files{"m/1.sql": "CREATE TABLE a (id int)", "a.go": "package a", "b.go": "package a\nconst ddl = `CREATE TABLE b (` + columns + `)`"}
+	const ddl = "package a\nconst ddl = `CREATE TABLE b (` + columns + `)`"
+	base := files{"m/1.sql": "CREATE TABLE a (id int)", "a.go": "package a", "b.go": ddl}
 	c, _ := Discover(base.write(t, asIs), nil)
 	for _, edit := range []struct {
 		name, text string
@@ -299,6 +300,10 @@ func TestDigestFollowsTheInputs(t *testing.T) {
 		{"a.go", "package b", false}, {"a.go", "package a; const s = `ALTER TABLE a ADD x int`", true},
 		{"a.go", "package a\nconst columns = `id int`", true}, {"a.go", "package a\nconst other = `id int`", false},
 		{"m/1.sql", "CREATE TABLE b (id int)", true}, {"go.mod", "require modernc.org/sqlite v1.0.0", true},
+		// Beside DDL, only its place and what shows its dialect count.
+		{"b.go", ddl + "\nfunc get() { db.Query(`SELECT id FROM b`) }", false}, {"b.go", "\n" + ddl, true},
+		{"b.go", ddl + "\nconst now = `SELECT datetime('now')`", true}, {"b.go", ddl + "\nvar _ = clickhouse.Open", true},
+		{"b.go", ddl + "\nvar _ = strings.Replace(ddl, `TABLE`, `VIEW`, 1)", true},
 	} {
 		edited := maps.Clone(base)
 		edited[edit.name] = edit.text

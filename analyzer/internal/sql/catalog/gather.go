@@ -36,9 +36,11 @@ type inputs struct {
 type file struct {
 	// path is relative to the root, with forward slashes.
 	path string
+	// text is empty for a Go file, so that an edit beside its DDL does not change the catalog's digest.
 	text string
-	// scripts holds the SQL strings of a Go file.
+	// scripts holds the DDL strings of a Go file, and hints what the whole of it shows of their dialect.
 	scripts []*script
+	hints   hints
 	// declarations holds the DDL that a schema in another language stands for.
 	declarations []declared.Statement
 	// rank orders the files that a configuration names as schema, from 1. It is 0 for the others.
@@ -60,6 +62,8 @@ type file struct {
 }
 
 func (f *file) isGo() bool { return strings.HasSuffix(f.path, ".go") }
+
+func (f *file) isEmpty() bool { return f.text == "" && !f.hasDDL }
 
 func gather(root string, cfg *config.Config) *inputs {
 	in := &inputs{cfg: cfg, modules: map[string]bool{}, byPath: map[string]*file{}}
@@ -165,7 +169,7 @@ func (in *inputs) addConfigured() {
 func (in *inputs) read() {
 	var fresh []*file
 	for _, path := range slices.Sorted(maps.Keys(in.byPath)) {
-		if f := in.byPath[path]; f.text == "" && f.readErr == nil {
+		if f := in.byPath[path]; f.isEmpty() && f.readErr == nil {
 			fresh = append(fresh, f)
 		}
 	}
@@ -175,7 +179,7 @@ func (in *inputs) read() {
 		switch {
 		case f.readErr != nil && !f.isStray():
 			in.fail(filepath.Join(in.root, f.path), f.readErr)
-		case f.text == "":
+		case f.isEmpty():
 			delete(in.byPath, f.path)
 		default:
 			in.files = append(in.files, f)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/syntax"
@@ -22,7 +23,7 @@ var (
 	bookkeeping = regexp.MustCompile(`migrat|schema_version|db_version|%`)
 )
 
-// load reads the file. It leaves text empty if the file cannot matter.
+// load reads the file. It stays empty if the file cannot matter.
 func (f *file) load(name string, constants *packageConstants) {
 	data, err := os.ReadFile(name)
 	switch {
@@ -38,8 +39,9 @@ func (f *file) load(name string, constants *packageConstants) {
 		if f.glance(data); !f.isGo() {
 			f.text = syntax.WithLineFeeds(string(data))
 		} else if f.hasDDL {
-			f.text = string(data)
-			f.scripts = goScripts(f.path, f.text, constants.beside(name))
+			scripts := goScripts(f.path, string(data), constants.beside(name))
+			f.hints = hints{marksIn(string(data)), len(scripts) > 0 && countMarks(strings.ToLower(string(data)), foreignDrivers) > 0}
+			f.scripts = slices.DeleteFunc(scripts, isNeedless)
 		}
 	}
 }

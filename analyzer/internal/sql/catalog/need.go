@@ -74,6 +74,13 @@ func needOf(text string, d syntax.Dialect) need {
 	return skipped
 }
 
+// isNeedless reports whether a script changes no schema, in whichever dialect it is read.
+func isNeedless(s *script) bool {
+	return !slices.ContainsFunc(syntax.Dialects(), func(d syntax.Dialect) bool {
+		return slices.ContainsFunc(syntax.Split(s.text, d), func(piece syntax.Piece) bool { return needOf(piece.Text, d) != skipped })
+	})
+}
+
 func isInvisible(r rune) bool { return !unicode.IsPrint(r) }
 
 func swallows(text string) bool {
