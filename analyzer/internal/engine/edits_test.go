@@ -24,6 +24,12 @@ var editable = map[string]string{
 		CREATE TABLE docs (id bigint PRIMARY KEY, org_id bigint NOT NULL REFERENCES orgs, body text NOT NULL«|, is_public bool NOT NULL»);
 		CREATE TABLE notes (id bigint PRIMARY KEY, doc_id bigint NOT NULL« REFERENCES docs|», body text NOT NULL);
 		CREATE TABLE carts (id bigint PRIMARY KEY, «stall_id|stall_id bigint, org_id» bigint NOT NULL, body text NOT NULL);`,
+	"store/queries.sql": `«|-- A comment.
+		»-- name: Cart :one
+		«|-- tenantvet:ignore unchecked-id -- the ids cannot be guessed
+		»SELECT body FROM carts WHERE id = $1;
+		-- name: Unused :one
+		SELECT 1;`,
 	"store/notes.txt": "SELECT body FROM notes WHERE id = $1«| AND doc_id IN (SELECT id FROM docs WHERE org_id = $2)»",
 	"store/store.go": `package store
 		import ("database/sql"; _ "embed")
@@ -58,7 +64,7 @@ var editable = map[string]string{
 			return body, s.DB.QueryRow(noteQuery, id, org).Scan(&body)
 		}
 		func (s *Store) Cart(id string) (body string, err error) {
-			err = s.DB.QueryRow("SELECT body FROM carts WHERE id = $1", id).Scan(&body)
+			err = s.DB.QueryRow("-- name: Cart :one\nSELECT body FROM carts WHERE id = $1", id).Scan(&body)
 			return body, err
 		}
 		func (s *Store) Carts(stall int64) (n int, err error) {
@@ -226,6 +232,8 @@ func TestEditsRunOnlyTheJobsThatTheyTouch(t *testing.T) {
 		{"a new method, where reflection picks one", "type Disk", `func (t Tasks) Drop(id string) { t.DB.Exec("DELETE FROM docs WHERE id = $1", id) }` + "\ntype Disk", 2},
 		{"a handler", "_ = s.Store.Move(", "println()\n_ = s.Store.Move(", 1},
 		{"a handler inside the wiring", "r *http.Request) {})", "r *http.Request) {\nprintln()\n})", 1},
+		{"a named query that nothing runs", "SELECT 1;", "SELECT 2;", 0},
+		{"the place of a named query", "-- name: Cart :one\n", "\n-- name: Cart :one\n", 4},
 		{"a store function and its one route", "SET body = ''", "SET body = 'moved'", 2},
 	} {
 		if ran := e.check(edit.name, edit.old, edit.new).Jobs.Ran; ran != edit.want {
@@ -253,4 +261,29 @@ func quotedNumbers(first, count int) (list string) {
 		list += fmt.Sprintf(`"%d", `, first+i)
 	}
 	return list
+}
+
+func TestEveryRouteSeesAnEditToAFileOfQueriesThatIsOpenedAtRunTime(t *testing.T) {
+	t.Parallel()
+	const query = "DELETE FROM notes WHERE id = $1 AND org_id = $2"
+	root, store := testenv.Module(t, map[string]string{
+		"app/schema.sql": notesDDL, "app/queries.sql": "-- name: drop\n" + query + ";\n",
+		"app/main.go": strings.Replace(base, `"net/http"`, `"net/http"; "os"; "github.com/qustavo/dotsql"`, 1) + `
+		func drop(w http.ResponseWriter, r *http.Request) {
+			queries, _ := dotsql.LoadFromFile(os.Getenv("QUERIES"))
+			queries.Exec(db, "drop", r.FormValue("id"), r.Context().Value(orgKey{}))
+		}
+		func main() {
+			mux := http.NewServeMux()
+			mux.HandleFunc("/a", func(w http.ResponseWriter, r *http.Request) { drop(w, r) })
+			mux.HandleFunc("/b", func(w http.ResponseWriter, r *http.Request) { drop(w, r) })
+			http.ListenAndServe("", authenticate(mux))
+		}`,
+	}), cache.At(t.TempDir())
+	before := checkWarm(t, input(t, root, "", store), store, "at first")
+	testenv.Replace(t, root+"/app/queries.sql", " AND ", " OR ")
+	after := checkWarm(t, input(t, root, "", store), store, "after the edit")
+	if before.Stats.Violated != 0 || after.Stats.Violated != 2 {
+		t.Errorf("want both routes violated only after the edit, got %+v and then %+v", before.Stats, after.Stats)
+	}
 }

@@ -166,7 +166,7 @@ func newRun(in Input, owners *ownership.Schema) (*run, error) {
 	placeless := *in.Config
 	placeless.Path, placeless.Dir = "", ""
 	settings, err := json.Marshal(placeless)
-	h := cache.NewHasher(string(settings), in.Catalog.Digest, fmt.Sprint(r.reader.Dialects, in.HasMain, in.Focus))
+	h := cache.NewHasher(string(settings), in.Catalog.SchemaDigest, fmt.Sprint(r.reader.Dialects, in.HasMain, in.Focus))
 	h.Keys(digester.Surroundings())
 	r.key = h.Key()
 	r.store = jobs.Open[contribution](jobs.Options{

@@ -67,7 +67,10 @@ func (in *run) newRound() *round {
 	tables, h := schema.Digests(), cache.NewHasher(r.driver.Summary()...)
 	h.Keys(in.key, directives.Marks(), tables.Whole())
 	h.Strings(fmt.Sprint(subject.SchemaWeaknesses(), subject.ServicePolicies()))
-	r.tracker = in.store.Track(jobs.Round{Key: h.Key(), Traits: r.driver.Traits, Answer: r.driver.Answer, Table: tables.Table})
+	query := func(name string) cache.Key {
+		return cache.NewHasher(fmt.Sprintf("%#v", in.Catalog.Queries[name])).Key()
+	}
+	r.tracker = in.store.Track(jobs.Round{Key: h.Key(), Traits: r.driver.Traits, Answer: r.driver.Answer, Table: tables.Table, Query: query})
 	return r
 }
 

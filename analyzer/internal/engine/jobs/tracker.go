@@ -23,6 +23,8 @@ type Round struct {
 	Answer func(program.Read) bool
 	// Table stands for the schema's table of that name.
 	Table func(name string) cache.Key
+	// Query does so for a named query.
+	Query func(name string) cache.Key
 }
 
 // Tracker follows the work of one round. R is what a job yields, which must be plain data.
@@ -195,6 +197,9 @@ func (t *Tracker[R]) answer(read program.Read) cache.Key {
 	if read.Kind == program.Store {
 		fn := t.store.program.Func(read.Name)
 		return cache.NewHasher(strconv.FormatBool(fn != nil && t.store.program.MayStore(fn, read.Detail))).Key()
+	}
+	if read.Kind == program.Query {
+		return t.round.Query(read.Name)
 	}
 	if read.Kind != program.Table {
 		return t.store.answer(read)

@@ -29,9 +29,10 @@ const (
 	Lines
 	// Everything is a search of the whole program.
 	Everything
-	// File is the project's file or folder Name, and Table the schema's table.
+	// File is the project's file or folder Name, Table the schema's table, and Query the place and comments of a named query.
 	File
 	Table
+	Query
 	// Modelled is a model's question Detail about the function Name, which the whole program answers with yes or no.
 	Modelled
 	// Store asks whether the function Name may set the field Detail.

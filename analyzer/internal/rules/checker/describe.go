@@ -9,6 +9,7 @@ import (
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
 	"github.com/tenantvet/tenantvet/analyzer/internal/output/finding"
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/directive"
+	"github.com/tenantvet/tenantvet/analyzer/internal/sql/catalog"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/confine/amend"
 	"github.com/tenantvet/tenantvet/analyzer/internal/sql/ownership"
@@ -58,7 +59,7 @@ func (p *Pass) Attach(to *Report, r statement.Reach) {
 	to.Statement = e.Supplier.Place()
 	to.Directives = slices.Concat(to.Directives, p.DirectivesIn(e), p.Directives.Covering(directive.Ignore, to.Statement))
 	name := queryName(r.Variant.Source)
-	if origin, ok := p.Schema.Catalog.Queries[name]; ok {
+	if origin, ok := p.namedQuery(name); ok {
 		to.Query = &finding.Place{File: origin.File, Line: origin.Line, Function: name}
 	}
 }
@@ -81,6 +82,15 @@ func queryName(text string) string {
 	return ""
 }
 
+// namedQuery records that the job depends on the query, since the key of all jobs does not cover it.
+func (p *Pass) namedQuery(name string) (catalog.Origin, bool) {
+	if name != "" {
+		p.Program.Record(program.Read{Kind: program.Query, Name: name})
+	}
+	origin, ok := p.Schema.Catalog.Queries[name]
+	return origin, ok
+}
+
 // DirectivesIn returns the directives in a statement's text, or in the query file that it is from.
 func (p *Pass) DirectivesIn(e *statement.Execution) []*directive.Directive {
 	if len(e.Variants) == 0 {
@@ -88,7 +98,7 @@ func (p *Pass) DirectivesIn(e *statement.Execution) []*directive.Directive {
 	}
 	text := e.Variants[0].Source
 	found := p.Directives.InText(text, e.Supplier.Place())
-	if origin, ok := p.Schema.Catalog.Queries[queryName(text)]; ok && len(found) == 0 {
+	if origin, ok := p.namedQuery(queryName(text)); ok && len(found) == 0 {
 		return p.Directives.InFile(origin, queryName(text))
 	}
 	return found

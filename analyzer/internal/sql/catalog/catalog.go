@@ -30,8 +30,8 @@ type Catalog struct {
 	PossiblePolicies []*syntax.Policy
 	// Unread names the tables that are missing because their DDL leaves its columns to run time.
 	Unread []string
-	// Digest changes whenever an input does.
-	Digest string
+	// Digest changes whenever an input does. SchemaDigest leaves out all of Queries but which files have any.
+	Digest, SchemaDigest string
 }
 
 // Origin is where a statement stands.

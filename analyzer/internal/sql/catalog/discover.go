@@ -29,7 +29,8 @@ func Discover(root string, cfg *config.Config) (*Catalog, []error) {
 	databases := map[syntax.Dialect]*database{}
 	errs := in.errs
 	c := newCatalog()
-	c.Queries, c.Dialects, c.Digest = findQueries(in.files), likely, in.digest()
+	c.Queries, c.Dialects, c.Digest = findQueries(in.files), likely, in.digest(in.files)
+	c.SchemaDigest = in.digest(files, c.QueryFiles()...)
 	for _, s := range sources {
 		d := s.dialect()
 		if databases[d] == nil {
@@ -72,13 +73,14 @@ func newCatalog() *Catalog {
 
 // Digest returns the Digest that Discover would give, without parsing any SQL.
 func Digest(root string, cfg *config.Config) string {
-	return gather(root, cmp.Or(cfg, &config.Config{})).digest()
+	in := gather(root, cmp.Or(cfg, &config.Config{}))
+	return in.digest(in.files)
 }
 
-func (in *inputs) digest() string {
+func (in *inputs) digest(files []*file, otherPaths ...string) string {
 	hash := sha256.New()
-	record := fmt.Appendf(nil, "%q %q %q %q\n", in.cfg.Dialect, in.cfg.Exclude, in.drivers, in.errs)
-	for _, f := range in.files {
+	record := fmt.Appendf(nil, "%q %q %q %q %q\n", in.cfg.Dialect, in.cfg.Exclude, in.drivers, in.errs, otherPaths)
+	for _, f := range files {
 		record = fmt.Appendf(record, "%q %q %d %t %t %v %d\n%s", f.path, f.engine, f.rank, f.queriesOnly, f.createsTable, f.hints, len(f.text), f.text)
 		for _, s := range f.scripts {
 			record = fmt.Appendf(record, "%v %t %d\n%s", s.lines, s.inexact, len(s.text), s.text)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -84,4 +85,14 @@ func findQueries(files []*file) map[string]Origin {
 		}
 	}
 	return queries
+}
+
+// QueryFiles lists the files that have named queries, in order.
+func (c *Catalog) QueryFiles() []string {
+	var files []string
+	for _, origin := range c.Queries {
+		files = append(files, origin.File)
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
 }

@@ -54,21 +54,27 @@ func (q *namedQueries) text(name string) *flow.Value {
 	return flow.Unknown()
 }
 
+// projectFiles are the project's SQL files that have named statements.
+type projectFiles struct {
+	namedQueries
+	files []string
+}
+
 // projectQueries returns the named statements of all the project's SQL files. They stand for any
 // file that is found at run time.
 func projectQueries(e *models.Env) *namedQueries {
-	project := models.StateOf[namedQueries](&e.Memos)
+	project := models.StateOf[projectFiles](&e.Memos)
 	if project.texts == nil {
-		files := map[string]bool{}
-		for _, origin := range e.Reader.Schema.Catalog.Queries {
-			files[origin.File] = true
-		}
-		project.texts = map[string]*flow.Value{}
-		for _, file := range slices.Sorted(maps.Keys(files)) {
+		project.texts, project.files = map[string]*flow.Value{}, e.Reader.Schema.Catalog.QueryFiles()
+		for _, file := range project.files {
 			project.add(e.FileText(file).Name)
 		}
 	}
-	return project
+	// Later jobs depend on the files as much as the one that has read them.
+	for _, file := range project.files {
+		e.Program.Record(program.Read{Kind: program.File, Name: file})
+	}
+	return &project.namedQueries
 }
 
 // loadedQueries returns the statements of the text that a call is given, if that is known.
