@@ -2,8 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/project/config"
@@ -29,8 +27,8 @@ func Discover(root string, cfg *config.Config) (*Catalog, []error) {
 	databases := map[syntax.Dialect]*database{}
 	errs := in.errs
 	c := newCatalog()
-	c.Queries, c.Dialects, c.Digest = findQueries(in.files), likely, in.digest(in.files)
-	c.SchemaDigest = in.digest(files, c.QueryFiles()...)
+	c.Queries, c.Dialects, c.Digest = findQueries(in.files), likely, in.digest("")
+	c.SchemaDigest = in.schemaDigest(c)
 	for _, s := range sources {
 		d := s.dialect()
 		if databases[d] == nil {
@@ -69,25 +67,4 @@ func unreadTables(c *Catalog, files []*file) []string {
 
 func newCatalog() *Catalog {
 	return &Catalog{Tables: map[string]*Table{}, Views: map[string]*View{}, Functions: map[string]*Function{}, Roles: map[string]*Role{}}
-}
-
-// Digest returns the Digest that Discover would give, without parsing any SQL.
-func Digest(root string, cfg *config.Config) string {
-	in := gather(root, cmp.Or(cfg, &config.Config{}))
-	return in.digest(in.files)
-}
-
-func (in *inputs) digest(files []*file, otherPaths ...string) string {
-	hash := sha256.New()
-	record := fmt.Appendf(nil, "%q %q %q %q %q\n", in.cfg.Dialect, in.cfg.Exclude, in.drivers, in.errs, otherPaths)
-	for _, f := range files {
-		record = fmt.Appendf(record, "%q %q %d %t %t %v %d\n%s", f.path, f.engine, f.rank, f.queriesOnly, f.createsTable, f.hints, len(f.text), f.text)
-		for _, s := range f.scripts {
-			record = fmt.Appendf(record, "%v %t %d\n%s", s.lines, s.inexact, len(s.text), s.text)
-		}
-		hash.Write(record)
-		record = record[:0]
-	}
-	hash.Write(record)
-	return fmt.Sprintf("%x", hash.Sum(nil)[:16])
 }

@@ -313,6 +313,23 @@ func TestDigestFollowsTheInputs(t *testing.T) {
 	}
 }
 
+func TestSchemaDigestLeavesOutQueries(t *testing.T) {
+	const query = "-- name: Get :one\nSELECT id FROM a;\n"
+	base := files{"db/schema.sql": "CREATE TABLE a (id int)", "db/queries.sql": query}
+	before, _ := Discover(base.write(t, asIs), nil)
+	for text, changes := range map[string]bool{
+		"\n" + query + "-- name: Drop :exec\nDELETE FROM a;": false,
+		query + "ALTER TABLE a ADD org_id int;":              true,
+		query + "SELECT datetime('now');":                    true,
+		"SELECT id FROM a;":                                  true,
+	} {
+		base["db/queries.sql"] = text
+		if after, _ := Discover(base.write(t, asIs), nil); after.Digest == before.Digest || (after.SchemaDigest != before.SchemaDigest) != changes {
+			t.Errorf("with %q, want a new Digest, and a new SchemaDigest to be %t", text, changes)
+		}
+	}
+}
+
 func FuzzReplay(f *testing.F) {
 	for _, layout := range layouts {
 		for name, text := range layout.files {
