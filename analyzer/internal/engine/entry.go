@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenantvet/tenantvet/analyzer/internal/authz/credentials"
+	"github.com/tenantvet/tenantvet/analyzer/internal/exec/flow"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/interp"
 	"github.com/tenantvet/tenantvet/analyzer/internal/exec/trace"
 	"github.com/tenantvet/tenantvet/analyzer/internal/golang/program"
@@ -104,7 +105,7 @@ func principalSources(p *checker.Pass) (steps []finding.Step) {
 			case p.Prover.SurelyAuthenticated() && len(steps) > 0:
 			case !e.Remote:
 				add(e.Site, "verifies a token or signature")
-			case p.Prover.Holds(e.Input, credentials.MayBe), p.Prover.Holds(e.Input, credentials.MayCarry):
+			case p.Prover.Holds(e.Input, func(v *flow.Value) bool { return credentials.MayBe(v) || credentials.MayCarry(v) }):
 				add(e.Site, "sends a credential to another server")
 			}
 		case *trace.Identity:
